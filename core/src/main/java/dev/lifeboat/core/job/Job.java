@@ -4,7 +4,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -25,7 +25,7 @@ public final class Job {
     private final Consumer<Event> listener;
     private final Clock clock;
     private final CountDownLatch cancelled = new CountDownLatch(1);
-    private final Set<Runnable> cancelActions = ConcurrentHashMap.newKeySet();
+    private final Map<Object, Runnable> cancelActions = new ConcurrentHashMap<>();
     private final List<Event.Omission> omissions = new ArrayList<>();
     private long bytes;
     private long done;
@@ -99,7 +99,7 @@ public final class Job {
     /** Asks the job to stop. It then cleans up and throws {@link Failure#cancelled()}. May block on the network. */
     public void cancel() {
         cancelled.countDown();
-        cancelActions.forEach(this::runOnce);
+        cancelActions.keySet().forEach(this::runOnce);
     }
 
     public boolean isCancelled() {
@@ -114,13 +114,12 @@ public final class Job {
 
     /** Runs {@code action} when the job is cancelled, or now if it already is. Use it to unblock a waiting call. */
     public Subscription onCancel(Runnable action) {
-        // A wrapper of its own, so that one action can be subscribed twice.
-        Runnable subscribed = action::run;
-        cancelActions.add(subscribed);
+        Object key = new Object();
+        cancelActions.put(key, action);
         if (isCancelled()) {
-            runOnce(subscribed);
+            runOnce(key);
         }
-        return () -> cancelActions.remove(subscribed);
+        return () -> cancelActions.remove(key);
     }
 
     /** Waits, and throws as soon as the job is cancelled or the thread interrupted. */
@@ -140,8 +139,9 @@ public final class Job {
         return new Job(this::emit, clock);
     }
 
-    private void runOnce(Runnable action) {
-        if (cancelActions.remove(action)) {
+    private void runOnce(Object key) {
+        Runnable action = cancelActions.remove(key);
+        if (action != null) {
             try {
                 action.run();
             } catch (RuntimeException e) {

@@ -103,7 +103,9 @@ public final class Workers implements AutoCloseable {
                 return;
             }
             failure = cause;
-            running.stream().filter(thread -> !thread.equals(Thread.currentThread())).forEach(Thread::interrupt);
+            running.stream()
+                    .filter(thread -> !thread.equals(Thread.currentThread()))
+                    .forEach(Thread::interrupt);
             actions = List.copyOf(abortActions);
         }
         for (Runnable action : actions) {
