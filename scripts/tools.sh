@@ -1,0 +1,119 @@
+#!/usr/bin/env bash
+# Installs what ./dev needs, unless it is there: system packages with apt or Homebrew, the rest under LIFEBOAT_TOOLS.
+
+export LIFEBOAT_TOOLS=${LIFEBOAT_TOOLS:-$HOME/.cache/lifeboat/tools}
+export AWS_EC2_METADATA_DISABLED=true NO_GCE_CHECK=true MINIO_UPDATE=off
+PATH=$PATH:/usr/sbin:$LIFEBOAT_TOOLS/bin
+if [ "$(uname)" = Darwin ]; then
+    # Homebrew leaves versioned formulae off the path.
+    PATH=$(brew --prefix)/opt/openjdk@17/bin:$(brew --prefix)/opt/mariadb@10.11/bin:$PATH
+    export LC_ALL=en_US.UTF-8
+else
+    export LC_ALL=C.UTF-8
+fi
+
+# system_packages 'APT PACKAGES' 'HOMEBREW FORMULAE'
+system_packages() {
+    local name missing=() sudo=
+    if [ "$(uname)" = Darwin ]; then
+        for name in $2; do brew list "$name" >/dev/null 2>&1 || missing+=("$name"); done
+        [ ${#missing[@]} -gt 0 ] || return 0
+        echo "Installing with Homebrew, under $(brew --prefix): ${missing[*]}"
+        brew install "${missing[@]}"
+    elif command -v apt-get >/dev/null; then
+        for name in $1; do
+            dpkg-query -W -f '${Status}' "$name" 2>/dev/null | grep -q 'ok installed' || missing+=("$name")
+        done
+        [ ${#missing[@]} -gt 0 ] || return 0
+        echo "Installing with apt, system-wide: ${missing[*]}"
+        [ "$(id -u)" = 0 ] || sudo=sudo
+        $sudo apt-get -qq update
+        $sudo env DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends "${missing[@]}" >/dev/null
+    else
+        echo "Found neither apt nor Homebrew. Going on, in the hope that you have the likes of: $1" >&2
+    fi
+}
+
+# conda_packages FOLDER PACKAGE...
+conda_packages() {
+    local prefix=$LIFEBOAT_TOOLS/$1
+    shift
+    [ "$(cat "$prefix/.packages" 2>/dev/null)" != "$*" ] || return 0
+    need_micromamba
+    echo "Installing from conda-forge, in $prefix: $*"
+    rm -rf "$prefix"
+    micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$@" >/dev/null
+    echo "$*" >"$prefix/.packages"
+}
+
+# go_program NAME PACKAGE@VERSION
+go_program() {
+    [ ! -x "$LIFEBOAT_TOOLS/bin/$1" ] || return 0
+    local go=go built
+    # From 1.21 on, Go fetches whichever newer compiler a module asks for.
+    if ! go version 2>/dev/null | grep -Eq 'go1\.(2[1-9]|[3-9][0-9])'; then
+        conda_packages go go-nocgo
+        go=$LIFEBOAT_TOOLS/go/bin/go
+    fi
+    echo "Building with Go, in $LIFEBOAT_TOOLS/bin: $2"
+    built=$(mktemp -d)
+    CGO_ENABLED=0 GOBIN=$built "$go" install "$2" 2> >(grep -v '^go: downloading' >&2)
+    mkdir -p "$LIFEBOAT_TOOLS/bin"
+    mv "$built"/* "$LIFEBOAT_TOOLS/bin/$1"
+    rmdir "$built"
+}
+
+need_micromamba() {
+    command -v micromamba >/dev/null && return 0
+    system_packages 'curl ca-certificates' micromamba
+    command -v micromamba >/dev/null && return 0
+    echo "Installing micromamba from its makers, in $LIFEBOAT_TOOLS/bin"
+    mkdir -p "$LIFEBOAT_TOOLS/bin"
+    curl -fsSL -o "$LIFEBOAT_TOOLS/bin/micromamba" \
+        "https://github.com/mamba-org/micromamba-releases/releases/latest/download/micromamba-linux-$(uname -m | sed s/x86_64/64/)"
+    chmod +x "$LIFEBOAT_TOOLS/bin/micromamba"
+}
+
+need_java() {
+    if ! "${JAVA_HOME:+$JAVA_HOME/bin/}javac" -version 2>&1 | grep -Eq '^javac (1[7-9]|2[0-9])'; then
+        unset JAVA_HOME
+        # Debian 13 has no Java 17; its default is newer, and compiles for 17.
+        if grep -qs '^VERSION_CODENAME=\(trixie\|forky\)' /etc/os-release; then
+            system_packages 'default-jdk-headless default-jre' ''
+        else
+            system_packages 'openjdk-17-jdk-headless openjdk-17-jre' openjdk@17
+        fi
+    fi
+    system_packages 'curl ca-certificates unzip' ''
+    [ -d "$HOME/.m2/wrapper" ] || echo "Installing Maven and the Java libraries, in $HOME/.m2"
+}
+
+need_linters() {
+    system_packages shellcheck shellcheck
+    conda_packages linters ruff
+}
+
+# The core package has the server alone: it starts no system service.
+need_demo_server() {
+    system_packages 'mariadb-server-core mariadb-client python3' 'mariadb@10.11 python'
+}
+
+need_test_servers() {
+    system_packages 'mariadb-server mariadb-client mariadb-backup python3 age zstd lz4 xz-utils bzip2 time prometheus mydumper
+        xvfb xauth libgtk-3-0 libxtst6 fonts-dejavu-core' \
+        'mariadb@10.11 python age zstd lz4 xz coreutils gnu-time prometheus mydumper'
+    conda_packages mysql-8.4 mysql-server=8.4 mysql-client=8.4
+    conda_packages minio minio-server minio-client rclone
+    go_program fake-gcs-server github.com/fsouza/fake-gcs-server@v1.56.1
+    go_program toxiproxy-server github.com/Shopify/toxiproxy/v2/cmd/server@v2.11.0
+}
+
+need_other_versions() {
+    conda_packages mysql-5.7 mysql=5.7
+    conda_packages mysql-8.0 mysql-server=8.0 mysql-client=8.0
+    conda_packages mysql-9 mysql-server=9 mysql-client=9
+}
+
+need_peers() {
+    conda_packages peers awscli
+}
