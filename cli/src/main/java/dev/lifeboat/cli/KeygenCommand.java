@@ -1,0 +1,19 @@
+package dev.lifeboat.cli;
+
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
+import java.io.PrintWriter;
+import picocli.CommandLine.Command;
+
+@Command(name = "keygen", description = "Make a key pair for encrypted backups.")
+final class KeygenCommand extends Subcommand<String> {
+    @Override
+    String run(Job job) {
+        throw Failure.failed("This command is not built yet.", "");
+    }
+
+    @Override
+    void print(String result, PrintWriter out) {
+        out.println(result);
+    }
+}

@@ -1,0 +1,159 @@
+package dev.lifeboat.cli;
+
+import dev.lifeboat.cli.output.Json;
+import dev.lifeboat.cli.output.Reporter;
+import dev.lifeboat.cli.output.Text;
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Units;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.charset.StandardCharsets;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/**
+ * What all commands share: a job whose events are drawn on standard error, signals that cancel it, a result rendered
+ * on standard output, and an exit code.
+ *
+ * @param <R> the result, which {@code --json} prints as it is
+ */
+@Command(
+        sortOptions = false,
+        abbreviateSynopsis = true,
+        optionListHeading = "%nOptions:%n",
+        parameterListHeading = "%n")
+abstract class Subcommand<R> implements Callable<Integer> {
+    /** What a command's standard output is for. */
+    enum Output {
+        /** A summary of work done, which {@code --quiet} drops. */
+        SUMMARY,
+        /** The answer to a question, printed even with {@code --quiet}. */
+        ANSWER,
+        /** Data, written to {@link Subcommand#standardOutput()}. The summary, or the JSON, goes to standard error. */
+        DATA
+    }
+
+    @Spec
+    CommandSpec spec;
+
+    @Option(names = "--json", order = 900, description = "Print the result, or the failure, as JSON.")
+    boolean json;
+
+    @Option(
+            names = {"-q", "--quiet"},
+            order = 901,
+            description = "Print only warnings and failures.")
+    boolean quiet;
+
+    @Option(
+            names = {"-v", "--verbose"},
+            order = 902,
+            description = "Log details, and stack traces of failures.")
+    boolean verbose;
+
+    @Option(names = "--help", order = 903, usageHelp = true, description = "Show this help.")
+    boolean help;
+
+    /** Does the work. Throws {@link Failure} where there is no result to show. */
+    abstract R run(Job job);
+
+    /** Renders the result for a person. */
+    abstract void print(R result, PrintWriter out);
+
+    /** The failure that a result amounts to, such as damage found. The result is printed all the same. */
+    Optional<Failure> verdict(R result) {
+        return Optional.empty();
+    }
+
+    Output output() {
+        return Output.SUMMARY;
+    }
+
+    final Host host() {
+        return ((RootCommand) spec.root().userObject()).host();
+    }
+
+    /** Unbuffered, and throws when a write fails. {@code System.out} leads to standard error. */
+    final OutputStream standardOutput() {
+        return host().out();
+    }
+
+    @Override
+    public final Integer call() {
+        Reporter reporter = Reporter.start(host().err(), style(), verbose, host().clock());
+        Job job = new Job(reporter, host().clock());
+        R result = null;
+        Failure failure;
+        Signals signals = Signals.cancelling(job);
+        try (reporter;
+                signals) {
+            result = run(job);
+            failure = verdict(result).orElse(null);
+        } catch (RuntimeException | Error thrown) {
+            failure = Failure.of(thrown);
+        }
+        int exitCode = signals.exitCode().orElse(exitCode(failure, job));
+        try {
+            render(result, failure, job, exitCode);
+        } catch (RuntimeException thrown) {
+            Failure unprinted = Failure.of(thrown);
+            host().err().print(Text.failure(unprinted, verbose));
+            exitCode = failure == null ? ExitCode.FAILED : exitCode;
+        }
+        if (failure != null) {
+            host().err().print(Text.failure(failure, verbose));
+        } else if (exitCode == ExitCode.INEXACT) {
+            host().err()
+                    .printf(
+                            "Done, with %s named above.%n",
+                            Units.count(job.omissions().size(), "omission"));
+        }
+        return exitCode;
+    }
+
+    private static int exitCode(@Nullable Failure failure, Job job) {
+        if (failure != null) {
+            return ExitCode.of(failure);
+        }
+        return job.omissions().isEmpty() ? ExitCode.OK : ExitCode.INEXACT;
+    }
+
+    private Reporter.Style style() {
+        if (quiet) {
+            return Reporter.Style.QUIET;
+        }
+        // Log lines would tear a bar apart.
+        return host().terminal() && !verbose ? Reporter.Style.BAR : Reporter.Style.LINES;
+    }
+
+    private void render(@Nullable R result, @Nullable Failure failure, Job job, int exitCode) {
+        if (json) {
+            write(Json.outcome(result, job.omissions(), failure, exitCode));
+        } else if (result != null && (!quiet || failure != null || output() == Output.ANSWER)) {
+            StringWriter text = new StringWriter();
+            print(result, new PrintWriter(text));
+            write(Text.printable(text.toString()));
+        }
+    }
+
+    private void write(String text) {
+        OutputStream target = output() == Output.DATA ? host().err() : host().out();
+        try {
+            target.write(text.getBytes(StandardCharsets.UTF_8));
+            target.flush();
+        } catch (IOException e) {
+            throw Failure.failed(
+                            "Could not write the result to standard output: %s.".formatted(e.getMessage()),
+                            "Check the disk or the program that it leads to. Work already done is not undone.")
+                    .because(e);
+        }
+    }
+}

@@ -1,0 +1,85 @@
+package dev.lifeboat.cli;
+
+import dev.lifeboat.cli.output.Json;
+import dev.lifeboat.cli.output.Text;
+import dev.lifeboat.core.job.Failure;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.regex.Pattern;
+import picocli.CommandLine;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** Explains arguments that do not parse, without repeating any that might be a password. */
+final class UsageErrors implements CommandLine.IParameterExceptionHandler {
+    private static final Pattern SECRET_OPTION = Pattern.compile("-p|--[\\w-]*(pass|secret|key|token)[\\w-]*");
+
+    private final Host host;
+
+    UsageErrors(Host host) {
+        this.host = host;
+    }
+
+    @Override
+    public int handleParseException(ParameterException error, String[] args) {
+        CommandLine command = error.getCommandLine();
+        if (args.length == 0) {
+            command.usage(command.getErr());
+            return ExitCode.USAGE;
+        }
+        List<String> words = List.of(args);
+        String help = "Run '%s --help' to see what it takes."
+                .formatted(command.getCommandSpec().qualifiedName());
+        Failure failure = error instanceof UnmatchedArgumentException unmatched
+                        && !unmatched.getUnmatched().isEmpty()
+                ? unmatched(unmatched, words, help)
+                : Failure.usage(withoutSecrets(String.valueOf(error.getMessage()), words), help);
+        int exitCode = command.getCommandSpec().exitCodeOnInvalidInput();
+        host.err().print(Text.failure(failure, false));
+        if (new Arguments(words).has("--json")) {
+            PrintWriter out = command.getOut();
+            out.print(Json.outcome(null, List.of(), failure, exitCode));
+            out.flush();
+        }
+        return exitCode;
+    }
+
+    private static Failure unmatched(UnmatchedArgumentException error, List<String> words, String help) {
+        String word = error.getUnmatched().get(0);
+        int index = words.indexOf(word);
+        if (index > 0
+                && !word.startsWith("-")
+                && SECRET_OPTION.matcher(words.get(index - 1)).matches()) {
+            return Failure.usage(
+                    "Unexpected argument after %s.".formatted(words.get(index - 1)),
+                    "Write a password with no space before it, as -pSECRET or --password=SECRET. " + help);
+        }
+        if (word.startsWith("-")) {
+            return Failure.usage("Unknown option '%s'.".formatted(optionName(word)), suggestion(error) + help);
+        }
+        return error.getCommandLine().getSubcommands().isEmpty()
+                ? Failure.usage("Unexpected argument '%s'.".formatted(word), help)
+                : Failure.usage("Unknown command '%s'.".formatted(word), suggestion(error) + help);
+    }
+
+    private static String suggestion(UnmatchedArgumentException error) {
+        List<String> similar = error.getSuggestions();
+        return similar.isEmpty()
+                ? ""
+                : "Did you mean %s? ".formatted(String.join(" or ", similar.subList(0, Math.min(3, similar.size()))));
+    }
+
+    private static String withoutSecrets(String message, List<String> words) {
+        String safe = message;
+        for (String word : words) {
+            if (word.startsWith("-") && SECRET_OPTION.matcher(optionName(word)).matches()) {
+                safe = safe.replace("'" + word + "'", "'" + optionName(word) + "'");
+            }
+        }
+        return safe;
+    }
+
+    private static String optionName(String word) {
+        return word.startsWith("-p") ? "-p" : word.split("=", 2)[0];
+    }
+}
