@@ -1,0 +1,40 @@
+package dev.lifeboat.core.xbstream;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** The files of a stream, and what its metadata files say. */
+public record StreamContents(List<StreamFile> files, BackupInfo info) {
+    /** Every backup starts with one of these, so a stream without any is a set of files and not a cut backup. */
+    private static final Pattern SERVER_FILE = Pattern.compile(
+            "(ibdata\\d+|mysql\\.ibd|undo_?\\d+|aria_log_control|ib_logfile0|xtrabackup_logfile)(\\.delta|\\.meta)?");
+
+    /** The closing files that a backup with these paths lacks; none if it is whole, or is no backup at all. */
+    public static List<String> missingClosingFiles(List<String> paths) {
+        Set<String> names = paths.stream()
+                .filter(path -> !path.contains("/"))
+                .map(Members::plainName)
+                .collect(Collectors.toSet());
+        List<String> missing = new ArrayList<>();
+        if (names.stream().anyMatch(SERVER_FILE.asMatchPredicate())) {
+            for (String ending : List.of("checkpoints", "info")) {
+                if (!names.contains("xtrabackup_" + ending) && !names.contains("mariadb_backup_" + ending)) {
+                    missing.add("xtrabackup_" + ending);
+                }
+            }
+            // Only MySQL 8 has mysql.ibd, and its xtrabackup writes the list of tablespaces last.
+            if ((names.contains("mysql.ibd") || names.contains("mysql.ibd.delta"))
+                    && !names.contains("xtrabackup_tablespaces")) {
+                missing.add("xtrabackup_tablespaces");
+            }
+        }
+        return missing;
+    }
+
+    List<String> missingClosingFiles() {
+        return missingClosingFiles(files.stream().map(StreamFile::path).toList());
+    }
+}

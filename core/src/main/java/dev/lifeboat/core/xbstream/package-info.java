@@ -1,0 +1,5 @@
+/** The stream format of xtrabackup and mariabackup: reads, checks, writes and extracts its frames. */
+@NullMarked
+package dev.lifeboat.core.xbstream;
+
+import org.jspecify.annotations.NullMarked;
