@@ -1,0 +1,18 @@
+package dev.lifeboat.core.catalog;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A column of a table.
+ *
+ * @param type the bare type in lower case, as in {@code information_schema.COLUMNS.DATA_TYPE}
+ * @param collation null unless the column holds text
+ * @param generated whether the server computes the value, so that it is neither saved nor loaded
+ */
+public record Column(
+        String name,
+        String type,
+        @Nullable String collation,
+        boolean nullable,
+        boolean generated,
+        boolean autoIncrement) {}

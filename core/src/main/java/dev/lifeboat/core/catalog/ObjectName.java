@@ -1,0 +1,35 @@
+package dev.lifeboat.core.catalog;
+
+import java.util.Comparator;
+import java.util.regex.Pattern;
+
+/** The name of something in a schema. Both parts are plain text, as the server spells them, without quotes. */
+public record ObjectName(String schema, String name) implements Comparable<ObjectName> {
+    private static final Comparator<ObjectName> ORDER =
+            Comparator.comparing(ObjectName::schema).thenComparing(ObjectName::name);
+    private static final Pattern NEEDS_QUOTES = Pattern.compile("[.`*=]");
+
+    /** The name for use in a statement. */
+    public String sql() {
+        return quote(schema) + "." + quote(name);
+    }
+
+    @Override
+    public int compareTo(ObjectName other) {
+        return ORDER.compare(this, other);
+    }
+
+    /** The name for people, as {@code --table} accepts it: with quotes only where it would be ambiguous without. */
+    @Override
+    public String toString() {
+        return shown(schema) + "." + shown(name);
+    }
+
+    private static String shown(String part) {
+        return NEEDS_QUOTES.matcher(part).find() ? quote(part) : part;
+    }
+
+    private static String quote(String part) {
+        return "`" + part.replace("`", "``") + "`";
+    }
+}

@@ -1,0 +1,4 @@
+package dev.lifeboat.core.catalog;
+
+/** An event of the server's scheduler. */
+public record ScheduledEvent(ObjectName name, Definition definition) {}

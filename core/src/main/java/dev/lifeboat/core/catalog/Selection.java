@@ -1,0 +1,139 @@
+package dev.lifeboat.core.catalog;
+
+import dev.lifeboat.core.job.Failure;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What {@code --database}, {@code --table} and {@code --exclude} choose. Names are case-sensitive. Triggers go with their
+ * table; routines and events go with a schema that is chosen as a whole.
+ */
+public final class Selection {
+    private static final Selection ALL = new Selection(List.of(), List.of(), List.of());
+
+    private final Map<String, NamePattern> databases = new TreeMap<>();
+    private final List<TablePattern> tables;
+    private final List<TablePattern> excludes;
+
+    private Selection(List<String> databases, List<String> tables, List<String> excludes) {
+        databases.forEach(text -> this.databases.put(text, NamePattern.parse(text)));
+        this.tables = parse("--table", tables);
+        this.excludes = parse("--exclude", excludes);
+    }
+
+    public static Selection all() {
+        return ALL;
+    }
+
+    /** With neither databases nor tables, everything that is not excluded. */
+    public static Selection of(List<String> databases, List<String> tables, List<String> excludes) {
+        return new Selection(databases, tables, excludes);
+    }
+
+    public boolean isEverything() {
+        return isUnrestricted() && excludes.isEmpty();
+    }
+
+    /** Whether the schema is chosen as a whole, with its routines and events, although some tables may be excluded. */
+    public boolean includesSchema(String schema) {
+        return isChosen(schema) && !isExcluded(schema);
+    }
+
+    /** Whether anything in the schema could be chosen. */
+    public boolean reachesInto(String schema) {
+        return (isChosen(schema) || tables.stream().anyMatch(table -> table.reachesInto(schema)))
+                && !isExcluded(schema);
+    }
+
+    /** Whether the schema was asked for by its very name, not through a wildcard or by default. */
+    public boolean spellsOut(String schema) {
+        return databases.values().stream().anyMatch(pattern -> !pattern.hasWildcard() && pattern.matches(schema))
+                || tables.stream().anyMatch(table -> table.spellsOut(schema));
+    }
+
+    /** Whether a table, view or sequence is chosen. */
+    public boolean includes(ObjectName name) {
+        return (isChosen(name.schema()) || tables.stream().anyMatch(table -> table.matches(name)))
+                && excludes.stream().noneMatch(exclude -> exclude.matches(name));
+    }
+
+    /**
+     * Refuses a pattern that matches nothing or is ambiguous, and a selection that leaves nothing. An exclusion with a
+     * wildcard may match nothing: scratch tables come and go.
+     *
+     * @param names the tables, views and sequences that exist
+     * @param place where they were looked for, such as "the backup"
+     */
+    public void requireMatches(Collection<String> schemas, Collection<ObjectName> names, String place) {
+        databases.forEach((text, pattern) -> {
+            if (schemas.stream().noneMatch(pattern::matches)) {
+                throw noMatch("--database", text, place);
+            }
+        });
+        for (TablePattern table : tables) {
+            if (!table.matchesAny(names)) {
+                throw noMatch("--table", table.text(), place);
+            }
+        }
+        for (TablePattern exclude : excludes) {
+            if (!exclude.matchesAny(names) && !exclude.hasWildcard()) {
+                throw noMatch("--exclude", exclude.text(), place);
+            }
+        }
+        if (!isEverything()
+                && schemas.stream().noneMatch(this::includesSchema)
+                && names.stream().noneMatch(this::includes)) {
+            throw Failure.usage("The selection leaves nothing of %s.".formatted(place), "Exclude less.");
+        }
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Selection selection && toString().equals(selection.toString());
+    }
+
+    @Override
+    public int hashCode() {
+        return toString().hashCode();
+    }
+
+    /** The options that make this selection, in a fixed order; empty for everything. */
+    @Override
+    public String toString() {
+        List<String> options = new ArrayList<>();
+        databases.keySet().forEach(text -> options.add("--database " + text));
+        tables.forEach(table -> options.add("--table " + table.text()));
+        excludes.forEach(exclude -> options.add("--exclude " + exclude.text()));
+        return String.join(" ", options);
+    }
+
+    private boolean isUnrestricted() {
+        return databases.isEmpty() && tables.isEmpty();
+    }
+
+    private boolean isChosen(String schema) {
+        return isUnrestricted() || databases.values().stream().anyMatch(pattern -> pattern.matches(schema));
+    }
+
+    private boolean isExcluded(String schema) {
+        return excludes.stream().anyMatch(exclude -> exclude.coversAllOf(schema));
+    }
+
+    private static List<TablePattern> parse(String option, List<String> texts) {
+        return texts.stream()
+                .distinct()
+                .sorted()
+                .map(text -> TablePattern.parse(option, text))
+                .toList();
+    }
+
+    private static Failure noMatch(String option, String text, String place) {
+        return Failure.usage(
+                "%s '%s' matches nothing in %s.".formatted(option, text, place),
+                "Check the spelling and the case of the name.");
+    }
+}

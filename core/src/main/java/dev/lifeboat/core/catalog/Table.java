@@ -1,0 +1,33 @@
+package dev.lifeboat.core.catalog;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A base table.
+ *
+ * @param create the whole CREATE TABLE statement, with an unqualified name, for a utf8mb4 connection in UTC whose
+ *     {@code sql_mode} is neither strict nor changes the syntax
+ * @param columns every column in order, the invisible and generated ones too
+ * @param key null where the table has no key that identifies a row
+ * @param transactional whether the engine can roll back, and so was read from the snapshot
+ * @param history whether the rows include those of MariaDB's system versioning; {@code columns} then has the two that
+ *     hold each row's period, even where the definition does not name them
+ */
+public record Table(
+        ObjectName name,
+        RawSql create,
+        String engine,
+        List<Column> columns,
+        @Nullable Key key,
+        boolean transactional,
+        boolean history) {
+    public Table {
+        columns = List.copyOf(columns);
+    }
+
+    /** The columns whose values are saved, in the order of a row's fields. */
+    public List<Column> storedColumns() {
+        return columns.stream().filter(column -> !column.generated()).toList();
+    }
+}

@@ -1,0 +1,128 @@
+package dev.lifeboat.core.rows;
+
+import dev.lifeboat.core.job.Units;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+/** Turns rows as the server sends them into stored rows, a batch at a time, and keeps their digest. */
+public final class RowEncoder {
+    private static final int BATCH_BYTES = 128 * Units.KIB;
+    private static final int LARGEST_ARRAY = Integer.MAX_VALUE - 8;
+    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final long ONES = 0x0101010101010101L;
+    private static final long HIGH_BITS = 0x8080808080808080L;
+
+    /** The letter that follows a backslash for each byte that needs one, and otherwise 0. */
+    private static final byte[] ESCAPES = new byte[256];
+
+    static {
+        ESCAPES[0] = '0';
+        ESCAPES['\t'] = 't';
+        ESCAPES['\n'] = 'n';
+        ESCAPES['\\'] = '\\';
+    }
+
+    private byte[] text = new byte[2 * BATCH_BYTES];
+    private int length;
+    private long rows;
+    private long sum;
+
+    /** Adds the first {@code fields} fields of the cursor's current row, and leaves the cursor after them. */
+    public void add(RowCursor row, int fields) {
+        byte[] packet = row.buffer();
+        int start = length;
+        for (int i = 0; i < fields; i++) {
+            int size = row.nextField();
+            if (size == RowCursor.NULL) {
+                reserve(3);
+                text[length++] = '\\';
+                text[length++] = 'N';
+            } else {
+                int from = row.fieldEnd() - size;
+                reserve(size + 1L + (size > BATCH_BYTES ? countEscapes(packet, from, size) : size));
+                length = escape(packet, from, from + size, text, length);
+            }
+            text[length++] = '\t';
+        }
+        text[length - 1] = '\n';
+        sum += RowDigest.hash(text, start, length - 1 - start);
+        rows++;
+    }
+
+    /** Whether enough has gathered to be worth passing on. */
+    public boolean isFull() {
+        return length >= BATCH_BYTES;
+    }
+
+    /** The batch is the first {@link #length()} bytes. */
+    public byte[] text() {
+        return text;
+    }
+
+    public int length() {
+        return length;
+    }
+
+    /** Starts the next batch, and returns the digest of the one that ends. */
+    public RowDigest reset() {
+        RowDigest digest = new RowDigest(rows, sum);
+        length = 0;
+        rows = 0;
+        sum = 0;
+        if (text.length > 32 * BATCH_BYTES) {
+            text = new byte[2 * BATCH_BYTES];
+        }
+        return digest;
+    }
+
+    private static int escape(byte[] source, int from, int to, byte[] target, int at) {
+        int in = from;
+        int out = at;
+        // Most text needs no escape, which eight bytes at a time can tell: none is below 11, and none a backslash.
+        while (to - in >= Long.BYTES) {
+            long word = (long) LONGS.get(source, in);
+            long slashes = word ^ (ONES * '\\');
+            if (((((word - ONES * 11) & ~word) | ((slashes - ONES) & ~slashes)) & HIGH_BITS) == 0) {
+                LONGS.set(target, out, word);
+                out += Long.BYTES;
+            } else {
+                out = escapeEach(source, in, in + Long.BYTES, target, out);
+            }
+            in += Long.BYTES;
+        }
+        return escapeEach(source, in, to, target, out);
+    }
+
+    private static int escapeEach(byte[] source, int from, int to, byte[] target, int at) {
+        int out = at;
+        for (int in = from; in < to; in++) {
+            byte b = source[in];
+            byte letter = ESCAPES[b & 0xFF];
+            if (letter != 0) {
+                target[out++] = '\\';
+                b = letter;
+            }
+            target[out++] = b;
+        }
+        return out;
+    }
+
+    private static int countEscapes(byte[] source, int from, int size) {
+        int count = 0;
+        for (int in = from; in < from + size; in++) {
+            count += ESCAPES[source[in] & 0xFF] == 0 ? 0 : 1;
+        }
+        return count;
+    }
+
+    private void reserve(long more) {
+        if (length + more > text.length) {
+            if (length + more > LARGEST_ARRAY) {
+                throw RowCursor.rowTooLarge();
+            }
+            text = Arrays.copyOf(text, (int) Math.min(length + more + BATCH_BYTES, LARGEST_ARRAY));
+        }
+    }
+}
