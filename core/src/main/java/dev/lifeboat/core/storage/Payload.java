@@ -1,0 +1,35 @@
+package dev.lifeboat.core.storage;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+
+/** Bytes in memory that can be read any number of times. */
+public interface Payload {
+    long size();
+
+    /** A new stream from the first byte. */
+    InputStream open();
+
+    default void writeTo(OutputStream sink) throws IOException {
+        try (InputStream bytes = open()) {
+            bytes.transferTo(sink);
+        }
+    }
+
+    /** Wraps the array without copying it. */
+    static Payload of(byte[] bytes) {
+        return new Payload() {
+            @Override
+            public long size() {
+                return bytes.length;
+            }
+
+            @Override
+            public InputStream open() {
+                return new ByteArrayInputStream(bytes);
+            }
+        };
+    }
+}

@@ -1,0 +1,5 @@
+/** Objects as files in a folder. */
+@NullMarked
+package dev.lifeboat.core.storage.local;
+
+import org.jspecify.annotations.NullMarked;

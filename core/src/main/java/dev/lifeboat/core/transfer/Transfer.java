@@ -1,0 +1,279 @@
+package dev.lifeboat.core.transfer;
+
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.storage.Listing;
+import dev.lifeboat.core.storage.Location;
+import dev.lifeboat.core.storage.Md5;
+import dev.lifeboat.core.storage.ObjectInfo;
+import dev.lifeboat.core.storage.ObjectStore;
+import dev.lifeboat.core.storage.Payload;
+import dev.lifeboat.core.storage.StorageException;
+import dev.lifeboat.core.storage.StorageException.Kind;
+import dev.lifeboat.core.storage.StorageSettings;
+import dev.lifeboat.core.storage.Tier;
+import dev.lifeboat.core.storage.local.LocalStore;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves objects to and from one location, retrying whatever is worth retrying. Safe for many threads. Every error is a
+ * {@link Failure}: {@code DAMAGED} for an object that is missing or fails its MD5, {@code UNREACHABLE} when the retries
+ * run out. It reports retries to the job, and leaves progress to its callers, who know what the bytes mean.
+ */
+public final class Transfer implements AutoCloseable {
+
+    private final ObjectStore store;
+    private final TransferSettings settings;
+    private final Requests requests;
+    private final PagePool pool;
+    private final Job job;
+
+    private Transfer(ObjectStore store, TransferSettings settings, Requests requests, PagePool pool, Job job) {
+        this.store = store;
+        this.settings = settings;
+        this.requests = requests;
+        this.pool = pool;
+        this.job = job;
+    }
+
+    public static Transfer open(StorageSettings storage, TransferSettings settings, Job job) {
+        return over(openStore(storage), storage.stallTimeout(), settings, job);
+    }
+
+    /** Uses a store that is already open, and closes it in the end. */
+    public static Transfer over(ObjectStore store, Duration stallTimeout, TransferSettings settings, Job job) {
+        return new Transfer(store, settings, new Requests(settings, stallTimeout), new PagePool(), job);
+    }
+
+    /** A provider's SDK is loaded only when its branch runs. */
+    private static ObjectStore openStore(StorageSettings storage) {
+        if (storage.location() instanceof Location.Bucket bucket) {
+            throw Failure.usage("Cannot open " + bucket + ".", "Use a folder.");
+        }
+        return new LocalStore((Location.Folder) storage.location());
+    }
+
+    /** A view that answers to another job, such as {@link Job#uncancellable()}. Close only the original. */
+    public Transfer forJob(Job other) {
+        return new Transfer(store, settings, requests, pool, other);
+    }
+
+    public Location location() {
+        return store.location();
+    }
+
+    public TransferSettings settings() {
+        return settings;
+    }
+
+    /** Stores a metadata object. */
+    public Stored put(String key, byte[] bytes) {
+        return put(key, Payload.of(bytes), Tier.METADATA);
+    }
+
+    public Stored put(String key, Payload bytes, Tier tier) {
+        Stored stored = new Stored(key, bytes.size(), Md5.of(bytes));
+        send(stored, bytes, tier, error -> {});
+        return stored;
+    }
+
+    /**
+     * Stores a metadata object unless the key is taken, and says whether the key now holds these bytes by this call. An
+     * attempt whose answer was lost is told from a rival by content, so put something unique in it.
+     */
+    public boolean putIfAbsent(String key, byte[] bytes) {
+        Md5 md5 = Md5.of(bytes);
+        AtomicBoolean retried = new AtomicBoolean();
+        try {
+            return requests.run(action("upload", key), job, error -> retried.set(true), attempt -> {
+                store.putIfAbsent(key, attempt.watch(Payload.of(bytes)), md5);
+                return true;
+            });
+        } catch (StorageException e) {
+            if (e.kind() != Kind.EXISTS) {
+                throw failure("upload", key, e);
+            }
+            return retried.get()
+                    && getIfPresent(key)
+                            .filter(found -> Arrays.equals(found, bytes))
+                            .isPresent();
+        }
+    }
+
+    /** Reads a small object that must exist. */
+    public byte[] get(String key) {
+        return getIfPresent(key).orElseThrow(() -> missing(key));
+    }
+
+    /** Reads a small object that must exist and match {@code md5}. */
+    public byte[] get(String key, Md5 md5) {
+        Buffer buffer = new Buffer(pool);
+        try {
+            receiveChecked(key, md5, buffer, error -> {});
+            return buffer.toByteArray();
+        } finally {
+            buffer.release();
+        }
+    }
+
+    public Optional<byte[]> getIfPresent(String key) {
+        Buffer buffer = new Buffer(pool);
+        try {
+            return receive(key, buffer, error -> {}) ? Optional.of(buffer.toByteArray()) : Optional.empty();
+        } finally {
+            buffer.release();
+        }
+    }
+
+    /** Looks an object up without reading it. */
+    public Optional<ObjectInfo> find(String key) {
+        return listShallow(key).objects().stream()
+                .filter(object -> object.key().equals(key))
+                .findFirst();
+    }
+
+    /** Every object whose key starts with {@code prefix}, in key order. */
+    public List<ObjectInfo> list(String prefix) {
+        return list(prefix, false).objects();
+    }
+
+    /** The objects and folders that start with {@code prefix}, without what lies in those folders. */
+    public Listing listShallow(String prefix) {
+        return list(prefix, true);
+    }
+
+    /** Succeeds if the key is already absent. */
+    public void delete(String key) {
+        call("delete", key, error -> {}, attempt -> {
+            store.delete(key);
+            return true;
+        });
+    }
+
+    /** Deletes in batches, in no set order. */
+    public void deleteAll(Collection<String> keys) {
+        List<String> all = List.copyOf(keys);
+        for (int start = 0; start < all.size(); start += ObjectStore.DELETE_BATCH) {
+            List<String> batch = all.subList(start, Math.min(all.size(), start + ObjectStore.DELETE_BATCH));
+            call("delete objects in", "", error -> {}, attempt -> {
+                store.deleteAll(batch);
+                return true;
+            });
+        }
+    }
+
+    /** Creates the bucket or folder unless it exists. */
+    public void createContainer() {
+        call("create", "", error -> {}, attempt -> {
+            store.createContainer();
+            return true;
+        });
+    }
+
+    /** Starts an upload pipeline, which may use all of {@link TransferSettings#memory()}. */
+    public Upload upload() {
+        return new Upload(this, pool, job);
+    }
+
+    /**
+     * Starts to download the items' objects in order, reading ahead within {@link TransferSettings#memory()}. The
+     * items are drawn one by one, on a thread of the pipeline.
+     */
+    public <T> Download<T> download(Iterable<T> items, Function<T, Fetch> toFetch) {
+        Download<T> download = new Download<>(this, pool, job);
+        download.start(items.iterator(), toFetch);
+        return download;
+    }
+
+    @Override
+    public void close() {
+        requests.close();
+        store.close();
+    }
+
+    void send(Stored object, Payload bytes, Tier tier, Consumer<StorageException> onRetry) {
+        call("upload", object.key(), onRetry, attempt -> {
+            store.put(object.key(), attempt.watch(bytes), object.md5(), tier);
+            return true;
+        });
+    }
+
+    /** A mismatch is read once more before it counts as damage, since the fault may have been on the way. */
+    void receiveChecked(String key, @Nullable Md5 md5, Buffer buffer, Consumer<StorageException> onRetry) {
+        for (int reading = 1; reading <= 2; reading++) {
+            if (!receive(key, buffer, onRetry)) {
+                throw missing(key);
+            }
+            if (md5 == null || Md5.of(buffer).equals(md5)) {
+                return;
+            }
+        }
+        throw damaged(key, "does not match its MD5");
+    }
+
+    Failure damaged(String key, String fault) {
+        return Failure.damaged(
+                "Object %s %s.".formatted(location().describe(key), fault),
+                "Use another backup, or a copy in another repository. `lifeboat verify` lists all damage.");
+    }
+
+    private Failure missing(String key) {
+        return damaged(key, "is missing");
+    }
+
+    private boolean receive(String key, Buffer buffer, Consumer<StorageException> onRetry) {
+        buffer.release();
+        try {
+            return requests.run(action("download", key), job, onRetry.andThen(error -> buffer.release()), attempt -> {
+                store.get(key, attempt.watch((OutputStream) buffer));
+                return true;
+            });
+        } catch (StorageException e) {
+            if (e.kind() == Kind.MISSING) {
+                return false;
+            }
+            throw failure("download", key, e);
+        }
+    }
+
+    private Listing list(String prefix, boolean shallow) {
+        List<ObjectInfo> objects = new ArrayList<>();
+        List<String> folders = new ArrayList<>();
+        String next = null;
+        do {
+            String token = next;
+            ObjectStore.Page page = call("list", prefix, error -> {}, attempt -> store.list(prefix, shallow, token));
+            objects.addAll(page.listing().objects());
+            folders.addAll(page.listing().folders());
+            next = page.nextToken();
+        } while (next != null);
+        return new Listing(objects, folders);
+    }
+
+    private <T> T call(String verb, String key, Consumer<StorageException> onRetry, Requests.Request<T> request) {
+        try {
+            return requests.run(action(verb, key), job, onRetry, request);
+        } catch (StorageException e) {
+            throw failure(verb, key, e);
+        }
+    }
+
+    private String action(String verb, String key) {
+        return verb + " " + location().describe(key);
+    }
+
+    private Failure failure(String verb, String key, StorageException error) {
+        Failure.Kind kind = error.kind() == Kind.NO_BUCKET ? Failure.Kind.USAGE : Failure.Kind.FAILED;
+        return new Failure(kind, "Cannot %s: %s.".formatted(action(verb, key), error.reason()), error.remedy(), error);
+    }
+}
