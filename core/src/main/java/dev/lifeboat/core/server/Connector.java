@@ -1,0 +1,158 @@
+package dev.lifeboat.core.server;
+
+import com.mysql.cj.jdbc.JdbcConnection;
+import com.mysql.cj.jdbc.NonRegisteringDriver;
+import dev.lifeboat.core.job.Event;
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.UnknownHostException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Properties;
+import java.util.Set;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
+
+/** Logs in, and says why it could not. */
+final class Connector {
+    private static final Duration TIMEOUT = Duration.ofSeconds(20);
+    private static final List<Duration> RETRY_DELAYS = List.of(Duration.ofMillis(300), Duration.ofSeconds(1));
+    private static final Set<Integer> BUSY_OR_STOPPING = Set.of(1040, 1053, 1203, 1226);
+
+    private final ServerSettings settings;
+    private @Nullable SSLContext tlsContext;
+
+    Connector(ServerSettings settings) {
+        this.settings = settings;
+        if (mode() != Tls.Mode.DISABLED && mode() != Tls.Mode.PREFERRED) {
+            tlsContext(); // A bad file is a usage error, not a failed connection.
+        }
+    }
+
+    Link connect(Job job) {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return connectOnce(TIMEOUT, job);
+            } catch (Failure failure) {
+                if (failure.kind() != Failure.Kind.UNREACHABLE || attempt > RETRY_DELAYS.size()) {
+                    throw failure;
+                }
+                Duration delay = RETRY_DELAYS.get(attempt - 1);
+                job.emit(new Event.Retry("connect to " + settings.address(), attempt, delay, reason(failure)));
+                job.sleep(delay);
+            }
+        }
+    }
+
+    Link connectOnce(Duration timeout, Job job) {
+        job.checkCancelled();
+        Transport.Dial dial = new Transport.Dial(settings, this::tlsContext, timeout);
+        try (Job.Subscription cancellation = job.onCancel(dial::hangUp)) {
+            JdbcConnection jdbc = dial.during(() -> (JdbcConnection)
+                    new NonRegisteringDriver().connect("jdbc:mysql://localhost/", properties(timeout)));
+            Link link = Link.prepare(jdbc, new Wire(jdbc, dial.socket(), settings.address()));
+            link.wire().readTimeout(Duration.ZERO);
+            return link;
+        } catch (SQLException e) {
+            dial.hangUp();
+            job.checkCancelled();
+            throw explain(e).because(e);
+        } catch (RuntimeException e) {
+            dial.hangUp();
+            job.checkCancelled();
+            throw Failure.of(e);
+        }
+    }
+
+    /** The innermost message: the driver wraps it in paragraphs that say nothing. */
+    static String reason(Throwable thrown) {
+        Throwable root = thrown;
+        while (root.getCause() != null) {
+            root = root.getCause();
+        }
+        if (root instanceof EOFException) {
+            return "the other end closed it";
+        }
+        if (root instanceof UnknownHostException) {
+            return "no such host";
+        }
+        String message = root.getMessage();
+        return message == null
+                ? root.getClass().getSimpleName()
+                : message.strip().replaceFirst("\\.$", "");
+    }
+
+    /** A socket is private already, so the {@code mysql} client does not prefer TLS on one either. */
+    private Tls.Mode mode() {
+        Tls.Mode mode = settings.tls().mode();
+        return settings.socket() != null && mode == Tls.Mode.PREFERRED ? Tls.Mode.DISABLED : mode;
+    }
+
+    private synchronized SSLContext tlsContext() {
+        if (tlsContext == null) {
+            tlsContext = TlsContexts.create(settings.tls());
+        }
+        return tlsContext;
+    }
+
+    private Properties properties(Duration timeout) {
+        Properties properties = new Properties();
+        properties.setProperty("user", settings.user());
+        properties.setProperty("password", settings.password().reveal());
+        properties.setProperty("socketFactory", Transport.class.getName());
+        properties.setProperty("socketTimeout", Long.toString(timeout.toMillis()));
+        properties.setProperty("sslMode", mode().verifies() ? "REQUIRED" : mode().name()); // Transport verifies.
+        properties.setProperty("allowPublicKeyRetrieval", "true");
+        properties.setProperty("useCompression", Boolean.toString(settings.compress()));
+        // Announces LOAD DATA LOCAL, while the driver itself may open nothing: no file lies under this path.
+        properties.setProperty("allowLoadLocalInfileInPath", "/dev/null/nothing");
+        properties.setProperty("characterEncoding", "UTF-8");
+        properties.setProperty("useAffectedRows", "true");
+        properties.setProperty("jdbcCompliantTruncation", "false");
+        properties.setProperty("useLocalSessionState", "true");
+        properties.setProperty("useReadAheadInput", "false");
+        properties.setProperty("useUnbufferedInput", "false");
+        properties.setProperty("openTelemetry", "DISABLED");
+        properties.setProperty("connectionAttributes", "program_name:lifeboat");
+        return properties;
+    }
+
+    private Failure explain(SQLException error) {
+        String problem = "Could not connect to %s: %s.".formatted(settings.address(), reason(error));
+        boolean network = false;
+        for (Throwable link = error; link != null; link = link.getCause()) {
+            if (link instanceof Failure failure) {
+                return failure;
+            }
+            if (link instanceof SSLException && !(link.getCause() instanceof IOException)) {
+                return Failure.failed(
+                        "TLS with %s failed: %s.".formatted(settings.address(), reason(error)),
+                        "Check --ssl-ca, --ssl-cert and --ssl-key, and for VERIFY_IDENTITY that the server's certificate names this host.");
+            }
+            network |= link instanceof IOException;
+        }
+        int code = error.getErrorCode();
+        if (BUSY_OR_STOPPING.contains(code)) {
+            return Failure.unreachable(problem, "Lower --threads, raise the server's connection limit, or try later.");
+        }
+        if (code == 1045 || code == 1698) {
+            return Failure.failed(
+                    problem, "Check --user, and give the password with -p, MYSQL_PWD, an option file or --login-path.");
+        }
+        if (code == 3159 || problem.contains("SSL Connection required")) {
+            return Failure.failed(problem, "Choose an --ssl-mode that the server supports, or set up TLS on it.");
+        }
+        if (network) {
+            return Failure.unreachable(
+                    problem,
+                    settings.socket() != null
+                            ? "Check that the server is running and that --socket is right, or use --host 127.0.0.1."
+                            : "Check that the server is running, and --host and --port.");
+        }
+        return Failure.failed(problem, "Check that this is a MySQL or MariaDB server, and the account's state on it.");
+    }
+}

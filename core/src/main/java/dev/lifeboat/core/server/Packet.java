@@ -1,0 +1,64 @@
+package dev.lifeboat.core.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Objects;
+
+/** A cursor over one message from the server. One instance serves a whole connection. */
+final class Packet {
+    private byte[] bytes = new byte[0];
+    private int length;
+    private int position;
+
+    Packet wrap(byte[] message, int messageLength) {
+        bytes = message;
+        length = messageLength;
+        position = 0;
+        return this;
+    }
+
+    byte[] bytes() {
+        return bytes;
+    }
+
+    int position() {
+        return position;
+    }
+
+    int remaining() {
+        return length - position;
+    }
+
+    int peek() {
+        return bytes[Objects.checkIndex(position, length)] & 0xFF;
+    }
+
+    void skip(int count) {
+        position = Objects.checkFromIndexSize(position, count, length) + count;
+    }
+
+    long integer(int width) {
+        int start = position;
+        skip(width);
+        long value = 0;
+        for (int i = 0; i < width; i++) {
+            value |= (bytes[start + i] & 0xFFL) << (8 * i);
+        }
+        return value;
+    }
+
+    long lengthEncoded() {
+        int first = peek();
+        position++;
+        if (first < 0xFC) {
+            return first;
+        }
+        return integer(first == 0xFC ? 2 : first == 0xFD ? 3 : 8);
+    }
+
+    String text() {
+        int size = (int) lengthEncoded();
+        skip(size);
+        return new String(bytes, position - size, size, UTF_8);
+    }
+}

@@ -1,0 +1,97 @@
+package dev.lifeboat.core.server;
+
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A server that has answered. It hands out sessions, and holds no connection of its own. Safe for many threads. */
+public final class Server implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Server.class);
+    private static final Duration KILL_TIMEOUT = Duration.ofSeconds(5);
+
+    private final ServerSettings settings;
+    private final Connector connector;
+    private final ServerVersion version;
+    private final Job job;
+    private final Set<Session> sessions = ConcurrentHashMap.newKeySet();
+    private final List<SessionPool> pools = new CopyOnWriteArrayList<>();
+
+    private Server(ServerSettings settings, Connector connector, ServerVersion version, Job job) {
+        this.settings = settings;
+        this.connector = connector;
+        this.version = version;
+        this.job = job;
+    }
+
+    /** Logs in once, trying a few times if the server is out of reach. */
+    public static Server connect(ServerSettings settings, Job job) {
+        Connector connector = new Connector(settings);
+        Link probe = connector.connect(job);
+        probe.close();
+        return new Server(settings, connector, probe.version(), job);
+    }
+
+    public ServerSettings settings() {
+        return settings;
+    }
+
+    public ServerVersion version() {
+        return version;
+    }
+
+    /** A pinned session: a connection of its own, which nothing replaces if it is lost. */
+    public Session open() {
+        return open(job);
+    }
+
+    /** A pinned session that answers to another job, such as {@link Job#uncancellable()} for cleaning up. */
+    public Session open(Job owner) {
+        Link link = connector.connect(owner);
+        sessions.removeIf(Session::isClosed);
+        Session session = new Session(this, link, owner, link::close);
+        sessions.add(session);
+        return session;
+    }
+
+    /** Up to {@code size} connections, made as they are needed. {@code setUp} runs once on each. */
+    public SessionPool pool(String name, int size, Consumer<Session> setUp) {
+        SessionPool pool = new SessionPool(this, connector, name, size, setUp, job);
+        pools.add(pool);
+        return pool;
+    }
+
+    /** Closes the sessions and pools that are still open. */
+    @Override
+    public void close() {
+        pools.forEach(SessionPool::close);
+        sessions.forEach(Session::close);
+    }
+
+    /** A server notices a closed socket only when it next uses it, which a waiting lock or a long ALTER puts off. */
+    void kill(Link victim) {
+        boolean interrupted = Thread.interrupted();
+        try {
+            Link link = connector.connectOnce(KILL_TIMEOUT, Job.silent());
+            try (Session killer = new Session(this, link, Job.silent(), link::close)) {
+                killer.readTimeout(KILL_TIMEOUT);
+                // After a restart, or behind a load balancer, the id may be somebody else's.
+                if (link.sameServerRunAs(victim)) {
+                    killer.execute("KILL CONNECTION " + victim.id());
+                }
+            }
+        } catch (Failure | SqlError e) {
+            LOG.debug("Could not kill connection {}; it may be gone already", victim.id(), e);
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+}

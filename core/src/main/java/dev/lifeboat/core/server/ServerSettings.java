@@ -1,0 +1,48 @@
+package dev.lifeboat.core.server;
+
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Secret;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a server is and how to log in.
+ *
+ * @param socket a Unix socket, which is used instead of host and port where it is given
+ * @param password empty for an account without one
+ * @param compress whether to compress the protocol, which pays only on a slow link
+ */
+public record ServerSettings(
+        String host, int port, @Nullable Path socket, String user, Secret password, Tls tls, boolean compress) {
+    public static final int DEFAULT_PORT = 3306;
+
+    public ServerSettings {
+        if (port < 1 || port > 65_535) {
+            throw Failure.usage("%d is not a port.".formatted(port), "Give a number from 1 to 65535.");
+        }
+    }
+
+    public static ServerSettings tcp(String host, int port, String user, Secret password) {
+        return new ServerSettings(host, port, null, user, password, Tls.PREFERRED, false);
+    }
+
+    public static ServerSettings socket(Path socket, String user, Secret password) {
+        return new ServerSettings("localhost", DEFAULT_PORT, socket, user, password, Tls.PREFERRED, false);
+    }
+
+    public ServerSettings withTls(Tls other) {
+        return new ServerSettings(host, port, socket, user, password, other, compress);
+    }
+
+    public ServerSettings withCompression(boolean on) {
+        return new ServerSettings(host, port, socket, user, password, tls, on);
+    }
+
+    /** {@code host:port} or the socket's path, for messages. */
+    public String address() {
+        if (socket != null) {
+            return socket.toString();
+        }
+        return (host.contains(":") ? '[' + host + ']' : host) + ':' + port;
+    }
+}
