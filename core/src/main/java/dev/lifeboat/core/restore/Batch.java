@@ -1,0 +1,47 @@
+package dev.lifeboat.core.restore;
+
+import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.catalog.RawSql;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.Iterator;
+import java.util.List;
+
+/** Rows of one table that load in one transaction, unless the target limits the size of transactions. */
+public interface Batch {
+    /** For messages, such as the name of a file or a range of lines. */
+    String name();
+
+    /** Its share of the source's size, which drives the progress bar. */
+    long bytes();
+
+    /** The bytes that it holds while it waits for a connection, once fetched. */
+    default long memory() {
+        return bytes();
+    }
+
+    /**
+     * SET statements that the connection runs first, on top of the engine's own settings: utf8mb4, UTC, a lax {@code
+     * sql_mode} that keeps zeros, and no foreign key checks. They run again only when the list changes.
+     */
+    default List<RawSql> session() {
+        return List.of();
+    }
+
+    /** Reads and checks the rows, on a thread that works ahead of the connections. Not called for a batch that is done. */
+    Rows fetch() throws IOException;
+
+    /** Rows in memory. */
+    interface Rows {
+        /**
+         * Sends the rows inside the engine's transaction, and returns how many there were. Throws if any is lost or
+         * changed. Called again after a deadlock or a lost connection.
+         */
+        long load(Loader loader, ObjectName table) throws SQLException, IOException;
+
+        /** The same rows in parts of about {@code maxBytes} at most, cut at the same places every time. */
+        default Iterator<Rows> split(long maxBytes) throws IOException {
+            return List.of(this).iterator();
+        }
+    }
+}

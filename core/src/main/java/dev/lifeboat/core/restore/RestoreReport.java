@@ -1,0 +1,14 @@
+package dev.lifeboat.core.restore;
+
+import java.time.Duration;
+
+/**
+ * What a restore did. By the time there is one, the rows are durable and every setting has its original value again.
+ *
+ * @param tables the tables restored
+ * @param rows their rows, those from before a resume included
+ * @param otherObjects the sequences, accounts, routines, views, triggers and events created
+ * @param verifiedTables the tables that were read back and found equal to the source
+ */
+public record RestoreReport(
+        RestorePlan plan, int tables, long rows, long bytes, int otherObjects, int verifiedTables, Duration elapsed) {}
