@@ -1,5 +1,6 @@
 package dev.lifeboat.core.catalog;
 
+import dev.lifeboat.core.sql.Sql;
 import java.util.Comparator;
 import java.util.regex.Pattern;
 
@@ -11,7 +12,7 @@ public record ObjectName(String schema, String name) implements Comparable<Objec
 
     /** The name for use in a statement. */
     public String sql() {
-        return quote(schema) + "." + quote(name);
+        return Sql.name(schema, name);
     }
 
     @Override
@@ -26,10 +27,6 @@ public record ObjectName(String schema, String name) implements Comparable<Objec
     }
 
     private static String shown(String part) {
-        return NEEDS_QUOTES.matcher(part).find() ? quote(part) : part;
-    }
-
-    private static String quote(String part) {
-        return "`" + part.replace("`", "``") + "`";
+        return NEEDS_QUOTES.matcher(part).find() ? Sql.name(part) : part;
     }
 }

@@ -1,6 +1,8 @@
 package dev.lifeboat.core.catalog;
 
 import java.util.List;
+import java.util.Locale;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,8 +24,21 @@ public record Table(
         @Nullable Key key,
         boolean transactional,
         boolean history) {
+    /** Engines whose tables only show rows that are kept elsewhere, to which a restore must not write. */
+    private static final Set<String> WITHOUT_ROWS = Set.of(
+            "blackhole", "connect", "federated", "mrg_myisam", "oqgraph", "performance_schema", "sphinx", "spider");
+
     public Table {
         columns = List.copyOf(columns);
+    }
+
+    /** Whether rows belong to the table itself. If not, a backup has only its definition. */
+    public boolean holdsRows() {
+        return !WITHOUT_ROWS.contains(engine.toLowerCase(Locale.ROOT));
+    }
+
+    public Table withCreate(RawSql statement) {
+        return new Table(name, statement, engine, columns, key, transactional, history);
     }
 
     /** The columns whose values are saved, in the order of a row's fields. */

@@ -1,6 +1,8 @@
 package dev.lifeboat.core.rows;
 
+import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.server.RowStream;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
@@ -29,18 +31,18 @@ public final class RowEncoder {
     private long rows;
     private long sum;
 
-    /** Adds the first {@code fields} fields of the cursor's current row, and leaves the cursor after them. */
-    public void add(RowCursor row, int fields) {
+    /** Adds the first {@code fields} fields of the current row. */
+    public void add(RowStream row, int fields) {
         byte[] packet = row.buffer();
         int start = length;
         for (int i = 0; i < fields; i++) {
-            int size = row.nextField();
-            if (size == RowCursor.NULL) {
+            int size = row.length(i);
+            if (size < 0) {
                 reserve(3);
                 text[length++] = '\\';
                 text[length++] = 'N';
             } else {
-                int from = row.fieldEnd() - size;
+                int from = row.offset(i);
                 reserve(size + 1L + (size > BATCH_BYTES ? countEscapes(packet, from, size) : size));
                 length = escape(packet, from, from + size, text, length);
             }
@@ -120,7 +122,9 @@ public final class RowEncoder {
     private void reserve(long more) {
         if (length + more > text.length) {
             if (length + more > LARGEST_ARRAY) {
-                throw RowCursor.rowTooLarge();
+                throw Failure.failed(
+                        "A row takes more than 2 GiB, which is the most that a logical backup can hold.",
+                        "Leave its table out with --exclude, or take a backup with --physical.");
             }
             text = Arrays.copyOf(text, (int) Math.min(length + more + BATCH_BYTES, LARGEST_ARRAY));
         }

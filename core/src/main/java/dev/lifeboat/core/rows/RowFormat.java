@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.lifeboat.core.catalog.Column;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Table;
+import dev.lifeboat.core.sql.Sql;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
@@ -18,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RowFormat {
     /** The settings of a connection that reads rows. */
-    public static final String READ_SESSION = "SET character_set_results = binary, time_zone = '+00:00', sql_mode = '',"
-            + " sql_select_limit = 18446744073709551615, sql_big_selects = 1";
+    public static final String READ_SESSION =
+            "SET character_set_results = binary, time_zone = '+00:00', sql_mode = '', sql_big_selects = 1";
 
     /** The {@code sql_mode} of a connection that loads rows, which must also be in UTC. */
     public static final String LOAD_SQL_MODE = "NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES";
@@ -45,6 +46,11 @@ public final class RowFormat {
         return columns;
     }
 
+    /** How many fields a stored row has. */
+    public int fields() {
+        return Math.max(columns.size(), 1);
+    }
+
     /** The expressions that give a row's fields. */
     public String selectList() {
         return columns.isEmpty()
@@ -61,8 +67,7 @@ public final class RowFormat {
 
     /** The statement that loads stored rows into {@code target}. The name of the file is a label to a stream. */
     public String loadData(String file, ObjectName target) {
-        return "LOAD DATA LOCAL INFILE '" + file.replace("\\", "\\\\").replace("'", "''") + "' INTO TABLE "
-                + target.sql() + " " + loadClause();
+        return "LOAD DATA LOCAL INFILE " + Sql.quoted(file) + " INTO TABLE " + target.sql() + " " + loadClause();
     }
 
     /** What follows the table's name in LOAD DATA. */
@@ -132,6 +137,6 @@ public final class RowFormat {
     }
 
     private static String name(Column column) {
-        return "`" + column.name().replace("`", "``") + "`";
+        return Sql.name(column.name());
     }
 }
