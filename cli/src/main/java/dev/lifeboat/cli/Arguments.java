@@ -32,6 +32,20 @@ record Arguments(List<String> words) {
         return ordered;
     }
 
+    /** As with the mysql client, a password is attached to its option. The option alone asks for one. */
+    Arguments withPasswordsSpelledOut() {
+        List<String> spelled = new ArrayList<>(words);
+        for (int i = 0; i < words.size() && !words.get(i).equals("--"); i++) {
+            String word = words.get(i);
+            if (word.equals("-p") || word.equals("--password")) {
+                spelled.set(i, ServerMixin.ASK_PASSWORD);
+            } else if (word.startsWith("-p")) {
+                spelled.set(i, "--password=" + word.substring(2));
+            }
+        }
+        return new Arguments(spelled);
+    }
+
     private int commandIndex() {
         int index = 0;
         while (index < words.size()) {

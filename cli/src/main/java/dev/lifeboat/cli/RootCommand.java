@@ -89,7 +89,10 @@ final class RootCommand {
     }
 
     static int execute(CommandLine model, List<String> words, Host host) {
-        int exitCode = model.execute(words.toArray(String[]::new));
+        List<String> spelled = takesPassword(model, words)
+                ? new Arguments(words).withPasswordsSpelledOut().words()
+                : words;
+        int exitCode = model.execute(spelled.toArray(String[]::new));
         boolean helpWasLost = model.getOut().checkError();
         model.getErr().flush();
         return helpWasLost && exitCode == ExitCode.OK ? ExitCode.FAILED : exitCode;
@@ -126,6 +129,14 @@ final class RootCommand {
 
     Host host() {
         return host;
+    }
+
+    private static boolean takesPassword(CommandLine model, List<String> words) {
+        CommandLine command = model;
+        for (String word : words) {
+            command = command.getSubcommands().getOrDefault(word, command);
+        }
+        return command.getCommandSpec().findOption(ServerMixin.ASK_PASSWORD) != null;
     }
 
     private static Optional<Class<?>> find(String name) {

@@ -51,7 +51,8 @@ final class UsageErrors implements CommandLine.IParameterExceptionHandler {
                 && !word.startsWith("-")
                 && SECRET_OPTION.matcher(words.get(index - 1)).matches()) {
             return Failure.usage(
-                    "Unexpected argument after %s.".formatted(words.get(index - 1)),
+                    "Unexpected argument after %s."
+                            .formatted(words.get(index - 1).replace(ServerMixin.ASK_PASSWORD, "-p")),
                     "Write a password with no space before it, as -pSECRET or --password=SECRET. " + help);
         }
         if (word.startsWith("-")) {

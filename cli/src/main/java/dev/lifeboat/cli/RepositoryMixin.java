@@ -1,0 +1,206 @@
+package dev.lifeboat.cli;
+
+import dev.lifeboat.core.config.Environment;
+import dev.lifeboat.core.config.Group;
+import dev.lifeboat.core.config.SecretSource;
+import dev.lifeboat.core.config.Setting;
+import dev.lifeboat.core.config.Settings;
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Secret;
+import dev.lifeboat.core.storage.Location;
+import dev.lifeboat.core.storage.StorageSettings;
+import dev.lifeboat.core.transfer.TransferSettings;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Where the repository is, how to reach it, and what its transfers may use. */
+final class RepositoryMixin extends SharedOptions {
+    @Option(
+            names = {"-r", "--repo"},
+            paramLabel = "REPO",
+            order = 100,
+            description =
+                    "A folder, s3://BUCKET/PREFIX, gs://BUCKET/PREFIX, or @NAME from the configuration (or LIFEBOAT_REPO).")
+    @Nullable
+    String repo;
+
+    @Option(
+            names = "--s3-endpoint",
+            paramLabel = "URL",
+            order = 600,
+            description = "An S3-compatible service (or AWS_ENDPOINT_URL).")
+    @Nullable
+    String endpoint;
+
+    @Option(
+            names = "--s3-region",
+            paramLabel = "REGION",
+            order = 601,
+            description = "The bucket's region (or AWS_REGION).")
+    @Nullable
+    String region;
+
+    @Option(
+            names = "--s3-path-style",
+            negatable = true,
+            order = 602,
+            description = "Put the bucket in the path. Default: when there is an endpoint.")
+    @Nullable
+    Boolean pathStyle;
+
+    @Option(
+            names = "--storage-class",
+            paramLabel = "CLASS",
+            order = 603,
+            description = "The storage class of data objects.")
+    @Nullable
+    String storageClass;
+
+    @Option(
+            names = "--sse",
+            paramLabel = "KIND",
+            order = 604,
+            description = "S3's own encryption: AES256, aws:kms or aws:kms:dsse.")
+    @Nullable
+    String sse;
+
+    @Option(
+            names = "--kms-key",
+            paramLabel = "KEY",
+            order = 605,
+            description = "The KMS key for the provider's own encryption.")
+    @Nullable
+    String kmsKey;
+
+    @Option(
+            names = "--storage-ca",
+            paramLabel = "FILE",
+            order = 606,
+            description = "PEM certificates to trust for the storage.")
+    @Nullable
+    Path storageCa;
+
+    @Option(
+            names = "--proxy",
+            paramLabel = "URL",
+            order = 607,
+            description = "An HTTP proxy for the storage (or HTTPS_PROXY).")
+    @Nullable
+    String proxy;
+
+    @Option(
+            names = "--connect-timeout",
+            paramLabel = "TIME",
+            order = 608,
+            description = "Limit for connecting to the storage. Default: 10s.")
+    @Nullable
+    Duration connectTimeout;
+
+    @Option(
+            names = "--stall-timeout",
+            paramLabel = "TIME",
+            order = 609,
+            description = "Retry a request that moves nothing for this long. Default: 60s.")
+    @Nullable
+    Duration stallTimeout;
+
+    @Option(
+            names = "--retries",
+            paramLabel = "N",
+            order = 610,
+            description = "Further attempts at a failed request. Default: 12.")
+    @Nullable
+    Integer retries;
+
+    @Option(
+            names = "--parallel",
+            paramLabel = "N",
+            order = 501,
+            description = "Storage requests at once. Default: follows the throughput.")
+    @Nullable
+    Integer parallel;
+
+    @Option(
+            names = "--chunk-size",
+            paramLabel = "SIZE",
+            converter = SizeConverter.class,
+            order = 502,
+            description = "The size of new objects. Default: 10M.")
+    @Nullable
+    Long chunkSize;
+
+    @Option(
+            names = "--memory",
+            paramLabel = "SIZE",
+            converter = SizeConverter.class,
+            order = 503,
+            description = "Memory for buffers. Default: 280M.")
+    @Nullable
+    Long memory;
+
+    @Option(
+            names = "--limit-rate",
+            paramLabel = "SIZE",
+            converter = SizeConverter.class,
+            order = 504,
+            description = "Most bytes a second to or from the storage.")
+    @Nullable
+    Long limitRate;
+
+    StorageSettings storage(Job job) {
+        return settings().storage(environment(), job);
+    }
+
+    TransferSettings transfer() {
+        return settings().transfer();
+    }
+
+    /** For a command that can do without a repository. */
+    boolean isGiven() {
+        return settings().get(Setting.LOCATION).isPresent();
+    }
+
+    @Override
+    Settings over(Settings lower) {
+        if (parallel != null && parallel < 1) {
+            throw Failure.usage(
+                    "Cannot run %d requests at once.".formatted(parallel),
+                    "Give --parallel 1 or more, or leave it out.");
+        }
+        Settings located = Optional.ofNullable(repo)
+                .or(() -> Environment.variable(environment(), "LIFEBOAT_REPO"))
+                .map(spelling -> at(spelling, lower))
+                .orElse(lower);
+        return Settings.NONE
+                .with(Setting.S3_ENDPOINT, endpoint)
+                .with(Setting.S3_REGION, region)
+                .with(Setting.S3_PATH_STYLE, pathStyle)
+                .with(Setting.STORAGE_CLASS, storageClass)
+                .with(Setting.SSE, sse)
+                .with(Setting.KMS_KEY, kmsKey)
+                .with(Setting.STORAGE_CA, storageCa)
+                .with(Setting.PROXY, proxy == null ? null : new SecretSource.Given(new Secret(proxy)))
+                .with(Setting.CONNECT_TIMEOUT, connectTimeout)
+                .with(Setting.STALL_TIMEOUT, stallTimeout)
+                .with(Setting.RETRIES, retries)
+                .with(Setting.PARALLEL, parallel)
+                .with(Setting.CHUNK_SIZE, chunkSize)
+                .with(Setting.MEMORY, memory)
+                .with(Setting.LIMIT_RATE, limitRate)
+                .over(located);
+    }
+
+    /** A location changes only the place. A named repository brings its own endpoint and keys, and inherits none. */
+    Settings at(String spelling, Settings lower) {
+        return spelling.startsWith("@")
+                ? profile()
+                        .config()
+                        .entry(Group.REPOSITORIES, spelling.substring(1))
+                        .over(lower.without(Group.REPOSITORIES))
+                : lower.with(Setting.LOCATION, Location.parse(spelling));
+    }
+}

@@ -1,0 +1,39 @@
+package dev.lifeboat.cli;
+
+import dev.lifeboat.core.config.Setting;
+import dev.lifeboat.core.config.Settings;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** How new objects are compressed and encrypted. */
+final class WritingMixin extends SharedOptions {
+    @Option(names = "--compress", paramLabel = "zstd[:LEVEL]|none", order = 400, description = "Default: zstd.")
+    @Nullable
+    String compress;
+
+    @Option(
+            names = "--recipient",
+            paramLabel = "age1...",
+            order = 401,
+            description = "Encrypt to this public key. Repeatable.")
+    @Nullable
+    List<String> recipients;
+
+    Optional<String> compress() {
+        return settings().get(Setting.COMPRESS);
+    }
+
+    List<String> recipients() {
+        return settings().list(Setting.RECIPIENTS);
+    }
+
+    @Override
+    Settings over(Settings lower) {
+        return Settings.NONE
+                .with(Setting.COMPRESS, compress)
+                .with(Setting.RECIPIENTS, recipients)
+                .over(lower);
+    }
+}

@@ -1,0 +1,37 @@
+package dev.lifeboat.core.config;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The environment's precedence over the file. */
+public final class Environment {
+    /** The storage clients read these variables themselves, so the file's value only has to make way. */
+    private static final Map<Setting<?>, List<String>> READ_ELSEWHERE = Map.of(
+            Setting.S3_ENDPOINT, List.of("AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3"),
+            Setting.S3_REGION, List.of("AWS_REGION", "AWS_DEFAULT_REGION"),
+            Setting.S3_ACCESS_KEY, List.of("AWS_ACCESS_KEY_ID"),
+            Setting.S3_SECRET_KEY, List.of("AWS_ACCESS_KEY_ID"),
+            Setting.GCS_ENDPOINT, List.of("STORAGE_EMULATOR_HOST"),
+            Setting.STORAGE_CA, List.of("AWS_CA_BUNDLE"),
+            Setting.PROXY, List.of("HTTPS_PROXY", "https_proxy"));
+
+    private Environment() {}
+
+    /** The file's settings, less those that the environment overrides. */
+    public static Settings over(Settings file, Map<String, String> environment) {
+        Settings settings = file;
+        for (Map.Entry<Setting<?>, List<String>> entry : READ_ELSEWHERE.entrySet()) {
+            if (entry.getValue().stream()
+                    .anyMatch(name -> variable(environment, name).isPresent())) {
+                settings = settings.with(entry.getKey(), null);
+            }
+        }
+        return settings;
+    }
+
+    /** An empty variable counts as unset. */
+    public static Optional<String> variable(Map<String, String> environment, String name) {
+        return Optional.ofNullable(environment.get(name)).filter(value -> !value.isEmpty());
+    }
+}

@@ -1,0 +1,133 @@
+package dev.lifeboat.core.config;
+
+import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Secret;
+import dev.lifeboat.core.storage.Location;
+import dev.lifeboat.core.storage.StorageSettings;
+import dev.lifeboat.core.transfer.TransferSettings;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Values for some {@link Setting}s: an entry of the file, or flags. Layers combine with {@link #over}. Immutable. */
+public final class Settings {
+    public static final Settings NONE = new Settings(Map.of());
+
+    private final Map<Setting<?>, Object> values;
+
+    private Settings(Map<Setting<?>, Object> values) {
+        this.values = Map.copyOf(values);
+    }
+
+    @SuppressWarnings("unchecked") // with() lets in only a T.
+    public <T> Optional<T> get(Setting<T> setting) {
+        return Optional.ofNullable((T) values.get(setting));
+    }
+
+    public <T> List<T> list(Setting<List<T>> setting) {
+        return get(setting).orElse(List.of());
+    }
+
+    /** Null unsets it. */
+    public <T> Settings with(Setting<T> setting, @Nullable T value) {
+        Map<Setting<?>, Object> changed = new HashMap<>(values);
+        changed.compute(setting, (key, old) -> value);
+        return new Settings(changed);
+    }
+
+    /** These values, and those of {@code lower} wherever these are unset. */
+    public Settings over(Settings lower) {
+        Map<Setting<?>, Object> merged = new HashMap<>(lower.values);
+        merged.putAll(values);
+        return new Settings(merged);
+    }
+
+    /** Without what an entry of the group would set. */
+    public Settings without(Group group) {
+        Map<Setting<?>, Object> rest = new HashMap<>(values);
+        Setting.of(group).forEach(rest::remove);
+        return new Settings(rest);
+    }
+
+    public Selection selection() {
+        return Selection.of(list(Setting.DATABASES), list(Setting.TABLES), list(Setting.EXCLUDE));
+    }
+
+    public Retention retention() {
+        return new Retention(
+                get(Setting.KEEP_LAST).orElse(0),
+                get(Setting.KEEP_DAILY).orElse(0),
+                get(Setting.KEEP_WEEKLY).orElse(0),
+                get(Setting.KEEP_MONTHLY).orElse(0));
+    }
+
+    public TransferSettings transfer() {
+        TransferSettings defaults = TransferSettings.DEFAULTS;
+        return defaults.withParallel(get(Setting.PARALLEL).orElse(defaults.parallel()))
+                .withChunkSize(get(Setting.CHUNK_SIZE).orElse((long) defaults.chunkSize()))
+                .withMemory(get(Setting.MEMORY).orElse(defaults.memory()))
+                .withLimitRate(get(Setting.LIMIT_RATE).orElse(defaults.limitRate()))
+                .withRetries(get(Setting.RETRIES).orElse(defaults.retries()));
+    }
+
+    /** Fetches the secrets that the storage needs. */
+    public StorageSettings storage(Map<String, String> environment, Job job) {
+        Location location = get(Setting.LOCATION)
+                .orElseThrow(
+                        () -> Failure.usage(
+                                "No repository was given.",
+                                "Name a folder, s3://BUCKET/PREFIX or gs://BUCKET/PREFIX with -r or LIFEBOAT_REPO, or use a --profile that has one."));
+        boolean s3 = location instanceof Location.Bucket bucket && bucket.service() == Location.Service.S3;
+        return StorageSettings.builder(location)
+                .endpoint(get(s3 ? Setting.S3_ENDPOINT : Setting.GCS_ENDPOINT).orElse(null))
+                .credentials(s3 ? s3Credentials(environment, job) : null)
+                .region(get(Setting.S3_REGION).orElse(null))
+                .pathStyle(get(Setting.S3_PATH_STYLE).orElse(null))
+                .storageClass(get(Setting.STORAGE_CLASS).orElse(null))
+                .sse(get(Setting.SSE).orElse(null))
+                .kmsKey(get(Setting.KMS_KEY).orElse(null))
+                .caFile(get(Setting.STORAGE_CA).orElse(null))
+                .proxy(secret(Setting.PROXY, environment, job)
+                        .map(Secret::reveal)
+                        .orElse(null))
+                .connectTimeout(get(Setting.CONNECT_TIMEOUT).orElse(null))
+                .stallTimeout(get(Setting.STALL_TIMEOUT).orElse(null))
+                .build();
+    }
+
+    public Optional<Secret> secret(Setting<SecretSource> setting, Map<String, String> environment, Job job) {
+        return get(setting).map(source -> source.fetch(environment, job));
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Settings settings && values.equals(settings.values);
+    }
+
+    @Override
+    public int hashCode() {
+        return values.hashCode();
+    }
+
+    @Override
+    public String toString() {
+        return values.toString();
+    }
+
+    private StorageSettings.@Nullable Credentials s3Credentials(Map<String, String> environment, Job job) {
+        Optional<String> accessKey = get(Setting.S3_ACCESS_KEY);
+        Optional<Secret> secretKey = secret(Setting.S3_SECRET_KEY, environment, job);
+        if (accessKey.isPresent() != secretKey.isPresent()) {
+            throw Failure.usage(
+                    "The repository has only one half of its S3 key.",
+                    "Give it s3-access-key and one of s3-secret-key-env, -file and -command, or neither.");
+        }
+        return accessKey
+                .map(id -> new StorageSettings.Credentials(id, secretKey.orElseThrow(), null))
+                .orElse(null);
+    }
+}
