@@ -1,0 +1,79 @@
+package dev.lifeboat.core.repository;
+
+import dev.lifeboat.core.job.Failure;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One backup in a listing.
+ *
+ * @param lastSignOfLife when a complete backup finished, or another was last heard from
+ * @param manifest there if and only if the backup is complete
+ * @param problem why an unreadable backup is so
+ */
+public record BackupEntry(
+        String name,
+        State state,
+        String id,
+        String series,
+        Manifest.Kind kind,
+        Instant started,
+        Instant lastSignOfLife,
+        @Nullable Manifest manifest,
+        @Nullable Failure problem) {
+
+    public enum State {
+        COMPLETE,
+        RUNNING,
+        /** Its writer failed or died. */
+        INCOMPLETE,
+        /** Its manifest is damaged, or from a newer release. Its id and series are empty if they are unknown. */
+        UNREADABLE;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    static final Comparator<BackupEntry> OLDEST_FIRST =
+            Comparator.comparing(BackupEntry::started).thenComparing(BackupEntry::name);
+
+    /** The manifest, or a failure that says why there is none. */
+    public Manifest requireComplete() {
+        if (manifest != null) {
+            return manifest;
+        }
+        if (problem != null) {
+            throw problem;
+        }
+        if (state == State.RUNNING) {
+            throw Failure.damaged(
+                    "Backup %s is incomplete: it is still being written.".formatted(name),
+                    "Wait for it, or use an earlier backup.");
+        }
+        throw Failure.damaged(
+                "Backup %s is incomplete: %s is missing.".formatted(name, Layout.manifest(name)),
+                "Use another backup. `lifeboat delete` removes this one.");
+    }
+
+    static BackupEntry complete(Manifest manifest) {
+        return new BackupEntry(
+                manifest.name(),
+                State.COMPLETE,
+                manifest.id(),
+                manifest.series(),
+                manifest.kind(),
+                manifest.started(),
+                manifest.finished(),
+                manifest,
+                null);
+    }
+
+    static BackupEntry unfinished(String name, State state, Started claim, Instant heard, @Nullable Failure problem) {
+        return new BackupEntry(
+                name, state, claim.id(), claim.series(), claim.kind(), claim.started(), heard, null, problem);
+    }
+}

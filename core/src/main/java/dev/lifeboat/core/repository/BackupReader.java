@@ -1,0 +1,184 @@
+package dev.lifeboat.core.repository;
+
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.storage.Md5;
+import dev.lifeboat.core.storage.ObjectInfo;
+import dev.lifeboat.core.transfer.Buffer;
+import dev.lifeboat.core.transfer.Codec;
+import dev.lifeboat.core.transfer.Download;
+import dev.lifeboat.core.transfer.Fetch;
+import dev.lifeboat.core.transfer.Transfer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/**
+ * A complete backup, open for reading by any number of threads. The manifest vouches for the sidecar and the index, and
+ * the sidecar for every object; no byte is handed out before that has been checked. It holds nothing to close.
+ */
+public final class BackupReader {
+    private final Transfer transfer;
+    private final Unsealer unsealer;
+    private final Manifest manifest;
+    private final Map<String, Md5> digests;
+    private final Map<String, ObjectInfo> present = new HashMap<>();
+
+    BackupReader(Transfer transfer, Unsealer unsealer, Manifest manifest) {
+        this.transfer = transfer;
+        this.unsealer = unsealer;
+        this.manifest = manifest;
+        String key = Layout.sidecar(manifest.name());
+        String object = transfer.location().describe(key);
+        byte[] sidecar = transfer.get(key);
+        if (!Layout.sha256(sidecar).equals(manifest.sidecarSha256())) {
+            throw Damage.of(object, "does not match its SHA-256 in " + Layout.manifest(manifest.name()));
+        }
+        this.digests = Sidecar.parse(sidecar, object);
+        if (digests.size() != manifest.objects()) {
+            throw Damage.of(object, "does not list as many objects as " + Layout.manifest(manifest.name()) + " says");
+        }
+        String folder = key("");
+        transfer.list(folder).forEach(info -> present.put(info.key().substring(folder.length()), info));
+    }
+
+    public Manifest manifest() {
+        return manifest;
+    }
+
+    /** The paths of all the objects, the index among them. */
+    public List<String> paths() {
+        return List.copyOf(digests.keySet());
+    }
+
+    /** Fails unless every object is there and not archived. Call it before changing anything. */
+    public void requireAll() {
+        digests.keySet().forEach(this::requireAvailable);
+    }
+
+    /** The same for the objects that a selection needs, so that damage elsewhere does not stand in its way. */
+    public void require(Iterable<ObjectRef> objects) {
+        objects.forEach(object -> requireAvailable(object.path()));
+    }
+
+    public int indexPieces() {
+        return manifest.index().size();
+    }
+
+    /** Reads the piece with the number that {@link BackupWriter#writeIndexPiece} gave it. */
+    public <T> T readIndexPiece(int number, Class<T> type) {
+        String object = describe(indexPiece(number).path());
+        return StoredJson.read(unsealer.unseal(object, readStoredIndexPiece(number)), type, object);
+    }
+
+    /** Checks a piece of the index against the manifest, which needs no key. */
+    public void checkIndexPiece(int number) {
+        readStoredIndexPiece(number);
+    }
+
+    public byte[] read(ObjectRef object) {
+        byte[] plain = unsealer.unseal(describe(object.path()), readStored(object.path()));
+        requireSize(object, plain.length);
+        return plain;
+    }
+
+    /**
+     * Reads the items' objects in order, fetching and decoding ahead within the memory limit. Close the download and
+     * each of its results.
+     */
+    public <T> Download<T> download(Iterable<T> items, Function<T, ObjectRef> toObject) {
+        return transfer.download(items, item -> {
+            ObjectRef object = toObject.apply(item);
+            Fetch stored = fetchStored(object.path());
+            Codec decoder = unsealer.codec(describe(object.path()));
+            Codec checked = input -> {
+                Buffer plain = decoder.apply(input);
+                requireSize(object, plain.size());
+                return plain;
+            };
+            return new Fetch(stored.key(), stored.size(), stored.md5(), checked, object.rawBytes());
+        });
+    }
+
+    /** Reads objects as they are stored. One that is damaged or missing says so in its result, and the rest follow. */
+    public Download<String> downloadStored(Iterable<String> paths) {
+        return transfer.download(paths, this::fetchStored);
+    }
+
+    /** The size of an object in storage, or 0 if it is missing. */
+    public long storedSize(String path) {
+        ObjectInfo info = present.get(path);
+        return info == null ? 0 : info.size();
+    }
+
+    public Md5 md5(String path) {
+        Md5 md5 = digests.get(path);
+        if (md5 == null) {
+            throw damage(path, "is not in the sidecar");
+        }
+        return md5;
+    }
+
+    public Failure damage(String path, String fault) {
+        return Damage.of(describe(path), fault);
+    }
+
+    private Manifest.IndexPiece indexPiece(int number) {
+        if (number < 1 || number > indexPieces()) {
+            throw Damage.of(
+                    transfer.location().describe(Layout.manifest(manifest.name())),
+                    "lists no piece " + number + " of the index");
+        }
+        return manifest.index().get(number - 1);
+    }
+
+    private byte[] readStoredIndexPiece(int number) {
+        Manifest.IndexPiece piece = indexPiece(number);
+        byte[] stored = readStored(piece.path());
+        if (!Layout.sha256(stored).equals(piece.sha256())) {
+            throw damage(piece.path(), "does not match its SHA-256 in " + Layout.manifest(manifest.name()));
+        }
+        return stored;
+    }
+
+    private byte[] readStored(String path) {
+        requireAvailable(path);
+        return transfer.get(key(path), md5(path));
+    }
+
+    private Fetch fetchStored(String path) {
+        refuseArchived(path);
+        return new Fetch(key(path), storedSize(path), md5(path));
+    }
+
+    private void requireAvailable(String path) {
+        md5(path);
+        if (!present.containsKey(path)) {
+            throw damage(path, "is missing");
+        }
+        refuseArchived(path);
+    }
+
+    private void refuseArchived(String path) {
+        ObjectInfo info = present.get(path);
+        if (info != null && info.archived()) {
+            throw Failure.refused(
+                    "Object %s is in an archive tier, and cannot be read yet.".formatted(describe(path)),
+                    "Have the provider restore everything under %s, then try again.".formatted(describe("")));
+        }
+    }
+
+    private void requireSize(ObjectRef object, long size) {
+        if (size != object.rawBytes()) {
+            throw damage(object.path(), "holds %d bytes instead of %d".formatted(size, object.rawBytes()));
+        }
+    }
+
+    private String key(String path) {
+        return Layout.object(manifest.name(), path);
+    }
+
+    private String describe(String path) {
+        return transfer.location().describe(key(path));
+    }
+}

@@ -1,0 +1,14 @@
+package dev.lifeboat.core.repository;
+
+import dev.lifeboat.core.job.Failure;
+
+/** The one way to say that a stored object is not what it should be. */
+final class Damage {
+    private Damage() {}
+
+    static Failure of(String object, String fault) {
+        return Failure.damaged(
+                "Object %s %s.".formatted(object, fault),
+                "Use another backup, or a copy in another repository. `lifeboat verify` lists all damage.");
+    }
+}

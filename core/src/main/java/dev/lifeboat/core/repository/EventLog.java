@@ -1,0 +1,80 @@
+package dev.lifeboat.core.repository;
+
+import dev.lifeboat.core.storage.ObjectInfo;
+import dev.lifeboat.core.transfer.Transfer;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/**
+ * Append-only records about backups. Type, time and backup id are in each key, so a listing answers most questions.
+ * Records are not encrypted, and must name no schema or table.
+ */
+public final class EventLog {
+    /** A drill restored the backup and found it right. */
+    public static final String PROVEN = "proven";
+
+    static final String HEARTBEAT = "heartbeat";
+    static final String ABANDONED = "abandoned";
+
+    private static final DateTimeFormatter TIME =
+            DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss.SSS'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
+
+    public record Entry(String key, Instant time) {}
+
+    private final Transfer transfer;
+    private final Clock clock;
+
+    EventLog(Transfer transfer, Clock clock) {
+        this.transfer = transfer;
+        this.clock = clock;
+    }
+
+    /** Stores {@code record} as JSON. {@code type} is a word in lower case. */
+    public void append(Manifest backup, String type, Object record) {
+        append(backup.name(), backup.id(), type, record);
+    }
+
+    /** Oldest first. */
+    public List<Entry> list(Manifest backup, String type) {
+        return list(backup.name(), backup.id(), type);
+    }
+
+    public Optional<Entry> last(Manifest backup, String type) {
+        return list(backup, type).stream().reduce((earlier, later) -> later);
+    }
+
+    public <T> T read(Entry entry, Class<T> type) {
+        return StoredJson.read(
+                transfer.get(entry.key()), type, transfer.location().describe(entry.key()));
+    }
+
+    void append(String name, String id, String type, Object record) {
+        // False means that the same event is already there for this very millisecond.
+        transfer.putIfAbsent(prefix(name, id, type) + TIME.format(clock.instant()) + ".json", StoredJson.write(record));
+    }
+
+    List<Entry> list(String name, String id, String type) {
+        String prefix = prefix(name, id, type);
+        List<Entry> entries = new ArrayList<>();
+        for (ObjectInfo object : transfer.list(prefix)) {
+            try {
+                String time = object.key().substring(prefix.length()).replaceFirst("\\.json$", "");
+                entries.add(new Entry(object.key(), TIME.parse(time, Instant::from)));
+            } catch (DateTimeParseException notOurs) {
+                // Such as an editor's copy of a record.
+            }
+        }
+        return entries;
+    }
+
+    private static String prefix(String name, String id, String type) {
+        return Layout.events(name) + type + "_" + id + "_";
+    }
+}

@@ -1,0 +1,86 @@
+package dev.lifeboat.core.repository;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lifeboat.core.job.Failure;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.regex.Pattern;
+
+/** The names of backups and series, and the keys that they lead to. */
+public final class Layout {
+    public static final String LATEST = "latest";
+
+    static final String MANIFEST_SUFFIX = ".manifest.json";
+    private static final String SIDECAR_SUFFIX = ".md5";
+    private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,199}");
+
+    private Layout() {}
+
+    public static boolean isName(String name) {
+        return NAME.matcher(name).matches()
+                && !name.equals(LATEST)
+                && !name.endsWith(MANIFEST_SUFFIX)
+                && !name.endsWith(SIDECAR_SUFFIX);
+    }
+
+    public static String checkName(String name) {
+        if (!isName(name)) {
+            throw Failure.usage(
+                    "'%s' cannot be the name of a backup.".formatted(name),
+                    "Use up to 200 letters, digits, '.', '_' and '-', starting with a letter or digit. It may not be"
+                            + " 'latest', or end in .md5 or .manifest.json.");
+        }
+        return name;
+    }
+
+    static void checkSeries(String series) {
+        if (series.isBlank() || series.length() > 300 || series.chars().anyMatch(Character::isISOControl)) {
+            throw Failure.usage(
+                    "'%s' cannot be the name of a series.".formatted(series), "Use 1 to 300 printable characters.");
+        }
+    }
+
+    /**
+     * The series of a backup whose user named none.
+     *
+     * @param server what tells this server from others, such as its host name and port
+     * @param selection any stable spelling of what was selected, or empty for everything. It is hashed, because a
+     *     manifest names no table.
+     */
+    public static String defaultSeries(Manifest.Kind kind, String server, String selection) {
+        String series = kind + "-" + server.replaceAll("[^A-Za-z0-9._-]+", "-");
+        return selection.isEmpty()
+                ? series
+                : series + "-" + sha256(selection.getBytes(UTF_8)).substring(0, 8);
+    }
+
+    public static String manifest(String name) {
+        return name + MANIFEST_SUFFIX;
+    }
+
+    public static String sidecar(String name) {
+        return name + SIDECAR_SUFFIX;
+    }
+
+    public static String started(String name) {
+        return object(name, "started.json");
+    }
+
+    public static String object(String name, String path) {
+        return name + "/" + path;
+    }
+
+    public static String events(String name) {
+        return "_events/" + name + "/";
+    }
+
+    static String sha256(byte[] bytes) {
+        try {
+            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(bytes));
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("Every Java runtime has SHA-256", e);
+        }
+    }
+}

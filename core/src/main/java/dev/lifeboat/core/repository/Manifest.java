@@ -1,0 +1,190 @@
+package dev.lifeboat.core.repository;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lifeboat.core.job.Failure;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What makes a backup complete. It is never encrypted, so it names no schema or table.
+ *
+ * @param features what a reader must understand beyond the format itself
+ * @param id tells this backup from any other that had or will have its name
+ * @param skipped how many things were left out or are inexact
+ * @param recipients the age keys that can read it; none if it is not encrypted
+ * @param objects how many the sidecar lists
+ * @param rawBytes the data before compression
+ * @param storedBytes the objects that the sidecar lists
+ */
+public record Manifest(
+        int format,
+        List<String> features,
+        String id,
+        String name,
+        String series,
+        Kind kind,
+        Instant started,
+        Instant finished,
+        int skipped,
+        String compression,
+        List<String> recipients,
+        long objects,
+        long rawBytes,
+        long storedBytes,
+        @Nullable Source source,
+        @Nullable Physical physical,
+        @Nullable Chunks stream,
+        String sidecarSha256,
+        List<IndexPiece> index) {
+
+    public static final int FORMAT = 1;
+
+    static final String FEATURE_AGE = "age";
+
+    public enum Kind {
+        LOGICAL,
+        /** An xbstream of a server's files. */
+        PHYSICAL,
+        /** Any other bytes. */
+        STREAM;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /**
+     * The server that was backed up.
+     *
+     * @param flavor {@code mysql} or {@code mariadb}
+     * @param server the identity under which its binary logs are archived; empty if that is unknown
+     * @param consistency how the backup was held to one moment
+     * @param snapshot that moment, or the earliest time known not to be before it
+     */
+    public record Source(
+            String flavor,
+            String version,
+            String server,
+            String consistency,
+            Instant snapshot,
+            @Nullable Binlog binlog) {}
+
+    /** Where the binary log stood at the snapshot. {@code gtids} is empty if the server has none. */
+    public record Binlog(String file, long position, String gtids) {}
+
+    /** A full backup has a {@code fromLsn} of 0. An increment has no parent if none was in the repository. */
+    public record Physical(
+            String tool,
+            String toolVersion,
+            long fromLsn,
+            long toLsn,
+            @Nullable Parent parent) {
+        public boolean incremental() {
+            return fromLsn > 0;
+        }
+    }
+
+    public record Parent(String name, String id) {}
+
+    /** A stream of {@code rawBytes}, cut every {@code chunkSize} bytes. */
+    public record Chunks(int chunkSize, Check check) {
+        public Chunks {
+            requireNonNull(check);
+            if (chunkSize < 1) {
+                throw new IllegalArgumentException("chunkSize");
+            }
+        }
+    }
+
+    /** What showed that a stream was whole. */
+    public enum Check {
+        /** Its frames. */
+        XBSTREAM,
+        /** The exit status of the command that wrote it. */
+        COMMAND,
+        /** Nothing: it came through a pipe. */
+        UNCHECKED
+    }
+
+    public record IndexPiece(String path, String sha256) {
+        public IndexPiece {
+            requireNonNull(path);
+            requireNonNull(sha256);
+        }
+    }
+
+    /** What every format, however new, starts with. */
+    record Requirements(int format, List<String> features) {
+        Requirements {
+            features = features == null ? List.of() : List.copyOf(features);
+        }
+    }
+
+    public Manifest {
+        features = List.copyOf(features);
+        recipients = List.copyOf(recipients);
+        index = List.copyOf(index);
+        Stream.of(id, name, series, kind, started, finished, compression, sidecarSha256)
+                .forEach(Objects::requireNonNull);
+    }
+
+    public boolean encrypted() {
+        return !recipients.isEmpty();
+    }
+
+    /** The backup that this increment builds on. */
+    public Optional<Parent> parent() {
+        return Optional.ofNullable(physical).map(Physical::parent);
+    }
+
+    /** The key decides the name, so that a backup which was renamed by hand still reads. */
+    static Manifest parse(byte[] json, String name, String object) {
+        Requirements needs = StoredJson.read(json, Requirements.class, object);
+        if (needs.format() < 1) {
+            throw Damage.of(object, "has no format number");
+        }
+        if (needs.format() > FORMAT) {
+            throw tooNew(name, "is in format %d, and this Lifeboat reads format %d".formatted(needs.format(), FORMAT));
+        }
+        for (String feature : needs.features()) {
+            if (!feature.equals(FEATURE_AGE)) {
+                throw tooNew(name, "needs the feature '%s', which this Lifeboat lacks".formatted(feature));
+            }
+        }
+        return StoredJson.read(json, Manifest.class, object).named(name);
+    }
+
+    private Manifest named(String newName) {
+        return new Manifest(
+                format,
+                features,
+                id,
+                newName,
+                series,
+                kind,
+                started,
+                finished,
+                skipped,
+                compression,
+                recipients,
+                objects,
+                rawBytes,
+                storedBytes,
+                source,
+                physical,
+                stream,
+                sidecarSha256,
+                index);
+    }
+
+    private static Failure tooNew(String name, String reason) {
+        return Failure.refused("Backup %s %s.".formatted(name, reason), "Use a newer release of Lifeboat.");
+    }
+}

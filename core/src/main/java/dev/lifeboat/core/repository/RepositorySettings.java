@@ -1,0 +1,56 @@
+package dev.lifeboat.core.repository;
+
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.storage.StorageSettings;
+import dev.lifeboat.core.transfer.TransferSettings;
+import java.util.List;
+
+/**
+ * Where a repository is, and how to write and read it.
+ *
+ * @param recipients new backups are encrypted for these; none leaves them in the clear
+ * @param identities private keys for reading
+ */
+public record RepositorySettings(
+        StorageSettings storage,
+        TransferSettings transfer,
+        Compression compression,
+        List<Recipient> recipients,
+        List<Identity> identities) {
+
+    private static final int MAX_RECIPIENTS = 20;
+
+    public RepositorySettings {
+        recipients = recipients.stream().distinct().toList();
+        identities = List.copyOf(identities);
+        if (recipients.size() > MAX_RECIPIENTS) {
+            throw Failure.usage(
+                    "There are %d recipients.".formatted(recipients.size()),
+                    "Give at most %d.".formatted(MAX_RECIPIENTS));
+        }
+    }
+
+    public static RepositorySettings of(String location) {
+        return of(StorageSettings.of(location));
+    }
+
+    public static RepositorySettings of(StorageSettings storage) {
+        return new RepositorySettings(storage, TransferSettings.DEFAULTS, Compression.DEFAULT, List.of(), List.of());
+    }
+
+    public RepositorySettings withTransfer(TransferSettings value) {
+        return new RepositorySettings(storage, value, compression, recipients, identities);
+    }
+
+    public RepositorySettings withCompression(Compression value) {
+        return new RepositorySettings(storage, transfer, value, recipients, identities);
+    }
+
+    public RepositorySettings withRecipients(List<Recipient> value) {
+        return new RepositorySettings(storage, transfer, compression, value, identities);
+    }
+
+    public RepositorySettings withIdentities(List<Identity> value) {
+        return new RepositorySettings(storage, transfer, compression, recipients, value);
+    }
+}

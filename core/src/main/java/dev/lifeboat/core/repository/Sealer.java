@@ -1,0 +1,69 @@
+package dev.lifeboat.core.repository;
+
+import com.exceptionfactory.jagged.framework.stream.StandardEncryptingChannelFactory;
+import com.github.luben.zstd.RecyclingBufferPool;
+import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.transfer.Buffer;
+import dev.lifeboat.core.transfer.Codec;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.channels.Channels;
+import java.security.GeneralSecurityException;
+import java.util.List;
+
+/** Compresses an object and then encrypts it. The suffixes of its name say which of the two happened. */
+public record Sealer(Compression compression, List<Recipient> recipients) implements Codec {
+    static final String ZSTD = ".zst";
+    static final String AGE = ".age";
+
+    public String suffix() {
+        return (compression.enabled() ? ZSTD : "") + (recipients.isEmpty() ? "" : AGE);
+    }
+
+    /** Closing the result completes the object and closes {@code stored}. */
+    public OutputStream wrap(OutputStream stored) throws IOException {
+        OutputStream sink = recipients.isEmpty() ? stored : encrypting(stored);
+        if (!compression.enabled()) {
+            return sink;
+        }
+        return new ZstdOutputStreamNoFinalizer(sink, RecyclingBufferPool.INSTANCE, compression.level())
+                .setChecksum(true);
+    }
+
+    public byte[] seal(byte[] plain) {
+        ByteArrayOutputStream stored = new ByteArrayOutputStream();
+        try (OutputStream sink = wrap(stored)) {
+            sink.write(plain);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return stored.toByteArray();
+    }
+
+    @Override
+    public Buffer apply(Buffer plain) throws IOException {
+        if (suffix().isEmpty()) {
+            return plain;
+        }
+        Buffer stored = plain.sibling();
+        try (OutputStream sink = wrap(stored)) {
+            plain.writeTo(sink);
+        }
+        return stored;
+    }
+
+    private OutputStream encrypting(OutputStream stored) throws IOException {
+        try {
+            return Channels.newOutputStream(new StandardEncryptingChannelFactory()
+                    .newEncryptingChannel(
+                            Channels.newChannel(stored),
+                            recipients.stream().map(Recipient::stanzaWriter).toList()));
+        } catch (GeneralSecurityException e) {
+            throw Failure.failed("Cannot encrypt: %s.".formatted(e.getMessage()), "Check each --recipient.")
+                    .because(e);
+        }
+    }
+}
