@@ -19,10 +19,6 @@ final class IdentityMixin extends SharedOptions {
     @Nullable
     List<Path> files;
 
-    List<Path> files() {
-        return settings().list(Setting.IDENTITY);
-    }
-
     @Override
     Settings over(Settings lower) {
         return Optional.ofNullable(files)

@@ -8,9 +8,8 @@ import dev.lifeboat.core.config.Settings;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Secret;
+import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.storage.Location;
-import dev.lifeboat.core.storage.StorageSettings;
-import dev.lifeboat.core.transfer.TransferSettings;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
@@ -151,12 +150,11 @@ final class RepositoryMixin extends SharedOptions {
     @Nullable
     Long limitRate;
 
-    StorageSettings storage(Job job) {
-        return settings().storage(environment(), job);
-    }
-
-    TransferSettings transfer() {
-        return settings().transfer();
+    /** Includes what the command's {@link WritingMixin} and {@link IdentityMixin} say. */
+    RepositorySettings settings(Job job) {
+        Settings all = settings();
+        RepositorySettings repository = all.repository(environment(), job);
+        return commandHas(IdentityMixin.class) ? repository.withIdentities(all.identities()) : repository;
     }
 
     /** For a command that can do without a repository. */

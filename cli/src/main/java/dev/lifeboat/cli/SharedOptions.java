@@ -13,8 +13,19 @@ abstract class SharedOptions {
     /** Lays these flags over {@code lower}. */
     abstract Settings over(Settings lower);
 
+    /** The flags of all the command's mixins, over the environment and the profile. */
     final Settings settings() {
-        return over(profile().settings());
+        Settings settings = profile().settings();
+        for (CommandSpec mixin : mixee.mixins().values()) {
+            if (mixin.userObject() instanceof SharedOptions options) {
+                settings = options.over(settings);
+            }
+        }
+        return settings;
+    }
+
+    final boolean commandHas(Class<? extends SharedOptions> type) {
+        return mixee.mixins().values().stream().map(CommandSpec::userObject).anyMatch(type::isInstance);
     }
 
     final ProfileMixin profile() {

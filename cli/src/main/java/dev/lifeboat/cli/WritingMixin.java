@@ -2,8 +2,9 @@ package dev.lifeboat.cli;
 
 import dev.lifeboat.core.config.Setting;
 import dev.lifeboat.core.config.Settings;
+import dev.lifeboat.core.repository.Compression;
+import dev.lifeboat.core.repository.Recipient;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -21,19 +22,15 @@ final class WritingMixin extends SharedOptions {
     @Nullable
     List<String> recipients;
 
-    Optional<String> compress() {
-        return settings().get(Setting.COMPRESS);
-    }
-
-    List<String> recipients() {
-        return settings().list(Setting.RECIPIENTS);
-    }
-
     @Override
     Settings over(Settings lower) {
         return Settings.NONE
-                .with(Setting.COMPRESS, compress)
-                .with(Setting.RECIPIENTS, recipients)
+                .with(Setting.COMPRESS, compress == null ? null : Compression.parse(compress))
+                .with(
+                        Setting.RECIPIENTS,
+                        recipients == null
+                                ? null
+                                : recipients.stream().map(Recipient::new).toList())
                 .over(lower);
     }
 }

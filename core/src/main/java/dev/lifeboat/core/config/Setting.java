@@ -6,6 +6,8 @@ import static dev.lifeboat.core.config.Group.SERVERS;
 
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.repository.Compression;
+import dev.lifeboat.core.repository.Recipient;
 import dev.lifeboat.core.server.Tls;
 import dev.lifeboat.core.storage.Location;
 import dev.lifeboat.core.storage.StorageSettings;
@@ -68,8 +70,9 @@ public final class Setting<T> {
             texts("exclude", name -> Selection.of(List.of(), List.of(), List.of(name)));
     public static final Setting<Boolean> PHYSICAL = flag(PROFILES, "physical");
     public static final Setting<Path> SERVER_BIN = path(PROFILES, "server-bin");
-    public static final Setting<String> COMPRESS = text(PROFILES, "compress");
-    public static final Setting<List<String>> RECIPIENTS = texts("recipients", recipient -> {});
+    public static final Setting<Compression> COMPRESS = parsed(PROFILES, "compress", Compression::parse);
+    public static final Setting<List<Recipient>> RECIPIENTS =
+            define(PROFILES, "recipients", (section, key) -> section.list(key, Recipient::new));
     public static final Setting<List<Path>> IDENTITY =
             define(PROFILES, "identity", (section, key) -> section.list(key, section::resolve));
     public static final Setting<Integer> THREADS = number(PROFILES, "threads", 1, MAX_THREADS);

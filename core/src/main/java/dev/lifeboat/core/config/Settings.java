@@ -4,6 +4,9 @@ import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Secret;
+import dev.lifeboat.core.repository.Compression;
+import dev.lifeboat.core.repository.Identity;
+import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.storage.Location;
 import dev.lifeboat.core.storage.StorageSettings;
 import dev.lifeboat.core.transfer.TransferSettings;
@@ -72,6 +75,22 @@ public final class Settings {
                 .withMemory(get(Setting.MEMORY).orElse(defaults.memory()))
                 .withLimitRate(get(Setting.LIMIT_RATE).orElse(defaults.limitRate()))
                 .withRetries(get(Setting.RETRIES).orElse(defaults.retries()));
+    }
+
+    /** Without identities: a host that only writes backups shares the profile but has no such file. */
+    public RepositorySettings repository(Map<String, String> environment, Job job) {
+        return new RepositorySettings(
+                storage(environment, job),
+                transfer(),
+                get(Setting.COMPRESS).orElse(Compression.DEFAULT),
+                list(Setting.RECIPIENTS),
+                List.of());
+    }
+
+    public List<Identity> identities() {
+        return list(Setting.IDENTITY).stream()
+                .flatMap(file -> Identity.read(file).stream())
+                .toList();
     }
 
     /** Fetches the secrets that the storage needs. */
