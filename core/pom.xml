@@ -110,6 +110,13 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- Google's Apache transport logs through Commons Logging, which Google leaves out. -->
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>jcl-over-slf4j</artifactId>
+      <version>2.0.20</version>
+      <scope>runtime</scope>
+    </dependency>
     <dependency>
       <groupId>io.grpc</groupId>
       <artifactId>grpc-api</artifactId>

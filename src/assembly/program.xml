@@ -7,9 +7,29 @@
   <includeBaseDirectory>false</includeBaseDirectory>
   <fileSets>
     <fileSet>
-      <directory>${root}/src/bin</directory>
-      <outputDirectory>bin</outputDirectory>
+      <directory>${root}/src</directory>
+      <outputDirectory>.</outputDirectory>
+      <includes>
+        <include>bin/*</include>
+        <include>libexec/*</include>
+      </includes>
       <fileMode>0755</fileMode>
+    </fileSet>
+    <fileSet>
+      <directory>${root}</directory>
+      <outputDirectory>share/doc/lifeboat</outputDirectory>
+      <includes>
+        <include>README.md</include>
+        <include>LICENSE</include>
+        <include>docs/**</include>
+        <include>src/*/*</include>
+      </includes>
+      <excludes>
+        <exclude>src/assembly/</exclude>
+        <exclude>src/bin/</exclude>
+        <exclude>src/deb/</exclude>
+        <exclude>src/libexec/</exclude>
+      </excludes>
     </fileSet>
   </fileSets>
   <dependencySets>

@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Adds to what Maven laid out in target/lifeboat: the portable archive, and a quicker start.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+home=$PWD/target/lifeboat
+java=${JAVA_HOME:+$JAVA_HOME/bin/}java
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+"$java" -XX:TieredStopAtLevel=1 scripts/StartupClasses.java "$home" "$scratch"
+
+version=$("$home/bin/lifeboat" --version | cut -d ' ' -f 2)
+# The jars are compressed already.
+tar -C target -cf - lifeboat | gzip -1 >"target/lifeboat-$version.tar.gz"
+"$home/libexec/speed-up-start"
