@@ -32,10 +32,15 @@ public interface ObjectStore extends AutoCloseable {
     /** Succeeds if the key is already absent. */
     void delete(String key) throws StorageException;
 
-    /** Deletes up to {@link #DELETE_BATCH} keys. After a failure any of them may be gone. */
-    default void deleteAll(List<String> keys) throws StorageException {
+    /**
+     * Deletes up to {@link #DELETE_BATCH} keys. After a failure any of them may be gone.
+     *
+     * @param onProgress run between the steps of a store that takes several, to show that it has not stalled
+     */
+    default void deleteAll(List<String> keys, Runnable onProgress) throws StorageException {
         for (String key : keys) {
             delete(key);
+            onProgress.run();
         }
     }
 

@@ -74,11 +74,11 @@ public record StorageSettings(
         return new Builder(location);
     }
 
-    /** The same settings for another location. */
+    /** The same settings for another location, but for an endpoint that was meant for another service. */
     public StorageSettings at(Location other) {
         return new StorageSettings(
                 other,
-                endpoint,
+                isGcs(other) == isGcs(location) ? endpoint : null,
                 region,
                 credentials,
                 pathStyle,
@@ -109,6 +109,10 @@ public record StorageSettings(
         throw Failure.usage(
                 "The storage endpoint is not a valid URL.",
                 "Write it like https://HOST:PORT, with no user or password.");
+    }
+
+    private static boolean isGcs(Location location) {
+        return location instanceof Location.Bucket bucket && bucket.service() == Location.Service.GCS;
     }
 
     /** Every setter takes null for "not given". */

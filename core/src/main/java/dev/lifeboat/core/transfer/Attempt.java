@@ -1,5 +1,6 @@
 package dev.lifeboat.core.transfer;
 
+import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.storage.Payload;
 import java.io.IOException;
 import java.io.InputStream;
@@ -22,6 +23,14 @@ final class Attempt {
 
     long idleNanos() {
         return System.nanoTime() - lastActive;
+    }
+
+    /** Shows progress that moves no bytes, and stops an attempt that has ended. */
+    synchronized void progressed() {
+        if (ended) {
+            throw Failure.cancelled();
+        }
+        lastActive = System.nanoTime();
     }
 
     synchronized void end() {

@@ -2,6 +2,7 @@ package dev.lifeboat.core.transfer;
 
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Workers;
 import dev.lifeboat.core.storage.Listing;
 import dev.lifeboat.core.storage.Location;
 import dev.lifeboat.core.storage.Md5;
@@ -12,7 +13,9 @@ import dev.lifeboat.core.storage.StorageException;
 import dev.lifeboat.core.storage.StorageException.Kind;
 import dev.lifeboat.core.storage.StorageSettings;
 import dev.lifeboat.core.storage.Tier;
+import dev.lifeboat.core.storage.gcs.GcsStore;
 import dev.lifeboat.core.storage.local.LocalStore;
+import dev.lifeboat.core.storage.s3.S3Store;
 import java.io.OutputStream;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -21,6 +24,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +35,9 @@ import org.jspecify.annotations.Nullable;
  * run out. It reports retries to the job, and leaves progress to its callers, who know what the bytes mean.
  */
 public final class Transfer implements AutoCloseable {
+
+    private static final int DELETERS = 16;
+    private static final int SMALLEST_DELETE_BATCH = 100;
 
     private final ObjectStore store;
     private final TransferSettings settings;
@@ -55,10 +62,13 @@ public final class Transfer implements AutoCloseable {
         return new Transfer(store, settings, new Requests(settings, stallTimeout), new PagePool(), job);
     }
 
-    /** A provider's SDK is loaded only when its branch runs. */
-    private static ObjectStore openStore(StorageSettings storage) {
+    /** The bare store, with no retries. A provider's SDK is loaded only when its branch runs. */
+    public static ObjectStore openStore(StorageSettings storage) {
         if (storage.location() instanceof Location.Bucket bucket) {
-            throw Failure.usage("Cannot open " + bucket + ".", "Use a folder.");
+            return switch (bucket.service()) {
+                case S3 -> S3Store.open(bucket, storage, System.getenv());
+                case GCS -> GcsStore.open(bucket, storage, System.getenv());
+            };
         }
         return new LocalStore((Location.Folder) storage.location());
     }
@@ -163,12 +173,20 @@ public final class Transfer implements AutoCloseable {
     /** Deletes in batches, in no set order. */
     public void deleteAll(Collection<String> keys) {
         List<String> all = List.copyOf(keys);
-        for (int start = 0; start < all.size(); start += ObjectStore.DELETE_BATCH) {
-            List<String> batch = all.subList(start, Math.min(all.size(), start + ObjectStore.DELETE_BATCH));
-            call("delete objects in", "", error -> {}, attempt -> {
-                store.deleteAll(batch);
-                return true;
-            });
+        int share = all.size() / DELETERS + 1;
+        int batchSize = Math.min(ObjectStore.DELETE_BATCH, Math.max(SMALLEST_DELETE_BATCH, share));
+        AtomicInteger taken = new AtomicInteger();
+        try (Workers deleters = new Workers("delete", job)) {
+            for (int i = 0; i < DELETERS && i * batchSize < all.size(); i++) {
+                deleters.start(() -> {
+                    for (int start = taken.getAndAdd(batchSize);
+                            start < all.size();
+                            start = taken.getAndAdd(batchSize)) {
+                        deleteBatch(all.subList(start, Math.min(all.size(), start + batchSize)));
+                    }
+                });
+            }
+            deleters.join();
         }
     }
 
@@ -225,6 +243,13 @@ public final class Transfer implements AutoCloseable {
         return Failure.damaged(
                 "Object %s %s.".formatted(location().describe(key), fault),
                 "Use another backup, or a copy in another repository. `lifeboat verify` lists all damage.");
+    }
+
+    private void deleteBatch(List<String> batch) {
+        call("delete objects in", "", error -> {}, attempt -> {
+            store.deleteAll(batch, attempt::progressed);
+            return true;
+        });
     }
 
     private Failure missing(String key) {

@@ -98,11 +98,11 @@ public final class LocalStore implements ObjectStore {
 
     @Override
     public void delete(String key) throws StorageException {
-        deleteAll(List.of(key));
+        deleteAll(List.of(key), () -> {});
     }
 
     @Override
-    public void deleteAll(List<String> keys) throws StorageException {
+    public void deleteAll(List<String> keys, Runnable onProgress) throws StorageException {
         Set<Path> folders = new HashSet<>();
         try {
             for (String key : keys) {
@@ -111,6 +111,7 @@ public final class LocalStore implements ObjectStore {
                     if (!Files.isDirectory(file)) {
                         Files.delete(file);
                         folders.add(parent(file));
+                        onProgress.run();
                     }
                 } catch (IOException e) {
                     if (!isNoObject(file, e)) {

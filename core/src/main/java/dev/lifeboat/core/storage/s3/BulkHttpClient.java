@@ -1,0 +1,216 @@
+package dev.lifeboat.core.storage.s3;
+
+import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.storage.HttpProxy;
+import dev.lifeboat.core.storage.Network;
+import dev.lifeboat.core.storage.StorageSettings;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import javax.net.ssl.SSLContext;
+import org.apache.hc.client5.http.auth.AuthScope;
+import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
+import org.apache.hc.client5.http.config.ConnectionConfig;
+import org.apache.hc.client5.http.config.RequestConfig;
+import org.apache.hc.client5.http.impl.auth.CredentialsProviderBuilder;
+import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
+import org.apache.hc.client5.http.impl.classic.HttpClientBuilder;
+import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManagerBuilder;
+import org.apache.hc.client5.http.ssl.DefaultClientTlsStrategy;
+import org.apache.hc.client5.http.ssl.HostnameVerificationPolicy;
+import org.apache.hc.client5.http.ssl.HttpsSupport;
+import org.apache.hc.client5.http.ssl.NoopHostnameVerifier;
+import org.apache.hc.client5.http.ssl.TlsSocketStrategy;
+import org.apache.hc.core5.http.ClassicHttpResponse;
+import org.apache.hc.core5.http.Header;
+import org.apache.hc.core5.http.HttpHost;
+import org.apache.hc.core5.http.io.entity.AbstractHttpEntity;
+import org.apache.hc.core5.io.CloseMode;
+import org.apache.hc.core5.util.TimeValue;
+import org.apache.hc.core5.util.Timeout;
+import software.amazon.awssdk.http.AbortableInputStream;
+import software.amazon.awssdk.http.ContentStreamProvider;
+import software.amazon.awssdk.http.ExecutableHttpRequest;
+import software.amazon.awssdk.http.HttpExecuteRequest;
+import software.amazon.awssdk.http.HttpExecuteResponse;
+import software.amazon.awssdk.http.SdkHttpClient;
+import software.amazon.awssdk.http.SdkHttpRequest;
+import software.amazon.awssdk.http.SdkHttpResponse;
+
+/**
+ * Connects the SDK to Apache HttpClient. The SDK's own adapter writes bodies 4 KiB at a time and spends a round trip on
+ * {@code Expect: 100-continue} for each; this one does neither.
+ */
+final class BulkHttpClient implements SdkHttpClient {
+    private static final int BLOCK = 64 * Units.KIB;
+    private static final Set<String> SET_BY_CLIENT = Set.of("content-length", "expect", "transfer-encoding");
+    private static final ThreadLocal<byte[]> BLOCKS = ThreadLocal.withInitial(() -> new byte[BLOCK]);
+
+    private final CloseableHttpClient client;
+
+    /**
+     * Whether the last large body was accepted. Until one is, each asks first: a server that refuses a body in
+     * mid-flight resets the connection, and its reason is lost.
+     */
+    private volatile boolean bodiesWelcome;
+
+    BulkHttpClient(StorageSettings settings, Optional<HttpProxy> proxy, Optional<SSLContext> tls) {
+        ConnectionConfig connections = ConnectionConfig.custom()
+                .setConnectTimeout(Timeout.of(settings.connectTimeout()))
+                .setSocketTimeout(Timeout.of(settings.stallTimeout()))
+                .setValidateAfterInactivity(TimeValue.ofSeconds(1))
+                .build();
+        TlsSocketStrategy strategy = tls.<TlsSocketStrategy>map(context -> new DefaultClientTlsStrategy(
+                        context,
+                        HostnameVerificationPolicy.CLIENT,
+                        settings.insecure()
+                                ? NoopHostnameVerifier.INSTANCE
+                                : HttpsSupport.getDefaultHostnameVerifier()))
+                .orElse((socket, target, port, attachment, context) -> {
+                    throw new IOException("The endpoint is not HTTPS");
+                });
+        HttpClientBuilder builder = HttpClientBuilder.create()
+                .setConnectionManager(PoolingHttpClientConnectionManagerBuilder.create()
+                        .setTlsSocketStrategy(strategy)
+                        .setDefaultConnectionConfig(connections)
+                        .setMaxConnTotal(Network.MAX_CONNECTIONS)
+                        .setMaxConnPerRoute(Network.MAX_CONNECTIONS)
+                        .build())
+                .setDefaultRequestConfig(RequestConfig.custom()
+                        .setProtocolUpgradeEnabled(false)
+                        .setConnectionKeepAlive(TimeValue.ofSeconds(15))
+                        .build())
+                .disableAutomaticRetries()
+                .disableRedirectHandling()
+                .disableContentCompression()
+                .disableCookieManagement()
+                .disableConnectionState();
+        proxy.ifPresent(via -> {
+            HttpHost host = new HttpHost(via.host(), via.port());
+            builder.setProxy(host);
+            if (!via.user().isEmpty()) {
+                builder.setDefaultCredentialsProvider(CredentialsProviderBuilder.create()
+                        .add(
+                                new AuthScope(host),
+                                via.user(),
+                                via.password().reveal().toCharArray())
+                        .build());
+            }
+        });
+        client = builder.build();
+    }
+
+    @Override
+    public ExecutableHttpRequest prepareRequest(HttpExecuteRequest execution) {
+        SdkHttpRequest signed = execution.httpRequest();
+        HttpUriRequestBase request = new HttpUriRequestBase(signed.method().name(), signed.getUri());
+        signed.forEachHeader((name, values) -> {
+            if (!SET_BY_CLIENT.contains(name.toLowerCase(Locale.ROOT))) {
+                values.forEach(value -> request.addHeader(name, value));
+            }
+        });
+        long length = signed.firstMatchingHeader("Content-Length")
+                .map(Long::parseLong)
+                .orElse(-1L);
+        execution.contentStreamProvider().ifPresent(content -> request.setEntity(new Body(content, length)));
+        boolean large = length > BLOCK;
+        if (large && !bodiesWelcome) {
+            request.addHeader("Expect", "100-continue");
+        }
+        return new ExecutableHttpRequest() {
+            @Override
+            public HttpExecuteResponse call() throws IOException {
+                boolean accepted = false;
+                try {
+                    ClassicHttpResponse response = client.executeOpen(null, request, null);
+                    accepted = response.getCode() < 300;
+                    if (response.getCode() == 412) {
+                        // MinIO closes the connection after this answer without saying so. The status says it all.
+                        abort();
+                        return describe(response).build();
+                    }
+                    HttpExecuteResponse.Builder answer = describe(response);
+                    if (response.getEntity() != null) {
+                        answer.responseBody(
+                                AbortableInputStream.create(response.getEntity().getContent(), this));
+                    }
+                    return answer.build();
+                } finally {
+                    if (large) {
+                        bodiesWelcome = accepted;
+                    }
+                }
+            }
+
+            @Override
+            public void abort() {
+                request.cancel();
+            }
+        };
+    }
+
+    @Override
+    public void close() {
+        client.close(CloseMode.IMMEDIATE);
+    }
+
+    private static HttpExecuteResponse.Builder describe(ClassicHttpResponse response) {
+        SdkHttpResponse.Builder head =
+                SdkHttpResponse.builder().statusCode(response.getCode()).statusText(response.getReasonPhrase());
+        for (Header header : response.getHeaders()) {
+            head.appendHeader(header.getName(), header.getValue());
+        }
+        return HttpExecuteResponse.builder().response(head.build());
+    }
+
+    /** As {@link InputStream#transferTo}, in blocks large enough that system calls do not dominate. */
+    static void copy(InputStream source, OutputStream sink) throws IOException {
+        byte[] block = BLOCKS.get();
+        for (int count = source.read(block); count >= 0; count = source.read(block)) {
+            sink.write(block, 0, count);
+        }
+    }
+
+    private static final class Body extends AbstractHttpEntity {
+        private final ContentStreamProvider content;
+        private final long length;
+
+        Body(ContentStreamProvider content, long length) {
+            super((String) null, null);
+            this.content = content;
+            this.length = length;
+        }
+
+        @Override
+        public long getContentLength() {
+            return length;
+        }
+
+        @Override
+        public InputStream getContent() {
+            return content.newStream();
+        }
+
+        @Override
+        public void writeTo(OutputStream sink) throws IOException {
+            copy(getContent(), sink);
+        }
+
+        /** A proxy's challenge needs the body again. */
+        @Override
+        public boolean isRepeatable() {
+            return true;
+        }
+
+        @Override
+        public boolean isStreaming() {
+            return false;
+        }
+
+        @Override
+        public void close() {}
+    }
+}

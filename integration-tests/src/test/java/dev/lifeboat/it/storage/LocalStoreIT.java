@@ -1,0 +1,30 @@
+package dev.lifeboat.it.storage;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lifeboat.core.storage.StorageSettings;
+import dev.lifeboat.it.fixture.Scratch;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import org.junit.jupiter.api.Test;
+
+class LocalStoreIT extends ObjectStoreContract {
+    private final Path root = Scratch.folder().resolve("new/repo");
+
+    @Override
+    StorageSettings.Builder newLocation() {
+        return StorageSettings.builder(root + "/");
+    }
+
+    @Test
+    void filesArePrivateAndADeleteLeavesNoFolders() throws Exception {
+        put("a/b/c", new byte[1]);
+        assertThat(Files.getPosixFilePermissions(root.resolve("a/b/c")))
+                .isEqualTo(PosixFilePermissions.fromString("rw-------"));
+        assertThat(Files.getPosixFilePermissions(root.resolve("a")))
+                .isEqualTo(PosixFilePermissions.fromString("rwx------"));
+        store.delete("a/b/c");
+        assertThat(root).isEmptyDirectory();
+    }
+}
