@@ -49,10 +49,13 @@ final class ProfileMixin {
         return config;
     }
 
+    Optional<String> askedFor() {
+        return Optional.ofNullable(name).or(() -> Environment.variable(environment(), "LIFEBOAT_PROFILE"));
+    }
+
     /** The chosen profile or, with {@code --config} alone, the one named {@code default}. */
     Optional<String> name() {
-        return Optional.ofNullable(name)
-                .or(() -> Environment.variable(environment(), "LIFEBOAT_PROFILE"))
+        return askedFor()
                 .or(() -> Optional.of(DEFAULT_PROFILE)
                         .filter(fallback ->
                                 file != null && config().entries(Group.PROFILES).containsKey(fallback)));

@@ -1,16 +1,18 @@
 package dev.lifeboat.cli;
 
-import dev.lifeboat.cli.output.Json;
 import dev.lifeboat.cli.output.Reporter;
 import dev.lifeboat.cli.output.Text;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.operations.monitoring.Gauge;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
+import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -77,6 +79,11 @@ abstract class Subcommand<R> implements Callable<Integer> {
         return Optional.empty();
     }
 
+    /** Figures for {@code --metrics-file}, beyond those that every run has. */
+    List<Gauge> gauges(R result) {
+        return List.of();
+    }
+
     Output output() {
         return Output.SUMMARY;
     }
@@ -94,33 +101,63 @@ abstract class Subcommand<R> implements Callable<Integer> {
     public final Integer call() {
         Reporter reporter = Reporter.start(host().err(), style(), verbose, host().clock());
         Job job = new Job(reporter, host().clock());
+        Instant started = job.clock().instant();
+        try (Signals signals = Signals.cancelling(job)) {
+            Outcome<R> outcome;
+            try (reporter) {
+                outcome = attempt(job, signals);
+            }
+            Outcome<R> shown = show(outcome);
+            R result = shown.result();
+            monitoring()
+                    .ifPresent(targets ->
+                            targets.report(started, shown, result == null ? List.of() : gauges(result), job));
+            return shown.exitCode();
+        }
+    }
+
+    private Outcome<R> attempt(Job job, Signals signals) {
         R result = null;
         Failure failure;
-        Signals signals = Signals.cancelling(job);
-        try (reporter;
-                signals) {
+        try {
+            monitoring().ifPresent(targets -> targets.prepare(job));
             result = run(job);
             failure = verdict(result).orElse(null);
         } catch (RuntimeException | Error thrown) {
             failure = Failure.of(thrown);
         }
-        int exitCode = signals.exitCode().orElse(exitCode(failure, job));
+        return new Outcome<>(
+                result, job.omissions(), failure, signals.exitCode().orElse(exitCode(failure, job)));
+    }
+
+    /** Prints the outcome, which turns into a failure if that cannot be done. */
+    private Outcome<R> show(Outcome<R> outcome) {
+        Outcome<R> shown = outcome;
         try {
-            render(result, failure, job, exitCode);
+            render(outcome);
         } catch (RuntimeException thrown) {
-            Failure unprinted = Failure.of(thrown);
-            host().err().print(Text.failure(unprinted, verbose));
-            exitCode = failure == null ? ExitCode.FAILED : exitCode;
+            if (outcome.failure() == null) {
+                shown = new Outcome<>(outcome.result(), outcome.omissions(), Failure.of(thrown), ExitCode.FAILED);
+            }
         }
+        Failure failure = shown.failure();
         if (failure != null) {
             host().err().print(Text.failure(failure, verbose));
-        } else if (exitCode == ExitCode.INEXACT) {
+        } else if (shown.exitCode() == ExitCode.INEXACT) {
             host().err()
                     .printf(
                             "Done, with %s named above.%n",
-                            Units.count(job.omissions().size(), "omission"));
+                            Units.count(shown.omissions().size(), "omission"));
         }
-        return exitCode;
+        return shown;
+    }
+
+    private Optional<MonitoringMixin> monitoring() {
+        return spec.mixins().values().stream()
+                .map(CommandSpec::userObject)
+                .filter(MonitoringMixin.class::isInstance)
+                .map(MonitoringMixin.class::cast)
+                .findFirst();
     }
 
     private static int exitCode(@Nullable Failure failure, Job job) {
@@ -138,10 +175,11 @@ abstract class Subcommand<R> implements Callable<Integer> {
         return host().terminal() && !verbose ? Reporter.Style.BAR : Reporter.Style.LINES;
     }
 
-    private void render(@Nullable R result, @Nullable Failure failure, Job job, int exitCode) {
+    private void render(Outcome<R> outcome) {
+        R result = outcome.result();
         if (json) {
-            write(Json.outcome(result, job.omissions(), failure, exitCode));
-        } else if (result != null && (!quiet || failure != null || output() == Output.ANSWER)) {
+            write(outcome.json());
+        } else if (result != null && (!quiet || outcome.failure() != null || output() == Output.ANSWER)) {
             StringWriter text = new StringWriter();
             print(result, new PrintWriter(text));
             write(Text.printable(text.toString()));

@@ -44,10 +44,14 @@ public final class Json {
 
     private Json() {}
 
+    public static JsonNode tree(@Nullable Object value) {
+        return MAPPER.valueToTree(value);
+    }
+
     /** One document for how a command ended. A result that is an object gains {@code omissions} and {@code error}. */
     public static String outcome(
             @Nullable Object result, List<Event.Omission> omissions, @Nullable Failure failure, int exitCode) {
-        JsonNode tree = result == null ? MAPPER.createObjectNode() : MAPPER.valueToTree(result);
+        JsonNode tree = result == null ? MAPPER.createObjectNode() : tree(result);
         if (tree instanceof ObjectNode object) {
             object.putIfAbsent("omissions", MAPPER.valueToTree(omissions));
             if (failure != null) {

@@ -1,0 +1,147 @@
+package dev.lifeboat.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.lifeboat.cli.output.Json;
+import dev.lifeboat.core.config.SecretSource;
+import dev.lifeboat.core.config.Setting;
+import dev.lifeboat.core.config.Settings;
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Secret;
+import dev.lifeboat.core.operations.monitoring.Gauge;
+import dev.lifeboat.core.operations.monitoring.MetricsFile;
+import dev.lifeboat.core.operations.monitoring.Run;
+import dev.lifeboat.core.operations.monitoring.Webhook;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Option;
+
+/** Reports how a command ended. A report that fails is a warning: it does not make a good backup a bad one. */
+final class MonitoringMixin extends SharedOptions {
+    @Option(
+            names = "--metrics-file",
+            paramLabel = "FILE",
+            order = 700,
+            description = "Record the outcome there, in Prometheus's text format.")
+    @Nullable
+    Path metricsFile;
+
+    @Option(
+            names = "--webhook",
+            paramLabel = "URL",
+            order = 701,
+            description = "POST the outcome there as JSON, on success and on failure.")
+    @Nullable
+    String webhookUrl;
+
+    private Settings targets = Settings.NONE;
+    private @Nullable Webhook webhook;
+
+    @Override
+    Settings over(Settings lower) {
+        return Settings.NONE
+                .with(Setting.METRICS_FILE, metricsFile)
+                .with(Setting.WEBHOOK, webhookUrl == null ? null : new SecretSource.Given(new Secret(webhookUrl)))
+                .over(lower);
+    }
+
+    /** Finds the targets before anything else can fail, so that they hear of it: a broken profile, too. */
+    void prepare(Job job) {
+        OptionSpec dryRun = mixee.findOption("--dry-run");
+        if (dryRun != null && Boolean.TRUE.equals(dryRun.getValue())) {
+            return;
+        }
+        targets = over(Settings.NONE);
+        try {
+            targets = over(profile().settings());
+        } finally {
+            webhook = targets.secret(Setting.WEBHOOK, environment(), job)
+                    .map(Webhook::at)
+                    .orElse(null);
+        }
+    }
+
+    void report(Instant started, Outcome<?> outcome, List<Gauge> gauges, Job job) {
+        Optional<Path> file = targets.get(Setting.METRICS_FILE);
+        Webhook hook = webhook;
+        if (file.isEmpty() && hook == null) {
+            return;
+        }
+        Run run = describe(started, outcome, job);
+        JsonNode result = Json.tree(outcome.result());
+        List<Gauge> all = new ArrayList<>(gauges);
+        if (result.path("storedBytes").isNumber()) {
+            all.add(Gauge.of(
+                    "last_run_stored_bytes",
+                    "The stored size of the last run's backup.",
+                    result.path("storedBytes").asLong()));
+        }
+        file.ifPresent(path -> warnOnFailure(job, () -> MetricsFile.update(path, run, all, job.uncancellable())));
+        if (hook != null) {
+            warnOnFailure(job, () -> hook.post(message(run, outcome, result), job));
+        }
+    }
+
+    /** The labels come from the options and not from the result, so that a failed run has the same as a good one. */
+    private Run describe(Instant started, Outcome<?> outcome, Job job) {
+        OptionSpec seriesOption = mixee.findOption("--series");
+        String series = seriesOption == null ? null : seriesOption.getValue();
+        return new Run(
+                mixee.qualifiedName().replaceFirst("^lifeboat ", ""),
+                profile().askedFor().orElse(""),
+                Objects.requireNonNullElse(series, ""),
+                started,
+                job.clock().instant(),
+                outcome.exitCode(),
+                outcome.omissions().size());
+    }
+
+    private static String message(Run run, Outcome<?> outcome, JsonNode result) {
+        Failure failure = outcome.failure();
+        String status = switch (run.exitCode()) {
+            case ExitCode.OK -> "success";
+            case ExitCode.INEXACT -> "inexact";
+            default -> "failure";
+        };
+        String host = hostName();
+        String subject = "lifeboat " + run.command() + (run.profile().isEmpty() ? "" : " --profile " + run.profile());
+        ObjectNode message = (ObjectNode) Json.tree(run);
+        message.put("status", status).put("host", host).set("result", result);
+        // Chat services show this field and ignore the others.
+        message.put(
+                "text",
+                "%s on %s: %s.%s".formatted(subject, host, status, failure == null ? "" : " " + failure.problem()));
+        message.remove("omissions");
+        return Json.outcome(message, outcome.omissions(), failure, run.exitCode());
+    }
+
+    private static String hostName() {
+        try {
+            Path kernel = Path.of("/proc/sys/kernel/hostname");
+            return Files.exists(kernel)
+                    ? Files.readAllLines(kernel).get(0)
+                    : InetAddress.getLocalHost().getHostName();
+        } catch (IOException e) {
+            return "an unknown host";
+        }
+    }
+
+    private static void warnOnFailure(Job job, Runnable report) {
+        try {
+            report.run();
+        } catch (RuntimeException e) {
+            Failure failure = Failure.of(e);
+            job.warn(failure.problem() + " " + failure.remedy());
+        }
+    }
+}
