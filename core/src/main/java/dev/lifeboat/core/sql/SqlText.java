@@ -1,0 +1,254 @@
+package dev.lifeboat.core.sql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lifeboat.core.sql.References.Reference;
+import dev.lifeboat.core.sql.References.Role;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One statement, or a clause of one, as bytes in its dialect. Each change gives a new text that differs only where it
+ * must, and never inside a string or a comment. A change that does not apply gives the same text. Safe for many threads.
+ */
+public final class SqlText {
+    /** What a CREATE statement creates. */
+    public enum Creates {
+        SCHEMA,
+        TABLE,
+        SEQUENCE,
+        VIEW,
+        TRIGGER,
+        FUNCTION,
+        PROCEDURE,
+        PACKAGE,
+        PACKAGE_BODY,
+        EVENT
+    }
+
+    private final byte[] bytes;
+    private final Dialect dialect;
+    private volatile @Nullable Tokens tokens;
+
+    private SqlText(byte[] bytes, Dialect dialect) {
+        this.bytes = bytes;
+        this.dialect = dialect;
+    }
+
+    public static SqlText of(byte[] bytes, Dialect dialect) {
+        return new SqlText(bytes.clone(), dialect);
+    }
+
+    /** In the default dialect. */
+    public static SqlText of(String sql) {
+        return new SqlText(sql.getBytes(UTF_8), Dialect.DEFAULT);
+    }
+
+    public byte[] bytes() {
+        return bytes.clone();
+    }
+
+    public Dialect dialect() {
+        return dialect;
+    }
+
+    public Optional<Creates> creates() {
+        return header().map(Header::creates);
+    }
+
+    /** The name of what it creates. */
+    public Optional<QualifiedName> name() {
+        return header().map(header -> tokens().name(header.name()));
+    }
+
+    /** Creates the object under another name, and changes nothing else. */
+    public SqlText withName(QualifiedName name) {
+        return header().map(header -> withNameAt(header.name(), name)).orElse(this);
+    }
+
+    public Optional<QualifiedName> triggerTable() {
+        return triggerTableToken().map(tokens()::name);
+    }
+
+    public SqlText withTriggerTable(QualifiedName table) {
+        return triggerTableToken().map(first -> withNameAt(first, table)).orElse(this);
+    }
+
+    /** Empty if it names none, or says CURRENT_USER. */
+    public Optional<Definer> definer() {
+        return header().filter(header -> header.definer() >= 0)
+                .filter(header -> !tokens().is(header.definer() + 2, "CURRENT_USER", "CURRENT_ROLE"))
+                .map(header -> new Definer(
+                        tokens().text(header.definer() + 2),
+                        IntStream.rangeClosed(header.definer() + 4, header.definerEnd())
+                                .mapToObj(tokens()::text)
+                                .collect(Collectors.joining())));
+    }
+
+    /** Without its DEFINER clause, so that whoever runs it becomes the definer. */
+    public SqlText withoutDefiner() {
+        return replaceDefiner("");
+    }
+
+    /** Replaces the DEFINER clause, if there is one. */
+    public SqlText withDefiner(Definer definer) {
+        return replaceDefiner("DEFINER=" + definer.sql());
+    }
+
+    /** Whether it creates an event that the scheduler will run. */
+    public boolean createsEnabledEvent() {
+        int status = eventStatusToken();
+        return status >= 0 && !tokens().is(status, "DISABLE");
+    }
+
+    /** Creates the event disabled. */
+    public SqlText withEventDisabled() {
+        if (!createsEnabledEvent()) {
+            return this;
+        }
+        int status = eventStatusToken();
+        return tokens().is(status, "ENABLE")
+                ? new Edits(this).replace(status, status, "DISABLE").apply()
+                : new Edits(this).insertBefore(status, " DISABLE ").apply();
+    }
+
+    /**
+     * With new names for the schemas and tables that it creates, reads, writes or refers to.
+     *
+     * @param oldHome the schema that was current when it was written
+     * @param newHome the schema that will be current when it runs
+     */
+    public SqlText renamed(Renames renames, String oldHome, String newHome) {
+        return Renamer.rename(this, renames, oldHome, newHome);
+    }
+
+    /** The same for a statement that goes wherever its schema goes. */
+    public SqlText renamed(Renames renames, String home) {
+        return renamed(renames, home, renames.schema(home));
+    }
+
+    /** The tables, views and sequences that it names, its own among them, each with its schema. */
+    public Set<QualifiedName> tables(String home) {
+        Set<QualifiedName> tables = new LinkedHashSet<>();
+        for (Reference reference : References.in(tokens())) {
+            if (reference.role() == Role.TABLE) {
+                tables.add(reference.name().in(home));
+            }
+        }
+        return tables;
+    }
+
+    /**
+     * Whether it spells out this schema, in any letter case. Strings count only where it runs dynamic SQL, and there
+     * any string that has the name as a word does.
+     */
+    public boolean namesSchema(String schema) {
+        for (Reference reference : References.in(tokens())) {
+            QualifiedName name = reference.name();
+            if (schema.equalsIgnoreCase(reference.role() == Role.SCHEMA ? name.name() : name.schema())) {
+                return true;
+            }
+        }
+        Tokens all = tokens();
+        Pattern word = Pattern.compile("(?iu)(?<![\\w$])" + Pattern.quote(schema) + "(?![\\w$])");
+        return IntStream.range(0, all.size()).anyMatch(i -> all.is(i, "PREPARE", "IMMEDIATE"))
+                && IntStream.range(0, all.size())
+                        .anyMatch(i -> all.kind(i) == Lexer.Kind.STRING
+                                && word.matcher(all.text(i)).find());
+    }
+
+    /** The collations that it names, in lower case. */
+    public Set<String> collations() {
+        return collationTokens().mapToObj(this::lowerCase).collect(Collectors.toCollection(LinkedHashSet::new));
+    }
+
+    /** With each collation replaced by what {@code replacement} gives for its name in lower case. */
+    public SqlText withCollations(UnaryOperator<String> replacement) {
+        Edits edits = new Edits(this);
+        collationTokens().forEach(i -> {
+            String fresh = replacement.apply(lowerCase(i));
+            if (!fresh.equals(lowerCase(i))) {
+                edits.replace(i, i, Sql.name(fresh));
+            }
+        });
+        return edits.apply();
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof SqlText text && Arrays.equals(bytes, text.bytes) && dialect.equals(text.dialect);
+    }
+
+    @Override
+    public int hashCode() {
+        return Arrays.hashCode(bytes);
+    }
+
+    /** For people only: binary strings do not survive it. */
+    @Override
+    public String toString() {
+        return new String(bytes, dialect.charset());
+    }
+
+    Tokens tokens() {
+        Tokens lexed = tokens;
+        if (lexed == null) {
+            lexed = new Tokens(bytes, dialect);
+            tokens = lexed;
+        }
+        return lexed;
+    }
+
+    SqlText slice(int from, int to) {
+        return new SqlText(Arrays.copyOfRange(bytes, from, to), dialect);
+    }
+
+    SqlText withNameAt(int first, QualifiedName name) {
+        return new Edits(this)
+                .replace(first, tokens().lastOfName(first), name.sql())
+                .apply();
+    }
+
+    private Optional<Header> header() {
+        return Optional.ofNullable(Header.of(tokens()));
+    }
+
+    private Optional<Integer> triggerTableToken() {
+        return header().map(header -> header.triggerTable(tokens())).filter(first -> first >= 0);
+    }
+
+    private SqlText replaceDefiner(String clause) {
+        return header().filter(header -> header.definer() >= 0)
+                .map(header -> new Edits(this)
+                        .replace(header.definer(), header.definerEnd(), clause)
+                        .apply())
+                .orElse(this);
+    }
+
+    /** An event's ENABLE or DISABLE, or else what would follow it; -1 in any other statement. */
+    private int eventStatusToken() {
+        return header().filter(header -> header.creates() == Creates.EVENT)
+                .map(header -> tokens().find(header.name() + 1, "ENABLE", "DISABLE", "COMMENT", "DO"))
+                .orElse(-1);
+    }
+
+    private IntStream collationTokens() {
+        Tokens all = tokens();
+        return IntStream.range(0, all.size())
+                .filter(i -> all.is(i, "COLLATE") && !all.is(i - 1, ".", "@"))
+                .map(i -> all.is(i + 1, "=") ? i + 2 : i + 1)
+                .filter(i -> (all.isName(i) || all.kind(i) == Lexer.Kind.STRING) && !all.is(i, "DEFAULT", "COLLATE"));
+    }
+
+    private String lowerCase(int token) {
+        return tokens().text(token).toLowerCase(Locale.ROOT);
+    }
+}
