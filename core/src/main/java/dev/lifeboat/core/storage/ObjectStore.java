@@ -21,6 +21,9 @@ public interface ObjectStore extends AutoCloseable {
     /** Writes the object to {@code sink}, or fails with {@code MISSING}. After a failure the sink may hold a part. */
     void get(String key, OutputStream sink) throws StorageException;
 
+    /** As {@link #get}, for {@code length} bytes (at least one) from {@code offset}, or fewer if the object ends. */
+    void getRange(String key, long offset, long length, OutputStream sink) throws StorageException;
+
     /**
      * One page of the keys that start with {@code prefix}, which need not end at a slash.
      *

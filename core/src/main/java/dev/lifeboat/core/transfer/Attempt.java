@@ -16,9 +16,14 @@ final class Attempt {
     private final RateLimit rateLimit;
     private volatile long lastActive = System.nanoTime();
     private boolean ended;
+    private long bytesMoved;
 
     Attempt(RateLimit rateLimit) {
         this.rateLimit = rateLimit;
+    }
+
+    synchronized long bytes() {
+        return bytesMoved;
     }
 
     long idleNanos() {
@@ -52,7 +57,11 @@ final class Attempt {
         };
     }
 
-    OutputStream watch(OutputStream sink) {
+    /** Empties the buffer of what an earlier attempt left, and returns the way into it. */
+    synchronized OutputStream fill(Buffer sink) {
+        if (!ended) {
+            sink.release();
+        }
         return new OutputStream() {
             @Override
             public void write(int value) throws IOException {
@@ -64,6 +73,7 @@ final class Attempt {
                 synchronized (Attempt.this) {
                     checkRunning();
                     sink.write(bytes, start, length);
+                    bytesMoved += length;
                 }
                 moved(length);
             }
@@ -107,6 +117,7 @@ final class Attempt {
             synchronized (Attempt.this) {
                 checkRunning();
                 count = source.read(bytes, start, length);
+                bytesMoved += Math.max(0, count);
             }
             moved(Math.max(0, count));
             return count;

@@ -25,6 +25,7 @@ public final class Download<T> implements AutoCloseable {
     private final Transfer transfer;
     private final PagePool pool;
     private final Workers workers;
+    private final Gate gate;
     private final Semaphore cores = new Semaphore(Runtime.getRuntime().availableProcessors(), true);
     private final Deque<Slot> ahead = new ArrayDeque<>();
     private long reserved;
@@ -35,6 +36,7 @@ public final class Download<T> implements AutoCloseable {
         this.transfer = transfer;
         this.pool = pool;
         this.workers = new Workers("download", job);
+        this.gate = transfer.newGate(this::wake);
         workers.onAbort(this::wake);
     }
 
@@ -95,16 +97,20 @@ public final class Download<T> implements AutoCloseable {
         return slot;
     }
 
-    /** A waiting consumer is always served: it may be the one that holds the memory. */
+    /**
+     * A waiting consumer is always served: it may be the one that holds the memory. Beyond that, reading twice the limit
+     * ahead keeps the requests busy while a slow one holds up the order.
+     */
     private boolean hasRoom(long bytes) {
         return (ahead.isEmpty() && waiting > 0)
-                || (ahead.size() < 8 && reserved + bytes <= transfer.settings().memory());
+                || (ahead.size() < 2 * gate.limit()
+                        && reserved + bytes <= transfer.settings().memory());
     }
 
     private Fetched<T> fetch(T item, Fetch fetch, long bytes) throws InterruptedException {
         Buffer stored = new Buffer(pool);
         try {
-            transfer.receiveChecked(fetch.key(), fetch.md5(), stored, error -> {});
+            transfer.receiveChecked(fetch.key(), fetch.md5(), stored, gate);
             if (stored.size() != fetch.size()) {
                 throw transfer.damaged(
                         fetch.key(), "has %d bytes instead of %d".formatted(stored.size(), fetch.size()));

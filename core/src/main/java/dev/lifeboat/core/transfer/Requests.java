@@ -14,7 +14,8 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Consumer;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs requests until they succeed or retrying is pointless. Each attempt has a thread of its own while the caller
@@ -23,6 +24,7 @@ import java.util.function.Consumer;
 final class Requests implements AutoCloseable {
     private static final long FIRST_BACKOFF_MILLIS = 250;
     private static final long WATCH_MILLIS = 100;
+    private static final long DISTANT_NANOS = TimeUnit.MILLISECONDS.toNanos(70);
 
     interface Request<T> {
         T run(Attempt attempt) throws StorageException;
@@ -31,6 +33,8 @@ final class Requests implements AutoCloseable {
     private final TransferSettings settings;
     private final Duration stallTimeout;
     private final RateLimit rateLimit;
+    private final AtomicLong answers = new AtomicLong();
+    private final AtomicLong quickestAnswer = new AtomicLong(Long.MAX_VALUE);
     private final ExecutorService threads = Executors.newCachedThreadPool(task -> {
         Thread thread = new Thread(task, "storage-request");
         thread.setDaemon(true);
@@ -43,15 +47,22 @@ final class Requests implements AutoCloseable {
         this.rateLimit = new RateLimit(settings.limitRate());
     }
 
+    /** A gate for one pipeline. The first answer alone does not show distance: it waited for classes to load. */
+    Gate newGate(Runnable onLimitChange) {
+        return new Gate(settings, answers.get() > 1 && quickestAnswer.get() > DISTANT_NANOS, onLimitChange);
+    }
+
     /**
      * @param action what is being done, such as "upload s3://bucket/key"
-     * @param onRetry hears of every error that is retried
+     * @param gate where each attempt waits for its turn; null to go at once
      * @throws StorageException the first error that is not worth retrying
      */
-    <T> T run(String action, Job job, Consumer<StorageException> onRetry, Request<T> request) throws StorageException {
+    <T> T run(String action, Job job, @Nullable Gate gate, Request<T> request) throws StorageException {
         for (int number = 1; ; number++) {
+            job.checkCancelled();
+            Attempt attempt = new Attempt(rateLimit);
             try {
-                return attempt(job, request);
+                return gate == null ? watch(attempt, job, request) : watchInTurn(gate, attempt, job, request);
             } catch (StorageException e) {
                 if (!e.isRetryable()) {
                     throw e;
@@ -61,10 +72,12 @@ final class Requests implements AutoCloseable {
                             "Cannot %s after %s: %s.".formatted(action, Units.count(number, "attempt"), e.reason());
                     throw Failure.unreachable(problem, e.remedy()).because(e);
                 }
-                onRetry.accept(e);
                 Duration delay = backoff(number, settings.maxBackoff());
                 job.emit(new Event.Retry(action, number, delay, e.reason()));
                 job.sleep(delay);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw Failure.cancelled().because(e);
             }
         }
     }
@@ -80,14 +93,34 @@ final class Requests implements AutoCloseable {
         threads.shutdownNow();
     }
 
-    private <T> T attempt(Job job, Request<T> request) throws StorageException {
-        job.checkCancelled();
-        Attempt attempt = new Attempt(rateLimit);
+    private <T> T watchInTurn(Gate gate, Attempt attempt, Job job, Request<T> request)
+            throws StorageException, InterruptedException {
+        long enteredAt = gate.enter();
+        try {
+            T result = watch(attempt, job, request);
+            gate.succeeded(enteredAt, attempt.bytes());
+            return result;
+        } catch (StorageException e) {
+            if (e.kind() == StorageException.Kind.THROTTLED) {
+                gate.throttled(enteredAt);
+            }
+            throw e;
+        } finally {
+            gate.leave();
+        }
+    }
+
+    private <T> T watch(Attempt attempt, Job job, Request<T> request) throws StorageException, InterruptedException {
+        long start = System.nanoTime();
+        attempt.progressed();
         Future<T> result = threads.submit(() -> request.run(attempt));
         try {
             while (true) {
                 try {
-                    return result.get(WATCH_MILLIS, TimeUnit.MILLISECONDS);
+                    T answer = result.get(WATCH_MILLIS, TimeUnit.MILLISECONDS);
+                    answers.incrementAndGet();
+                    quickestAnswer.accumulateAndGet(System.nanoTime() - start, Math::min);
+                    return answer;
                 } catch (TimeoutException stillRunning) {
                     job.checkCancelled();
                     if (attempt.idleNanos() > stallTimeout.toNanos()) {
@@ -100,9 +133,6 @@ final class Requests implements AutoCloseable {
                 throw error;
             }
             throw Failure.of(Objects.requireNonNullElse(e.getCause(), e));
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw Failure.cancelled().because(e);
         } finally {
             attempt.end();
             result.cancel(true);

@@ -16,16 +16,13 @@ import dev.lifeboat.core.storage.Tier;
 import dev.lifeboat.core.storage.gcs.GcsStore;
 import dev.lifeboat.core.storage.local.LocalStore;
 import dev.lifeboat.core.storage.s3.S3Store;
-import java.io.OutputStream;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -93,7 +90,7 @@ public final class Transfer implements AutoCloseable {
 
     public Stored put(String key, Payload bytes, Tier tier) {
         Stored stored = new Stored(key, bytes.size(), Md5.of(bytes));
-        send(stored, bytes, tier, error -> {});
+        send(stored, bytes, tier, null);
         return stored;
     }
 
@@ -103,9 +100,10 @@ public final class Transfer implements AutoCloseable {
      */
     public boolean putIfAbsent(String key, byte[] bytes) {
         Md5 md5 = Md5.of(bytes);
-        AtomicBoolean retried = new AtomicBoolean();
+        AtomicInteger attempts = new AtomicInteger();
         try {
-            return requests.run(action("upload", key), job, error -> retried.set(true), attempt -> {
+            return requests.run(action("upload", key), job, null, attempt -> {
+                attempts.incrementAndGet();
                 store.putIfAbsent(key, attempt.watch(Payload.of(bytes)), md5);
                 return true;
             });
@@ -113,7 +111,7 @@ public final class Transfer implements AutoCloseable {
             if (e.kind() != Kind.EXISTS) {
                 throw failure("upload", key, e);
             }
-            return retried.get()
+            return attempts.get() > 1
                     && getIfPresent(key)
                             .filter(found -> Arrays.equals(found, bytes))
                             .isPresent();
@@ -129,7 +127,7 @@ public final class Transfer implements AutoCloseable {
     public byte[] get(String key, Md5 md5) {
         Buffer buffer = new Buffer(pool);
         try {
-            receiveChecked(key, md5, buffer, error -> {});
+            receiveChecked(key, md5, buffer, null);
             return buffer.toByteArray();
         } finally {
             buffer.release();
@@ -139,7 +137,26 @@ public final class Transfer implements AutoCloseable {
     public Optional<byte[]> getIfPresent(String key) {
         Buffer buffer = new Buffer(pool);
         try {
-            return receive(key, buffer, error -> {}) ? Optional.of(buffer.toByteArray()) : Optional.empty();
+            return receive(key, buffer, null) ? Optional.of(buffer.toByteArray()) : Optional.empty();
+        } finally {
+            buffer.release();
+        }
+    }
+
+    /** Reads exactly {@code length} bytes of an object. A part has no MD5 to check. */
+    public byte[] getRange(ObjectInfo object, long offset, int length) {
+        Buffer buffer = new Buffer(pool);
+        try {
+            if (length > 0) {
+                call("download", object.key(), null, attempt -> {
+                    store.getRange(object.key(), offset, length, attempt.fill(buffer));
+                    return true;
+                });
+            }
+            if (buffer.size() != length) {
+                throw damaged(object.key(), "ends before byte " + (offset + length));
+            }
+            return buffer.toByteArray();
         } finally {
             buffer.release();
         }
@@ -164,7 +181,7 @@ public final class Transfer implements AutoCloseable {
 
     /** Succeeds if the key is already absent. */
     public void delete(String key) {
-        call("delete", key, error -> {}, attempt -> {
+        call("delete", key, null, attempt -> {
             store.delete(key);
             return true;
         });
@@ -192,7 +209,7 @@ public final class Transfer implements AutoCloseable {
 
     /** Creates the bucket or folder unless it exists. */
     public void createContainer() {
-        call("create", "", error -> {}, attempt -> {
+        call("create", "", null, attempt -> {
             store.createContainer();
             return true;
         });
@@ -219,17 +236,21 @@ public final class Transfer implements AutoCloseable {
         store.close();
     }
 
-    void send(Stored object, Payload bytes, Tier tier, Consumer<StorageException> onRetry) {
-        call("upload", object.key(), onRetry, attempt -> {
+    Gate newGate(Runnable onLimitChange) {
+        return requests.newGate(onLimitChange);
+    }
+
+    void send(Stored object, Payload bytes, Tier tier, @Nullable Gate gate) {
+        call("upload", object.key(), gate, attempt -> {
             store.put(object.key(), attempt.watch(bytes), object.md5(), tier);
             return true;
         });
     }
 
     /** A mismatch is read once more before it counts as damage, since the fault may have been on the way. */
-    void receiveChecked(String key, @Nullable Md5 md5, Buffer buffer, Consumer<StorageException> onRetry) {
+    void receiveChecked(String key, @Nullable Md5 md5, Buffer buffer, @Nullable Gate gate) {
         for (int reading = 1; reading <= 2; reading++) {
-            if (!receive(key, buffer, onRetry)) {
+            if (!receive(key, buffer, gate)) {
                 throw missing(key);
             }
             if (md5 == null || Md5.of(buffer).equals(md5)) {
@@ -246,7 +267,7 @@ public final class Transfer implements AutoCloseable {
     }
 
     private void deleteBatch(List<String> batch) {
-        call("delete objects in", "", error -> {}, attempt -> {
+        call("delete objects in", "", null, attempt -> {
             store.deleteAll(batch, attempt::progressed);
             return true;
         });
@@ -256,11 +277,10 @@ public final class Transfer implements AutoCloseable {
         return damaged(key, "is missing");
     }
 
-    private boolean receive(String key, Buffer buffer, Consumer<StorageException> onRetry) {
-        buffer.release();
+    private boolean receive(String key, Buffer buffer, @Nullable Gate gate) {
         try {
-            return requests.run(action("download", key), job, onRetry.andThen(error -> buffer.release()), attempt -> {
-                store.get(key, attempt.watch((OutputStream) buffer));
+            return requests.run(action("download", key), job, gate, attempt -> {
+                store.get(key, attempt.fill(buffer));
                 return true;
             });
         } catch (StorageException e) {
@@ -277,7 +297,7 @@ public final class Transfer implements AutoCloseable {
         String next = null;
         do {
             String token = next;
-            ObjectStore.Page page = call("list", prefix, error -> {}, attempt -> store.list(prefix, shallow, token));
+            ObjectStore.Page page = call("list", prefix, null, attempt -> store.list(prefix, shallow, token));
             objects.addAll(page.listing().objects());
             folders.addAll(page.listing().folders());
             next = page.nextToken();
@@ -285,9 +305,9 @@ public final class Transfer implements AutoCloseable {
         return new Listing(objects, folders);
     }
 
-    private <T> T call(String verb, String key, Consumer<StorageException> onRetry, Requests.Request<T> request) {
+    private <T> T call(String verb, String key, @Nullable Gate gate, Requests.Request<T> request) {
         try {
-            return requests.run(action(verb, key), job, onRetry, request);
+            return requests.run(action(verb, key), job, gate, request);
         } catch (StorageException e) {
             throw failure(verb, key, e);
         }
@@ -298,7 +318,11 @@ public final class Transfer implements AutoCloseable {
     }
 
     private Failure failure(String verb, String key, StorageException error) {
-        Failure.Kind kind = error.kind() == Kind.NO_BUCKET ? Failure.Kind.USAGE : Failure.Kind.FAILED;
+        Failure.Kind kind = switch (error.kind()) {
+            case NO_BUCKET -> Failure.Kind.USAGE;
+            case MISSING -> verb.equals("download") ? Failure.Kind.DAMAGED : Failure.Kind.FAILED;
+            default -> Failure.Kind.FAILED;
+        };
         return new Failure(kind, "Cannot %s: %s.".formatted(action(verb, key), error.reason()), error.remedy(), error);
     }
 }

@@ -16,12 +16,15 @@ import java.util.function.Consumer;
  * first failure, every call throws it.
  */
 public final class Upload implements AutoCloseable {
+    private static final int CORES = Runtime.getRuntime().availableProcessors();
+
     private record Lease(Thread holder, long bytes) {}
 
     private final Transfer transfer;
     private final PagePool pool;
     private final Workers workers;
-    private final Semaphore cores = new Semaphore(Runtime.getRuntime().availableProcessors(), true);
+    private final Gate gate;
+    private final Semaphore cores = new Semaphore(CORES, true);
     private final IdentityHashMap<Buffer, Lease> filling = new IdentityHashMap<>();
     private long reserved;
     private int inFlight;
@@ -30,6 +33,7 @@ public final class Upload implements AutoCloseable {
         this.transfer = transfer;
         this.pool = pool;
         this.workers = new Workers("upload", job);
+        this.gate = transfer.newGate(this::wake);
         workers.onAbort(this::wake);
     }
 
@@ -89,6 +93,8 @@ public final class Upload implements AutoCloseable {
         Stored stored;
         cores.acquire();
         try {
+            // Input and output exist side by side for a while.
+            account(inputBytes, 0);
             output = encoder.apply(input);
             stored = new Stored(key, output.size(), Md5.of(output));
         } finally {
@@ -98,15 +104,16 @@ public final class Upload implements AutoCloseable {
             input.release();
         }
         long outputBytes = PagePool.footprint(output.size());
-        account(outputBytes - inputBytes, 0);
-        transfer.send(stored, output, tier, error -> {});
+        account(outputBytes - 2 * inputBytes, 0);
+        transfer.send(stored, output, tier, gate);
         output.release();
         onStored.accept(stored);
         account(-outputBytes, -1);
     }
 
     private boolean hasRoom(long bytes) {
-        if (inFlight >= 8) {
+        // Enough to keep the cores encoding while the gate is full. More would only wait, in memory.
+        if (inFlight >= gate.limit() + Math.max(1, CORES - 1)) {
             return false;
         }
         if (reserved == 0 || reserved + bytes <= transfer.settings().memory()) {

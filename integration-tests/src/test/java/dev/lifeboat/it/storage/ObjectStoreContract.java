@@ -62,6 +62,17 @@ abstract class ObjectStoreContract {
     }
 
     @Test
+    void readsARangeAsFarAsTheObjectGoes() throws Exception {
+        put("hello", HELLO);
+        ByteArrayOutputStream parts = new ByteArrayOutputStream();
+        store.getRange("hello", 1, 2, parts);
+        store.getRange("hello", 4, 10, parts);
+        store.getRange("hello", 5, 1, parts);
+        assertThat(parts.toString(StandardCharsets.UTF_8)).isEqualTo("elo");
+        assertFails(Kind.MISSING, () -> store.getRange("nothing", 0, 1, parts));
+    }
+
+    @Test
     void keysStayText() throws Exception {
         List<String> keys = List.of("d/100%25 +&=?#.x", "d/<a>'\"", "d/@0024;,$", "d/caf\u00e9\u65e5");
         for (String key : keys) {

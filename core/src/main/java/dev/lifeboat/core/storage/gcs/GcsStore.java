@@ -3,6 +3,7 @@ package dev.lifeboat.core.storage.gcs;
 import com.google.api.client.http.HttpResponseException;
 import com.google.auth.Retryable;
 import com.google.cloud.BaseServiceException;
+import com.google.cloud.ReadChannel;
 import com.google.cloud.storage.Blob;
 import com.google.cloud.storage.BlobId;
 import com.google.cloud.storage.BlobInfo;
@@ -13,6 +14,7 @@ import com.google.cloud.storage.Storage.BlobListOption;
 import com.google.cloud.storage.Storage.BlobWriteOption;
 import com.google.cloud.storage.StorageClass;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.storage.Blocks;
 import dev.lifeboat.core.storage.Keys;
 import dev.lifeboat.core.storage.Listing;
 import dev.lifeboat.core.storage.Location;
@@ -27,6 +29,7 @@ import dev.lifeboat.core.storage.StorageSettings;
 import dev.lifeboat.core.storage.Tier;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.channels.Channels;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -79,9 +82,20 @@ public final class GcsStore implements ObjectStore {
         try {
             client.downloadTo(id(key), sink);
         } catch (BaseServiceException e) {
-            boolean noObject =
-                    e.getCode() == 404 && !String.valueOf(e.getMessage()).contains("bucket does not exist");
-            throw noObject ? StorageException.missing(e) : translate(e);
+            throw translateRead(e);
+        }
+    }
+
+    @Override
+    public void getRange(String key, long offset, long length, OutputStream sink) throws StorageException {
+        try (ReadChannel reader = client.reader(id(key))) {
+            reader.setChunkSize(0);
+            reader.seek(offset);
+            Blocks.copy(Channels.newInputStream(reader.limit(offset + length)), sink, length);
+        } catch (BaseServiceException e) {
+            throw translateRead(e);
+        } catch (IOException e) {
+            throw e.getCause() instanceof BaseServiceException answer ? translateRead(answer) : Network.unanswered(e);
         }
     }
 
@@ -179,6 +193,12 @@ public final class GcsStore implements ObjectStore {
 
     private BlobId id(String key) throws StorageException {
         return BlobId.of(bucket.name(), bucket.absolute(Keys.check(key)));
+    }
+
+    private StorageException translateRead(BaseServiceException error) {
+        boolean noObject =
+                error.getCode() == 404 && !String.valueOf(error.getMessage()).contains("bucket does not exist");
+        return noObject ? StorageException.missing(error) : translate(error);
     }
 
     private StorageException translate(BaseServiceException error) {

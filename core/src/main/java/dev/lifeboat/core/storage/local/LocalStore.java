@@ -1,6 +1,6 @@
 package dev.lifeboat.core.storage.local;
 
-import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.storage.Blocks;
 import dev.lifeboat.core.storage.Keys;
 import dev.lifeboat.core.storage.Listing;
 import dev.lifeboat.core.storage.Location;
@@ -12,7 +12,6 @@ import dev.lifeboat.core.storage.StorageException;
 import dev.lifeboat.core.storage.StorageException.Kind;
 import dev.lifeboat.core.storage.Tier;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
@@ -66,12 +65,14 @@ public final class LocalStore implements ObjectStore {
 
     @Override
     public void get(String key, OutputStream sink) throws StorageException {
+        getRange(key, 0, Long.MAX_VALUE, sink);
+    }
+
+    @Override
+    public void getRange(String key, long offset, long length, OutputStream sink) throws StorageException {
         Path file = root.resolve(Keys.check(key));
-        try (InputStream bytes = Files.newInputStream(file)) {
-            byte[] block = new byte[64 * Units.KIB];
-            for (int count = bytes.read(block); count >= 0; count = bytes.read(block)) {
-                sink.write(block, 0, count);
-            }
+        try (FileChannel channel = FileChannel.open(file)) {
+            Blocks.copy(Channels.newInputStream(channel.position(offset)), sink, length);
         } catch (IOException e) {
             throw isNoObject(file, e) ? StorageException.missing(e) : translate(e);
         }

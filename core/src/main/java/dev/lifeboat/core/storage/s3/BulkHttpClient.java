@@ -1,6 +1,7 @@
 package dev.lifeboat.core.storage.s3;
 
 import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.storage.Blocks;
 import dev.lifeboat.core.storage.HttpProxy;
 import dev.lifeboat.core.storage.Network;
 import dev.lifeboat.core.storage.StorageSettings;
@@ -45,9 +46,8 @@ import software.amazon.awssdk.http.SdkHttpResponse;
  * {@code Expect: 100-continue} for each; this one does neither.
  */
 final class BulkHttpClient implements SdkHttpClient {
-    private static final int BLOCK = 64 * Units.KIB;
+    private static final int LARGE_BODY = 64 * Units.KIB;
     private static final Set<String> SET_BY_CLIENT = Set.of("content-length", "expect", "transfer-encoding");
-    private static final ThreadLocal<byte[]> BLOCKS = ThreadLocal.withInitial(() -> new byte[BLOCK]);
 
     private final CloseableHttpClient client;
 
@@ -116,7 +116,7 @@ final class BulkHttpClient implements SdkHttpClient {
                 .map(Long::parseLong)
                 .orElse(-1L);
         execution.contentStreamProvider().ifPresent(content -> request.setEntity(new Body(content, length)));
-        boolean large = length > BLOCK;
+        boolean large = length > LARGE_BODY;
         if (large && !bodiesWelcome) {
             request.addHeader("Expect", "100-continue");
         }
@@ -166,14 +166,6 @@ final class BulkHttpClient implements SdkHttpClient {
         return HttpExecuteResponse.builder().response(head.build());
     }
 
-    /** As {@link InputStream#transferTo}, in blocks large enough that system calls do not dominate. */
-    static void copy(InputStream source, OutputStream sink) throws IOException {
-        byte[] block = BLOCKS.get();
-        for (int count = source.read(block); count >= 0; count = source.read(block)) {
-            sink.write(block, 0, count);
-        }
-    }
-
     private static final class Body extends AbstractHttpEntity {
         private final ContentStreamProvider content;
         private final long length;
@@ -196,7 +188,7 @@ final class BulkHttpClient implements SdkHttpClient {
 
         @Override
         public void writeTo(OutputStream sink) throws IOException {
-            copy(getContent(), sink);
+            Blocks.copy(getContent(), sink, Long.MAX_VALUE);
         }
 
         /** A proxy's challenge needs the body again. */

@@ -1,6 +1,7 @@
 package dev.lifeboat.core.storage.s3;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.storage.Blocks;
 import dev.lifeboat.core.storage.Keys;
 import dev.lifeboat.core.storage.Listing;
 import dev.lifeboat.core.storage.Location;
@@ -40,6 +41,9 @@ import software.amazon.awssdk.services.s3.model.S3Object;
 /** A prefix in an S3 bucket. Every object is one plain PUT with {@code Content-MD5}. */
 public final class S3Store implements ObjectStore {
     private static final List<String> ARCHIVE_CLASSES = List.of("GLACIER", "DEEP_ARCHIVE");
+
+    private static final int RANGE_PAST_END = 416;
+    private static final int NOT_IMPLEMENTED = 501;
 
     private interface Call<T> {
         T run() throws IOException, StorageException;
@@ -81,7 +85,7 @@ public final class S3Store implements ObjectStore {
         try {
             send(request(key, digest).ifNoneMatch("*"), bytes);
         } catch (StorageException e) {
-            if (!(e.getCause() instanceof S3Exception answer && answer.statusCode() == 501)) {
+            if (!hasStatus(e, NOT_IMPLEMENTED)) {
                 throw e;
             }
             // Some compatibles have no conditional put. Looking first leaves only a short race.
@@ -95,12 +99,35 @@ public final class S3Store implements ObjectStore {
 
     @Override
     public void get(String key, OutputStream sink) throws StorageException {
+        receive(key, null, sink);
+    }
+
+    @Override
+    public void getRange(String key, long offset, long length, OutputStream sink) throws StorageException {
+        try {
+            receive(key, "bytes=" + offset + "-" + (offset + length - 1), sink);
+        } catch (StorageException e) {
+            if (!hasStatus(e, RANGE_PAST_END)) {
+                throw e;
+            }
+        }
+    }
+
+    private void receive(String key, @Nullable String range, OutputStream sink) throws StorageException {
         String name = name(key);
         call(() -> {
-            try (ResponseInputStream<GetObjectResponse> body = client.getObject(
-                    request -> request.bucket(bucket.name()).key(name).overrideConfiguration(this::addHeaders))) {
+            try (ResponseInputStream<GetObjectResponse> body = client.getObject(request ->
+                    request.bucket(bucket.name()).key(name).range(range).overrideConfiguration(this::addHeaders))) {
+                if (range != null && body.response().contentRange() == null) {
+                    body.abort();
+                    throw new StorageException(
+                            StorageException.Kind.REJECTED,
+                            "the service ignores byte ranges",
+                            "Download the object, and use the local file.",
+                            null);
+                }
                 try {
-                    BulkHttpClient.copy(body, sink);
+                    Blocks.copy(body, sink, Long.MAX_VALUE);
                 } catch (IOException | RuntimeException e) {
                     // Closing would read the rest first.
                     body.abort();
@@ -245,6 +272,10 @@ public final class S3Store implements ObjectStore {
         } catch (IOException | UncheckedIOException | SdkException | S3Clients.NoCredentials e) {
             throw S3Errors.translate(e, bucket);
         }
+    }
+
+    private static boolean hasStatus(StorageException error, int status) {
+        return error.getCause() instanceof S3Exception answer && answer.statusCode() == status;
     }
 
     private static boolean isArchived(S3Object object) {
