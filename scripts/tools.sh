@@ -100,7 +100,7 @@ need_demo_server() {
 
 need_test_servers() {
     system_packages 'mariadb-server mariadb-client mariadb-backup python3 age zstd lz4 xz-utils bzip2 time prometheus mydumper
-        xvfb xauth libgtk-3-0 libxtst6 fonts-dejavu-core' \
+        clickhouse-server clickhouse-client xvfb xauth libgtk-3-0 libxtst6 fonts-dejavu-core' \
         'mariadb@10.11 python age zstd lz4 xz coreutils gnu-time prometheus mydumper'
     conda_packages mysql-8.4 mysql-server=8.4 mysql-client=8.4
     conda_packages minio minio-server minio-client rclone
