@@ -2,18 +2,58 @@ package dev.lifeboat.cli;
 
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.operations.BackupSummary;
+import dev.lifeboat.core.operations.Put;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
+import java.io.InputStream;
 import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
 
-@Command(name = "put", description = "Store standard input, or a command's output, as a backup.")
-final class PutCommand extends Subcommand<String> {
+@Command(
+        name = "put",
+        description = "Store standard input, or a command's output, as a backup.",
+        customSynopsis = "lifeboat put [OPTIONS] NAME [-- COMMAND...]")
+final class PutCommand extends Subcommand<BackupSummary> {
+    @Parameters(index = "0", paramLabel = "NAME", description = "The new backup's name.")
+    String name = "";
+
+    @Parameters(
+            index = "1..*",
+            paramLabel = "COMMAND",
+            description = "After --: run this, and keep its output only if it exits 0.")
+    List<String> command = new ArrayList<>();
+
+    @Mixin
+    RepositoryMixin repository;
+
+    @Mixin
+    SeriesMixin series;
+
+    @Mixin
+    WritingMixin writing;
+
+    @Mixin
+    MonitoringMixin monitoring;
+
     @Override
-    String run(Job job) {
-        throw Failure.failed("This command is not built yet.", "");
+    BackupSummary run(Job job) {
+        List<String> words = spec.commandLine().getParseResult().originalArgs();
+        if (!command.isEmpty() && (!words.contains("--") || words.size() - words.indexOf("--") - 1 < command.size())) {
+            throw Failure.usage(
+                    "put takes one NAME, and '%s' follows it.".formatted(command.get(0)),
+                    "Put -- before a command to run, or < before a file to store.");
+        }
+        InputStream input = new FileInputStream(FileDescriptor.in);
+        return Put.run(new Put.Options(repository.settings(job), name, series.series(), command, input), job);
     }
 
     @Override
-    void print(String result, PrintWriter out) {
-        out.println(result);
+    void print(BackupSummary backup, PrintWriter out) {
+        out.println(BackupText.stored(backup));
     }
 }

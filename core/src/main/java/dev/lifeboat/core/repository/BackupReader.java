@@ -8,6 +8,8 @@ import dev.lifeboat.core.transfer.Codec;
 import dev.lifeboat.core.transfer.Download;
 import dev.lifeboat.core.transfer.Fetch;
 import dev.lifeboat.core.transfer.Transfer;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -103,6 +105,20 @@ public final class BackupReader {
     /** Reads objects as they are stored. One that is damaged or missing says so in its result, and the rest follow. */
     public Download<String> downloadStored(Iterable<String> paths) {
         return transfer.download(paths, this::fetchStored);
+    }
+
+    /** Like {@link #downloadStored}, but decrypts and expands each object, and keeps only whether that worked. */
+    public Download<String> tryDecoding(Iterable<String> paths) {
+        return transfer.download(paths, path -> {
+            Fetch stored = fetchStored(path);
+            Codec trial = input -> {
+                try (InputStream plain = unsealer.wrap(describe(path), input.open())) {
+                    plain.transferTo(OutputStream.nullOutputStream());
+                }
+                return input;
+            };
+            return new Fetch(stored.key(), stored.size(), stored.md5(), trial, stored.size());
+        });
     }
 
     /** The size of an object in storage, or 0 if it is missing. */

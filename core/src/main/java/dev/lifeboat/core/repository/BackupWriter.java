@@ -39,7 +39,7 @@ public final class BackupWriter implements AutoCloseable {
     private final Map<Integer, Manifest.IndexPiece> index = new ConcurrentSkipListMap<>();
     private final AtomicInteger indexPieces = new AtomicInteger();
     private final AtomicLong rawBytes = new AtomicLong();
-    private boolean ended;
+    private volatile boolean ended;
 
     BackupWriter(Transfer transfer, Sealer sealer, String name, Started claim, Job job) {
         this.transfer = transfer;

@@ -79,10 +79,15 @@ public record Manifest(
     /** Where the binary log stood at the snapshot. {@code gtids} is empty if the server has none. */
     public record Binlog(String file, long position, String gtids) {}
 
-    /** A full backup has a {@code fromLsn} of 0. An increment has no parent if none was in the repository. */
+    /**
+     * A full backup has a {@code fromLsn} of 0. An increment has no parent if none was in the repository.
+     *
+     * @param lineage changes when the data directory is replaced, after which LSNs no longer compare; may be empty
+     */
     public record Physical(
             String tool,
             String toolVersion,
+            String lineage,
             long fromLsn,
             long toLsn,
             @Nullable Parent parent) {

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.xbstream.Frame.Extent;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -70,6 +71,21 @@ public final class FrameReader {
                 endIfWhole(frame);
             }
         }
+    }
+
+    /** Feeds whatever is written to it. Closing it does nothing. */
+    public OutputStream sink() {
+        return new OutputStream() {
+            @Override
+            public void write(int value) {
+                feed(ByteBuffer.wrap(new byte[] {(byte) value}));
+            }
+
+            @Override
+            public void write(byte[] bytes, int start, int length) {
+                feed(ByteBuffer.wrap(bytes, start, length));
+            }
+        };
     }
 
     /** Says that the stream has ended, which it may not do inside a frame. */

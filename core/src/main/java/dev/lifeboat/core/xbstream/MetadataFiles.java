@@ -6,7 +6,7 @@ import dev.lifeboat.core.job.Units;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
@@ -52,14 +52,15 @@ final class MetadataFiles implements FrameHandler {
     }
 
     private static String text(String path, byte[] stored) {
-        if (!Members.isExpandable(path)) {
+        if (stored.length == 0 || !Members.isExpandable(path)) {
             return new String(stored, UTF_8);
         }
-        try (InputStream plain = Members.expand(path, new ByteArrayInputStream(stored))) {
-            return new String(plain.readNBytes(SIZE_LIMIT), UTF_8);
+        ByteArrayOutputStream plain = new ByteArrayOutputStream();
+        try {
+            Members.expand(path, new ByteArrayInputStream(stored), plain, SIZE_LIMIT);
         } catch (IOException e) {
-            throw FrameReader.fault(path + " in the xbstream cannot be expanded")
-                    .because(e);
+            throw new UncheckedIOException(e);
         }
+        return plain.toString(UTF_8);
     }
 }

@@ -1,0 +1,63 @@
+package dev.lifeboat.cli;
+
+import dev.lifeboat.cli.output.Text;
+import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.operations.BackupSummary;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** How a backup is put into words. */
+final class BackupText {
+    private BackupText() {}
+
+    static String stored(BackupSummary backup) {
+        return "Stored %s (%s): %s in %s."
+                .formatted(
+                        backup.name(),
+                        String.join(", ", traits(backup)),
+                        Units.size(backup.rawBytes()),
+                        Units.size(backup.storedBytes()));
+    }
+
+    /** What a reader should know before relying on it. */
+    static List<String> notes(BackupSummary backup) {
+        List<String> notes = new ArrayList<>();
+        if (backup.incremental()) {
+            notes.add(backup.parent() == null ? "increment" : "increment of " + backup.parent());
+        }
+        if (backup.encrypted()) {
+            notes.add("encrypted");
+        }
+        if (backup.unchecked()) {
+            notes.add("unchecked");
+        }
+        if (backup.skipped() > 0) {
+            notes.add(backup.skipped() + " skipped");
+        }
+        if (backup.layout().equals("xbcloud")) {
+            notes.add("xbcloud layout");
+        }
+        if (backup.problem() != null) {
+            notes.add(backup.problem());
+        }
+        return notes;
+    }
+
+    static @Nullable String time(@Nullable Instant instant) {
+        return instant == null ? null : Text.time(instant);
+    }
+
+    static @Nullable String window(BackupSummary backup) {
+        return backup.recoverableUntil() == null
+                ? null
+                : time(backup.recoverableFrom()) + " to " + time(backup.recoverableUntil());
+    }
+
+    private static List<String> traits(BackupSummary backup) {
+        return Stream.concat(Stream.of(backup.kind().toString()), notes(backup).stream())
+                .toList();
+    }
+}

@@ -1,0 +1,92 @@
+package dev.lifeboat.core.operations;
+
+import dev.lifeboat.core.repository.BackupEntry;
+import dev.lifeboat.core.repository.Manifest;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A backup as {@code list} shows it.
+ *
+ * @param layout {@code lifeboat} or {@code xbcloud}
+ * @param finished null unless it is complete
+ * @param storedBytes 0 unless it is complete, like {@code rawBytes}
+ * @param unchecked whether it came through a pipe, with nothing to show that its producer succeeded
+ * @param parent the name of the backup that this increment builds on
+ * @param lastProven when it last passed a drill
+ * @param recoverableUntil the last moment that archived binary logs can bring it to
+ * @param problem why an unreadable backup is so
+ */
+public record BackupSummary(
+        String name,
+        Manifest.Kind kind,
+        BackupEntry.State state,
+        String series,
+        String layout,
+        Instant started,
+        @Nullable Instant finished,
+        long rawBytes,
+        long storedBytes,
+        boolean encrypted,
+        int skipped,
+        boolean unchecked,
+        boolean incremental,
+        @Nullable String parent,
+        @Nullable Instant lastProven,
+        @Nullable Instant recoverableFrom,
+        @Nullable Instant recoverableUntil,
+        @Nullable String problem) {
+
+    private static final String OWN_LAYOUT = "lifeboat";
+
+    static BackupSummary of(Manifest backup) {
+        return of(backup, null, null);
+    }
+
+    static BackupSummary of(Manifest backup, @Nullable Instant lastProven, @Nullable Instant recoverableUntil) {
+        return new BackupSummary(
+                backup.name(),
+                backup.kind(),
+                BackupEntry.State.COMPLETE,
+                backup.series(),
+                OWN_LAYOUT,
+                backup.started(),
+                backup.finished(),
+                backup.rawBytes(),
+                backup.storedBytes(),
+                backup.encrypted(),
+                backup.skipped(),
+                backup.stream() != null && backup.stream().check() == Manifest.Check.UNCHECKED,
+                backup.physical() != null && backup.physical().incremental(),
+                backup.parent().map(Manifest.Parent::name).orElse(null),
+                lastProven,
+                recoverableUntil == null || backup.source() == null
+                        ? null
+                        : backup.source().snapshot(),
+                recoverableUntil,
+                null);
+    }
+
+    static BackupSummary unfinished(BackupEntry entry) {
+        String problem = entry.problem() == null ? null : entry.problem().problem();
+        return new BackupSummary(
+                entry.name(),
+                entry.kind(),
+                entry.state(),
+                entry.series(),
+                OWN_LAYOUT,
+                entry.started(),
+                null,
+                0,
+                0,
+                false,
+                0,
+                false,
+                false,
+                null,
+                null,
+                null,
+                null,
+                problem);
+    }
+}

@@ -1,0 +1,89 @@
+package dev.lifeboat.core.operations;
+
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.physical.Chains;
+import dev.lifeboat.core.physical.Child;
+import dev.lifeboat.core.physical.Descriptions;
+import dev.lifeboat.core.physical.Intake;
+import dev.lifeboat.core.repository.BackupWriter;
+import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.repository.Repository;
+import dev.lifeboat.core.repository.RepositorySettings;
+import dev.lifeboat.core.xbstream.BackupInfo;
+import dev.lifeboat.core.xbstream.StreamContents;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Optional;
+
+/** Stores a stream, or the output of a command, as a backup. */
+public final class Put {
+    public static final String DEFAULT_SERIES = "stream";
+
+    /** With an empty {@code command}, the bytes come from {@code input}. */
+    public record Options(
+            RepositorySettings repository,
+            String name,
+            Optional<String> series,
+            List<String> command,
+            InputStream input) {}
+
+    private Put() {}
+
+    public static BackupSummary run(Options options, Job job) {
+        boolean piped = options.command().isEmpty();
+        if (!piped) {
+            Child.requireRunnable(options.command().get(0));
+        }
+        String series = options.series().orElse(DEFAULT_SERIES);
+        try (Repository repository = Repository.open(options.repository(), job);
+                BackupWriter backup = repository.begin(options.name(), series, Manifest.Kind.STREAM)) {
+            job.phase("Storing " + backup.name(), 0);
+            Intake intake = new Intake(backup, job);
+            if (piped) {
+                intake.copy(options.input());
+            } else {
+                try (Child producer = Child.producer(options.command(), job)) {
+                    intake.copy(producer.output());
+                    producer.awaitSuccess();
+                }
+            }
+            Optional<StreamContents> contents = intake.finish();
+            if (contents.isPresent()) {
+                return BackupSummary.of(commitXbstream(intake, contents.get(), series, repository, job));
+            }
+            if (piped) {
+                job.note(
+                        "Marked unchecked: a pipe hides the failure of what writes to it. Use `put NAME -- COMMAND` instead.");
+            }
+            return BackupSummary.of(
+                    intake.commit(piped ? Manifest.Check.UNCHECKED : Manifest.Check.COMMAND, null, null));
+        }
+    }
+
+    private static Manifest commitXbstream(
+            Intake intake, StreamContents contents, String series, Repository repository, Job job) {
+        BackupInfo info = contents.info();
+        if (info.lsns().isEmpty()) {
+            if (contents.files().stream().anyMatch(file -> file.path().contains(".ibd"))) {
+                job.warn(
+                        "The stream has tablespaces but no LSNs, so it is stored as files and not as a physical backup.");
+            }
+            return intake.commit(Manifest.Check.XBSTREAM, null, null);
+        }
+        long from = info.lsns().get().from();
+        Manifest parent = from == 0
+                ? null
+                : Chains.endingAt(from, series, Chains.complete(repository.list()))
+                        .orElse(null);
+        Manifest.Physical physical = Descriptions.physical(info, "", parent);
+        if (from > 0 && parent == null) {
+            job.warn(
+                    "This increment starts at LSN %d, where no backup of the series %s ends. It cannot be restored without that backup."
+                            .formatted(from, series));
+        }
+        return intake.commit(
+                Manifest.Check.XBSTREAM,
+                Descriptions.source(info, "", job.clock().instant()),
+                physical);
+    }
+}

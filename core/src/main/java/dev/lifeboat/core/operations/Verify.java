@@ -1,0 +1,124 @@
+package dev.lifeboat.core.operations;
+
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.physical.Chains;
+import dev.lifeboat.core.physical.ChunkedStream;
+import dev.lifeboat.core.physical.StoredStream;
+import dev.lifeboat.core.repository.BackupReader;
+import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.repository.Repository;
+import dev.lifeboat.core.repository.RepositorySettings;
+import dev.lifeboat.core.transfer.Download;
+import dev.lifeboat.core.transfer.Fetched;
+import dev.lifeboat.core.xbstream.StreamFile;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Reads every object of a backup and reports all the damage. Without a key it checks the stored bytes alone. */
+public final class Verify {
+    public record Options(RepositorySettings repository, String name, Optional<String> series) {}
+
+    /**
+     * What was checked and found.
+     *
+     * @param decoded whether the objects were also decrypted and expanded, and an xbstream's frames checked
+     * @param damage one sentence for each fault, which names the object
+     */
+    public record Result(String name, long objects, long storedBytes, boolean decoded, List<String> damage) {
+        /** The failure that the damage amounts to. */
+        public Optional<Failure> verdict() {
+            return damage.stream()
+                    .findFirst()
+                    .map(first -> Failure.damaged(
+                            "Backup %s is damaged (%s). %s".formatted(name, Units.count(damage.size(), "fault"), first),
+                            "Use another backup, or a copy in another repository."));
+        }
+    }
+
+    private final Job job;
+    private final Set<String> damage = new LinkedHashSet<>();
+
+    private Verify(Job job) {
+        this.job = job;
+    }
+
+    public static Result run(Options options, Job job) {
+        try (Repository repository = Repository.open(options.repository(), job)) {
+            return new Verify(job)
+                    .backup(
+                            repository,
+                            repository.resolve(options.name(), options.series().orElse(null)));
+        }
+    }
+
+    private Result backup(Repository repository, Manifest backup) {
+        boolean decode =
+                !backup.encrypted() || !repository.settings().identities().isEmpty();
+        BackupReader reader = decode ? repository.read(backup) : repository.readStored(backup);
+        if (decode && backup.stream() != null) {
+            job.phase("Verifying " + backup.name(), backup.rawBytes());
+            attempt(() -> stream(new ChunkedStream(reader, job)));
+        }
+        // A stream stops at its first fault, so the objects are gone through one by one to find the rest.
+        if (!decode || backup.stream() == null || !damage.isEmpty()) {
+            job.phase("Verifying the objects of " + backup.name(), backup.storedBytes());
+            objects(reader, decode);
+        }
+        for (int piece = 1; piece <= reader.indexPieces(); piece++) {
+            int number = piece;
+            attempt(() -> reader.checkIndexPiece(number));
+        }
+        if (backup.parent().isPresent()) {
+            attempt(() -> Chains.upTo(backup, Chains.complete(repository.list())));
+        }
+        return new Result(backup.name(), backup.objects(), backup.storedBytes(), decode, List.copyOf(damage));
+    }
+
+    private static void stream(StoredStream stream) {
+        if (stream.isXbstream()) {
+            Set<String> found = stream.readFrames(Set.of(), frame -> {}).files().stream()
+                    .map(StreamFile::path)
+                    .collect(Collectors.toSet());
+            if (!found.equals(stream.files().keySet())) {
+                throw Failure.damaged("The index does not list the files that the stream holds.", "");
+            }
+            return;
+        }
+        try {
+            stream.read(Set.of(), OutputStream.nullOutputStream());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void objects(BackupReader reader, boolean decode) {
+        try (Download<String> download =
+                decode ? reader.tryDecoding(reader.paths()) : reader.downloadStored(reader.paths())) {
+            for (Fetched<String> next = download.next(); next != null; next = download.next()) {
+                try (Fetched<String> object = next) {
+                    object.damage().ifPresent(fault -> damage.add(fault.problem()));
+                    job.advance(reader.storedSize(object.item()));
+                }
+            }
+        }
+    }
+
+    private void attempt(Runnable check) {
+        try {
+            check.run();
+        } catch (Failure failure) {
+            if (failure.kind() != Failure.Kind.DAMAGED) {
+                throw failure;
+            }
+            damage.add(failure.problem());
+        }
+    }
+}

@@ -1,0 +1,54 @@
+package dev.lifeboat.core.physical;
+
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.xbstream.BackupInfo;
+import java.time.Instant;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Turns what the vendor wrote about a backup into the parts of a manifest. */
+public final class Descriptions {
+    private Descriptions() {}
+
+    /** {@code server} is the identity of its binary logs, or empty; {@code ended} is when the stream did. */
+    public static Manifest.Source source(BackupInfo info, String server, Instant ended) {
+        Manifest.Binlog binlog = info.binlog()
+                .map(at -> new Manifest.Binlog(at.file(), at.position(), at.gtids()))
+                .orElse(null);
+        return new Manifest.Source(
+                isMariaDb(info) ? "mariadb" : "mysql", info.value("server_version"), server, "redo log", ended, binlog);
+    }
+
+    public static Manifest.Physical physical(BackupInfo info, String lineage, @Nullable Manifest parent) {
+        BackupInfo.Lsns lsns = lsns(info);
+        return new Manifest.Physical(
+                info.value("tool_name"),
+                info.value("tool_version"),
+                lineage,
+                lsns.from(),
+                lsns.to(),
+                parent == null ? null : new Manifest.Parent(parent.name(), parent.id()));
+    }
+
+    /** mariabackup reports success when it is given an LSN that the server has not reached. */
+    static BackupInfo.Lsns lsns(BackupInfo info) {
+        BackupInfo.Lsns lsns = info.lsns()
+                .orElseThrow(() -> Failure.damaged(
+                        "The stream has no checkpoints file with LSNs, so it is not a physical backup.",
+                        "Use a stream from `xtrabackup --backup` or `mariabackup --backup`."));
+        if (lsns.from() > lsns.to()) {
+            throw Failure.damaged(
+                    "The increment starts at LSN %d, but its server had only reached %d."
+                            .formatted(lsns.from(), lsns.to()),
+                    "Its parent is from another server, or from before a restore. Take a full backup.");
+        }
+        return lsns;
+    }
+
+    static boolean isMariaDb(BackupInfo info) {
+        return (info.value("server_version") + info.value("tool_name"))
+                .toLowerCase(Locale.ROOT)
+                .contains("maria");
+    }
+}

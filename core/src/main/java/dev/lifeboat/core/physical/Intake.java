@@ -1,0 +1,125 @@
+package dev.lifeboat.core.physical;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.repository.BackupWriter;
+import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.repository.StreamWriter;
+import dev.lifeboat.core.storage.Payload;
+import dev.lifeboat.core.xbstream.FrameReader;
+import dev.lifeboat.core.xbstream.Members;
+import dev.lifeboat.core.xbstream.StreamChecker;
+import dev.lifeboat.core.xbstream.StreamContents;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.util.HexFormat;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Stores a stream in a backup and, if it is an xbstream, checks and indexes it as it passes. */
+public final class Intake {
+    private static final int SNIFF_BYTES = 600;
+    /** gzip, zstd, xz, lz4, bzip2 and age. */
+    private static final Pattern PACKED =
+            Pattern.compile("1f8b08|28b52ffd|fd377a585a00|04224d18|425a683.314159|6167652d656e6372");
+
+    private final BackupWriter backup;
+    private final StreamWriter chunks;
+    private final Job job;
+    private final StreamChecker checker = new StreamChecker();
+    private final FrameReader frames = new FrameReader(checker);
+    private long bytes;
+    private boolean xbstream;
+
+    public Intake(BackupWriter backup, Job job) {
+        this.backup = backup;
+        this.chunks = new StreamWriter(backup);
+        this.job = job;
+    }
+
+    /** Reads to the end. A read from a pipe cannot be interrupted, so it happens on a thread that can be left behind. */
+    public void copy(InputStream source) {
+        CompletableFuture<Long> copied = new CompletableFuture<>();
+        Thread reader = new Thread(
+                () -> {
+                    try {
+                        copied.complete(chunks.copy(source, this::see));
+                    } catch (IOException e) {
+                        copied.completeExceptionally(Failure.failed(
+                                        "Cannot read the input: %s.".formatted(e.getMessage()),
+                                        "Check what it comes from.")
+                                .because(e));
+                    } catch (RuntimeException | Error e) {
+                        copied.completeExceptionally(e);
+                    }
+                },
+                "intake");
+        reader.setDaemon(true);
+        Job.Subscription cancellation = job.onCancel(() -> copied.completeExceptionally(Failure.cancelled()));
+        try (cancellation) {
+            reader.start();
+            copied.get();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw Failure.cancelled().because(e);
+        } catch (ExecutionException e) {
+            throw Failure.of(requireNonNull(e.getCause()));
+        }
+    }
+
+    /** Fails unless what was read is whole, as far as that can be told. Gives the contents of an xbstream. */
+    public Optional<StreamContents> finish() {
+        if (bytes == 0) {
+            throw Failure.damaged(
+                    "The input is empty, so there is nothing to back up.",
+                    "Look in the log of the program that should have written it.");
+        }
+        if (!xbstream) {
+            return Optional.empty();
+        }
+        frames.finish();
+        StreamContents contents = checker.finish();
+        FileIndex.write(contents.files(), backup);
+        if (contents.info().value("partial").equals("Y")) {
+            job.omit(backup.name(), "the backup program was told to copy only some tables");
+        }
+        return Optional.of(contents);
+    }
+
+    public Manifest commit(
+            Manifest.Check check, Manifest.@Nullable Source source, Manifest.@Nullable Physical physical) {
+        return chunks.commit(check, source, physical);
+    }
+
+    private void see(Payload chunk) throws IOException {
+        if (bytes == 0) {
+            sniff(chunk.open().readNBytes(SNIFF_BYTES));
+        }
+        if (xbstream) {
+            chunk.writeTo(frames.sink());
+        }
+        bytes += chunk.size();
+        job.advance(chunk.size());
+    }
+
+    private void sniff(byte[] start) {
+        xbstream = FrameReader.recognises(ByteBuffer.wrap(start));
+        if (xbstream) {
+            new FrameReader(frame -> {
+                        if (frame.start() == 0
+                                && !Members.plainName(frame.path()).equals(frame.path())) {
+                            chunks.skipCompression();
+                        }
+                    })
+                    .feed(ByteBuffer.wrap(start));
+        } else if (PACKED.matcher(HexFormat.of().formatHex(start)).lookingAt()) {
+            chunks.skipCompression();
+        }
+    }
+}

@@ -1,0 +1,90 @@
+package dev.lifeboat.core.physical;
+
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.xbstream.BackupInfo;
+import dev.lifeboat.core.xbstream.Extractor;
+import dev.lifeboat.core.xbstream.FrameHandler;
+import dev.lifeboat.core.xbstream.FrameReader;
+import dev.lifeboat.core.xbstream.Members;
+import dev.lifeboat.core.xbstream.StreamChecker;
+import dev.lifeboat.core.xbstream.StreamContents;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** A stream in storage, in our layout or in xbcloud's. */
+public interface StoredStream {
+    String name();
+
+    boolean isXbstream();
+
+    /** The files of an xbstream, each with about the disk space that it takes. */
+    Map<String, Long> files();
+
+    /** Fails unless all the objects are there. */
+    void requireWhole();
+
+    /** The length of the whole stream. */
+    long size();
+
+    /** Writes the whole stream or, if {@code paths} names some files, their frames. Counts what it writes as progress. */
+    void read(Set<String> paths, OutputStream sink) throws IOException;
+
+    /** The paths that a user's file names mean. The suffix of a compressed or encrypted member may be left out. */
+    default Set<String> select(List<String> names) {
+        Map<String, String> paths = new HashMap<>();
+        if (!names.isEmpty()) {
+            files().keySet().forEach(path -> paths.put(Members.plainName(path), path));
+            files().keySet().forEach(path -> paths.put(path, path));
+        }
+        Set<String> selected = new HashSet<>();
+        for (String name : names) {
+            String path = paths.get(name);
+            if (path == null) {
+                throw Failure.usage(
+                        "Backup %s holds no file named %s.".formatted(name(), name),
+                        "`lifeboat show` lists its files.");
+            }
+            selected.add(path);
+        }
+        return selected;
+    }
+
+    /** Reads the metadata files alone. */
+    default BackupInfo info() {
+        Set<String> paths =
+                files().keySet().stream().filter(BackupInfo::isSource).collect(Collectors.toSet());
+        return paths.isEmpty()
+                ? BackupInfo.parse(Map.of())
+                : readFrames(paths, frame -> {}).info();
+    }
+
+    /** Like {@link #read}, through the checks of an xbstream. */
+    default StreamContents readFrames(Set<String> paths, FrameHandler handler) {
+        StreamChecker checker = new StreamChecker();
+        FrameReader frames = new FrameReader(checker.andThen(handler));
+        try {
+            read(paths, frames.sink());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        frames.finish();
+        return paths.isEmpty() ? checker.finish() : checker.finishPart();
+    }
+
+    /** Extracts all the files, or those that {@code paths} names, and returns them. */
+    default List<Path> extract(Set<String> paths, Path folder, Job job) {
+        try (Extractor extractor = new Extractor(folder, paths.isEmpty() ? files().keySet() : paths, job)) {
+            readFrames(paths, extractor);
+            return extractor.finish();
+        }
+    }
+}
