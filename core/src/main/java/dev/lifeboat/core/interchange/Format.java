@@ -1,0 +1,34 @@
+package dev.lifeboat.core.interchange;
+
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.restore.RestoreOptions;
+import dev.lifeboat.core.restore.RestoreSource;
+import dev.lifeboat.core.server.Server;
+import java.util.List;
+
+/** A kind of dump that can be imported. */
+public interface Format {
+    /**
+     * What a format needs besides the files.
+     *
+     * @param server the target, to look at; only the engine changes it
+     * @param batchBytes about how much text one transaction should load
+     */
+    record Context(Destination destination, RestoreOptions restore, Server server, int batchBytes) {}
+
+    /** A dump that is ready for the engine, with the renames of its {@link Destination.Choice}. */
+    record Dump(RestoreSource source, List<String> renames) {
+        public Dump {
+            renames = List.copyOf(renames);
+        }
+    }
+
+    /** What {@code --format} calls it. */
+    String name();
+
+    /** Whether the input looks like this format, damaged or not. It may look at heads, but must not use up a pipe. */
+    boolean recognises(Input input);
+
+    /** The input stays open for as long as the source is in use. */
+    Dump open(Input input, Context context, Job job);
+}
