@@ -3,6 +3,9 @@ package dev.lifeboat.cli;
 import dev.lifeboat.cli.output.Text;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.operations.BackupSummary;
+import dev.lifeboat.core.operations.PhysicalRestore;
+import dev.lifeboat.core.repository.Manifest;
+import java.io.PrintWriter;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,6 +23,27 @@ final class BackupText {
                         String.join(", ", traits(backup)),
                         Units.size(backup.rawBytes()),
                         Units.size(backup.storedBytes()));
+    }
+
+    static void restored(PhysicalRestore.Result result, PrintWriter out) {
+        String chain = String.join(" + ", result.chain());
+        if (result.dryRun()) {
+            out.printf(
+                    "Would restore %s into %s, which needs %s.%n",
+                    chain, result.datadir(), Units.size(result.neededBytes()));
+            return;
+        }
+        out.printf("Restored %s into %s.%n", chain, result.datadir());
+        out.printf(
+                "Start %s on it, as the user who owns it, with: %s%n",
+                result.serverVersion(), String.join(" ", result.serverOptions()));
+        if (result.binlog() != null) {
+            out.printf("The source's binary log stood at %s.%n", binlog(result.binlog()));
+        }
+    }
+
+    static String binlog(Manifest.Binlog binlog) {
+        return binlog.file() + ":" + binlog.position() + (binlog.gtids().isEmpty() ? "" : ", GTID " + binlog.gtids());
     }
 
     /** What a reader should know before relying on it. */

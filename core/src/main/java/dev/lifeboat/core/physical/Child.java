@@ -53,7 +53,7 @@ public final class Child implements AutoCloseable {
     public static void requireRunnable(String program) {
         Optional<Path> found = program.contains("/")
                 ? Optional.of(Path.of(program)).filter(Child::isProgram)
-                : find(program, Optional.empty());
+                : find(List.of(program), Optional.empty());
         if (found.isEmpty()) {
             throw Failure.usage(
                     "There is no program named '%s' to run.".formatted(program),
@@ -96,12 +96,12 @@ public final class Child implements AutoCloseable {
         return child;
     }
 
-    static Optional<Path> find(String name, Optional<Path> folder) {
+    static Optional<Path> find(List<String> names, Optional<Path> folder) {
         Stream<Path> onPath = Arrays.stream(
                         System.getenv().getOrDefault("PATH", "/usr/bin:/bin").split(":", -1))
                 .map(Path::of);
         return Stream.concat(folder.stream(), onPath)
-                .map(place -> place.resolve(name).toAbsolutePath())
+                .flatMap(place -> names.stream().map(name -> place.resolve(name).toAbsolutePath()))
                 .filter(Child::isProgram)
                 .findFirst();
     }

@@ -13,11 +13,19 @@ public final class Descriptions {
 
     /** {@code server} is the identity of its binary logs, or empty; {@code ended} is when the stream did. */
     public static Manifest.Source source(BackupInfo info, String server, Instant ended) {
-        Manifest.Binlog binlog = info.binlog()
+        return new Manifest.Source(
+                isMariaDb(info) ? "mariadb" : "mysql",
+                info.value("server_version"),
+                server,
+                "redo log",
+                ended,
+                binlog(info));
+    }
+
+    public static Manifest.@Nullable Binlog binlog(BackupInfo info) {
+        return info.binlog()
                 .map(at -> new Manifest.Binlog(at.file(), at.position(), at.gtids()))
                 .orElse(null);
-        return new Manifest.Source(
-                isMariaDb(info) ? "mariadb" : "mysql", info.value("server_version"), server, "redo log", ended, binlog);
     }
 
     public static Manifest.Physical physical(BackupInfo info, String lineage, @Nullable Manifest parent) {

@@ -58,7 +58,12 @@ public final class BackupReader {
         digests.keySet().forEach(this::requireAvailable);
     }
 
-    /** The same for the objects that a selection needs, so that damage elsewhere does not stand in its way. */
+    /** Fails unless every object is there, in whatever tier. */
+    public void requirePresent() {
+        digests.keySet().forEach(this::requireListed);
+    }
+
+    /** Like {@link #requireAll()} for the objects that a selection needs, so that damage elsewhere does not stand in its way. */
     public void require(Iterable<ObjectRef> objects) {
         objects.forEach(object -> requireAvailable(object.path()));
     }
@@ -168,11 +173,15 @@ public final class BackupReader {
     }
 
     private void requireAvailable(String path) {
+        requireListed(path);
+        refuseArchived(path);
+    }
+
+    private void requireListed(String path) {
         md5(path);
         if (!present.containsKey(path)) {
             throw damage(path, "is missing");
         }
-        refuseArchived(path);
     }
 
     private void refuseArchived(String path) {

@@ -1,0 +1,168 @@
+package dev.lifeboat.core.physical;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Units;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFileAttributes;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Turns a chain into a data directory. The work is done in a folder inside it and moved up only once it is prepared, so
+ * no server can start on half a restore, and nothing is copied twice or written anywhere else.
+ */
+public final class DatadirBuilder {
+    private static final String WORK = ".lifeboat-restore";
+
+    private final Path datadir;
+    private final Job job;
+
+    /** Refuses a folder that is not empty. */
+    public DatadirBuilder(Path datadir, Job job) {
+        this.datadir = datadir.toAbsolutePath();
+        this.job = job;
+        requireEmpty();
+    }
+
+    public void requireSpace(long bytes) {
+        Path existing = datadir;
+        while (!Files.exists(existing)) {
+            existing = requireNonNull(existing.getParent());
+        }
+        long free = existing.toFile().getUsableSpace();
+        if (free < bytes) {
+            throw Failure.refused(
+                    "The restore needs %s in %s, where %s is free."
+                            .formatted(Units.size(bytes), existing, Units.size(free)),
+                    "Free some space, or choose another disk.");
+        }
+    }
+
+    public void build(ChainPlan plan) {
+        boolean existed = Files.exists(datadir);
+        try {
+            if (!existed) {
+                Files.createDirectories(requireNonNull(datadir.getParent()));
+                Files.createDirectory(
+                        datadir, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            }
+            try (WorkFolder work = WorkFolder.create(datadir.resolve(WORK), job)) {
+                install(prepare(plan, work.path()));
+            }
+        } catch (IOException e) {
+            throw Failure.failed(
+                            "Cannot restore into %s: %s.".formatted(datadir, e),
+                            "Check its free space and permissions.")
+                    .because(e);
+        } finally {
+            if (!existed) {
+                // This removes only an empty folder, which is what a failure leaves.
+                datadir.toFile().delete();
+            }
+        }
+    }
+
+    private Path prepare(ChainPlan plan, Path work) throws IOException {
+        Path base = work.resolve("base");
+        List<StoredStream> chain = plan.chain();
+        fetch(chain.get(0), base);
+        run(chain.get(0), plan.tool().prepare(base, Optional.empty(), chain.size() == 1, plan.prepareOptions()));
+        for (int i = 1; i < chain.size(); i++) {
+            try (WorkFolder increment = WorkFolder.create(work.resolve("increment"), job)) {
+                fetch(chain.get(i), increment.path());
+                run(
+                        chain.get(i),
+                        plan.tool()
+                                .prepare(
+                                        base,
+                                        Optional.of(increment.path()),
+                                        i == chain.size() - 1,
+                                        plan.prepareOptions()));
+            }
+        }
+        return base;
+    }
+
+    private void fetch(StoredStream link, Path folder) {
+        job.phase("Fetching " + link.name(), link.size());
+        link.extract(Set.of(), folder, job);
+    }
+
+    private void run(StoredStream link, List<String> command) {
+        job.phase("Preparing " + link.name(), 0);
+        try (Child program = Child.vendor(command, false, job)) {
+            program.awaitSuccess();
+        }
+    }
+
+    /** Unlike the vendor's --move-back, this follows no path that the source server's settings name. */
+    private void install(Path base) throws IOException {
+        handOver(base);
+        job.checkCancelled();
+        // Neither server starts without its system schema, so that goes last.
+        Comparator<Path> systemLast =
+                Comparator.comparing(file -> file.endsWith("mysql") || file.endsWith("mysql.ibd"));
+        for (Path file : children(base).stream().sorted(systemLast).toList()) {
+            Files.move(file, datadir.resolve(file.getFileName()));
+        }
+        try (FileChannel folder = FileChannel.open(datadir)) {
+            folder.force(true);
+        }
+    }
+
+    /** When root restores into a folder that was made for the server's user, the files become that user's. */
+    private void handOver(Path base) throws IOException {
+        PosixFileAttributes wanted = Files.readAttributes(datadir, PosixFileAttributes.class);
+        if (!System.getProperty("user.name").equals("root")
+                || Files.getOwner(base).equals(wanted.owner())) {
+            return;
+        }
+        try (Stream<Path> tree = Files.walk(base)) {
+            for (Path file : tree.sorted(Comparator.reverseOrder()).toList()) {
+                PosixFileAttributeView view =
+                        Files.getFileAttributeView(file, PosixFileAttributeView.class, LinkOption.NOFOLLOW_LINKS);
+                view.setOwner(wanted.owner());
+                view.setGroup(wanted.group());
+            }
+        }
+    }
+
+    private void requireEmpty() {
+        if (!Files.exists(datadir, LinkOption.NOFOLLOW_LINKS)) {
+            return;
+        }
+        String remedy = "Give an empty folder, or a path where one can be made.";
+        if (Files.exists(datadir.resolve(WORK))) {
+            throw Failure.refused(
+                    datadir + " is not empty: a restore into it is running, or was killed.",
+                    "If it was killed, empty the folder.");
+        }
+        try {
+            // The top of a fresh file system has this one folder.
+            if (children(datadir).stream().anyMatch(file -> !file.endsWith("lost+found"))) {
+                throw Failure.refused(datadir + " is not empty.", remedy);
+            }
+        } catch (IOException e) {
+            throw Failure.refused(datadir + " is not a folder that can be read.", remedy)
+                    .because(e);
+        }
+    }
+
+    private static List<Path> children(Path folder) throws IOException {
+        try (Stream<Path> files = Files.list(folder)) {
+            return files.toList();
+        }
+    }
+}

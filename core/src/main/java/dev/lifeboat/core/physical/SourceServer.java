@@ -1,0 +1,102 @@
+package dev.lifeboat.core.physical;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
+
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.server.Server;
+import dev.lifeboat.core.server.ServerSettings;
+import dev.lifeboat.core.server.ServerVersion;
+import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.server.SqlError;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.OptionalLong;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * What a physical backup needs to know about its server before it starts.
+ *
+ * @param label tells it from other servers in the name of a series
+ * @param binlogIdentity the identity under which its binary logs are archived
+ * @param lineage changes when the data directory is replaced, after which LSNs no longer compare
+ */
+public record SourceServer(
+        ServerVersion version, String label, String binlogIdentity, String lineage, OptionalLong lsn) {
+    private static final Pattern LSN = Pattern.compile("Log sequence number\\s+(\\d{1,18})");
+
+    public static SourceServer inspect(ServerSettings settings, Job job) {
+        try (Server server = Server.connect(settings, job);
+                Session session = server.open()) {
+            Path datadir = Path.of(session.text("SELECT @@datadir"));
+            String lineage =
+                    lineage(datadir, session.globalVariable("server_uuid").orElse(""), settings);
+            return new SourceServer(
+                    server.version(),
+                    session.text("SELECT CONCAT(@@hostname, ':', @@port)"),
+                    "",
+                    lineage,
+                    lsn(session));
+        }
+    }
+
+    /** Refuses an increment whose pages would be laid over files that they do not belong to. */
+    public void requireDescendsFrom(Manifest parent) {
+        Manifest.Physical physical = requireNonNull(parent.physical());
+        String reason = null;
+        if (!physical.lineage().isEmpty() && !physical.lineage().equals(lineage)) {
+            reason = "is of another server, or the data directory has been replaced since";
+        } else if (lsn.isPresent() && lsn.getAsLong() < physical.toLsn()) {
+            reason = "ends at LSN %d, and the server has only reached %d".formatted(physical.toLsn(), lsn.getAsLong());
+        } else if (parent.source() != null
+                && !parent.source().version().startsWith(version.major() + "." + version.minor() + ".")) {
+            reason = "is of version %s, and the server is now %s"
+                    .formatted(parent.source().version(), version);
+        }
+        if (reason != null) {
+            throw Failure.refused(
+                    "Cannot add an increment to %s: it %s.".formatted(parent.name(), reason),
+                    "Take a full backup, without --incremental.");
+        }
+    }
+
+    private static OptionalLong lsn(Session session) {
+        try {
+            // The status quotes statements, in any character set.
+            Matcher lsn = LSN.matcher(
+                    new String(session.row("SHOW ENGINE INNODB STATUS").bytes("Status"), US_ASCII));
+            return lsn.find() ? OptionalLong.of(Long.parseLong(lsn.group(1))) : OptionalLong.empty();
+        } catch (SqlError e) {
+            throw Failure.refused(
+                            "The account cannot read InnoDB's status: " + e.getMessage(),
+                            "Grant it RELOAD, PROCESS and LOCK TABLES, and BINLOG MONITOR on MariaDB or BACKUP_ADMIN and REPLICATION CLIENT on MySQL.")
+                    .because(e);
+        }
+    }
+
+    /**
+     * MySQL makes up a new UUID when it starts on restored files. MariaDB has none, but a restore gives its system tables
+     * new modification times.
+     */
+    private static String lineage(Path datadir, String uuid, ServerSettings settings) {
+        Failure elsewhere = Failure.refused(
+                "The data directory of %s, %s, is not here or cannot be read.".formatted(settings.address(), datadir),
+                "Run a physical backup on the server's host, as a user who can read its files; or take a logical one.");
+        try {
+            if (uuid.isEmpty()) {
+                return Files.getLastModifiedTime(datadir.resolve("mysql/db.frm"))
+                        .toString();
+            }
+            if (!Files.readString(datadir.resolve("auto.cnf")).contains(uuid)) {
+                throw elsewhere;
+            }
+            return uuid;
+        } catch (IOException e) {
+            throw elsewhere.because(e);
+        }
+    }
+}
