@@ -28,7 +28,7 @@ import java.util.stream.Stream;
  * the database, the number of rounds, and which of {@code loopback}, {@code link} and {@code memory} to run.
  */
 public final class StreamBench {
-    private static final double SCALE_FOR_1_GB = 2.25;
+    private static final double SCALE_FOR_1_GB = 2;
     private static final int ONE_WAY_MILLIS = 45;
     private static final int KILOBYTES_PER_SECOND = 8000;
     private static final int LONGER = 10;

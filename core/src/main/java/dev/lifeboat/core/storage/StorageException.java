@@ -55,6 +55,11 @@ public final class StorageException extends Exception {
         return new StorageException(Kind.EXISTS, "it already exists", "Choose another name.", cause);
     }
 
+    /** Whether an error of this kind is what lies directly behind {@code failure}. */
+    public static boolean caused(Throwable failure, Kind kind) {
+        return failure.getCause() instanceof StorageException error && error.kind == kind;
+    }
+
     public Kind kind() {
         return kind;
     }

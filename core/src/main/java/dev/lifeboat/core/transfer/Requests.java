@@ -57,7 +57,7 @@ final class Requests implements AutoCloseable {
      * @param gate where each attempt waits for its turn; null to go at once
      * @throws StorageException the first error that is not worth retrying
      */
-    <T> T run(String action, Job job, @Nullable Gate gate, Request<T> request) throws StorageException {
+    <T> T run(String action, int retries, Job job, @Nullable Gate gate, Request<T> request) throws StorageException {
         for (int number = 1; ; number++) {
             job.checkCancelled();
             Attempt attempt = new Attempt(rateLimit);
@@ -67,7 +67,7 @@ final class Requests implements AutoCloseable {
                 if (!e.isRetryable()) {
                     throw e;
                 }
-                if (number > settings.retries()) {
+                if (number > retries) {
                     String problem =
                             "Cannot %s after %s: %s.".formatted(action, Units.count(number, "attempt"), e.reason());
                     throw Failure.unreachable(problem, e.remedy()).because(e);

@@ -33,6 +33,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Transfer implements AutoCloseable {
 
+    private static final int CLEAN_UP_RETRIES = 2;
     private static final int DELETERS = 16;
     private static final int SMALLEST_DELETE_BATCH = 100;
 
@@ -75,6 +76,12 @@ public final class Transfer implements AutoCloseable {
         return new Transfer(store, settings, requests, pool, other);
     }
 
+    /** A view for taking back a failed job's objects: cancelling does not stop it, and it soon gives up. */
+    public Transfer forCleanUp() {
+        TransferSettings brief = settings.withRetries(Math.min(settings.retries(), CLEAN_UP_RETRIES));
+        return new Transfer(store, brief, requests, pool, job.uncancellable());
+    }
+
     public Location location() {
         return store.location();
     }
@@ -102,7 +109,7 @@ public final class Transfer implements AutoCloseable {
         Md5 md5 = Md5.of(bytes);
         AtomicInteger attempts = new AtomicInteger();
         try {
-            return requests.run(action("upload", key), job, null, attempt -> {
+            return requests.run(action("upload", key), settings.retries(), job, null, attempt -> {
                 attempts.incrementAndGet();
                 store.putIfAbsent(key, attempt.watch(Payload.of(bytes)), md5);
                 return true;
@@ -279,7 +286,7 @@ public final class Transfer implements AutoCloseable {
 
     private boolean receive(String key, Buffer buffer, @Nullable Gate gate) {
         try {
-            return requests.run(action("download", key), job, gate, attempt -> {
+            return requests.run(action("download", key), settings.retries(), job, gate, attempt -> {
                 store.get(key, attempt.fill(buffer));
                 return true;
             });
@@ -307,7 +314,7 @@ public final class Transfer implements AutoCloseable {
 
     private <T> T call(String verb, String key, @Nullable Gate gate, Requests.Request<T> request) {
         try {
-            return requests.run(action(verb, key), job, gate, request);
+            return requests.run(action(verb, key), settings.retries(), job, gate, request);
         } catch (StorageException e) {
             throw failure(verb, key, e);
         }

@@ -1,0 +1,122 @@
+package dev.lifeboat.core.operations;
+
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.storage.Keys;
+import dev.lifeboat.core.storage.ObjectInfo;
+import dev.lifeboat.core.storage.StorageException;
+import dev.lifeboat.core.storage.StorageSettings;
+import dev.lifeboat.core.transfer.Stored;
+import dev.lifeboat.core.transfer.Transfer;
+import dev.lifeboat.core.transfer.TransferSettings;
+import dev.lifeboat.core.xbcloud.XbcloudBackup;
+import dev.lifeboat.core.xbcloud.XbcloudWriter;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** The verbs of Percona's xbcloud. Notes and problems are worded as its log lines are, since scripts look for them. */
+public final class Xbcloud {
+    /**
+     * What a verb works on.
+     *
+     * @param name the backup, which may hold slashes
+     * @param files for get and delete, exact paths in the stream; none means all
+     * @param md5 whether put writes the sidecar
+     */
+    public record Options(
+            StorageSettings storage, TransferSettings transfer, String name, List<String> files, boolean md5) {
+        public Options {
+            files = List.copyOf(files);
+            if (!Keys.isValid(name)) {
+                throw Failure.usage(
+                        "'%s' is not a backup name.".formatted(name),
+                        "Leave no empty, '.' or '..' part between its slashes.");
+            }
+        }
+    }
+
+    private static final String CHECK_NAME = "Check the bucket and the backup's name.";
+
+    private Xbcloud() {}
+
+    /** Cancelling closes the stream, to end a read that is waiting. */
+    public static void put(Options options, InputStream stream, Job job) {
+        Job.Subscription unblock = job.onCancel(() -> close(stream));
+        try (unblock;
+                Transfer transfer = Transfer.open(options.storage(), options.transfer(), job)) {
+            if (!probe(transfer, options.name(), true, job).isEmpty()) {
+                throw Failure.refused(
+                        "error: backup named %s already exists!".formatted(options.name()),
+                        "Choose another name, or remove it with `xbcloud delete`.");
+            }
+            Consumer<Stored> log =
+                    object -> job.note("[0] successfully uploaded chunk: " + object.key() + ", size: " + object.size());
+            new XbcloudWriter(transfer, options.name(), log).write(stream, options.md5(), job);
+        }
+    }
+
+    public static void get(Options options, OutputStream stream, Job job) {
+        try (Transfer transfer = Transfer.open(options.storage(), options.transfer(), job)) {
+            XbcloudBackup.of(transfer, options.name(), probe(transfer, options.name(), false, job))
+                    .orElseThrow(() ->
+                            Failure.failed("Download failed. Cannot list %s.".formatted(options.name()), CHECK_NAME))
+                    .read(
+                            options.files(),
+                            bytes -> write(bytes, stream),
+                            object -> job.note("[0] Download successfull " + object.key() + ", size " + object.size()));
+        }
+    }
+
+    public static void delete(Options options, Job job) {
+        try (Transfer transfer = Transfer.open(options.storage(), options.transfer(), job)) {
+            int deleted = XbcloudBackup.of(transfer, options.name(), probe(transfer, options.name(), false, job))
+                    .orElseThrow(() -> Failure.failed(
+                            "error: backup named %s doesn't exists!".formatted(options.name()), CHECK_NAME))
+                    .delete(options.files(), job);
+            job.note("Deleted %s.".formatted(Units.count(deleted, "object")));
+        }
+    }
+
+    /** Lists the backup, which also shows whether endpoint and credentials are right. */
+    private static List<ObjectInfo> probe(Transfer transfer, String name, boolean createBucket, Job job) {
+        List<ObjectInfo> objects = List.of();
+        try {
+            objects = transfer.list(name + "/");
+        } catch (Failure failure) {
+            if (createBucket && StorageException.caused(failure, StorageException.Kind.NO_BUCKET)) {
+                transfer.createContainer();
+            } else {
+                job.checkCancelled();
+                job.note("Probe failed. Please check your credentials and endpoint settings.");
+                throw failure;
+            }
+        }
+        job.note("Successfully connected.");
+        return objects;
+    }
+
+    private static void write(ByteBuffer bytes, OutputStream stream) {
+        try {
+            stream.write(bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining());
+        } catch (IOException e) {
+            throw Failure.failed(
+                            "Cannot write the stream: %s.".formatted(e.getMessage()),
+                            "Check the program or the disk that it goes to.")
+                    .because(e);
+        }
+    }
+
+    private static void close(InputStream stream) {
+        try {
+            stream.close();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,256 @@
+package dev.lifeboat.core.xbcloud;
+
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.storage.Md5;
+import dev.lifeboat.core.storage.ObjectInfo;
+import dev.lifeboat.core.storage.StorageException;
+import dev.lifeboat.core.transfer.Download;
+import dev.lifeboat.core.transfer.Fetch;
+import dev.lifeboat.core.transfer.Fetched;
+import dev.lifeboat.core.transfer.Transfer;
+import dev.lifeboat.core.xbcloud.FrameListing.Part;
+import dev.lifeboat.core.xbstream.StreamContents;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/** A backup in Percona's layout, whichever program wrote it. Wherever paths are asked for, none means all. */
+public final class XbcloudBackup {
+    /** Something wrong with a backup. {@code problem} is a sentence that names the object. */
+    public record Fault(String key, String problem) {}
+
+    private static final String REMEDY = "Use another backup, or a copy in another repository.";
+
+    private final Transfer transfer;
+    private final FrameListing listing;
+
+    private XbcloudBackup(Transfer transfer, FrameListing listing) {
+        this.transfer = transfer;
+        this.listing = listing;
+    }
+
+    /** Lists the objects under the name, and reads none. Empty if none of them is a frame. */
+    public static Optional<XbcloudBackup> find(Transfer transfer, String name) {
+        return of(transfer, name, transfer.list(name + "/"));
+    }
+
+    /** As {@link #find}, for a caller that has listed {@code name/} already. */
+    public static Optional<XbcloudBackup> of(Transfer transfer, String name, List<ObjectInfo> objects) {
+        FrameListing listing = FrameListing.of(name, objects);
+        return listing.files().isEmpty() ? Optional.empty() : Optional.of(new XbcloudBackup(transfer, listing));
+    }
+
+    public String name() {
+        return listing.name();
+    }
+
+    public List<String> paths() {
+        return List.copyOf(listing.files().keySet());
+    }
+
+    public List<ObjectInfo> objects() {
+        return listing.parts().stream().map(Part::object).toList();
+    }
+
+    /** Also the length of the stream that {@link #read} gives for these paths. */
+    public long storedBytes(Collection<String> paths) {
+        return listing.select(paths).parts().stream()
+                .mapToLong(part -> part.object().size())
+                .sum();
+    }
+
+    public Instant started() {
+        return objects().stream()
+                .map(ObjectInfo::modified)
+                .min(Comparator.naturalOrder())
+                .orElseThrow();
+    }
+
+    public Instant finished() {
+        return objects().stream()
+                .map(ObjectInfo::modified)
+                .max(Comparator.naturalOrder())
+                .orElseThrow();
+    }
+
+    /** By the listing alone: every file has all its frames, and the closing files are there. */
+    public boolean isComplete() {
+        return gaps(listing, true, Map.of()).isEmpty();
+    }
+
+    /**
+     * Gives {@code sink} a valid xbstream of the files, one after another. What the listing and the sidecar show to be
+     * missing fails before the first byte, and no object is passed on before its MD5 and CRC are checked.
+     *
+     * @param sink its buffers are valid only during the call
+     * @param onObject hears of each object once it is passed on; progress is for it to report
+     */
+    public StreamContents read(Collection<String> paths, Consumer<ByteBuffer> sink, Consumer<ObjectInfo> onObject) {
+        FrameListing chosen = listing.select(paths);
+        List<Fault> faults = new ArrayList<>();
+        Map<FrameKey, Md5> digests = digests(chosen, faults);
+        faults.addAll(gaps(chosen, paths.isEmpty(), digests));
+        if (!faults.isEmpty()) {
+            String more =
+                    faults.size() == 1 ? "" : " It has %s.".formatted(Units.count(faults.size() - 1L, "more fault"));
+            throw Failure.damaged(
+                    "Backup %s is incomplete or damaged. %s%s"
+                            .formatted(name(), faults.get(0).problem(), more),
+                    remedy());
+        }
+        FrameCheck check = new FrameCheck();
+        try (Download<Part> download = download(chosen, digests)) {
+            for (Fetched<Part> next = download.next(); next != null; next = download.next()) {
+                try (Fetched<Part> fetched = next) {
+                    Optional<Fault> fault = inspect(fetched, check);
+                    if (fault.isPresent()) {
+                        throw Failure.damaged(fault.get().problem(), remedy());
+                    }
+                    ByteSink.drain(fetched.bytes(), sink);
+                    onObject.accept(fetched.item().object());
+                }
+            }
+        }
+        return check.finish();
+    }
+
+    /** Reads every object, and returns all that is wrong. */
+    public List<Fault> verify(Consumer<ObjectInfo> onObject) {
+        List<Fault> faults = new ArrayList<>();
+        Map<FrameKey, Md5> digests = digests(listing, faults);
+        faults.addAll(gaps(listing, true, digests));
+        FrameCheck check = new FrameCheck();
+        long expected = 0;
+        boolean inStep = true;
+        try (Download<Part> download = download(listing, digests)) {
+            for (Fetched<Part> next = download.next(); next != null; next = download.next()) {
+                try (Fetched<Part> fetched = next) {
+                    FrameKey frame = fetched.item().frame();
+                    // After a fault the offsets of a file's later frames prove nothing, but their CRCs still do.
+                    inStep = frame.index() == 0 || (inStep && frame.index() == expected);
+                    if (frame.index() == 0 || !inStep) {
+                        check = inStep ? new FrameCheck() : FrameCheck.ofFramesAlone();
+                    }
+                    Optional<Fault> fault = inspect(fetched, check);
+                    fault.ifPresent(faults::add);
+                    inStep &= fault.isEmpty();
+                    expected = frame.index() + 1;
+                    onObject.accept(fetched.item().object());
+                }
+            }
+        }
+        return faults;
+    }
+
+    /** Deletes the files' objects, and with the whole backup its sidecar. Needs no right to read. */
+    public int delete(Collection<String> paths, Job job) {
+        FrameListing chosen = listing.select(paths);
+        Set<String> seals = chosen.files().entrySet().stream()
+                .filter(file -> FrameKey.sealsBackup(file.getKey()))
+                .map(file -> FrameListing.last(file.getValue()).object().key())
+                .collect(Collectors.toSet());
+        List<String> keys =
+                chosen.parts().stream().map(part -> part.object().key()).toList();
+        transfer.deleteAll(seals);
+        transfer.deleteAll(keys.stream().filter(key -> !seals.contains(key)).toList());
+        if (chosen.files().size() == listing.files().size()) {
+            try {
+                transfer.delete(Md5File.key(name()));
+            } catch (Failure failure) {
+                if (!StorageException.caused(failure, StorageException.Kind.DENIED)) {
+                    throw failure;
+                }
+                job.warn(failure.problem());
+            }
+        }
+        return keys.size();
+    }
+
+    /** Empty without a sidecar. */
+    private Map<FrameKey, Md5> digests(FrameListing chosen, List<Fault> faults) {
+        String key = Md5File.key(name());
+        Optional<byte[]> sidecar = transfer.getIfPresent(key);
+        Map<FrameKey, Md5> digests = sidecar.flatMap(Md5File::parse).orElse(Map.of());
+        if (sidecar.isPresent() && digests.isEmpty()) {
+            faults.add(fault(key, "is not a list of MD5 digests"));
+        } else if (sidecar.isPresent()) {
+            chosen.parts().stream()
+                    .filter(part -> !digests.containsKey(part.frame()))
+                    .forEach(part -> faults.add(fault(part.object().key(), "is not listed in " + key)));
+        }
+        return digests;
+    }
+
+    private List<Fault> gaps(FrameListing chosen, boolean whole, Map<FrameKey, Md5> digests) {
+        Set<FrameKey> missing = new LinkedHashSet<>();
+        chosen.files().forEach((path, parts) -> {
+            long expected = 0;
+            for (Part part : parts) {
+                if (part.frame().index() != expected) {
+                    missing.add(new FrameKey(path, expected));
+                }
+                expected = part.frame().index() + 1;
+            }
+            if (!FrameListing.hasEnd(parts)) {
+                missing.add(new FrameKey(path, expected));
+            }
+        });
+        Set<FrameKey> present = chosen.parts().stream().map(Part::frame).collect(Collectors.toSet());
+        digests.keySet().stream()
+                .filter(frame ->
+                        !present.contains(frame) && (whole || chosen.files().containsKey(frame.path())))
+                .forEach(missing::add);
+        if (whole) {
+            StreamContents.missingClosingFiles(paths()).forEach(path -> missing.add(new FrameKey(path, 0)));
+        }
+        return missing.stream()
+                .map(frame -> fault(chosen.key(frame), "is missing"))
+                .toList();
+    }
+
+    private Download<Part> download(FrameListing chosen, Map<FrameKey, Md5> digests) {
+        List<Part> parts = chosen.parts();
+        long archived = parts.stream().filter(part -> part.object().archived()).count();
+        if (archived > 0) {
+            throw Failure.refused(
+                    "Backup %s has %s in an archive tier.".formatted(name(), Units.count(archived, "object")),
+                    "Restore them with `aws s3api restore-object`, wait until that is done, and run again.");
+        }
+        return transfer.download(
+                parts, part -> new Fetch(part.object().key(), part.object().size(), digests.get(part.frame())));
+    }
+
+    private Optional<Fault> inspect(Fetched<Part> fetched, FrameCheck check) {
+        String key = fetched.item().object().key();
+        if (fetched.damage().isPresent()) {
+            return fetched.damage().map(damage -> new Fault(key, damage.problem()));
+        }
+        return check.problemWith(fetched.item().frame().path(), fetched.bytes())
+                .map(problem -> fault(key, "is damaged: " + problem));
+    }
+
+    private Fault fault(String key, String problem) {
+        return new Fault(key, "Object %s %s.".formatted(transfer.location().describe(key), problem));
+    }
+
+    /** Percona's delete leaves the sidecar behind, and its next put without {@code --md5} does not notice. */
+    private String remedy() {
+        return transfer.find(Md5File.key(name()))
+                .filter(sidecar -> sidecar.modified().isBefore(started()))
+                .map(sidecar ->
+                        "%s is older than the backup. If it is left from an earlier one of this name, delete it. %s"
+                                .formatted(sidecar.key(), REMEDY))
+                .orElse(REMEDY);
+    }
+}
