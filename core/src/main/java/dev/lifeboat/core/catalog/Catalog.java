@@ -33,6 +33,10 @@ public record Catalog(
         return new Catalog(schemas, sequences, others, routines, views, triggers, events, accounts);
     }
 
+    public Catalog withTriggers(List<Trigger> others) {
+        return new Catalog(schemas, sequences, tables, routines, views, others, events, accounts);
+    }
+
     /** The selected objects. Accounts belong to no schema, and all stay. */
     public Catalog select(Selection selection) {
         List<Sequence> keptSequences = keep(sequences, sequence -> selection.includes(sequence.name()));

@@ -1,5 +1,6 @@
 package dev.lifeboat.core.dump;
 
+import dev.lifeboat.core.repository.ObjectRef;
 import dev.lifeboat.core.rows.RowDigest;
 
 /**
@@ -9,6 +10,10 @@ import dev.lifeboat.core.rows.RowDigest;
  * @param bytes the size of its text
  */
 public record Chunk(String path, long bytes, RowDigest digest) {
+    public ObjectRef object() {
+        return new ObjectRef(path, bytes);
+    }
+
     public long rows() {
         return digest.rows();
     }

@@ -5,25 +5,47 @@ import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Schema;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Event;
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.repository.BackupReader;
+import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.repository.Repository;
+import dev.lifeboat.core.repository.Unsealer;
+import dev.lifeboat.core.transfer.Buffer;
+import dev.lifeboat.core.transfer.Download;
+import dev.lifeboat.core.transfer.Fetched;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
-import java.util.function.IntFunction;
 
-/** A stored logical backup, open for reading. Safe for many threads. */
+/** A stored logical backup, open for reading. It holds nothing to close, and is safe for many threads. */
 public final class LogicalBackup {
     /** The selected part of a backup. {@code tables} has an entry for each table of the catalog, in the same order. */
     public record Contents(Catalog catalog, List<StoredTable> tables) {}
 
+    private final BackupReader reader;
+    private final Unsealer unsealer;
     private final Directory directory;
-    private final IntFunction<Directory.Tables> pieces;
-    private final Function<Chunk, InputStream> chunks;
 
-    LogicalBackup(Directory directory, IntFunction<Directory.Tables> pieces, Function<Chunk, InputStream> chunks) {
-        this.directory = directory;
-        this.pieces = pieces;
-        this.chunks = chunks;
+    private LogicalBackup(BackupReader reader, Unsealer unsealer) {
+        this.reader = reader;
+        this.unsealer = unsealer;
+        this.directory = reader.readIndexPiece(reader.indexPieces(), Directory.class);
+    }
+
+    public static LogicalBackup open(Repository repository, Manifest manifest) {
+        if (manifest.kind() != Manifest.Kind.LOGICAL) {
+            throw Failure.usage(
+                    "Backup %s is a %s backup, which has no tables to choose from."
+                            .formatted(manifest.name(), manifest.kind()),
+                    "Use `lifeboat get`, or `lifeboat restore --datadir`.");
+        }
+        return new LogicalBackup(repository.read(manifest), repository.unsealer());
+    }
+
+    public Manifest manifest() {
+        return reader.manifest();
     }
 
     public List<ObjectName> tableNames() {
@@ -37,6 +59,11 @@ public final class LogicalBackup {
         return directory.omissions();
     }
 
+    /** Empty unless the backup is of a replica. */
+    public List<ReplicaPosition> sources() {
+        return directory.sources();
+    }
+
     /** Reads the pieces of the index that the selection needs. Refuses a selection that matches nothing. */
     public Contents select(Selection selection) {
         Catalog others = directory.catalog();
@@ -46,7 +73,7 @@ public final class LogicalBackup {
         selection.requireMatches(others.schemas().stream().map(Schema::name).toList(), names, "the backup");
         List<StoredTable> tables = directory.sections().stream()
                 .filter(section -> section.tables().stream().anyMatch(selection::includes))
-                .flatMap(section -> pieces.apply(section.piece()).tables().stream())
+                .flatMap(section -> reader.readIndexPiece(section.piece(), Directory.Tables.class).tables().stream())
                 .filter(stored -> selection.includes(stored.table().name()))
                 .toList();
         Catalog catalog =
@@ -54,8 +81,47 @@ public final class LogicalBackup {
         return new Contents(catalog.select(selection), tables);
     }
 
+    /**
+     * Fails unless the chunks of these tables are there and not archived. Damage elsewhere does not stand in the way of
+     * some tables; for all of them, the backup has to be whole, with its scripts.
+     */
+    public void require(Contents contents) {
+        reader.require(contents.tables().stream()
+                .flatMap(table -> table.chunks().stream())
+                .map(Chunk::object)
+                .toList());
+        if (contents.tables().size() == tableNames().size()) {
+            reader.requireAll();
+            try (Download<String> scripts = reader.downloadStored(reader.paths().stream()
+                    .filter(path -> path.startsWith(Scripts.FOLDER))
+                    .toList())) {
+                for (Fetched<String> script = scripts.next(); script != null; script = scripts.next()) {
+                    script.close();
+                    script.damage().ifPresent(damage -> {
+                        throw damage;
+                    });
+                }
+            }
+        }
+    }
+
     /** The chunk's rows as text. Throws a {@link Failure} that names the object if it is missing or damaged. */
     public InputStream read(Chunk chunk) {
-        return chunks.apply(chunk);
+        return new ByteArrayInputStream(reader.read(chunk.object()));
+    }
+
+    /** Fetches and checks chunks ahead, in order, and leaves them as they are stored. Each result's item is a path. */
+    public Download<String> downloadStored(List<Chunk> chunks) {
+        return reader.downloadStored(chunks.stream().map(Chunk::path).toList());
+    }
+
+    /** The text of a chunk from {@link #downloadStored}, decrypted and expanded as it is read. */
+    public InputStream expand(Chunk chunk, Buffer stored) throws IOException {
+        return unsealer.wrap(chunk.path(), stored.open());
+    }
+
+    /** The reader of the backup's objects, for what this class does not offer. */
+    public BackupReader objects() {
+        return reader;
     }
 }

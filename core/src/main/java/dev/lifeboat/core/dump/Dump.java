@@ -1,0 +1,179 @@
+package dev.lifeboat.core.dump;
+
+import dev.lifeboat.core.catalog.Account;
+import dev.lifeboat.core.catalog.Catalog;
+import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Workers;
+import dev.lifeboat.core.repository.BackupWriter;
+import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.server.Server;
+import dev.lifeboat.core.server.Session;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Copies one snapshot of a server into a backup: definitions, rows and the index. The caller commits the backup. */
+public final class Dump {
+    private static final int MOST_ATTEMPTS = 3;
+
+    /** What was saved, and of which moment. {@code catalog} has no tables. */
+    public record Result(
+            Consistency consistency,
+            Instant time,
+            Duration pause,
+            Manifest.@Nullable Binlog binlog,
+            List<ReplicaPosition> sources,
+            Catalog catalog,
+            List<StoredTable> tables) {}
+
+    /** A snapshot with the objects that it holds. */
+    private record Moment(Inventory inventory, List<SourceTable> tables, Snapshot snapshot, String quietSince) {}
+
+    private final Sessions sessions;
+    private final DumpOptions options;
+    private final BackupWriter backup;
+    private final Job job;
+    private final Watchdog watchdog = new Watchdog();
+    private final List<TableReader> readers = new CopyOnWriteArrayList<>();
+
+    private Dump(Sessions sessions, DumpOptions options, BackupWriter backup, Job job) {
+        this.sessions = sessions;
+        this.options = options;
+        this.backup = backup;
+        this.job = job;
+    }
+
+    /** Refuses a selection that matches nothing, which is best known before a backup is begun. */
+    public static void check(Session session, Selection selection) {
+        Inventory.requireMatches(session, selection);
+    }
+
+    public static Result run(Server server, DumpOptions options, BackupWriter backup, Job job) {
+        AtomicReference<Result> read = new AtomicReference<>();
+        try (Sessions sessions = new Sessions(server);
+                Workers workers = new Workers("dump", job)) {
+            Dump dump = new Dump(sessions, options, backup, job);
+            workers.onAbort(sessions::abort);
+            Duration limit = options.maxDuration();
+            if (limit != null) {
+                workers.start(() -> dump.watchdog.limit(limit));
+            }
+            workers.start(() -> read.set(dump.read(workers)));
+            workers.join();
+        }
+        Result result = Objects.requireNonNull(read.get());
+        Scripts.write(backup, result.catalog(), result.tables());
+        Directory.write(backup, result.catalog(), result.tables(), job.omissions(), result.sources());
+        return result;
+    }
+
+    private Result read(Workers workers) {
+        job.phase("Taking a snapshot", 0);
+        Session helper = sessions.open();
+        Session watcher = sessions.open();
+        boolean seesOthers = new Activity(helper, sessions).seesOthers();
+        List<Session> connections =
+                Stream.generate(sessions::open).limit(options.threads()).toList();
+        DdlGuard guard = DdlGuard.open(sessions, options.lockWait());
+        workers.start(
+                () -> watchdog.watch(watcher, new Activity(watcher, sessions), seesOthers, guard, () -> held(guard)));
+
+        SnapshotTaker taker = new SnapshotTaker(sessions, helper, connections, seesOthers, job);
+        Moment moment = capture(helper, guard, taker);
+        Snapshot snapshot = moment.snapshot();
+        explain(snapshot, taker, helper);
+        List<Account> accounts = options.users() ? Accounts.read(helper, job) : List.of();
+        Catalog catalog = new StoredCode(helper, options.selection(), job).read(moment.inventory(), accounts);
+
+        List<StoredTable> tables = copyTables(moment, helper);
+        guard.confirm();
+        watchdog.stop();
+        Set<ObjectName> saved =
+                tables.stream().map(stored -> stored.table().name()).collect(Collectors.toSet());
+        return new Result(
+                snapshot.consistency(),
+                snapshot.time(),
+                snapshot.pause(),
+                snapshot.binlog(),
+                snapshot.sources(),
+                catalog.withTriggers(catalog.triggers().stream()
+                        .filter(trigger -> saved.contains(trigger.table()))
+                        .toList()),
+                tables);
+    }
+
+    /** Columns and keys are read before the snapshot, so that writes are paused for no longer with more tables. */
+    private Moment capture(Session helper, DdlGuard guard, SnapshotTaker taker) {
+        for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+            Inventory inventory = Inventory.read(helper, options.selection());
+            guard.protect(inventory.tableNames());
+            List<SourceTable> tables = SourceTable.readAll(helper, inventory);
+            String quietSince = helper.text("SELECT NOW() - INTERVAL 2 SECOND");
+            Snapshot snapshot = taker.take(tables, options.lockWait());
+            if (guard.coversWholeInstance() || inventory.isCurrent(helper, options.selection())) {
+                return new Moment(inventory, tables, snapshot, quietSince);
+            }
+        }
+        throw Failure.failed(
+                "Tables kept being created or dropped while the snapshot was taken.",
+                "Leave scratch tables out with --exclude, or run the backup at a quieter time.");
+    }
+
+    private void explain(Snapshot snapshot, SnapshotTaker taker, Session helper) {
+        if (snapshot.readers().size() < options.threads()) {
+            job.warn(
+                    "Writes could not be paused (%s), so one connection reads every table. The backup is consistent, but slower."
+                            .formatted(taker.obstacles()));
+        }
+        if (snapshot.binlog() == null
+                && helper.globalVariable("log_bin").orElse("").equals("ON")) {
+            job.warn(
+                    "The snapshot's position in the binary log is unknown, so this backup cannot start a replica or a recovery to a point in time. That needs REPLICATION CLIENT, and RELOAD or LOCK TABLES.");
+        }
+        snapshot.sources().stream()
+                .filter(source -> !source.exact())
+                .forEach(source -> job.warn(
+                        "The position in the binary log of source %s may be too early, because its changes are applied in parallel. Replicate by GTID from this backup."
+                                .formatted(source.host())));
+    }
+
+    private List<StoredTable> copyTables(Moment moment, Session helper) {
+        List<Session> connections = moment.snapshot().readers();
+        List<TableCopy> copies = new ArrayList<>();
+        for (SourceTable source : moment.tables()) {
+            copies.add(new TableCopy(
+                    source, copies.size() + 1, new Ranges(source, connections.size(), backup.chunkSize())));
+        }
+        job.phase(
+                "Saving rows",
+                moment.tables().stream()
+                        .mapToLong(source -> source.estimatedRows() + 1)
+                        .sum());
+        TableReader.Shared shared = new TableReader.Shared(
+                moment.snapshot(), new CopyQueue(copies), backup, new EnumMembers(helper), moment.quietSince());
+        connections.forEach(session -> readers.add(new TableReader(session, shared, job)));
+        try (Workers workers = new Workers("reader", job)) {
+            workers.onAbort(() -> connections.forEach(Session::abort));
+            readers.forEach(reader -> workers.start(reader::run));
+            workers.join();
+        }
+        return copies.stream().flatMap(copy -> copy.stored().stream()).toList();
+    }
+
+    private List<ObjectName> held(DdlGuard guard) {
+        return guard.coversWholeInstance()
+                ? readers.stream().flatMap(reader -> reader.current().stream()).toList()
+                : guard.held();
+    }
+}

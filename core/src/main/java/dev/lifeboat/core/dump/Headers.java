@@ -1,0 +1,64 @@
+package dev.lifeboat.core.dump;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lifeboat.core.server.Row;
+import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.sql.Sql;
+import java.util.Arrays;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * SHOW CREATE gives a routine's parameters and body in the character set of the client that wrote them, but puts names,
+ * return types and comments around them in UTF-8. Sent back as one statement, those would be garbled.
+ */
+final class Headers {
+    /** Quoted text, in a statement whose bytes are read as Latin-1. */
+    private static final Pattern QUOTED = Pattern.compile("`[^`]*+`|'(?:[^'\\\\]++|\\\\.)*+'", Pattern.DOTALL);
+
+    /** What the server wrote before a routine's parameters, or before the body of a trigger or an event. */
+    private static final Pattern FRONT = Pattern.compile(
+            "CREATE (?:`[^`]*+`|\"[^\"]*+\"|'(?:[^'\\\\]++|\\\\.)*+'|(?! DO | FOR EACH ROW)[^(`'\"])*+",
+            Pattern.DOTALL | Pattern.CASE_INSENSITIVE);
+
+    /** What it wrote between a routine's parameters and its body. */
+    private static final Pattern MIDDLE = Pattern.compile("\\) RETURNS [^\n]*+|\n    COMMENT '[^\n]*+");
+
+    private Headers() {}
+
+    static byte[] inOneCharacterSet(Session session, byte[] sql, String characterSet) {
+        if (characterSet.startsWith("utf8") || characterSet.equals("binary")) {
+            return sql;
+        }
+        String text = new String(sql, ISO_8859_1);
+        Matcher front = FRONT.matcher(text);
+        int copied = front.lookingAt() ? front.end() : 0;
+        boolean routine = text.startsWith("(", copied);
+        StringBuilder result = new StringBuilder(convertQuoted(session, text.substring(0, copied), characterSet));
+        Matcher middle = MIDDLE.matcher(text);
+        for (int part = 0; routine && part < 2 && middle.find(copied); part++) {
+            result.append(text, copied, middle.start()).append(convertQuoted(session, middle.group(), characterSet));
+            copied = middle.end();
+        }
+        return result.append(text.substring(copied)).toString().getBytes(ISO_8859_1);
+    }
+
+    private static String convertQuoted(Session session, String text, String characterSet) {
+        return QUOTED.matcher(text)
+                .replaceAll(match -> Matcher.quoteReplacement(convert(session, match.group(), characterSet)));
+    }
+
+    /** Servers differ in which parts they convert themselves. Those are not valid UTF-8, and stay as they are. */
+    private static String convert(Session session, String quoted, String characterSet) {
+        byte[] bytes = quoted.getBytes(ISO_8859_1);
+        String decoded = new String(bytes, UTF_8);
+        if (decoded.equals(quoted) || !Arrays.equals(decoded.getBytes(UTF_8), bytes)) {
+            return quoted;
+        }
+        Row row = session.row(
+                "SELECT CONVERT(_utf8mb4 %s USING %s)".formatted(Sql.literal(bytes), Sql.name(characterSet)));
+        return new String(row.bytes(0), ISO_8859_1);
+    }
+}

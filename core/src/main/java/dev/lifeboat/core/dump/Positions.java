@@ -1,0 +1,138 @@
+package dev.lifeboat.core.dump;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.server.Row;
+import dev.lifeboat.core.server.ServerVersion;
+import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.server.SqlError;
+import dev.lifeboat.core.sql.Sql;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Reads where a server's binary log and its replication stand. What the account may not see is absent. */
+final class Positions {
+    private Positions() {}
+
+    static Optional<Manifest.Binlog> binlog(Session session) {
+        ServerVersion version = session.version();
+        String gtids = version.mariaDb() ? session.text("SELECT @@GLOBAL.gtid_binlog_pos") : "";
+        return ifAllowed(session, version.mysqlAtLeast(8, 2, 0) ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS")
+                .stream()
+                .findFirst()
+                .map(row -> new Manifest.Binlog(
+                        row.text(0), row.number(1), version.mariaDb() ? gtids : oneLine(row.text(4))));
+    }
+
+    /** MariaDB knows the position that belongs to a session's snapshot, whatever was or was not locked. */
+    static Optional<Manifest.Binlog> ofSnapshot(Session reader) {
+        Map<String, String> status = new HashMap<>();
+        reader.query("SHOW SESSION STATUS LIKE 'Binlog\\_snapshot\\_%'")
+                .forEach(row -> status.put(row.text(0), row.text(1)));
+        String file = status.getOrDefault("Binlog_snapshot_file", "");
+        return file.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Manifest.Binlog(
+                        file, Long.parseLong(status.getOrDefault("Binlog_snapshot_position", "0")), ""));
+    }
+
+    /** Adds the GTIDs to a MariaDB position. Unless they are {@code known}, the server reads its log up to there. */
+    static Manifest.Binlog withGtids(Session session, Manifest.Binlog at, Optional<Manifest.Binlog> known) {
+        return known.filter(other -> other.file().equals(at.file()) && other.position() == at.position())
+                .orElseGet(() -> new Manifest.Binlog(
+                        at.file(),
+                        at.position(),
+                        ifAllowed(
+                                        session,
+                                        "SELECT BINLOG_GTID_POS(%s, %d)"
+                                                .formatted(Sql.quoted(at.file()), at.position()))
+                                .stream()
+                                .map(row -> row.text(0))
+                                .collect(joining())));
+    }
+
+    static List<ReplicaPosition> replicas(Session session) {
+        ServerVersion version = session.version();
+        boolean renamed = version.mysqlAtLeast(8, 0, 22);
+        String source = renamed ? "Source" : "Master";
+        String statement =
+                version.mariaDb() ? "SHOW ALL SLAVES STATUS" : renamed ? "SHOW REPLICA STATUS" : "SHOW SLAVE STATUS";
+        return ifAllowed(session, statement).stream()
+                .map(row -> new ReplicaPosition(
+                        row.text(version.mariaDb() ? "Connection_name" : "Channel_Name"),
+                        row.text(source + "_Host"),
+                        (int) row.number(source + "_Port"),
+                        row.text("Relay_" + source + "_Log_File"),
+                        row.number("Exec_" + source + "_Log_Pos"),
+                        oneLine(row.text(version.mariaDb() ? "Gtid_Slave_Pos" : "Executed_Gtid_Set")),
+                        true))
+                .toList();
+    }
+
+    /**
+     * With parallel workers, MySQL's status shows only the last checkpoint. Each worker also records its own position
+     * with every transaction, so the snapshot holds the true one: the furthest, provided that they commit in order.
+     */
+    static ReplicaPosition corrected(Session reader, ReplicaPosition shown) {
+        if (reader.version().mariaDb() || variable(reader, "parallel_workers").equals("0")) {
+            return shown;
+        }
+        List<Row> workers = ifAllowed(
+                reader,
+                "SELECT Master_log_name, Master_log_pos FROM mysql.slave_worker_info WHERE Channel_name = "
+                        + Sql.quoted(shown.channel()));
+        Map.Entry<String, Long> furthest = Stream.concat(
+                        Stream.of(Map.entry(shown.file(), shown.position())),
+                        workers.stream().map(row -> Map.entry(row.text(0), row.number(1))))
+                .max(Comparator.<Map.Entry<String, Long>>comparingInt(
+                                place -> place.getKey().length())
+                        .thenComparing(Map.Entry::getKey)
+                        .thenComparing(Map.Entry::getValue))
+                .orElseThrow();
+        boolean exact =
+                !workers.isEmpty() && variable(reader, "preserve_commit_order").equals("ON");
+        return exact
+                ? new ReplicaPosition(
+                        shown.channel(),
+                        shown.host(),
+                        shown.port(),
+                        furthest.getKey(),
+                        furthest.getValue(),
+                        shown.gtids(),
+                        true)
+                : new ReplicaPosition(
+                        shown.channel(),
+                        shown.host(),
+                        shown.port(),
+                        shown.file(),
+                        shown.position(),
+                        shown.gtids(),
+                        false);
+    }
+
+    private static String variable(Session session, String suffix) {
+        return session.globalVariable("replica_" + suffix)
+                .or(() -> session.globalVariable("slave_" + suffix))
+                .orElse("");
+    }
+
+    private static List<Row> ifAllowed(Session session, String query) {
+        try {
+            return session.query(query);
+        } catch (SqlError e) {
+            if (e.denied()) {
+                return List.of();
+            }
+            throw e;
+        }
+    }
+
+    private static String oneLine(String gtids) {
+        return gtids.replace("\n", "");
+    }
+}

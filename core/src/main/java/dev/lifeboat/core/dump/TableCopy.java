@@ -1,0 +1,91 @@
+package dev.lifeboat.core.dump;
+
+import dev.lifeboat.core.catalog.RawSql;
+import dev.lifeboat.core.catalog.Table;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** One table on its way into the backup. Several readers may each be copying a range of it. */
+final class TableCopy {
+    private final SourceTable source;
+    private final String folder;
+    private final Ranges ranges;
+    private final Map<Integer, List<Chunk>> chunks = new TreeMap<>();
+    private @Nullable Table table;
+    private int chunksOpened;
+    private int rangesEnded;
+    private int rangeCount = Integer.MAX_VALUE;
+    private long rows;
+    private long inexactRows;
+    private boolean abandoned;
+
+    /** @param number names the table's folder, since its own name may be anything */
+    TableCopy(SourceTable source, int number, Ranges ranges) {
+        this.source = source;
+        this.folder = String.format(Locale.ROOT, "tables/%06d/", number);
+        this.ranges = ranges;
+    }
+
+    SourceTable source() {
+        return source;
+    }
+
+    Ranges ranges() {
+        return ranges;
+    }
+
+    synchronized boolean isDefined() {
+        return table != null;
+    }
+
+    synchronized void define(RawSql create) {
+        table = source.table().withCreate(create);
+    }
+
+    synchronized String nextPath() {
+        return folder + String.format(Locale.ROOT, "%06d.tsv", ++chunksOpened);
+    }
+
+    /** Returns the rows so far. */
+    synchronized long count(long moreRows) {
+        rows += moreRows;
+        return rows;
+    }
+
+    /** Returns whether this completes the table. */
+    synchronized boolean endRange(Ranges.Range range, List<Chunk> stored, long inexact) {
+        chunks.put(range.number(), stored);
+        inexactRows += inexact;
+        if (range.last()) {
+            rangeCount = range.number() + 1;
+        }
+        return ++rangesEnded == rangeCount && !abandoned;
+    }
+
+    synchronized long inexactRows() {
+        return inexactRows;
+    }
+
+    /** Leaves the table out of the backup. Returns false if that had happened already. */
+    synchronized boolean abandon() {
+        boolean first = !abandoned;
+        abandoned = true;
+        return first;
+    }
+
+    /** Empty if the table was left out. Call it when all readers have ended. */
+    synchronized Optional<StoredTable> stored() {
+        if (abandoned) {
+            return Optional.empty();
+        }
+        if (table == null || rangesEnded != rangeCount) {
+            throw new IllegalStateException(source.name() + " was not read to its end");
+        }
+        return Optional.of(new StoredTable(
+                table, chunks.values().stream().flatMap(List::stream).toList(), inexactRows > 0));
+    }
+}

@@ -1,0 +1,119 @@
+package dev.lifeboat.core.operations;
+
+import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.dump.Consistency;
+import dev.lifeboat.core.dump.Dump;
+import dev.lifeboat.core.dump.DumpOptions;
+import dev.lifeboat.core.dump.ReplicaPosition;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.repository.BackupWriter;
+import dev.lifeboat.core.repository.Layout;
+import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.repository.Repository;
+import dev.lifeboat.core.repository.RepositorySettings;
+import dev.lifeboat.core.server.Server;
+import dev.lifeboat.core.server.ServerSettings;
+import dev.lifeboat.core.server.ServerVersion;
+import dev.lifeboat.core.server.Session;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a logical backup of a server. */
+public final class Backup {
+    /**
+     * What to back up, and where to.
+     *
+     * @param name null for one made of the time
+     * @param series null for the series of this server and selection
+     */
+    public record Options(
+            RepositorySettings repository,
+            ServerSettings server,
+            @Nullable String name,
+            @Nullable String series,
+            DumpOptions dump) {}
+
+    /**
+     * A complete backup.
+     *
+     * @param writesPaused how long writes were held up for the snapshot
+     * @param binlog null where the position is unknown
+     * @param sources empty unless the server is a replica
+     */
+    public record Result(
+            String name,
+            String series,
+            Manifest.Kind kind,
+            Instant started,
+            Instant finished,
+            int schemas,
+            int tables,
+            long rows,
+            int accounts,
+            long rawBytes,
+            long storedBytes,
+            Consistency consistency,
+            Duration writesPaused,
+            Manifest.@Nullable Binlog binlog,
+            List<ReplicaPosition> sources) {}
+
+    private Backup() {}
+
+    public static Result run(Options options, Job job) {
+        Selection selection = options.dump().selection();
+        try (Repository repository = Repository.open(options.repository(), job);
+                Server server = Server.connect(options.server(), job)) {
+            String identity;
+            String series;
+            try (Session session = server.open()) {
+                Dump.check(session, selection);
+                identity = session.globalVariable("server_uuid")
+                        .orElseGet(() -> "mariadb-" + session.text("SELECT @@server_id"));
+                series = Objects.requireNonNullElseGet(
+                        options.series(),
+                        () -> Layout.defaultSeries(
+                                Manifest.Kind.LOGICAL,
+                                session.text("SELECT CONCAT(@@hostname, '-', @@port)"),
+                                selection.toString()));
+            }
+            if (options.dump().users() && options.repository().recipients().isEmpty()) {
+                job.warn(
+                        "The accounts' password hashes will be stored without encryption. Give --recipient to encrypt the backup.");
+            }
+            try (BackupWriter backup = repository.begin(options.name(), series, Manifest.Kind.LOGICAL)) {
+                Dump.Result dump = Dump.run(server, options.dump(), backup, job);
+                ServerVersion version = server.version();
+                Manifest manifest = backup.commit(new Manifest.Source(
+                        version.mariaDb() ? "mariadb" : "mysql",
+                        version.text(),
+                        identity,
+                        dump.consistency().toString(),
+                        dump.time(),
+                        dump.binlog()));
+                return result(manifest, dump);
+            }
+        }
+    }
+
+    private static Result result(Manifest manifest, Dump.Result dump) {
+        return new Result(
+                manifest.name(),
+                manifest.series(),
+                manifest.kind(),
+                manifest.started(),
+                manifest.finished(),
+                dump.catalog().schemas().size(),
+                dump.tables().size(),
+                dump.tables().stream().mapToLong(table -> table.digest().rows()).sum(),
+                dump.catalog().accounts().size(),
+                manifest.rawBytes(),
+                manifest.storedBytes(),
+                dump.consistency(),
+                dump.pause(),
+                dump.binlog(),
+                dump.sources());
+    }
+}
