@@ -1,0 +1,79 @@
+package dev.lifeboat.core.server;
+
+import dev.lifeboat.core.server.ServerVersion.Flavour;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Connection settings for a vendor's program, in a private file rather than in its arguments. Closing deletes it. */
+public final class ClientOptionFile implements AutoCloseable {
+    private final PrivateFolder folder;
+    private final Path file;
+
+    private ClientOptionFile(PrivateFolder folder, Path file) {
+        this.folder = folder;
+        this.file = file;
+    }
+
+    /** Writes it for a program of this vendor, since the two spell TLS differently. */
+    public static ClientOptionFile write(ServerSettings settings, Flavour program) {
+        PrivateFolder folder = PrivateFolder.create();
+        try {
+            return new ClientOptionFile(folder, folder.write("client.cnf", text(settings, program)));
+        } catch (RuntimeException e) {
+            folder.close();
+            throw e;
+        }
+    }
+
+    /** It must be the program's first argument. The program then reads no other option file. */
+    public String argument() {
+        return "--defaults-file=" + file;
+    }
+
+    @Override
+    public void close() {
+        folder.close();
+    }
+
+    private static String text(ServerSettings settings, Flavour program) {
+        Map<String, @Nullable Object> options = new LinkedHashMap<>();
+        options.put("user", settings.user());
+        options.put("password", settings.password().reveal());
+        if (settings.socket() != null) {
+            options.put("socket", settings.socket().toAbsolutePath());
+        } else {
+            // To a program without --protocol, localhost means the default socket, which may be another server's.
+            boolean named = settings.tls().mode() == Tls.Mode.VERIFY_IDENTITY;
+            options.put("host", settings.host().equals("localhost") && !named ? "127.0.0.1" : settings.host());
+            options.put("port", settings.port());
+            options.put("loose-protocol", "TCP");
+        }
+        Tls tls = settings.tls();
+        if (program == Flavour.MYSQL) {
+            options.put("ssl-mode", tls.mode());
+            options.put("loose-get-server-public-key", 1);
+        } else {
+            if (tls.mode() != Tls.Mode.PREFERRED) {
+                options.put("ssl", tls.mode() == Tls.Mode.DISABLED ? 0 : 1);
+            }
+            options.put("ssl-verify-server-cert", tls.mode() == Tls.Mode.VERIFY_IDENTITY ? 1 : 0);
+        }
+        if (tls.mode() != Tls.Mode.DISABLED) {
+            options.put("ssl-ca", tls.mode().verifies() ? tls.ca() : null);
+            options.put("ssl-cert", tls.certificate());
+            options.put("ssl-key", tls.key());
+        }
+        StringBuilder text = new StringBuilder("[client]\n");
+        options.forEach((name, value) -> {
+            if (value != null) {
+                text.append(name)
+                        .append('=')
+                        .append(OptionFiles.quote(value.toString()))
+                        .append('\n');
+            }
+        });
+        return text.toString();
+    }
+}
