@@ -157,6 +157,22 @@ final class RepositoryMixin extends SharedOptions {
         return commandHas(IdentityMixin.class) ? repository.withIdentities(all.identities()) : repository;
     }
 
+    /** The settings of a second repository. It shares the first one's only if the same kind of service holds both. */
+    Settings beside(String spelling) {
+        Settings first = settings();
+        Settings second = at(spelling, first);
+        if (spelling.startsWith("@")) {
+            return Settings.NONE
+                    .with(Setting.STORAGE_CLASS, storageClass)
+                    .with(Setting.SSE, sse)
+                    .with(Setting.KMS_KEY, kmsKey)
+                    .over(second);
+        }
+        return service(first).equals(service(second))
+                ? second
+                : flags().over(at(spelling, first.without(Group.REPOSITORIES)));
+    }
+
     /** For a command that can do without a repository. */
     boolean isGiven() {
         return settings().get(Setting.LOCATION).isPresent();
@@ -173,6 +189,10 @@ final class RepositoryMixin extends SharedOptions {
                 .or(() -> Environment.variable(environment(), "LIFEBOAT_REPO"))
                 .map(spelling -> at(spelling, lower))
                 .orElse(lower);
+        return flags().over(located);
+    }
+
+    private Settings flags() {
         return Settings.NONE
                 .with(Setting.S3_ENDPOINT, endpoint)
                 .with(Setting.S3_REGION, region)
@@ -188,17 +208,22 @@ final class RepositoryMixin extends SharedOptions {
                 .with(Setting.PARALLEL, parallel)
                 .with(Setting.CHUNK_SIZE, chunkSize)
                 .with(Setting.MEMORY, memory)
-                .with(Setting.LIMIT_RATE, limitRate)
-                .over(located);
+                .with(Setting.LIMIT_RATE, limitRate);
     }
 
     /** A location changes only the place. A named repository brings its own endpoint and keys, and inherits none. */
-    Settings at(String spelling, Settings lower) {
+    private Settings at(String spelling, Settings lower) {
         return spelling.startsWith("@")
                 ? profile()
                         .config()
                         .entry(Group.REPOSITORIES, spelling.substring(1))
                         .over(lower.without(Group.REPOSITORIES))
                 : lower.with(Setting.LOCATION, Location.parse(spelling));
+    }
+
+    private static Optional<Location.Service> service(Settings settings) {
+        return settings.get(Setting.LOCATION)
+                .filter(Location.Bucket.class::isInstance)
+                .map(location -> ((Location.Bucket) location).service());
     }
 }

@@ -129,6 +129,7 @@ public final class Config {
 
     private Settings readProfile(Section section) {
         Settings profile = read(Group.PROFILES, section);
+        section.parsed(Setting.COPY_TO.key(), name -> entry(Group.REPOSITORIES, name));
         return profile.with(Setting.SERIES, profile.get(Setting.SERIES).orElse(section.name()))
                 .over(section.parsed(Setting.SERVER.key(), name -> entry(Group.SERVERS, name))
                         .orElse(Settings.NONE))

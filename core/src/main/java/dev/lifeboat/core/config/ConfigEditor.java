@@ -6,8 +6,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 
 /**
  * Adds, changes and removes entries. The rest of the file stays as its author wrote it, and nothing is written unless
@@ -38,9 +40,11 @@ public final class ConfigEditor {
         Config before = parse(text);
         before.entry(group, name);
         if (group != Group.PROFILES) {
-            Setting<String> reference = group == Group.SERVERS ? Setting.SERVER : Setting.REPOSITORY;
+            List<Setting<String>> references =
+                    group == Group.SERVERS ? List.of(Setting.SERVER) : List.of(Setting.REPOSITORY, Setting.COPY_TO);
             before.entries(Group.PROFILES).forEach((profile, settings) -> {
-                if (settings.get(reference).filter(name::equals).isPresent()) {
+                if (references.stream()
+                        .anyMatch(reference -> settings.get(reference).equals(Optional.of(name)))) {
                     throw Failure.refused(
                             "The profile '%s' uses the %s '%s'.".formatted(profile, group.noun(), name),
                             "Change that profile in %s first.".formatted(file));

@@ -4,6 +4,7 @@ import dev.lifeboat.core.job.Failure;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -127,12 +128,20 @@ final class Section {
     void rejectUnknownKeys() {
         for (String key : keysInOrder()) {
             if (!known.contains(key)) {
+                Optional<Group> home = Arrays.stream(Group.values())
+                        .filter(group -> Setting.of(group).stream()
+                                .anyMatch(setting -> setting.key().equals(key)))
+                        .findFirst();
+                String hint = home.filter(group -> !(table.get(List.of(key)) instanceof TomlTable))
+                        .map(group -> "It belongs under [%s.NAME]. ".formatted(group.key()))
+                        .orElse("");
                 String place = path.isEmpty() ? "at the top level" : "in " + heading();
                 throw error(
                         key,
                         "Unknown key '%s' %s.".formatted(key, place),
-                        "The nearest known key is '%s'. All of them: %s."
-                                .formatted(nearest(key, known).orElseThrow(), String.join(", ", known)));
+                        hint
+                                + "The nearest known key is '%s'. All that may stand here: %s."
+                                        .formatted(nearest(key, known).orElseThrow(), String.join(", ", known)));
             }
         }
     }

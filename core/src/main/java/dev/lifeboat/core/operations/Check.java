@@ -1,0 +1,199 @@
+package dev.lifeboat.core.operations;
+
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.repository.BackupEntry;
+import dev.lifeboat.core.repository.BackupEntry.State;
+import dev.lifeboat.core.repository.EventLog;
+import dev.lifeboat.core.repository.Lineage;
+import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.repository.Presence;
+import dev.lifeboat.core.repository.Repository;
+import dev.lifeboat.core.repository.RepositorySettings;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Tells a monitoring system whether the newest backup of each series is recent, present and proven. */
+public final class Check {
+    private static final Duration CLOCK_SLACK = Duration.ofMinutes(10);
+
+    /** Null leaves a limit out or, for {@code series}, checks each. */
+    public record Options(
+            RepositorySettings repository,
+            @Nullable String series,
+            @Nullable Duration maxAge,
+            @Nullable Duration maxDrillAge,
+            @Nullable Duration maxBinlogAge) {
+        public Options {
+            if (maxAge == null && maxDrillAge == null && maxBinlogAge == null) {
+                throw Failure.usage(
+                        "No limit was given to check against.",
+                        "Give one, such as --max-age 26h, here or in a profile.");
+            }
+        }
+    }
+
+    public enum Subject {
+        BACKUP,
+        DRILL,
+        BINLOG
+    }
+
+    /**
+     * How one series stands against one limit.
+     *
+     * @param name the backup in question, if there is one
+     * @param problem null if all is well
+     */
+    public record Finding(
+            String series,
+            Subject subject,
+            @Nullable String name,
+            @Nullable Instant time,
+            @Nullable Duration age,
+            Duration limit,
+            @Nullable String problem) {}
+
+    public record Result(boolean ok, List<Finding> findings) {}
+
+    private final Repository repository;
+    private final List<BackupEntry> listing;
+    private final Instant now;
+    private final Job job;
+
+    private Check(Repository repository, Job job) {
+        this.repository = repository;
+        this.listing = repository.list();
+        this.now = job.clock().instant();
+        this.job = job;
+    }
+
+    public static Result run(Options options, Job job) {
+        try (Repository repository = Repository.open(options.repository(), job)) {
+            Check check = new Check(repository, job);
+            List<Finding> findings = new ArrayList<>();
+            for (String series : check.series(options.series())) {
+                if (options.maxAge() != null) {
+                    findings.add(check.backup(series, options.maxAge()));
+                }
+                if (options.maxDrillAge() != null) {
+                    findings.add(check.drill(series, options.maxDrillAge()));
+                }
+            }
+            return new Result(findings.stream().allMatch(finding -> finding.problem() == null), findings);
+        }
+    }
+
+    /** A series whose every backup failed is checked too, and an empty repository as one nameless series. */
+    private List<String> series(@Nullable String chosen) {
+        if (chosen != null) {
+            return List.of(chosen);
+        }
+        List<String> all = listing.stream()
+                .filter(entry -> entry.state() != State.RUNNING)
+                .map(BackupEntry::series)
+                .filter(name -> !name.isEmpty())
+                .distinct()
+                .sorted()
+                .toList();
+        return all.isEmpty() ? List.of("") : all;
+    }
+
+    private Finding backup(String series, Duration limit) {
+        Optional<Manifest> found = complete(series).stream()
+                .filter(backup -> !isInFuture(backup.finished()))
+                .findFirst()
+                .or(() -> complete(series).stream().findFirst());
+        Optional<Failure> unreadable = listing.stream()
+                .filter(entry -> entry.series().isEmpty() || entry.series().equals(series))
+                .filter(entry ->
+                        found.isEmpty() || entry.started().isAfter(found.get().started()))
+                .map(BackupEntry::problem)
+                .filter(Objects::nonNull)
+                .findFirst();
+        if (found.isEmpty()) {
+            return new Finding(
+                    series,
+                    Subject.BACKUP,
+                    null,
+                    null,
+                    null,
+                    limit,
+                    unreadable.map(Failure::problem).orElse("There is no complete backup."));
+        }
+        Manifest newest = found.get();
+        Optional<String> problem = unreadable
+                .map(Failure::problem)
+                .or(() -> lateness("The newest backup, " + newest.name() + ",", newest.finished(), limit))
+                .or(() -> Presence.damage(repository, new Lineage(listing), newest)
+                        .map(Failure::problem));
+        if (problem.isEmpty()
+                && complete(series).stream()
+                        .noneMatch(backup -> backup.skipped() == 0
+                                && lateness("", backup.finished(), limit).isEmpty())) {
+            job.omit(
+                    newest.name(),
+                    "it skipped %s, and no whole backup is recent enough"
+                            .formatted(Units.count(newest.skipped(), "object")));
+        }
+        return finding(series, Subject.BACKUP, newest.name(), newest.finished(), limit, problem);
+    }
+
+    private Finding drill(String series, Duration limit) {
+        Finding newest = new Finding(series, Subject.DRILL, null, null, null, limit, "No backup has passed a drill.");
+        for (Manifest backup : complete(series)) {
+            Optional<Instant> proven =
+                    repository.events().last(backup, EventLog.PROVEN).map(EventLog.Entry::time);
+            if (proven.isPresent() && (newest.time() == null || proven.get().isAfter(newest.time()))) {
+                newest = finding(
+                        series,
+                        Subject.DRILL,
+                        backup.name(),
+                        proven.get(),
+                        limit,
+                        lateness("The last drill, of " + backup.name() + ",", proven.get(), limit));
+            }
+        }
+        return newest;
+    }
+
+    private Finding finding(
+            String series, Subject subject, String name, Instant time, Duration limit, Optional<String> problem) {
+        return new Finding(series, subject, name, time, age(time), limit, problem.orElse(null));
+    }
+
+    private Optional<String> lateness(String subject, Instant time, Duration limit) {
+        if (isInFuture(time)) {
+            return Optional.of(subject + " is dated in the future, so a clock is wrong.");
+        }
+        return age(time).compareTo(limit) > 0
+                ? Optional.of("%s is %s old; the limit is %s."
+                        .formatted(subject, Units.duration(age(time)), Units.duration(limit)))
+                : Optional.empty();
+    }
+
+    private Duration age(Instant time) {
+        return time.isAfter(now) ? Duration.ZERO : Duration.between(time, now);
+    }
+
+    private boolean isInFuture(Instant time) {
+        return time.isAfter(now.plus(CLOCK_SLACK));
+    }
+
+    /** Newest first. */
+    private List<Manifest> complete(String series) {
+        return listing.stream()
+                .map(BackupEntry::manifest)
+                .filter(Objects::nonNull)
+                .filter(backup -> backup.series().equals(series))
+                .sorted(Comparator.comparing(Manifest::finished).reversed())
+                .toList();
+    }
+}

@@ -1,0 +1,116 @@
+package dev.lifeboat.core.operations;
+
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.repository.BackupCopier;
+import dev.lifeboat.core.repository.BackupEntry;
+import dev.lifeboat.core.repository.Lineage;
+import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.repository.ObjectCopier;
+import dev.lifeboat.core.repository.Repository;
+import dev.lifeboat.core.repository.RepositorySettings;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Copies backups to another repository, with the parents that they build on. */
+public final class Copy {
+    /**
+     * What to copy, and where to.
+     *
+     * @param name a backup, {@code latest}, or null for every complete backup of the series
+     * @param series null for any
+     * @param readBack whether to download and check what the target holds
+     */
+    public record Options(
+            RepositorySettings from,
+            RepositorySettings to,
+            @Nullable String name,
+            @Nullable String series,
+            boolean readBack) {
+        public Options {
+            if (from.storage().location().equals(to.storage().location())
+                    && Objects.equals(from.storage().endpoint(), to.storage().endpoint())) {
+                throw Failure.usage(
+                        "%s is both the source and the target."
+                                .formatted(to.storage().location()),
+                        "Give --to another repository.");
+            }
+        }
+    }
+
+    /** The backups, parents first. */
+    public record Result(String to, List<Copied> backups) {}
+
+    /** {@code alreadyThere} counts the objects that an earlier copy had stored. */
+    public record Copied(String name, long copiedObjects, long copiedBytes, long alreadyThere) {}
+
+    private Copy() {}
+
+    public static Result run(Options options, Job job) {
+        try (Repository source = Repository.open(withHalfTheMemory(options.from()), job);
+                Repository target = Repository.open(withHalfTheMemory(options.to()), job)) {
+            Map<Manifest, BackupCopier> copiers = new LinkedHashMap<>();
+            for (Manifest backup : chosen(source, options, job)) {
+                BackupCopier copier = new BackupCopier(source, target, backup, options.readBack(), job);
+                // Any clash of names is refused before the first object moves.
+                copier.isThere();
+                copiers.put(backup, copier);
+            }
+            List<Copied> copied = new ArrayList<>();
+            copiers.forEach((backup, copier) -> {
+                ObjectCopier.Tally tally = copier.copy();
+                copied.add(new Copied(backup.name(), tally.copiedObjects(), tally.copiedBytes(), tally.alreadyThere()));
+            });
+            return new Result(target.transfer().location().toString(), copied);
+        }
+    }
+
+    private static Set<Manifest> chosen(Repository source, Options options, Job job) {
+        String name = options.name();
+        List<Manifest> asked = new ArrayList<>();
+        if (name != null) {
+            asked.add(source.resolve(name, options.series()));
+        }
+        List<BackupEntry> listing = source.list();
+        if (name == null) {
+            asked.addAll(all(listing, options, job));
+        }
+        Lineage lineage = new Lineage(listing);
+        Set<Manifest> chosen = new LinkedHashSet<>();
+        asked.forEach(backup -> chosen.addAll(lineage.requireIntact(backup)));
+        return chosen;
+    }
+
+    private static List<Manifest> all(List<BackupEntry> listing, Options options, Job job) {
+        List<Manifest> all = new ArrayList<>();
+        for (BackupEntry entry : listing) {
+            boolean wanted = options.series() == null
+                    || entry.series().isEmpty()
+                    || entry.series().equals(options.series());
+            if (wanted && entry.manifest() != null) {
+                all.add(entry.manifest());
+            } else if (wanted && entry.problem() != null) {
+                job.omit(entry.name(), entry.problem().problem());
+            }
+        }
+        if (all.isEmpty()) {
+            throw Failure.damaged(
+                    "%s holds no complete backup to copy."
+                            .formatted(options.from().storage().location()),
+                    "`lifeboat list` shows what it holds.");
+        }
+        return all;
+    }
+
+    private static RepositorySettings withHalfTheMemory(RepositorySettings settings) {
+        return settings.withTransfer(settings.transfer()
+                .withMemory(Math.max(Units.MIB, settings.transfer().memory() / 2)));
+    }
+}

@@ -1,0 +1,211 @@
+package dev.lifeboat.core.operations.prune;
+
+import dev.lifeboat.core.config.Retention;
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.repository.BackupCopier;
+import dev.lifeboat.core.repository.BackupEntry;
+import dev.lifeboat.core.repository.BackupEntry.State;
+import dev.lifeboat.core.repository.Layout;
+import dev.lifeboat.core.repository.Lineage;
+import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.repository.Presence;
+import dev.lifeboat.core.repository.Repository;
+import dev.lifeboat.core.repository.RepositorySettings;
+import dev.lifeboat.core.storage.ObjectInfo;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Deletes the backups that no rule keeps, and the remains of failed ones. */
+public final class Prune {
+    /** With a null {@code series}, each is pruned on its own. */
+    public record Options(
+            RepositorySettings repository,
+            Retention retention,
+            @Nullable String series,
+            boolean dryRun) {
+        public Options {
+            if (!retention.hasRule()) {
+                throw Failure.usage(
+                        "No retention rule was given, so nothing was deleted.",
+                        "Give --keep-last, --keep-daily, --keep-weekly or --keep-monthly a number above 0, here or in a profile.");
+            }
+        }
+    }
+
+    public enum Action {
+        KEEP,
+        DELETE,
+        /** It was to go, and the storage would not let it. */
+        FAILED
+    }
+
+    /** For a backup that is not complete, {@code finished} is its last sign of life. */
+    public record Decision(
+            String name,
+            String series,
+            State state,
+            Instant finished,
+            long storedBytes,
+            Action action,
+            List<String> reasons) {
+        Decision turnedTo(Action other, String reason) {
+            return new Decision(name, series, state, finished, storedBytes, other, List.of(reason));
+        }
+    }
+
+    /** The backups, oldest first. */
+    public record Result(boolean dryRun, List<Decision> backups, long freedBytes) {
+        public long count(Action action) {
+            return backups.stream()
+                    .filter(decision -> decision.action() == action)
+                    .count();
+        }
+    }
+
+    private final Repository repository;
+    private final Options options;
+    private final Job job;
+    private final Map<String, Decision> decisions = new LinkedHashMap<>();
+
+    private Prune(Repository repository, Options options, Job job) {
+        this.repository = repository;
+        this.options = options;
+        this.job = job;
+    }
+
+    public static Result run(Options options, Job job) {
+        try (Repository repository = Repository.open(options.repository(), job)) {
+            return new Prune(repository, options, job).run();
+        }
+    }
+
+    private Result run() {
+        List<BackupEntry> listing = repository.list();
+        RetentionPlan plan = new RetentionPlan(
+                listing, options.retention(), options.series(), job.clock().instant());
+        listing.stream().filter(this::inScope).forEach(entry -> decisions.put(entry.name(), decide(entry, plan)));
+        if (decisions.isEmpty()) {
+            job.warn("%s holds no backup%s."
+                    .formatted(
+                            repository.transfer().location(),
+                            options.series() == null ? "" : " of the series " + options.series()));
+        }
+        plan.lastResorts().forEach(backup -> requireSound(backup, plan.lineage()));
+        if (!options.dryRun()) {
+            delete(listing.stream().filter(entry -> goes(entry.name())).toList(), plan.lineage());
+        }
+        long freed = decisions.values().stream()
+                .filter(decision -> goes(decision.name()))
+                .mapToLong(Decision::storedBytes)
+                .sum();
+        return new Result(options.dryRun(), List.copyOf(decisions.values()), freed);
+    }
+
+    private boolean inScope(BackupEntry entry) {
+        return options.series() == null || options.series().equals(entry.series());
+    }
+
+    private Decision decide(BackupEntry entry, RetentionPlan plan) {
+        Manifest manifest = entry.manifest();
+        long bytes = manifest != null
+                ? manifest.storedBytes()
+                : repository.transfer().list(Layout.object(entry.name(), "")).stream()
+                        .mapToLong(ObjectInfo::size)
+                        .sum();
+        Decision keep = new Decision(
+                entry.name(),
+                entry.series(),
+                entry.state(),
+                entry.lastSignOfLife(),
+                bytes,
+                Action.KEEP,
+                plan.reasons(entry.name()));
+        if (!keep.reasons().isEmpty()) {
+            return keep;
+        }
+        if (manifest != null) {
+            return keep.turnedTo(Action.DELETE, "no rule keeps it");
+        }
+        return isArriving(entry)
+                ? keep.turnedTo(Action.KEEP, "being copied here")
+                : keep.turnedTo(Action.DELETE, "abandoned");
+    }
+
+    /** Old backups must not go on the strength of a new one that has lost objects. */
+    private void requireSound(Manifest lastResort, Lineage lineage) {
+        boolean reliedOn = decisions.values().stream()
+                .anyMatch(decision -> goes(decision.name())
+                        && decision.state() == State.COMPLETE
+                        && decision.series().equals(lastResort.series()));
+        if (reliedOn) {
+            Presence.damage(repository, lineage, lastResort).ifPresent(damage -> {
+                throw Failure.damaged(
+                        "The newest backup, %s, is damaged, so nothing was deleted. %s"
+                                .formatted(lastResort.name(), damage.problem()),
+                        "Take a new full backup, or delete that one, and prune again.");
+            });
+        }
+    }
+
+    /** Increments go before their parents, so that no interruption leaves one that cannot be restored. */
+    private void delete(List<BackupEntry> doomed, Lineage lineage) {
+        job.phase("Deleting backups", doomed.size());
+        Function<BackupEntry, List<Manifest>> chain =
+                entry -> entry.manifest() == null ? List.of() : lineage.chain(entry.manifest());
+        for (BackupEntry entry : doomed.stream()
+                .sorted(Comparator.comparingInt(entry -> -chain.apply(entry).size()))
+                .toList()) {
+            if (goes(entry.name()) && !tryDelete(entry)) {
+                chain.apply(entry).stream()
+                        .filter(ancestor -> goes(ancestor.name()))
+                        .forEach(ancestor -> turn(ancestor.name(), Action.KEEP, "parent of " + entry.name()));
+            }
+            job.advance(0, 1);
+        }
+    }
+
+    private boolean tryDelete(BackupEntry entry) {
+        if (hasChanged(entry)) {
+            turn(entry.name(), Action.KEEP, "changed while pruning");
+            return false;
+        }
+        try {
+            repository.delete(entry.name());
+            return true;
+        } catch (Failure failure) {
+            // One locked backup must not keep all the others.
+            if (failure.kind() != Failure.Kind.FAILED) {
+                throw failure;
+            }
+            turn(entry.name(), Action.FAILED, failure.problem());
+            return false;
+        }
+    }
+
+    private boolean hasChanged(BackupEntry planned) {
+        return repository
+                .find(planned.name())
+                .filter(now -> !now.id().equals(planned.id()) || now.state() != planned.state() || isArriving(now))
+                .isPresent();
+    }
+
+    private boolean isArriving(BackupEntry entry) {
+        return entry.state() == State.INCOMPLETE
+                && BackupCopier.isArriving(repository, entry, job.clock().instant());
+    }
+
+    private boolean goes(String name) {
+        Decision decision = decisions.get(name);
+        return decision != null && decision.action() == Action.DELETE;
+    }
+
+    private void turn(String name, Action action, String reason) {
+        decisions.computeIfPresent(name, (key, decision) -> decision.turnedTo(action, reason));
+    }
+}

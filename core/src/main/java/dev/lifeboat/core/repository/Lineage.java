@@ -1,0 +1,69 @@
+package dev.lifeboat.core.repository;
+
+import dev.lifeboat.core.job.Failure;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Which backups of a listing build on which. A parent is known by its id: another may have taken its name. */
+public final class Lineage {
+    private final Map<String, List<Manifest>> byId;
+
+    public Lineage(List<BackupEntry> listing) {
+        byId = listing.stream()
+                .map(BackupEntry::manifest)
+                .filter(Objects::nonNull)
+                .collect(Collectors.groupingBy(Manifest::id));
+    }
+
+    /** Where a backup was duplicated by hand, the one with the recorded name comes first. */
+    public Optional<Manifest> parent(Manifest backup) {
+        return backup.parent()
+                .flatMap(parent -> byId.getOrDefault(parent.id(), List.of()).stream()
+                        .min(Comparator.comparing(candidate -> !candidate.name().equals(parent.name()))));
+    }
+
+    /** The backup and as many of its ancestors as are there, oldest first. */
+    public List<Manifest> chain(Manifest backup) {
+        Deque<Manifest> chain = new ArrayDeque<>();
+        Set<String> seen = new HashSet<>();
+        for (Manifest link = backup;
+                link != null && seen.add(link.id());
+                link = parent(link).orElse(null)) {
+            chain.addFirst(link);
+        }
+        return List.copyOf(chain);
+    }
+
+    /** Whether its chain reaches back to a full backup. */
+    public boolean isIntact(Manifest backup) {
+        return !isIncrement(chain(backup).get(0));
+    }
+
+    /** The whole chain, or a failure that names the missing link. */
+    public List<Manifest> requireIntact(Manifest backup) {
+        List<Manifest> chain = chain(backup);
+        Manifest oldest = chain.get(0);
+        if (isIncrement(oldest)) {
+            throw Failure.damaged(
+                    "Backup %s builds on %s, which is not in the repository."
+                            .formatted(
+                                    oldest.name(),
+                                    oldest.parent().map(Manifest.Parent::name).orElse("an earlier backup")),
+                    "Copy that one in, or take a new full backup.");
+        }
+        return chain;
+    }
+
+    private static boolean isIncrement(Manifest backup) {
+        Manifest.Physical physical = backup.physical();
+        return physical != null && physical.incremental();
+    }
+}

@@ -1,0 +1,101 @@
+package dev.lifeboat.core.operations;
+
+import static dev.lifeboat.core.operations.FolderRepository.NOW;
+import static dev.lifeboat.core.operations.FolderRepository.jobAt;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lifeboat.core.job.Event;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.repository.EventLog;
+import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.repository.Repository;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class CheckTest {
+    private static final Duration LIMIT = Duration.ofHours(26);
+
+    private final Job job = jobAt(NOW);
+    private FolderRepository folder;
+
+    @BeforeEach
+    void createRepository(@TempDir Path path) {
+        folder = new FolderRepository(path);
+    }
+
+    @Test
+    void emptyRepositoryAndUnknownSeriesFail() {
+        assertThat(problems(null, null)).containsExactly("There is no complete backup.");
+        folder.add("new", "a", 1);
+        assertThat(problems("typo", null)).containsExactly("There is no complete backup.");
+    }
+
+    @Test
+    void neitherAnotherSeriesNorAFailedRunHidesAnOldBackup() throws IOException {
+        folder.add("full", "all", 27);
+        folder.add("failed", "all", 2);
+        Files.delete(folder.manifestFile("failed"));
+        folder.add("table", "one", 26);
+        assertThat(problems(null, null)).containsExactly("The newest backup, full, is 1d 3h old; the limit is 1d 2h.");
+        assertThat(problems("one", null)).isEmpty();
+    }
+
+    @Test
+    void backupFromAWrongClockDoesNotSilenceTheAlarm() {
+        folder.add("old", "a", 48);
+        folder.add("future", "a", -1000);
+        assertThat(problems(null, null)).singleElement().asString().contains("old, is 2d 0h old");
+    }
+
+    @Test
+    void recentBackupMustBeThereAndReadable() throws IOException {
+        folder.add("older", "a", 2);
+        folder.add("new", "a", 1);
+        Files.delete(folder.object("new", 1));
+        assertThat(problems(null, null)).singleElement().asString().contains("new/data/1.zst is missing");
+        Files.writeString(folder.manifestFile("new"), "{");
+        assertThat(problems(null, null)).singleElement().asString().contains("new.manifest.json");
+    }
+
+    @Test
+    void recentBackupThatSkippedSomethingIsNamed() {
+        Job partial = jobAt(NOW);
+        partial.omit("shop.log", "unreadable");
+        folder.add("partial", "a", partial);
+        assertThat(problems(null, null)).isEmpty();
+        assertThat(job.omissions()).extracting(Event.Omission::object).containsExactly("partial");
+    }
+
+    @Test
+    void drillOfAnyBackupOfTheSeriesCounts() {
+        Manifest old = folder.add("old", "a", 72);
+        folder.add("new", "a", 1);
+        assertThat(problems(null, Duration.ofDays(3))).containsExactly("No backup has passed a drill.");
+        try (Repository repository = folder.open(jobAt(NOW.minus(Duration.ofDays(2))))) {
+            repository.events().append(old, EventLog.PROVEN, Map.of());
+        }
+        assertThat(problems(null, Duration.ofDays(3))).isEmpty();
+        assertThat(problems(null, Duration.ofDays(1)))
+                .singleElement()
+                .asString()
+                .contains("last drill, of old, is 2d");
+    }
+
+    private List<String> problems(String series, Duration maxDrillAge) {
+        Check.Result result = Check.run(new Check.Options(folder.settings(), series, LIMIT, maxDrillAge, null), job);
+        List<String> problems = result.findings().stream()
+                .map(Check.Finding::problem)
+                .filter(Objects::nonNull)
+                .toList();
+        assertThat(result.ok()).isEqualTo(problems.isEmpty());
+        return problems;
+    }
+}
