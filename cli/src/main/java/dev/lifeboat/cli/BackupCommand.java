@@ -3,19 +3,24 @@ package dev.lifeboat.cli;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.dump.DumpOptions;
 import dev.lifeboat.core.dump.ReplicaPosition;
+import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.operations.Backup;
+import dev.lifeboat.core.operations.BackupSummary;
+import dev.lifeboat.core.operations.PhysicalBackup;
 import dev.lifeboat.core.repository.Manifest;
 import java.io.PrintWriter;
 import java.time.Duration;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "backup", description = "Back up a server.")
-final class BackupCommand extends Subcommand<Backup.Result> {
+final class BackupCommand extends Subcommand<Object> {
     @Option(names = "--name", paramLabel = "NAME", description = "The new backup's name. Default: its kind and time.")
     @Nullable
     String name;
@@ -35,6 +40,12 @@ final class BackupCommand extends Subcommand<Backup.Result> {
             paramLabel = "TIME",
             description = "How long to keep trying for the snapshot's locks. Default: 15s.")
     Duration lockWait = DumpOptions.DEFAULT_LOCK_WAIT;
+
+    @Mixin
+    PhysicalMixin physical;
+
+    @Mixin
+    ServerBinMixin serverBin;
 
     @Mixin
     RepositoryMixin repository;
@@ -58,7 +69,41 @@ final class BackupCommand extends Subcommand<Backup.Result> {
     MonitoringMixin monitoring;
 
     @Override
-    Backup.Result run(Job job) {
+    Object run(Job job) {
+        return physical.isChosen(selection.profile()) ? physical(job) : logical(job);
+    }
+
+    @Override
+    void print(Object result, PrintWriter out) {
+        if (result instanceof Backup.Result backup) {
+            printLogical(backup, out);
+        } else {
+            out.println(BackupText.stored((BackupSummary) result));
+        }
+    }
+
+    private BackupSummary physical(Job job) {
+        if (!selection.selection().isEverything()
+                || Stream.of("--users", "--max-duration", "--lock-wait")
+                        .anyMatch(spec.commandLine().getParseResult()::hasMatchedOption)) {
+            throw Failure.usage(
+                    "A physical backup is always of the whole server, and takes no selection, --users, --max-duration or --lock-wait.",
+                    "Leave those out, or take a logical backup.");
+        }
+        return PhysicalBackup.run(
+                new PhysicalBackup.Options(
+                        repository.settings(job),
+                        server.server(job),
+                        Optional.ofNullable(name),
+                        series.series(),
+                        physical.incremental,
+                        serverBin.folder(),
+                        threads.threads(),
+                        physical.programOptions),
+                job);
+    }
+
+    private Backup.Result logical(Job job) {
         Selection chosen = selection.selection();
         DumpOptions dump = new DumpOptions(
                 chosen, threads.threads().orElseGet(DumpOptions::defaultThreads), users, lockWait, maxDuration);
@@ -72,8 +117,7 @@ final class BackupCommand extends Subcommand<Backup.Result> {
                 job);
     }
 
-    @Override
-    void print(Backup.Result backup, PrintWriter out) {
+    private static void printLogical(Backup.Result backup, PrintWriter out) {
         out.printf(
                 "Saved %s: %s in %s, %s, %s stored, in %s.%n",
                 backup.name(),
@@ -87,16 +131,14 @@ final class BackupCommand extends Subcommand<Backup.Result> {
                 backup.consistency(), backup.writesPaused().toMillis());
         Manifest.Binlog binlog = backup.binlog();
         if (binlog != null) {
-            out.println("Binary log: " + position(binlog.file(), binlog.position(), binlog.gtids()));
+            out.println("Binary log: " + BackupText.binlog(binlog));
         }
         for (ReplicaPosition source : backup.sources()) {
             out.printf(
                     "Source %s:%d: %s%n",
-                    source.host(), source.port(), position(source.file(), source.position(), source.gtids()));
+                    source.host(),
+                    source.port(),
+                    BackupText.binlog(new Manifest.Binlog(source.file(), source.position(), source.gtids())));
         }
-    }
-
-    private static String position(String file, long offset, String gtids) {
-        return file + ":" + offset + (gtids.isEmpty() ? "" : ", GTIDs " + gtids);
     }
 }

@@ -1,5 +1,8 @@
 package dev.lifeboat.core.catalog;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonValue;
 import dev.lifeboat.core.job.Failure;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -30,8 +33,17 @@ public final class Selection {
     }
 
     /** With neither databases nor tables, everything that is not excluded. */
-    public static Selection of(List<String> databases, List<String> tables, List<String> excludes) {
+    @JsonCreator
+    public static Selection of(
+            @JsonProperty("databases") List<String> databases,
+            @JsonProperty("tables") List<String> tables,
+            @JsonProperty("excludes") List<String> excludes) {
         return new Selection(databases, tables, excludes);
+    }
+
+    /** Whether it takes every schema either whole or not at all. */
+    public boolean isWholeSchemas() {
+        return tables.isEmpty() && excludes.stream().allMatch(TablePattern::isWholeSchemas);
     }
 
     public boolean isEverything() {
@@ -89,6 +101,14 @@ public final class Selection {
                 && names.stream().noneMatch(this::includes)) {
             throw Failure.usage("The selection leaves nothing of %s.".formatted(place), "Exclude less.");
         }
+    }
+
+    @JsonValue
+    Map<String, List<String>> toJson() {
+        return new TreeMap<>(Map.of(
+                "databases", List.copyOf(databases.keySet()),
+                "tables", tables.stream().map(TablePattern::text).toList(),
+                "excludes", excludes.stream().map(TablePattern::text).toList()));
     }
 
     @Override

@@ -45,6 +45,10 @@ record TablePattern(String text, List<Reading> readings) {
                         reading.table().matchesEverything() && reading.schema().matches(schema));
     }
 
+    boolean isWholeSchemas() {
+        return readings.stream().anyMatch(reading -> reading.table().matchesEverything());
+    }
+
     boolean hasWildcard() {
         return readings.get(0).schema().hasWildcard() || readings.get(0).table().hasWildcard();
     }

@@ -2,6 +2,7 @@ package dev.lifeboat.core.dump;
 
 import dev.lifeboat.core.catalog.Catalog;
 import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.repository.BackupWriter;
 import java.util.ArrayList;
@@ -11,12 +12,17 @@ import java.util.List;
  * The last piece of the index, which every reader starts with. It has all objects but the tables, of which it only lists
  * the names, so that one table among very many is found without reading the rest.
  *
+ * @param selection what the backup was asked for
  * @param catalog without tables
  * @param omissions what the backup left out or could not save exactly
  * @param sources where the server stood in its sources' binary logs, if it is a replica
  */
 record Directory(
-        Catalog catalog, List<Section> sections, List<Event.Omission> omissions, List<ReplicaPosition> sources) {
+        Selection selection,
+        Catalog catalog,
+        List<Section> sections,
+        List<Event.Omission> omissions,
+        List<ReplicaPosition> sources) {
     /** Bounds the size of a piece, counting each column and each chunk as one entry. */
     private static final int ENTRIES_PER_PIECE = 10_000;
 
@@ -27,12 +33,8 @@ record Directory(
     record Tables(List<StoredTable> tables) {}
 
     /** Writes the whole index. */
-    static void write(
-            BackupWriter backup,
-            Catalog catalog,
-            List<StoredTable> tables,
-            List<Event.Omission> omissions,
-            List<ReplicaPosition> sources) {
+    static void write(BackupWriter backup, Selection selection, Dump.Result dump, List<Event.Omission> omissions) {
+        List<StoredTable> tables = dump.tables();
         List<Section> sections = new ArrayList<>();
         int from = 0;
         int entries = 0;
@@ -49,6 +51,6 @@ record Directory(
                 entries = 0;
             }
         }
-        backup.writeIndexPiece(new Directory(catalog, sections, omissions, sources));
+        backup.writeIndexPiece(new Directory(selection, dump.catalog(), sections, omissions, dump.sources()));
     }
 }

@@ -74,7 +74,7 @@ public final class Dump {
         }
         Result result = Objects.requireNonNull(read.get());
         Scripts.write(backup, result.catalog(), result.tables());
-        Directory.write(backup, result.catalog(), result.tables(), job.omissions(), result.sources());
+        Directory.write(backup, options.selection(), result, job.omissions());
         return result;
     }
 
@@ -93,6 +93,7 @@ public final class Dump {
         Moment moment = capture(helper, guard, taker);
         Snapshot snapshot = moment.snapshot();
         explain(snapshot, taker, helper);
+        Visibility.report(helper, moment.inventory(), options.selection(), job);
         List<Account> accounts = options.users() ? Accounts.read(helper, job) : List.of();
         Catalog catalog = new StoredCode(helper, options.selection(), job).read(moment.inventory(), accounts);
 

@@ -48,6 +48,11 @@ public final class LogicalBackup {
         return reader.manifest();
     }
 
+    /** What the backup was asked for. */
+    public Selection selection() {
+        return directory.selection();
+    }
+
     public List<ObjectName> tableNames() {
         return directory.sections().stream()
                 .flatMap(section -> section.tables().stream())

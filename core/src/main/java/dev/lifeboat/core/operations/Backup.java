@@ -12,6 +12,7 @@ import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.server.Server;
+import dev.lifeboat.core.server.ServerIdentity;
 import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.Session;
@@ -70,8 +71,7 @@ public final class Backup {
             String series;
             try (Session session = server.open()) {
                 Dump.check(session, selection);
-                identity = session.globalVariable("server_uuid")
-                        .orElseGet(() -> "mariadb-" + session.text("SELECT @@server_id"));
+                identity = ServerIdentity.of(session);
                 series = Objects.requireNonNullElseGet(
                         options.series(),
                         () -> Layout.defaultSeries(
