@@ -1,6 +1,8 @@
 package dev.lifeboat.cli;
 
 import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.config.Setting;
+import dev.lifeboat.core.config.Settings;
 import dev.lifeboat.core.dump.DumpOptions;
 import dev.lifeboat.core.dump.ReplicaPosition;
 import dev.lifeboat.core.job.Failure;
@@ -39,7 +41,8 @@ final class BackupCommand extends Subcommand<Object> {
             names = "--lock-wait",
             paramLabel = "TIME",
             description = "How long to keep trying for the snapshot's locks. Default: 15s.")
-    Duration lockWait = DumpOptions.DEFAULT_LOCK_WAIT;
+    @Nullable
+    Duration lockWait;
 
     @Mixin
     PhysicalMixin physical;
@@ -105,8 +108,17 @@ final class BackupCommand extends Subcommand<Object> {
 
     private Backup.Result logical(Job job) {
         Selection chosen = selection.selection();
+        Settings given = Settings.NONE
+                .with(Setting.USERS, users ? true : null)
+                .with(Setting.LOCK_WAIT, lockWait)
+                .with(Setting.MAX_DURATION, maxDuration)
+                .over(profile.settings());
         DumpOptions dump = new DumpOptions(
-                chosen, threads.threads().orElseGet(DumpOptions::defaultThreads), users, lockWait, maxDuration);
+                chosen,
+                threads.threads().orElseGet(DumpOptions::defaultThreads),
+                given.get(Setting.USERS).orElse(false),
+                given.get(Setting.LOCK_WAIT).orElse(DumpOptions.DEFAULT_LOCK_WAIT),
+                given.get(Setting.MAX_DURATION).orElse(null));
         return Backup.run(
                 new Backup.Options(
                         repository.settings(job),

@@ -1,5 +1,6 @@
 package dev.lifeboat.cli;
 
+import dev.lifeboat.core.config.Connections;
 import dev.lifeboat.core.config.Group;
 import dev.lifeboat.core.config.SecretSource;
 import dev.lifeboat.core.config.Setting;
@@ -10,6 +11,7 @@ import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.core.server.Tls;
 import java.nio.file.Path;
 import java.util.Stack;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.IParameterConsumer;
 import picocli.CommandLine.Model.ArgSpec;
@@ -107,6 +109,28 @@ final class ServerMixin extends SharedOptions {
     @Nullable
     String loginPath;
 
+    @Option(
+            names = "--defaults-extra-file",
+            paramLabel = "FILE",
+            order = 311,
+            description = "Read this option file too.")
+    @Nullable
+    Path defaultsExtraFile;
+
+    @Option(
+            names = "--protocol",
+            paramLabel = "TCP|SOCKET",
+            order = 314,
+            description = "Default: the socket, for localhost.")
+    @Nullable
+    String protocol;
+
+    @Option(
+            names = {"-C", "--protocol-compression"},
+            order = 315,
+            description = "Compress the connection, for a slow link.")
+    boolean protocolCompression;
+
     /** A password may look like an option, which picocli would refuse as a value. */
     static final class Verbatim implements IParameterConsumer {
         @Override
@@ -117,23 +141,20 @@ final class ServerMixin extends SharedOptions {
 
     /** Asks for the password, or fetches it, so call it once. */
     ServerSettings server(Job job) {
-        Settings all = settings();
-        Secret secret = askPassword
-                ? PasswordPrompt.ask(job)
-                : all.secret(Setting.PASSWORD, environment(), job)
-                        .orElse(new Secret(environment().getOrDefault("MYSQL_PWD", "")));
-        return new ServerSettings(
-                all.get(Setting.HOST).orElse("localhost"),
-                all.get(Setting.PORT).orElse(ServerSettings.DEFAULT_PORT),
-                all.get(Setting.SOCKET).orElse(null),
-                all.get(Setting.USER).orElse(System.getProperty("user.name")),
-                secret,
-                new Tls(all.get(Setting.SSL_MODE).orElse(Tls.Mode.PREFERRED), sslCa, sslCert, sslKey),
-                false);
+        Supplier<Secret> prompt = () -> PasswordPrompt.ask(job);
+        Settings named = saved == null ? null : profile().config().entry(Group.SERVERS, saved);
+        Settings flags = askPassword ? flags().with(Setting.PASSWORD, new SecretSource.Given(prompt.get())) : flags();
+        return named == null
+                ? Connections.resolve(flags, profile().settings(), environment(), prompt, job)
+                : Connections.resolveNamed(flags, named, environment(), prompt, job);
     }
 
     @Override
     Settings over(Settings lower) {
+        return flags().over(lower);
+    }
+
+    private Settings flags() {
         return Settings.NONE
                 .with(Setting.HOST, host)
                 .with(Setting.PORT, port)
@@ -146,9 +167,9 @@ final class ServerMixin extends SharedOptions {
                 .with(Setting.SSL_KEY, sslKey)
                 .with(Setting.DEFAULTS_FILE, defaultsFile)
                 .with(Setting.LOGIN_PATH, loginPath)
-                .over(
-                        saved == null
-                                ? lower
-                                : profile().config().entry(Group.SERVERS, saved).over(lower.without(Group.SERVERS)));
+                .with(Setting.DEFAULTS_EXTRA_FILE, defaultsExtraFile)
+                .with(Setting.NO_DEFAULTS, noDefaults ? true : null)
+                .with(Setting.PROTOCOL, protocol)
+                .with(Setting.PROTOCOL_COMPRESSION, protocolCompression ? true : null);
     }
 }

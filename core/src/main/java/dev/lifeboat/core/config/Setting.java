@@ -39,6 +39,10 @@ public final class Setting<T> {
     public static final Setting<Path> SSL_CERT = path(SERVERS, "ssl-cert");
     public static final Setting<Path> SSL_KEY = path(SERVERS, "ssl-key");
     public static final Setting<Path> DEFAULTS_FILE = path(SERVERS, "defaults-file");
+    public static final Setting<Path> DEFAULTS_EXTRA_FILE = path(SERVERS, "defaults-extra-file");
+    public static final Setting<Boolean> NO_DEFAULTS = flag(SERVERS, "no-defaults");
+    public static final Setting<String> PROTOCOL = text(SERVERS, "protocol");
+    public static final Setting<Boolean> PROTOCOL_COMPRESSION = flag(SERVERS, "protocol-compression");
     public static final Setting<String> LOGIN_PATH = text(SERVERS, "login-path");
 
     public static final Setting<Location> LOCATION = define(REPOSITORIES, "location", Setting::location);
@@ -68,6 +72,9 @@ public final class Setting<T> {
             texts("tables", name -> Selection.of(List.of(), List.of(name), List.of()));
     public static final Setting<List<String>> EXCLUDE =
             texts("exclude", name -> Selection.of(List.of(), List.of(), List.of(name)));
+    public static final Setting<Boolean> USERS = flag(PROFILES, "users");
+    public static final Setting<Duration> MAX_DURATION = duration(PROFILES, "max-duration");
+    public static final Setting<Duration> LOCK_WAIT = duration(PROFILES, "lock-wait");
     public static final Setting<Boolean> PHYSICAL = flag(PROFILES, "physical");
     public static final Setting<Path> SERVER_BIN = path(PROFILES, "server-bin");
     public static final Setting<Compression> COMPRESS = parsed(PROFILES, "compress", Compression::parse);

@@ -7,6 +7,7 @@ import dev.lifeboat.core.job.Secret;
 import dev.lifeboat.core.repository.Compression;
 import dev.lifeboat.core.repository.Identity;
 import dev.lifeboat.core.repository.RepositorySettings;
+import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.core.storage.Location;
 import dev.lifeboat.core.storage.StorageSettings;
 import dev.lifeboat.core.transfer.TransferSettings;
@@ -85,6 +86,11 @@ public final class Settings {
                 get(Setting.COMPRESS).orElse(Compression.DEFAULT),
                 list(Setting.RECIPIENTS),
                 List.of());
+    }
+
+    /** The way to a saved server, for a caller that cannot ask for a password. */
+    public ServerSettings server(Map<String, String> environment, Job job) {
+        return Connections.resolveNamed(NONE, this, environment, () -> new Secret(""), job);
     }
 
     public List<Identity> identities() {
