@@ -80,7 +80,7 @@ final class BackupText {
                 : time(backup.recoverableFrom()) + " to " + time(backup.recoverableUntil());
     }
 
-    private static List<String> traits(BackupSummary backup) {
+    static List<String> traits(BackupSummary backup) {
         return Stream.concat(Stream.of(backup.kind().toString()), notes(backup).stream())
                 .toList();
     }

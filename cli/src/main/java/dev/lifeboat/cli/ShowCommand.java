@@ -1,19 +1,111 @@
 package dev.lifeboat.cli;
 
-import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.cli.output.Text;
+import dev.lifeboat.cli.output.TextTable;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.operations.BackupSummary;
+import dev.lifeboat.core.operations.Show;
+import dev.lifeboat.core.repository.Manifest;
 import java.io.PrintWriter;
+import java.util.List;
+import java.util.function.Function;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
 
-@Command(name = "show", description = "Show what one backup holds.")
-final class ShowCommand extends Subcommand<String> {
+@Command(name = "show", description = "Describe a backup, and list its tables or files.")
+final class ShowCommand extends Subcommand<Show.Result> {
+    @Parameters(paramLabel = "NAME", description = "A backup's name, or latest.")
+    String name = "";
+
+    @Mixin
+    RepositoryMixin repository;
+
+    @Mixin
+    SeriesMixin series;
+
+    @Mixin
+    IdentityMixin identity;
+
     @Override
-    String run(Job job) {
-        throw Failure.failed("This command is not built yet.", "");
+    Show.Result run(Job job) {
+        return Show.run(new Show.Options(repository.settings(job), name, series.series()), job);
     }
 
     @Override
-    void print(String result, PrintWriter out) {
-        out.println(result);
+    Output output() {
+        return Output.ANSWER;
+    }
+
+    @Override
+    void print(Show.Result result, PrintWriter out) {
+        facts(result).print(out);
+        if (!result.opened()) {
+            out.printf("%nGive --identity to see what is in it.%n");
+        }
+        section(
+                result.tables(),
+                new TextTable("TABLE", "ENGINE", "ROWS", "SIZE").alignRight(2, 3),
+                out,
+                table -> List.of(
+                        table.schema() + "." + table.name(),
+                        table.engine(),
+                        Text.number(table.rows()),
+                        Units.size(table.bytes())));
+        section(
+                result.objects(),
+                new TextTable("OBJECT", "KIND"),
+                out,
+                object -> List.of(object.schema() + "." + object.name(), object.kind()));
+        section(
+                result.leftOut(),
+                new TextTable("SKIPPED OR INEXACT", "REASON"),
+                out,
+                omission -> List.of(omission.object(), omission.reason()));
+        section(
+                result.files(),
+                new TextTable("FILE", "SIZE").alignRight(1),
+                out,
+                file -> List.of(file.path(), Units.size(file.bytes())));
+    }
+
+    private static TextTable facts(Show.Result result) {
+        BackupSummary backup = result.backup();
+        TextTable facts = new TextTable()
+                .row("Name", backup.name())
+                .row("Kind", String.join(", ", BackupText.traits(backup)))
+                .row("State", backup.state())
+                .row("Series", backup.series())
+                .row("Started", BackupText.time(backup.started()))
+                .row("Finished", BackupText.time(backup.finished()))
+                .row("Size", Units.size(backup.rawBytes()) + ", stored in " + Units.size(backup.storedBytes()))
+                .row("Last proven", BackupText.time(backup.lastProven()))
+                .row("Recoverable", BackupText.window(backup));
+        Manifest manifest = result.manifest();
+        if (manifest == null) {
+            return facts;
+        }
+        facts.row("Compression", manifest.compression());
+        manifest.recipients().forEach(recipient -> facts.row("Recipient", recipient));
+        Manifest.Source source = manifest.source();
+        if (source != null) {
+            facts.row("Server", source.version()).row("Consistency", source.consistency());
+            facts.row("Binary log", source.binlog() == null ? null : BackupText.binlog(source.binlog()));
+        }
+        Manifest.Physical physical = manifest.physical();
+        if (physical != null) {
+            facts.row("Program", physical.tool() + " " + physical.toolVersion());
+            facts.row("LSNs", physical.fromLsn() + " to " + physical.toLsn());
+        }
+        return facts;
+    }
+
+    private static <T> void section(List<T> items, TextTable table, PrintWriter out, Function<T, List<String>> cells) {
+        if (!items.isEmpty()) {
+            items.forEach(item -> table.row(cells.apply(item).toArray()));
+            out.println();
+            table.print(out);
+        }
     }
 }

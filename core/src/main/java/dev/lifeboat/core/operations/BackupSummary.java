@@ -2,7 +2,10 @@ package dev.lifeboat.core.operations;
 
 import dev.lifeboat.core.repository.BackupEntry;
 import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.xbcloud.XbcloudBackup;
+import dev.lifeboat.core.xbstream.Members;
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,6 +67,30 @@ public record BackupSummary(
                         ? null
                         : backup.source().snapshot(),
                 recoverableUntil,
+                null);
+    }
+
+    static BackupSummary of(XbcloudBackup backup) {
+        boolean complete = backup.isComplete();
+        long size = complete ? backup.storedBytes(List.of()) : 0;
+        return new BackupSummary(
+                backup.name(),
+                XbcloudBackups.isPhysical(backup) ? Manifest.Kind.PHYSICAL : Manifest.Kind.STREAM,
+                complete ? BackupEntry.State.COMPLETE : BackupEntry.State.INCOMPLETE,
+                XbcloudBackups.SERIES,
+                "xbcloud",
+                backup.started(),
+                complete ? backup.finished() : null,
+                size,
+                size,
+                false,
+                0,
+                false,
+                backup.paths().stream().anyMatch(path -> Members.plainName(path).endsWith(".delta")),
+                null,
+                null,
+                null,
+                null,
                 null);
     }
 

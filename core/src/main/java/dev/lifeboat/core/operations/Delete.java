@@ -2,13 +2,14 @@ package dev.lifeboat.core.operations;
 
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.physical.Chains;
 import dev.lifeboat.core.repository.BackupEntry;
 import dev.lifeboat.core.repository.Layout;
+import dev.lifeboat.core.repository.Lineage;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
 import java.util.List;
+import java.util.Optional;
 
 /** Removes one backup, unless it is being written or an increment needs it. */
 public final class Delete {
@@ -26,6 +27,13 @@ public final class Delete {
                     "Give the name that `lifeboat list` shows.");
         }
         try (Repository repository = Repository.open(options.repository(), job)) {
+            if (new XbcloudBackups(repository, job)
+                    .resolve(name, Optional.empty())
+                    .isPresent()) {
+                throw Failure.refused(
+                        "Backup %s is in xbcloud's layout, which does not record what builds on it.".formatted(name),
+                        "Use `xbcloud delete`.");
+            }
             BackupEntry entry = repository.find(name).orElseThrow(() -> repository.noSuchBackup(name));
             if (entry.state() == BackupEntry.State.RUNNING) {
                 throw Failure.refused(
@@ -40,12 +48,15 @@ public final class Delete {
     }
 
     private static void refuseToOrphan(BackupEntry doomed, List<BackupEntry> entries) {
-        List<Manifest> all = Chains.complete(entries);
-        List<String> children = all.stream()
-                .filter(other -> other.parent()
-                        .map(Manifest.Parent::id)
-                        .or(() -> Chains.parentOf(other, all).map(Manifest::id))
-                        .filter(doomed.id()::equals)
+        Lineage lineage = new Lineage(entries);
+        // A recorded parent counts even if its own manifest is unreadable.
+        List<String> children = lineage.backups().stream()
+                .filter(other -> lineage.parent(other)
+                        .map(Manifest::name)
+                        .or(() -> other.parent()
+                                .filter(parent -> parent.id().equals(doomed.id()))
+                                .map(parent -> doomed.name()))
+                        .filter(doomed.name()::equals)
                         .isPresent())
                 .map(Manifest::name)
                 .toList();

@@ -36,6 +36,9 @@ public final class ListBackups {
                     }
                 });
             }
+            new XbcloudBackups(repository, job)
+                    .list(entries)
+                    .forEach(backup -> summaries.add(BackupSummary.of(backup)));
             workers.join();
             return summaries.stream()
                     .filter(backup ->

@@ -6,12 +6,12 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.physical.BackupTool;
 import dev.lifeboat.core.physical.Capture;
-import dev.lifeboat.core.physical.Chains;
 import dev.lifeboat.core.physical.Descriptions;
 import dev.lifeboat.core.physical.Intake;
 import dev.lifeboat.core.physical.SourceServer;
 import dev.lifeboat.core.repository.BackupWriter;
 import dev.lifeboat.core.repository.Layout;
+import dev.lifeboat.core.repository.Lineage;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
@@ -74,15 +74,15 @@ public final class PhysicalBackup {
     }
 
     private static Manifest parent(Repository repository, String series, SourceServer server) {
-        List<Manifest> all = Chains.complete(repository.list());
-        Manifest parent = all.stream()
+        Lineage lineage = new Lineage(repository.list());
+        Manifest parent = lineage.backups().stream()
                 .filter(backup -> backup.series().equals(series) && backup.physical() != null && backup.skipped() == 0)
                 .reduce((older, newer) -> newer)
                 .orElseThrow(() -> Failure.refused(
                         "The series %s has no whole physical backup for an increment to build on.".formatted(series),
                         "Take a full backup first, without --incremental, or name another series with --series."));
         server.requireDescendsFrom(parent);
-        requireChain(parent, repository, Chains.upTo(parent, all));
+        requireChain(parent, repository, lineage.requireIntact(parent));
         return parent;
     }
 

@@ -54,7 +54,7 @@ public final class PhysicalRestore {
     /** Whether this is the operation for that backup, which may be in xbcloud's layout. */
     public static boolean handles(RepositorySettings settings, String name, Optional<String> series, Job job) {
         try (Repository repository = Repository.open(settings, job)) {
-            return Streams.isPhysical(repository, name, series);
+            return Streams.isStream(repository, name, series, job);
         }
     }
 

@@ -1,11 +1,11 @@
 package dev.lifeboat.core.operations;
 
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.physical.Chains;
-import dev.lifeboat.core.physical.Child;
 import dev.lifeboat.core.physical.Descriptions;
 import dev.lifeboat.core.physical.Intake;
+import dev.lifeboat.core.physical.Producer;
 import dev.lifeboat.core.repository.BackupWriter;
+import dev.lifeboat.core.repository.Lineage;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
@@ -32,7 +32,7 @@ public final class Put {
     public static BackupSummary run(Options options, Job job) {
         boolean piped = options.command().isEmpty();
         if (!piped) {
-            Child.requireRunnable(options.command().get(0));
+            Producer.requireRunnable(options.command().get(0));
         }
         String series = options.series().orElse(DEFAULT_SERIES);
         try (Repository repository = Repository.open(options.repository(), job);
@@ -42,7 +42,7 @@ public final class Put {
             if (piped) {
                 intake.copy(options.input());
             } else {
-                try (Child producer = Child.producer(options.command(), job)) {
+                try (Producer producer = new Producer(options.command(), job)) {
                     intake.copy(producer.output());
                     producer.awaitSuccess();
                 }
@@ -73,8 +73,7 @@ public final class Put {
         long from = info.lsns().get().from();
         Manifest parent = from == 0
                 ? null
-                : Chains.endingAt(from, series, Chains.complete(repository.list()))
-                        .orElse(null);
+                : new Lineage(repository.list()).newestEndingAt(from, series).orElse(null);
         Manifest.Physical physical = Descriptions.physical(info, "", parent);
         if (from > 0 && parent == null) {
             job.warn(

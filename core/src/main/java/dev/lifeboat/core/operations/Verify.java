@@ -3,15 +3,16 @@ package dev.lifeboat.core.operations;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
-import dev.lifeboat.core.physical.Chains;
 import dev.lifeboat.core.physical.ChunkedStream;
 import dev.lifeboat.core.physical.StoredStream;
 import dev.lifeboat.core.repository.BackupReader;
+import dev.lifeboat.core.repository.Lineage;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.transfer.Download;
 import dev.lifeboat.core.transfer.Fetched;
+import dev.lifeboat.core.xbcloud.XbcloudBackup;
 import dev.lifeboat.core.xbstream.StreamFile;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -52,11 +53,25 @@ public final class Verify {
 
     public static Result run(Options options, Job job) {
         try (Repository repository = Repository.open(options.repository(), job)) {
+            Optional<XbcloudBackup> foreign =
+                    new XbcloudBackups(repository, job).resolve(options.name(), options.series());
+            if (foreign.isPresent()) {
+                return xbcloud(foreign.get(), job);
+            }
             return new Verify(job)
                     .backup(
                             repository,
                             repository.resolve(options.name(), options.series().orElse(null)));
         }
+    }
+
+    private static Result xbcloud(XbcloudBackup backup, Job job) {
+        long size = backup.storedBytes(List.of());
+        job.phase("Verifying " + backup.name(), size);
+        List<String> damage = backup.verify(object -> job.advance(object.size())).stream()
+                .map(XbcloudBackup.Fault::problem)
+                .toList();
+        return new Result(backup.name(), backup.objects().size(), size, true, damage);
     }
 
     private Result backup(Repository repository, Manifest backup) {
@@ -76,8 +91,8 @@ public final class Verify {
             int number = piece;
             attempt(() -> reader.checkIndexPiece(number));
         }
-        if (backup.parent().isPresent()) {
-            attempt(() -> Chains.upTo(backup, Chains.complete(repository.list())));
+        if (backup.physical() != null && backup.physical().incremental()) {
+            attempt(() -> new Lineage(repository.list()).requireIntact(backup));
         }
         return new Result(backup.name(), backup.objects(), backup.storedBytes(), decode, List.copyOf(damage));
     }

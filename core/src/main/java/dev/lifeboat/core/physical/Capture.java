@@ -2,13 +2,14 @@ package dev.lifeboat.core.physical;
 
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.server.ChildProcess;
+import dev.lifeboat.core.server.ClientOptionFile;
+import dev.lifeboat.core.server.PrivateFolder;
 import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.core.xbstream.BackupInfo;
 import dev.lifeboat.core.xbstream.StreamContents;
-import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -18,26 +19,10 @@ import java.util.OptionalLong;
 public record Capture(BackupTool tool, ServerSettings server, int threads, List<String> extraOptions) {
     /** Returns only if the program succeeded and the stream is whole. */
     public BackupInfo run(OptionalLong fromLsn, Intake intake, Job job) {
-        try (WorkFolder scratch = WorkFolder.temporary(job)) {
-            Path options =
-                    Files.writeString(scratch.path().resolve("client.cnf"), ClientOptions.text(server, tool.mariaDb()));
-            List<String> command = tool.backup(options, scratch.path().resolve("work"), threads, fromLsn, extraOptions);
-            try (Child program = Child.vendor(command, true, job)) {
-                InputStream stream = new BufferedInputStream(program.output(), 1);
-                // Once the program writes, it has read the password, which need not lie on disk for hours.
-                stream.mark(1);
-                stream.read();
-                stream.reset();
-                Files.delete(options);
-                intake.copy(stream);
-                program.awaitSuccess();
-            }
-        } catch (IOException e) {
-            job.checkCancelled();
-            throw Failure.failed(
-                            "Cannot run %s: %s.".formatted(tool.program(), e),
-                            "Check the space in the temporary folder.")
-                    .because(e);
+        try (PrivateFolder scratch = PrivateFolder.create();
+                ChildProcess program = start(scratch.path(), fromLsn, job)) {
+            intake.copy(program.output());
+            BackupTool.awaitCompletion(program, "Put right what it reports. --verbose shows all of its log.");
         }
         BackupInfo info = intake.finish().map(StreamContents::info).orElse(BackupInfo.parse(Map.of()));
         long from = Descriptions.lsns(info).from();
@@ -47,5 +32,25 @@ public record Capture(BackupTool tool, ServerSettings server, int threads, List<
                     "Pass no --incremental option of your own to the backup program.");
         }
         return info;
+    }
+
+    /** Once the program writes, it has read the password, which then need not lie on disk for hours. */
+    private ChildProcess start(Path scratch, OptionalLong fromLsn, Job job) {
+        try (ClientOptionFile login =
+                ClientOptionFile.write(server, tool.version().flavour())) {
+            ChildProcess program =
+                    ChildProcess.producing(tool.backup(login.argument(), scratch, threads, fromLsn, extraOptions), job);
+            try {
+                InputStream output = program.output();
+                output.mark(1);
+                output.read();
+                output.reset();
+            } catch (IOException e) {
+                program.close();
+                job.checkCancelled();
+                throw program.failure("could not be read from", "Try again.").because(e);
+            }
+            return program;
+        }
     }
 }

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.server.ChildProcess;
+import dev.lifeboat.core.server.PrivateFolder;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -24,8 +26,6 @@ import java.util.stream.Stream;
  * no server can start on half a restore, and nothing is copied twice or written anywhere else.
  */
 public final class DatadirBuilder {
-    private static final String WORK = ".lifeboat-restore";
-
     private final Path datadir;
     private final Job job;
 
@@ -33,7 +33,7 @@ public final class DatadirBuilder {
     public DatadirBuilder(Path datadir, Job job) {
         this.datadir = datadir.toAbsolutePath();
         this.job = job;
-        requireEmpty();
+        requireEmptyBut(this.datadir);
     }
 
     public void requireSpace(long bytes) {
@@ -58,7 +58,9 @@ public final class DatadirBuilder {
                 Files.createDirectory(
                         datadir, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
             }
-            try (WorkFolder work = WorkFolder.create(datadir.resolve(WORK), job)) {
+            try (PrivateFolder work = PrivateFolder.in(datadir)) {
+                // Another restore may have found it empty too.
+                requireEmptyBut(work.path());
                 install(prepare(plan, work.path()));
             }
         } catch (IOException e) {
@@ -80,7 +82,7 @@ public final class DatadirBuilder {
         fetch(chain.get(0), base);
         run(chain.get(0), plan.tool().prepare(base, Optional.empty(), chain.size() == 1, plan.prepareOptions()));
         for (int i = 1; i < chain.size(); i++) {
-            try (WorkFolder increment = WorkFolder.create(work.resolve("increment"), job)) {
+            try (PrivateFolder increment = PrivateFolder.in(work)) {
                 fetch(chain.get(i), increment.path());
                 run(
                         chain.get(i),
@@ -102,8 +104,8 @@ public final class DatadirBuilder {
 
     private void run(StoredStream link, List<String> command) {
         job.phase("Preparing " + link.name(), 0);
-        try (Child program = Child.vendor(command, false, job)) {
-            program.awaitSuccess();
+        try (ChildProcess program = ChildProcess.working(command, job)) {
+            BackupTool.awaitCompletion(program, "Put right what it reports. --prepare-option passes options on to it.");
         }
     }
 
@@ -139,19 +141,14 @@ public final class DatadirBuilder {
         }
     }
 
-    private void requireEmpty() {
+    private void requireEmptyBut(Path own) {
         if (!Files.exists(datadir, LinkOption.NOFOLLOW_LINKS)) {
             return;
         }
         String remedy = "Give an empty folder, or a path where one can be made.";
-        if (Files.exists(datadir.resolve(WORK))) {
-            throw Failure.refused(
-                    datadir + " is not empty: a restore into it is running, or was killed.",
-                    "If it was killed, empty the folder.");
-        }
         try {
             // The top of a fresh file system has this one folder.
-            if (children(datadir).stream().anyMatch(file -> !file.endsWith("lost+found"))) {
+            if (children(datadir).stream().anyMatch(file -> !file.equals(own) && !file.endsWith("lost+found"))) {
                 throw Failure.refused(datadir + " is not empty.", remedy);
             }
         } catch (IOException e) {

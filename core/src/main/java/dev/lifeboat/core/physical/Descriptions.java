@@ -40,7 +40,7 @@ public final class Descriptions {
     }
 
     /** mariabackup reports success when it is given an LSN that the server has not reached. */
-    static BackupInfo.Lsns lsns(BackupInfo info) {
+    public static BackupInfo.Lsns lsns(BackupInfo info) {
         BackupInfo.Lsns lsns = info.lsns()
                 .orElseThrow(() -> Failure.damaged(
                         "The stream has no checkpoints file with LSNs, so it is not a physical backup.",

@@ -7,6 +7,7 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.server.Server;
+import dev.lifeboat.core.server.ServerIdentity;
 import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.Session;
@@ -37,8 +38,8 @@ public record SourceServer(
                     lineage(datadir, session.globalVariable("server_uuid").orElse(""), settings);
             return new SourceServer(
                     server.version(),
-                    session.text("SELECT CONCAT(@@hostname, ':', @@port)"),
-                    "",
+                    session.text("SELECT CONCAT(@@hostname, '-', @@port)"),
+                    ServerIdentity.of(session),
                     lineage,
                     lsn(session));
         }

@@ -10,24 +10,56 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** Which backups of a listing build on which. A parent is known by its id: another may have taken its name. */
 public final class Lineage {
+    private final List<Manifest> backups;
     private final Map<String, List<Manifest>> byId;
 
     public Lineage(List<BackupEntry> listing) {
-        byId = listing.stream()
+        backups = listing.stream()
                 .map(BackupEntry::manifest)
                 .filter(Objects::nonNull)
-                .collect(Collectors.groupingBy(Manifest::id));
+                .toList();
+        byId = backups.stream().collect(Collectors.groupingBy(Manifest::id));
     }
 
-    /** Where a backup was duplicated by hand, the one with the recorded name comes first. */
+    /** The complete backups, in the order of the listing. */
+    public List<Manifest> backups() {
+        return backups;
+    }
+
+    /**
+     * Where a backup was duplicated by hand, the one with the recorded name comes first. A piped increment that was
+     * stored before its parent has none on record, and takes one by its LSN.
+     */
     public Optional<Manifest> parent(Manifest backup) {
-        return backup.parent()
-                .flatMap(parent -> byId.getOrDefault(parent.id(), List.of()).stream()
-                        .min(Comparator.comparing(candidate -> !candidate.name().equals(parent.name()))));
+        Manifest.Physical physical = backup.physical();
+        if (physical == null || !physical.incremental()) {
+            return Optional.empty();
+        }
+        Manifest.Parent parent = physical.parent();
+        if (parent == null) {
+            return newestEndingAt(physical.fromLsn(), backup.series(), other -> other.fromLsn() < physical.fromLsn());
+        }
+        return byId.getOrDefault(parent.id(), List.of()).stream()
+                .min(Comparator.comparing(candidate -> !candidate.name().equals(parent.name())));
+    }
+
+    /** The backup that a new increment from this LSN builds on. */
+    public Optional<Manifest> newestEndingAt(long lsn, String series) {
+        return newestEndingAt(lsn, series, other -> true);
+    }
+
+    private Optional<Manifest> newestEndingAt(long lsn, String series, Predicate<Manifest.Physical> eligible) {
+        return backups.stream()
+                .filter(other -> other.series().equals(series)
+                        && other.physical() != null
+                        && other.physical().toLsn() == lsn
+                        && eligible.test(other.physical()))
+                .reduce((older, newer) -> newer);
     }
 
     /** The backup and as many of its ancestors as are there, oldest first. */

@@ -1,0 +1,66 @@
+package dev.lifeboat.core.physical;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.xbcloud.XbcloudBackup;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** A stream in Percona's layout of one object for each frame. */
+public record XbcloudStream(XbcloudBackup backup, Job job) implements StoredStream {
+    @Override
+    public String name() {
+        return backup.name();
+    }
+
+    @Override
+    public boolean isXbstream() {
+        return true;
+    }
+
+    @Override
+    public Map<String, Long> files() {
+        Map<String, Long> sizes = new TreeMap<>();
+        backup.paths().forEach(path -> sizes.put(path, backup.storedBytes(List.of(path))));
+        return sizes;
+    }
+
+    @Override
+    public void requireWhole() {
+        if (!backup.isComplete()) {
+            // This fails before it reads a frame, and names what is missing.
+            backup.read(List.of(), bytes -> {}, object -> {});
+        }
+    }
+
+    @Override
+    public long size() {
+        return backup.storedBytes(List.of());
+    }
+
+    @Override
+    public void read(Set<String> paths, OutputStream sink) throws IOException {
+        try {
+            backup.read(paths, bytes -> write(bytes, sink), object -> job.advance(object.size()));
+        } catch (UncheckedIOException e) {
+            throw requireNonNull(e.getCause());
+        }
+    }
+
+    private static void write(ByteBuffer bytes, OutputStream sink) {
+        byte[] copy = new byte[bytes.remaining()];
+        bytes.get(copy);
+        try {
+            sink.write(copy);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
