@@ -1,19 +1,57 @@
 package dev.lifeboat.cli;
 
-import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.cli.output.Text;
+import dev.lifeboat.core.binlog.Archiver;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.operations.ArchiveBinlogs;
 import java.io.PrintWriter;
+import java.time.Duration;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 @Command(name = "archive", description = "Ship binary logs to the repository.")
-final class BinlogArchiveCommand extends Subcommand<String> {
+final class BinlogArchiveCommand extends Subcommand<Archiver.Shipped> {
+    @Mixin
+    RepositoryMixin repository;
+
+    @Mixin
+    ServerMixin server;
+
+    @Mixin
+    WritingMixin writing;
+
+    @Mixin
+    ServerBinMixin serverBin;
+
+    @Mixin
+    MonitoringMixin monitoring;
+
+    @Option(names = "--follow", order = 1, description = "Keep running, and ship what is committed.")
+    boolean follow;
+
+    @Option(
+            names = "--interval",
+            paramLabel = "TIME",
+            order = 2,
+            description = "How often --follow looks. Default: 20s.")
+    Duration interval = ArchiveBinlogs.DEFAULT_INTERVAL;
+
     @Override
-    String run(Job job) {
-        throw Failure.failed("This command is not built yet.", "");
+    Archiver.Shipped run(Job job) {
+        return ArchiveBinlogs.run(
+                new ArchiveBinlogs.Options(server.server(job), repository.settings(job), follow, interval), job);
     }
 
     @Override
-    void print(String result, PrintWriter out) {
-        out.println(result);
+    void print(Archiver.Shipped shipped, PrintWriter out) {
+        out.printf(
+                "Archived %s of binary logs as %s. Complete up to %s, at %s:%d.%n",
+                Units.size(shipped.rawBytes()),
+                Units.size(shipped.storedBytes()),
+                Text.time(shipped.until()),
+                shipped.file(),
+                shipped.position());
     }
 }

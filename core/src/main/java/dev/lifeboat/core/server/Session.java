@@ -92,6 +92,17 @@ public final class Session implements AutoCloseable {
         return new RowStream(wire, columns);
     }
 
+    /**
+     * Reads the binary log from a position on, through the following files, as a replica would but without waiting at
+     * the end. The session is good for nothing else afterwards.
+     */
+    public BinlogDump dumpBinlog(String file, long position) {
+        execute(
+                "SET @master_binlog_checksum = @@global.binlog_checksum, @source_binlog_checksum = @@global.binlog_checksum,"
+                        + " @mariadb_slave_capability = 4");
+        return new BinlogDump(wire, version(), file, position);
+    }
+
     /** Every row, in memory. */
     public List<Row> query(String sql) {
         try (RowStream stream = stream(sql)) {

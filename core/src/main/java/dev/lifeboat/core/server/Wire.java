@@ -88,6 +88,26 @@ final class Wire {
         }
     }
 
+    /** Sends a command whose answer is a run of packets for {@link #readEvent()}, after which the connection is spent. */
+    void beginDump(byte[] message) {
+        NativePacketPayload command = new NativePacketPayload(message);
+        command.setPosition(message.length);
+        try {
+            requireOpen();
+            protocol.sendCommand(command, true, 0);
+            readingRows = true;
+        } catch (CJException e) {
+            throw translate(e);
+        }
+    }
+
+    /** The next event of a binary log, or null when the server has no more. */
+    @Nullable
+    Packet readEvent() {
+        Packet event = read();
+        return event.integer(1) == END ? null : event;
+    }
+
     /** The next row, or null at the end of the result. */
     @Nullable
     Packet readRow() {

@@ -146,6 +146,20 @@ public final class SqlText {
         return tables;
     }
 
+    /** The schemas of all that it names. */
+    public Set<String> schemas(String home) {
+        Set<String> schemas = new LinkedHashSet<>();
+        for (Reference reference : References.in(tokens())) {
+            if (reference.role() != Role.QUALIFIER) {
+                schemas.add(
+                        reference.role() == Role.SCHEMA
+                                ? reference.name().name()
+                                : reference.name().schemaOr(home));
+            }
+        }
+        return schemas;
+    }
+
     /**
      * Whether it spells out this schema, in any letter case. Strings count only where it runs dynamic SQL, and there
      * any string that has the name as a word does.
