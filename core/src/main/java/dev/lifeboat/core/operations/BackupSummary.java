@@ -1,5 +1,6 @@
 package dev.lifeboat.core.operations;
 
+import dev.lifeboat.core.binlog.RecoveryWindow;
 import dev.lifeboat.core.repository.BackupEntry;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.xbcloud.XbcloudBackup;
@@ -46,7 +47,7 @@ public record BackupSummary(
         return of(backup, null, null);
     }
 
-    static BackupSummary of(Manifest backup, @Nullable Instant lastProven, @Nullable Instant recoverableUntil) {
+    static BackupSummary of(Manifest backup, @Nullable Instant lastProven, @Nullable RecoveryWindow window) {
         return new BackupSummary(
                 backup.name(),
                 backup.kind(),
@@ -63,10 +64,8 @@ public record BackupSummary(
                 backup.physical() != null && backup.physical().incremental(),
                 backup.parent().map(Manifest.Parent::name).orElse(null),
                 lastProven,
-                recoverableUntil == null || backup.source() == null
-                        ? null
-                        : backup.source().snapshot(),
-                recoverableUntil,
+                window == null ? null : window.from(),
+                window == null ? null : window.until(),
                 null);
     }
 

@@ -1,5 +1,6 @@
 package dev.lifeboat.core.operations;
 
+import dev.lifeboat.core.binlog.BinlogArchive;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Workers;
 import dev.lifeboat.core.repository.BackupEntry;
@@ -27,12 +28,13 @@ public final class ListBackups {
         try (Repository repository = Repository.open(options.repository(), job);
                 Workers workers = new Workers("list", job)) {
             List<BackupEntry> entries = repository.list();
+            BinlogArchive binlogs = BinlogArchive.read(repository);
             Queue<BackupEntry> waiting = new ConcurrentLinkedQueue<>(entries);
             Queue<BackupSummary> summaries = new ConcurrentLinkedQueue<>();
             for (int i = 0; i < REQUESTS_AT_ONCE; i++) {
                 workers.start(() -> {
                     for (BackupEntry entry = waiting.poll(); entry != null; entry = waiting.poll()) {
-                        summaries.add(summarise(entry, repository));
+                        summaries.add(summarise(entry, repository, binlogs));
                     }
                 });
             }
@@ -48,7 +50,7 @@ public final class ListBackups {
         }
     }
 
-    static BackupSummary summarise(BackupEntry entry, Repository repository) {
+    static BackupSummary summarise(BackupEntry entry, Repository repository, BinlogArchive binlogs) {
         Manifest backup = entry.manifest();
         if (backup == null) {
             return BackupSummary.unfinished(entry);
@@ -58,6 +60,6 @@ public final class ListBackups {
                 .last(backup, EventLog.PROVEN)
                 .map(EventLog.Entry::time)
                 .orElse(null);
-        return BackupSummary.of(backup, proven, null);
+        return BackupSummary.of(backup, proven, binlogs.window(backup).orElse(null));
     }
 }

@@ -1,6 +1,7 @@
 package dev.lifeboat.core.operations;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.lifeboat.core.binlog.BinlogArchive;
 import dev.lifeboat.core.catalog.Catalog;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Selection;
@@ -67,7 +68,7 @@ public final class Show {
                     : options.name();
             BackupEntry entry = repository.find(name).orElseThrow(() -> repository.noSuchBackup(name));
             Manifest manifest = entry.requireComplete();
-            BackupSummary summary = ListBackups.summarise(entry, repository);
+            BackupSummary summary = ListBackups.summarise(entry, repository, BinlogArchive.read(repository));
             if (manifest.encrypted() && options.repository().identities().isEmpty()) {
                 return new Result(summary, manifest, false, List.of(), List.of(), List.of(), List.of());
             }

@@ -26,6 +26,11 @@ import java.util.stream.Stream;
  * no server can start on half a restore, and nothing is copied twice or written anywhere else.
  */
 public final class DatadirBuilder {
+    /** Makes a data directory somewhere inside {@code work}, and says where. */
+    public interface Filler {
+        Path fill(Path work) throws IOException;
+    }
+
     private final Path datadir;
     private final Job job;
 
@@ -51,6 +56,10 @@ public final class DatadirBuilder {
     }
 
     public void build(ChainPlan plan) {
+        build(work -> prepare(plan, work));
+    }
+
+    public void build(Filler filler) {
         boolean existed = Files.exists(datadir);
         try {
             if (!existed) {
@@ -61,7 +70,7 @@ public final class DatadirBuilder {
             try (PrivateFolder work = PrivateFolder.in(datadir)) {
                 // Another restore may have found it empty too.
                 requireEmptyBut(work.path());
-                install(prepare(plan, work.path()));
+                install(filler.fill(work.path()));
             }
         } catch (IOException e) {
             throw Failure.failed(

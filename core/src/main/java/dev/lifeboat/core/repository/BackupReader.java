@@ -8,12 +8,15 @@ import dev.lifeboat.core.transfer.Codec;
 import dev.lifeboat.core.transfer.Download;
 import dev.lifeboat.core.transfer.Fetch;
 import dev.lifeboat.core.transfer.Transfer;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
  * A complete backup, open for reading by any number of threads. The manifest vouches for the sidecar and the index, and
@@ -87,6 +90,19 @@ public final class BackupReader {
         byte[] plain = unsealer.unseal(describe(object.path()), readStored(object.path()));
         requireSize(object, plain.length);
         return plain;
+    }
+
+    /** Fetches and checks an object now, and holds only its stored bytes. Each stream decodes them as it is read. */
+    public Supplier<InputStream> fetch(ObjectRef object) {
+        byte[] stored = readStored(object.path());
+        return () -> {
+            try {
+                return unsealer.wrap(describe(object.path()), new ByteArrayInputStream(stored));
+            } catch (IOException e) {
+                throw damage(object.path(), "cannot be decoded: " + e.getMessage())
+                        .because(e);
+            }
+        };
     }
 
     /**

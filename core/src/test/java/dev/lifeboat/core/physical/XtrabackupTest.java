@@ -1,0 +1,141 @@
+package dev.lifeboat.core.physical;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.operations.PhysicalRestore;
+import dev.lifeboat.core.operations.Put;
+import dev.lifeboat.core.repository.RepositorySettings;
+import dev.lifeboat.core.server.ServerVersion;
+import dev.lifeboat.core.xbstream.Frame;
+import dev.lifeboat.core.xbstream.FrameWriter;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** How we drive xtrabackup, seen by a script that stands in for it. */
+class XtrabackupTest {
+    @TempDir
+    Path folder;
+
+    @ParameterizedTest
+    @CsvSource({
+        "2.4.29, 5.7.44, true",
+        "8.0.35, 5.7.44, false",
+        "8.0.32, 8.0.32, true",
+        "8.0.32, 8.0.33, false",
+        "8.0.34, 8.0.41, true",
+        "8.0.35, 8.4.2, false",
+        "8.4.0, 8.4.6, true",
+        "8.4.0, 8.0.41, false",
+        "10.11.6-MariaDB, 10.11.9-MariaDB-log, true",
+        "10.11.6-MariaDB, 11.4.2-MariaDB, false"
+    })
+    void aProgramFitsItsOwnSeries(String tool, String server, boolean fits) {
+        assertThat(new BackupTool(folder, ServerVersion.parse(tool)).fits(ServerVersion.parse(server)))
+                .isEqualTo(fits);
+    }
+
+    @Test
+    void onlyTheLastStepOfAChainRollsBack() throws IOException {
+        standIn("8.4.0-1", "echo 'completed OK!'");
+        put("full", 0, 10, "");
+        put("first", 10, 20, "");
+        put("second", 20, 30, "");
+
+        restore("second");
+
+        assertThat(Files.readAllLines(folder.resolve("calls")))
+                .map(call -> call.replaceAll("=\\S+", ""))
+                .containsExactly(
+                        "--defaults-file --prepare --target-dir --apply-log-only",
+                        "--defaults-file --prepare --target-dir --apply-log-only --incremental-dir",
+                        "--defaults-file --prepare --target-dir --incremental-dir");
+        assertThat(folder.resolve("data").toFile().list())
+                .containsExactlyInAnyOrder(
+                        "mysql.ibd",
+                        "backup-my.cnf",
+                        "xtrabackup_checkpoints",
+                        "xtrabackup_info",
+                        "xtrabackup_tablespaces");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"echo 'completed OK!'; exit 1", "exit 0"})
+    void aFailedPrepareLeavesNothing(String ending) throws IOException {
+        standIn("8.4.0-1", ending);
+        put("full", 0, 10, "");
+        assertThatThrownBy(() -> restore("full")).hasMessageStartingWith("xtrabackup");
+        assertThat(folder.resolve("data")).doesNotExist();
+    }
+
+    @Test
+    void whatCannotWorkIsRefusedBeforeAnythingIsFetched() throws IOException {
+        standIn("8.0.35-30", "");
+        put("full", 0, 10, "master_key_id=0");
+        put("keyed", 0, 10, "master_key_id=3");
+        put("orphan", 15, 20, "");
+        assertThatThrownBy(() -> restore("full")).hasMessageContaining("8.0.35, which does not fit MySQL 8.4.3");
+        assertThatThrownBy(() -> restore("keyed")).hasMessageContaining("keyring");
+        assertThatThrownBy(() -> restore("orphan")).hasMessageContaining("not in the repository");
+        assertThatThrownBy(() -> new DatadirBuilder(folder.resolve("data"), Job.silent()).requireSpace(1L << 60))
+                .hasMessageContaining("is free");
+        assertThat(folder.resolve("data")).doesNotExist();
+        assertThat(folder.resolve("calls")).doesNotExist();
+    }
+
+    private void standIn(String version, String ending) throws IOException {
+        Path script = Files.writeString(folder.resolve("xtrabackup"), """
+                #!/bin/sh
+                case "$*" in *--version) echo "xtrabackup version %s based on MySQL server Linux" >&2; exit ;; esac
+                echo "$*" >> "$(dirname "$0")/calls"
+                %s
+                """.formatted(version, ending));
+        assertThat(script.toFile().setExecutable(true)).isTrue();
+    }
+
+    private void put(String name, long from, long to, String option) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        new FrameWriter(bytes)
+                .sparse("mysql.ibd", 0, List.of(new Frame.Extent(100, 1)), new byte[1])
+                .end("mysql.ibd")
+                .file("backup-my.cnf", ("[mysqld]\n" + option).getBytes(UTF_8))
+                .file(
+                        "xtrabackup_checkpoints",
+                        "from_lsn = %d\nto_lsn = %d\n".formatted(from, to).getBytes(UTF_8))
+                .file("xtrabackup_info", "tool_name = xtrabackup\nserver_version = 8.4.3-3\n".getBytes(UTF_8))
+                .file("xtrabackup_tablespaces", "{}".getBytes(UTF_8));
+        Put.run(
+                new Put.Options(
+                        settings(), name, Optional.empty(), List.of(), new ByteArrayInputStream(bytes.toByteArray())),
+                Job.silent());
+    }
+
+    private void restore(String name) {
+        PhysicalRestore.run(
+                new PhysicalRestore.Options(
+                        settings(),
+                        name,
+                        Optional.empty(),
+                        folder.resolve("data"),
+                        Optional.of(folder),
+                        List.of(),
+                        false),
+                Job.silent());
+    }
+
+    private RepositorySettings settings() {
+        return RepositorySettings.of(folder.resolve("repo").toString());
+    }
+}
