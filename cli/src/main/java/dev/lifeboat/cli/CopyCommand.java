@@ -84,6 +84,12 @@ final class CopyCommand extends Subcommand<Copy.Result> {
                                 : "; %s already there".formatted(Text.number(backup.alreadyThere())));
             }
         }
+        if (result.binlogs().copiedObjects() > 0) {
+            out.printf(
+                    "Copied %s, %s.%n",
+                    Units.count(result.binlogs().copiedObjects(), "binary log segment"),
+                    Units.size(result.binlogs().copiedBytes()));
+        }
     }
 
     private RepositorySettings target(Job job) {

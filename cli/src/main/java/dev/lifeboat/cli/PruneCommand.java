@@ -10,6 +10,7 @@ import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.operations.monitoring.Gauge;
 import dev.lifeboat.core.operations.prune.Prune;
 import java.io.PrintWriter;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -39,6 +40,13 @@ final class PruneCommand extends Subcommand<Prune.Result> {
     @Nullable
     Integer monthly;
 
+    @Option(
+            names = "--keep-binlogs",
+            paramLabel = "TIME",
+            description = "Keep binary logs for recovery this far back. Default: to the oldest kept backup.")
+    @Nullable
+    Duration binlogs;
+
     @Option(names = "--dry-run", description = "Show what would go, and delete nothing.")
     boolean dryRun;
 
@@ -58,11 +66,13 @@ final class PruneCommand extends Subcommand<Prune.Result> {
                 .with(Setting.KEEP_DAILY, daily)
                 .with(Setting.KEEP_WEEKLY, weekly)
                 .with(Setting.KEEP_MONTHLY, monthly)
+                .with(Setting.KEEP_BINLOGS, binlogs)
                 .over(profile.settings());
         return Prune.run(
                 new Prune.Options(
                         repository.settings(job),
                         rules.retention(),
+                        rules.get(Setting.KEEP_BINLOGS).orElse(null),
                         series.series().orElse(null),
                         dryRun),
                 job);
@@ -81,11 +91,13 @@ final class PruneCommand extends Subcommand<Prune.Result> {
                     String.join(", ", backup.reasons()));
         }
         table.print(out);
+        int segments = result.deletedBinlogSegments();
         out.printf(
                 result.dryRun()
                         ? "Would delete %s (%s) and keep %s. Nothing was changed.%n"
                         : "Deleted %s (%s) and kept %s.%n",
-                Units.count(result.count(Prune.Action.DELETE), "backup"),
+                Units.count(result.count(Prune.Action.DELETE), "backup")
+                        + (segments == 0 ? "" : " and " + Units.count(segments, "binary log segment")),
                 Units.size(result.freedBytes()),
                 Text.number(result.count(Prune.Action.KEEP)));
     }

@@ -22,9 +22,9 @@ final class SeriesMixin extends SharedOptions {
         return settings().get(Setting.SERIES);
     }
 
-    /** The series to add to. A backup of other tables than the profile's must not displace the profile's backups. */
+    /** The series to add to. */
     Optional<String> seriesFor(Selection selection) {
-        return series != null || selection.equals(profile().settings().selection()) ? series() : Optional.empty();
+        return Optional.ofNullable(series).or(() -> profile().settings().seriesFor(selection));
     }
 
     @Override

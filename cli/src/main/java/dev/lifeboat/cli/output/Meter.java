@@ -1,41 +1,36 @@
 package dev.lifeboat.cli.output;
 
 import dev.lifeboat.core.job.Event;
+import dev.lifeboat.core.job.Pace;
 import dev.lifeboat.core.job.Units;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 
 /** The progress of one phase, with its recent rate and the time left at that rate. */
 final class Meter {
-    private static final long WINDOW_NANOS = Duration.ofSeconds(20).toNanos();
     private static final int BAR_WIDTH = 16;
-
-    private record Sample(long nanos, Event.Progress progress) {}
 
     private final String title;
     private final long startNanos;
-    private final Deque<Sample> samples = new ArrayDeque<>();
+    private final Pace pace;
+    private long lastNanos;
     private Event.Progress progress = new Event.Progress(0, 0, 0);
 
     Meter(String title, long nanos) {
         this.title = title;
         this.startNanos = nanos;
-        samples.add(new Sample(nanos, progress));
+        this.lastNanos = nanos;
+        this.pace = new Pace(nanos);
     }
 
     void update(Event.Progress latest) {
         progress = latest;
     }
 
-    /** Called at a steady pace, so that a stall shows as a falling rate. */
     void sample(long nanos) {
-        samples.add(new Sample(nanos, progress));
-        while (samples.size() > 2 && nanos - samples.getFirst().nanos() > WINDOW_NANOS) {
-            samples.removeFirst();
-        }
+        lastNanos = nanos;
+        pace.sample(nanos, progress);
     }
 
     /** For a terminal. */
@@ -51,25 +46,17 @@ final class Meter {
     }
 
     private List<String> figures() {
-        Sample first = samples.getFirst();
-        Sample last = samples.getLast();
-        double seconds = Math.max(last.nanos() - first.nanos(), 1) / 1e9;
         List<String> figures = new ArrayList<>();
         if (progress.total() > 0) {
             figures.add(percent() + "%");
         }
         if (progress.bytes() > 0) {
             figures.add(Units.size(progress.bytes()));
-            figures.add(Units.size(
-                            (long) ((last.progress().bytes() - first.progress().bytes()) / seconds)) + "/s");
+            figures.add(Units.size(pace.bytesPerSecond()) + "/s");
         }
-        long recentWork = last.progress().done() - first.progress().done();
-        long workLeft = progress.total() - progress.done();
-        if (recentWork > 0 && workLeft > 0) {
-            figures.add(Units.duration(Duration.ofMillis((long) (1000 * seconds * workLeft / recentWork))) + " left");
-        } else {
-            figures.add(Units.duration(Duration.ofNanos(last.nanos() - startNanos)) + " so far");
-        }
+        figures.add(pace.timeLeft()
+                .map(left -> Units.duration(left) + " left")
+                .orElse(Units.duration(Duration.ofNanos(lastNanos - startNanos)) + " so far"));
         return figures;
     }
 

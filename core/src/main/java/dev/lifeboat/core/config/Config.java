@@ -10,6 +10,7 @@ import java.util.Optional;
 import org.tomlj.Toml;
 import org.tomlj.TomlParseError;
 import org.tomlj.TomlParseResult;
+import org.tomlj.TomlPosition;
 
 /** The configuration file, checked as a whole: a slip in tonight's profile shows in this afternoon's command. */
 public final class Config {
@@ -78,7 +79,7 @@ public final class Config {
     static TomlParseResult toml(String text, Path file) {
         TomlParseResult toml;
         try {
-            toml = Toml.parse(text.replace("\r\n", "\n"));
+            toml = Toml.parse(text.replaceAll("\r\n?", "\n"));
         } catch (StackOverflowError e) {
             throw Failure.usage("%s nests its values too deeply.".formatted(file), "Check its brackets.");
         }
@@ -94,9 +95,23 @@ public final class Config {
                                     error.position().line(),
                                     error.position().column(),
                                     reason),
-                    "The file is TOML: text goes in straight quotes, as in host = \"db1\", and each key appears once.");
+                    lookalike(text, error.position())
+                            + "The file is TOML: text goes in straight quotes, as in host = \"db1\", and each key appears once.");
         }
         return toml;
+    }
+
+    /** Text pasted from a document brings curly quotes and no-break spaces, which look like the real thing. */
+    private static String lookalike(String text, TomlPosition position) {
+        return text.lines()
+                .skip(position.line() - 1L)
+                .limit(1)
+                .flatMap(line ->
+                        line.codePoints().skip(position.column() - 1L).limit(1).boxed())
+                .filter(character -> character > '~')
+                .map(character -> "The character there is a %s. ".formatted(Character.getName(character)))
+                .findFirst()
+                .orElse("");
     }
 
     static Path home(Map<String, String> environment) {

@@ -72,7 +72,12 @@ final class Section {
     }
 
     Optional<Integer> number(String key, int least, int most) {
-        return typed(key, Long.class, "a whole number, without quotes").map(number -> {
+        // Templates tend to quote everything.
+        Optional<Long> quoted = value(key)
+                .map(String::valueOf)
+                .filter(text -> text.matches("\\d{1,18}"))
+                .map(Long::valueOf);
+        return quoted.or(() -> typed(key, Long.class, "a whole number")).map(number -> {
             if (number < least || number > most) {
                 throw error(key, "%s cannot be %d.".formatted(key, number), "Use %d to %d.".formatted(least, most));
             }

@@ -61,6 +61,11 @@ public final class Settings {
         return Selection.of(list(Setting.DATABASES), list(Setting.TABLES), list(Setting.EXCLUDE));
     }
 
+    /** The series for a backup of {@code chosen}. One of other tables than the profile's must not displace its backups. */
+    public Optional<String> seriesFor(Selection chosen) {
+        return get(Setting.SERIES).filter(series -> chosen.equals(selection()));
+    }
+
     public Retention retention() {
         return new Retention(
                 get(Setting.KEEP_LAST).orElse(0),

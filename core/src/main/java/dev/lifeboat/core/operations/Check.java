@@ -1,5 +1,7 @@
 package dev.lifeboat.core.operations;
 
+import dev.lifeboat.core.binlog.BinlogArchive;
+import dev.lifeboat.core.binlog.History;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
@@ -49,7 +51,7 @@ public final class Check {
     /**
      * How one series stands against one limit.
      *
-     * @param name the backup in question, if there is one
+     * @param name the backup or the archive in question, if there is one
      * @param problem null if all is well
      */
     public record Finding(
@@ -85,6 +87,9 @@ public final class Check {
                 }
                 if (options.maxDrillAge() != null) {
                     findings.add(check.drill(series, options.maxDrillAge()));
+                }
+                if (options.maxBinlogAge() != null) {
+                    findings.add(check.binlog(series, options.maxBinlogAge()));
                 }
             }
             return new Result(findings.stream().allMatch(finding -> finding.problem() == null), findings);
@@ -162,6 +167,33 @@ public final class Check {
             }
         }
         return newest;
+    }
+
+    private Finding binlog(String series, Duration limit) {
+        BinlogArchive archive = BinlogArchive.read(repository);
+        Optional<Manifest> backup = complete(series).stream().findFirst();
+        Optional<Manifest.Source> source =
+                backup.map(Manifest::source).filter(known -> !known.server().isEmpty());
+        Optional<History> found = archive.current().stream()
+                .filter(history -> source.isEmpty() || source.get().server().equals(history.server()))
+                .min(Comparator.comparing(History::archivedAt));
+        if (found.isEmpty()) {
+            return new Finding(
+                    series, Subject.BINLOG, null, null, null, limit, "No binary log of its server is archived.");
+        }
+        History history = found.get();
+        Instant end =
+                history.segments().get(history.segments().size() - 1).extent().until();
+        Optional<String> problem = lateness("The archive of binary logs", history.archivedAt(), limit)
+                // An archive that has not yet caught up with the backup says nothing about it.
+                .or(() -> backup.filter(newest ->
+                                source.isPresent() && source.get().snapshot().isBefore(history.archivedAt()))
+                        .filter(newest -> archive.window(newest)
+                                .filter(window -> !window.until().isBefore(end))
+                                .isEmpty())
+                        .map(newest -> "The archived binary logs do not lead from %s to the present."
+                                .formatted(newest.name())));
+        return finding(series, Subject.BINLOG, history.id(), history.archivedAt(), limit, problem);
     }
 
     private Finding finding(

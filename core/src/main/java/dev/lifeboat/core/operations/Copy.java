@@ -1,5 +1,7 @@
 package dev.lifeboat.core.operations;
 
+import dev.lifeboat.core.binlog.BinlogArchive;
+import dev.lifeboat.core.binlog.Segment;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
@@ -10,6 +12,7 @@ import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.ObjectCopier;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
+import dev.lifeboat.core.storage.Tier;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -17,9 +20,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Copies backups to another repository, with the parents that they build on. */
+/** Copies backups to another repository, with the parents that they build on and the binary logs that follow them. */
 public final class Copy {
     /**
      * What to copy, and where to.
@@ -46,7 +50,7 @@ public final class Copy {
     }
 
     /** The backups, parents first. */
-    public record Result(String to, List<Copied> backups) {}
+    public record Result(String to, List<Copied> backups, ObjectCopier.Tally binlogs) {}
 
     /** {@code alreadyThere} counts the objects that an earlier copy had stored. */
     public record Copied(String name, long copiedObjects, long copiedBytes, long alreadyThere) {}
@@ -68,8 +72,36 @@ public final class Copy {
                 ObjectCopier.Tally tally = copier.copy();
                 copied.add(new Copied(backup.name(), tally.copiedObjects(), tally.copiedBytes(), tally.alreadyThere()));
             });
-            return new Result(target.transfer().location().toString(), copied);
+            return new Result(
+                    target.transfer().location().toString(), copied, copyBinlogs(source, target, options, job));
         }
+    }
+
+    /** For every backup in the target: yesterday's would otherwise stay cut off at yesterday's copy. */
+    private static ObjectCopier.Tally copyBinlogs(Repository source, Repository target, Options options, Job job) {
+        BinlogArchive archive = BinlogArchive.read(source);
+        List<Manifest> backups = archive.histories().isEmpty()
+                ? List.of()
+                : target.list().stream()
+                        .map(BackupEntry::manifest)
+                        .filter(Objects::nonNull)
+                        .toList();
+        Set<String> servers = backups.stream()
+                .map(Manifest::source)
+                .filter(Objects::nonNull)
+                .map(Manifest.Source::server)
+                .collect(Collectors.toSet());
+        Set<Segment> unneeded = Set.copyOf(archive.unneededBy(backups));
+        List<ObjectCopier.Item> segments = archive.histories().stream()
+                .filter(history -> servers.contains(history.server()))
+                .flatMap(history -> history.segments().stream())
+                .filter(segment -> !unneeded.contains(segment))
+                .map(segment -> new ObjectCopier.Item(segment.key(), segment.storedBytes(), segment.md5(), Tier.DATA))
+                .toList();
+        return segments.isEmpty()
+                ? new ObjectCopier.Tally(0, 0, 0)
+                : new ObjectCopier(source.transfer(), target.transfer(), options.readBack(), job)
+                        .copy("binary logs", Segment.FOLDER, segments);
     }
 
     private static Set<Manifest> chosen(Repository source, Options options, Job job) {

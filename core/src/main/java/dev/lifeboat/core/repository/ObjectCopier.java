@@ -51,7 +51,7 @@ public final class ObjectCopier {
      * @param prefix what all their keys start with
      */
     public Tally copy(String subject, String prefix, List<Item> items) {
-        Set<Item> unsound = faults("Checking the earlier copy of " + subject, prefix, items, true)
+        Set<Item> unsound = faults("Checking the earlier copy of " + subject, prefix, items, readBack)
                 .keySet();
         List<Item> wanted = items.stream().filter(unsound::contains).toList();
         send(subject, wanted);

@@ -67,6 +67,14 @@ class ConfigTest {
     }
 
     @Test
+    void quotedNumberReadsTheSame() throws IOException {
+        assertThat(load(FILE.replace("3307", "\"3307\""))
+                        .entry(Group.SERVERS, "main")
+                        .get(Setting.PORT))
+                .contains(3307);
+    }
+
+    @Test
     void pathsAreRelativeToTheFile() throws IOException {
         Config config = load(FILE);
         assertThat(config.entry(Group.SERVERS, "main").get(Setting.PASSWORD))
@@ -90,7 +98,9 @@ class ConfigTest {
             [servers.main]      | [server.main]        | line 2: Unknown key 'server' at the top level | nearest known key is 'servers'
             location = "backups"| locaton = "backups"  | line 12: Unknown key 'locaton' | 'location'
             location = "backups"| # none               | line 11: [repositories.nearby] has no location | Add one
-            port = 3307         | port = "3307"        | line 4: port has the wrong type | without quotes
+            port = 3307         | port = "many"        | line 4: port has the wrong type | whole number
+            port = 3307         | port\u00A0= 3307     | line 4, column 5 | NO-BREAK SPACE
+            host = "db1"        | host = “db1”         | line 3, column 8 | LEFT DOUBLE QUOTATION MARK
             port = 3307         | port = 70000         | line 4: port cannot be 70000 | 65535
             keep-daily = 7      | keep-daily = -1      | line 23: keep-daily cannot be -1 | Use 0
             max-age = "26h"     | max-age = 26         | line 24: max-age: '26' is not a duration | 26h

@@ -1,5 +1,7 @@
 package dev.lifeboat.core.operations.prune;
 
+import dev.lifeboat.core.binlog.BinlogArchive;
+import dev.lifeboat.core.binlog.Segment;
 import dev.lifeboat.core.config.Retention;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
@@ -13,6 +15,8 @@ import dev.lifeboat.core.repository.Presence;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.storage.ObjectInfo;
+import dev.lifeboat.core.storage.ObjectStore;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -23,10 +27,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Deletes the backups that no rule keeps, and the remains of failed ones. */
 public final class Prune {
-    /** With a null {@code series}, each is pruned on its own. */
+    /**
+     * What to keep.
+     *
+     * @param keepBinlogs how far back recovery to a point in time must reach; null for as far as the backups do
+     * @param series null to prune each on its own
+     */
     public record Options(
             RepositorySettings repository,
             Retention retention,
+            @Nullable Duration keepBinlogs,
             @Nullable String series,
             boolean dryRun) {
         public Options {
@@ -59,8 +69,8 @@ public final class Prune {
         }
     }
 
-    /** The backups, oldest first. */
-    public record Result(boolean dryRun, List<Decision> backups, long freedBytes) {
+    /** The backups, oldest first, and how many segments of binary logs went with them. */
+    public record Result(boolean dryRun, List<Decision> backups, int deletedBinlogSegments, long freedBytes) {
         public long count(Action action) {
             return backups.stream()
                     .filter(decision -> decision.action() == action)
@@ -100,11 +110,19 @@ public final class Prune {
         if (!options.dryRun()) {
             delete(listing.stream().filter(entry -> goes(entry.name())).toList(), plan.lineage());
         }
-        long freed = decisions.values().stream()
-                .filter(decision -> goes(decision.name()))
-                .mapToLong(Decision::storedBytes)
-                .sum();
-        return new Result(options.dryRun(), List.copyOf(decisions.values()), freed);
+        List<BackupEntry> kept =
+                listing.stream().filter(entry -> !goes(entry.name())).toList();
+        List<Segment> segments = BinlogRetention.expired(
+                BinlogArchive.read(repository), kept, options, job.clock().instant());
+        if (!options.dryRun() && !segments.isEmpty()) {
+            deleteBinlogs(segments);
+        }
+        long freed = segments.stream().mapToLong(Segment::storedBytes).sum()
+                + decisions.values().stream()
+                        .filter(decision -> goes(decision.name()))
+                        .mapToLong(Decision::storedBytes)
+                        .sum();
+        return new Result(options.dryRun(), List.copyOf(decisions.values()), segments.size(), freed);
     }
 
     private boolean inScope(BackupEntry entry) {
@@ -167,6 +185,16 @@ public final class Prune {
                         .forEach(ancestor -> turn(ancestor.name(), Action.KEEP, "parent of " + entry.name()));
             }
             job.advance(0, 1);
+        }
+    }
+
+    private void deleteBinlogs(List<Segment> segments) {
+        job.phase("Deleting binary logs", segments.size());
+        // In batches, since an idle server alone leaves a segment a minute.
+        for (int start = 0; start < segments.size(); start += ObjectStore.DELETE_BATCH) {
+            List<Segment> batch = segments.subList(start, Math.min(segments.size(), start + ObjectStore.DELETE_BATCH));
+            repository.transfer().deleteAll(batch.stream().map(Segment::key).toList());
+            job.advance(0, batch.size());
         }
     }
 

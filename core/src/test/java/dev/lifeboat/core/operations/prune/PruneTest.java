@@ -68,7 +68,7 @@ class PruneTest {
 
     @Test
     void refusesWithoutARule() {
-        assertThatThrownBy(() -> new Prune.Options(folder.settings(), Retention.NONE, null, false))
+        assertThatThrownBy(() -> new Prune.Options(folder.settings(), Retention.NONE, null, null, false))
                 .hasMessageContaining("No retention rule");
     }
 
@@ -108,6 +108,6 @@ class PruneTest {
     }
 
     private Prune.Result prune(boolean dryRun, Job job) {
-        return Prune.run(new Prune.Options(folder.settings(), LAST_ONE, null, dryRun), job);
+        return Prune.run(new Prune.Options(folder.settings(), LAST_ONE, null, null, dryRun), job);
     }
 }

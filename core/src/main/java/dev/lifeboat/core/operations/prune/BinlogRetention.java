@@ -1,0 +1,65 @@
+package dev.lifeboat.core.operations.prune;
+
+import dev.lifeboat.core.binlog.BinlogArchive;
+import dev.lifeboat.core.binlog.Segment;
+import dev.lifeboat.core.repository.BackupEntry;
+import dev.lifeboat.core.repository.Manifest;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Which archived binary logs no kept backup needs. */
+final class BinlogRetention {
+    private static final Duration CLOCK_SLACK = Duration.ofMinutes(10);
+
+    private BinlogRetention() {}
+
+    /** Oldest first. */
+    static List<Segment> expired(BinlogArchive archive, List<BackupEntry> kept, Prune.Options options, Instant now) {
+        List<Manifest> complete = kept.stream()
+                .map(BackupEntry::manifest)
+                .filter(Objects::nonNull)
+                .toList();
+        List<Manifest> starts = complete.stream()
+                .filter(backup -> !isBeforeWindow(backup, complete, archive, options, now))
+                .toList();
+        // A backup without a manifest has no known position, so it keeps every file that grew after it began.
+        Instant unsure = kept.stream()
+                .filter(entry -> entry.manifest() == null)
+                .map(entry -> entry.started().minus(CLOCK_SLACK))
+                .min(Comparator.naturalOrder())
+                .orElse(Instant.MAX);
+        Set<String> spared = archive.histories().stream()
+                .flatMap(history -> history.segments().stream())
+                .filter(segment -> !segment.extent().seen().isBefore(unsure))
+                .map(BinlogRetention::file)
+                .collect(Collectors.toSet());
+        return archive.unneededBy(starts).stream()
+                .filter(segment -> !spared.contains(file(segment)))
+                .toList();
+    }
+
+    /** Whether a later backup of its series already reaches back to the start of the window that is to be kept. */
+    private static boolean isBeforeWindow(
+            Manifest backup, List<Manifest> kept, BinlogArchive archive, Prune.Options options, Instant now) {
+        Duration window = options.keepBinlogs();
+        if (window == null || (options.series() != null && !options.series().equals(backup.series()))) {
+            return false;
+        }
+        return kept.stream()
+                .filter(later -> later.series().equals(backup.series())
+                        && later.finished().isAfter(backup.finished()))
+                .filter(later -> later.skipped() == 0
+                        && Duration.between(later.finished(), now).compareTo(window) >= 0)
+                .anyMatch(later -> archive.window(later).isPresent());
+    }
+
+    private static String file(Segment segment) {
+        Segment.Extent extent = segment.extent();
+        return extent.server() + "-" + extent.generation() + "/" + extent.file();
+    }
+}
