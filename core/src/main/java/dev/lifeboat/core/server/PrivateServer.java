@@ -9,7 +9,10 @@ import dev.lifeboat.core.server.ServerVersion.Flavour;
 import dev.lifeboat.core.sql.Sql;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.security.SecureRandom;
 import java.time.Duration;
@@ -32,12 +35,14 @@ public final class PrivateServer implements AutoCloseable {
     private static final String REMEDY =
             "Check that the server's version suits the data (--server-bin chooses another), and that there is room on the disk.";
 
+    private final Path datadir;
     private final PrivateFolder folder;
     private final ChildProcess process;
     private final ServerSettings settings;
     private final Job job;
 
-    private PrivateServer(PrivateFolder folder, ChildProcess process, ServerSettings settings, Job job) {
+    private PrivateServer(Path datadir, PrivateFolder folder, ChildProcess process, ServerSettings settings, Job job) {
+        this.datadir = datadir;
         this.folder = folder;
         this.process = process;
         this.settings = settings;
@@ -111,12 +116,35 @@ public final class PrivateServer implements AutoCloseable {
         }
         process.terminate();
         process.succeed(REMEDY);
+        if (!runAsRoot().isEmpty()) {
+            handOver();
+        }
     }
 
     @Override
     public void close() {
         process.close();
         folder.close();
+    }
+
+    /** A server that ran as root leaves files which the directory's owner could not open. */
+    private void handOver() {
+        try (Stream<Path> tree = Files.walk(datadir.toRealPath())) {
+            PosixFileAttributes wanted = Files.readAttributes(datadir, PosixFileAttributes.class);
+            for (Path file : tree.toList()) {
+                PosixFileAttributeView view =
+                        Files.getFileAttributeView(file, PosixFileAttributeView.class, LinkOption.NOFOLLOW_LINKS);
+                if (!view.getOwner().equals(wanted.owner())) {
+                    view.setOwner(wanted.owner());
+                    view.setGroup(wanted.group());
+                }
+            }
+        } catch (IOException e) {
+            throw Failure.failed(
+                            "Could not give the files in %s to its owner: %s.".formatted(datadir, e),
+                            "Run chown -R on it.")
+                    .because(e);
+        }
     }
 
     private static PrivateServer start(
@@ -149,7 +177,7 @@ public final class PrivateServer implements AutoCloseable {
                 command.add("--init-file=" + folder.write("init.sql", guestAccount(password)));
             }
             ServerSettings settings = ServerSettings.socket(socket, asGuest ? GUEST : "root", password);
-            server = new PrivateServer(folder, ChildProcess.working(command, job), settings, job);
+            server = new PrivateServer(datadir, folder, ChildProcess.working(command, job), settings, job);
             server.awaitReady();
             return server;
         } catch (RuntimeException e) {
