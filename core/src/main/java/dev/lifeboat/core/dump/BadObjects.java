@@ -32,6 +32,13 @@ final class BadObjects {
                             "Run the backup again when no table is being changed.")
                     .because(error);
         }
+        if (error.lockConflict()) {
+            throw Failure.failed(
+                            "Gave up waiting for %s, which is being changed or is locked for writing."
+                                    .formatted(object),
+                            "Run the backup again when that has ended.")
+                    .because(error);
+        }
         if (!error.denied() && !BROKEN.contains(error.code())) {
             throw error.failure("read " + object);
         }

@@ -16,6 +16,8 @@ import java.util.List;
 final class DdlGuard {
     private static final int TABLES_PER_STATEMENT = 50;
 
+    private static final int MOST_SHARED_TABLES = 500;
+
     private final Session session;
     private final boolean wholeInstance;
     private volatile List<ObjectName> held = List.of();
@@ -59,6 +61,22 @@ final class DdlGuard {
                 throw explain(e);
             }
         }
+    }
+
+    /**
+     * Readies a reader, which could otherwise queue behind a change that is itself waiting for this guard. With few
+     * tables the reader takes the same locks beforehand. With many that costs too much, and it gives up soon instead.
+     */
+    void admit(Session reader) {
+        if (held.size() <= MOST_SHARED_TABLES) {
+            reader.execute("SET lock_wait_timeout = 3");
+            try {
+                touch(reader, held);
+            } catch (SqlError e) {
+                throw explain(e);
+            }
+        }
+        reader.execute("SET lock_wait_timeout = " + (held.size() <= MOST_SHARED_TABLES ? 60 : 5));
     }
 
     /** The tables on which this guard holds a metadata lock. */

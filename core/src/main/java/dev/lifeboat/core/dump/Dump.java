@@ -92,6 +92,7 @@ public final class Dump {
         SnapshotTaker taker = new SnapshotTaker(sessions, helper, connections, seesOthers, job);
         Moment moment = capture(helper, guard, taker);
         Snapshot snapshot = moment.snapshot();
+        snapshot.readers().forEach(guard::admit);
         explain(snapshot, taker, helper);
         Visibility.report(helper, moment.inventory(), options.selection(), job);
         List<Account> accounts = options.users() ? Accounts.read(helper, job) : List.of();

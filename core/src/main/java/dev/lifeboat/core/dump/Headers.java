@@ -23,19 +23,26 @@ final class Headers {
             "CREATE (?:`[^`]*+`|\"[^\"]*+\"|'(?:[^'\\\\]++|\\\\.)*+'|(?! DO | FOR EACH ROW)[^(`'\"])*+",
             Pattern.DOTALL | Pattern.CASE_INSENSITIVE);
 
+    private static final Pattern DEFINER = Pattern.compile("CREATE DEFINER=(?:`[^`]*+`|@)++");
+
     /** What it wrote between a routine's parameters and its body. */
     private static final Pattern MIDDLE = Pattern.compile("\\) RETURNS [^\n]*+|\n    COMMENT '[^\n]*+");
 
     private Headers() {}
 
-    static byte[] inOneCharacterSet(Session session, byte[] sql, String characterSet) {
-        if (characterSet.startsWith("utf8") || characterSet.equals("binary")) {
+    static byte[] inOneCharacterSet(Session session, String keyword, byte[] sql, String characterSet) {
+        if (keyword.equals("VIEW") || characterSet.startsWith("utf8") || characterSet.equals("binary")) {
             return sql;
         }
         String text = new String(sql, ISO_8859_1);
         Matcher front = FRONT.matcher(text);
         int copied = front.lookingAt() ? front.end() : 0;
         boolean routine = text.startsWith("(", copied);
+        if (session.version().mariaDb() && !keyword.equals("EVENT")) {
+            // MariaDB has the names after the definer in the client's character set already.
+            Matcher definer = DEFINER.matcher(text);
+            copied = definer.lookingAt() ? definer.end() : 0;
+        }
         StringBuilder result = new StringBuilder(convertQuoted(session, text.substring(0, copied), characterSet));
         Matcher middle = MIDDLE.matcher(text);
         for (int part = 0; routine && part < 2 && middle.find(copied); part++) {
@@ -50,7 +57,7 @@ final class Headers {
                 .replaceAll(match -> Matcher.quoteReplacement(convert(session, match.group(), characterSet)));
     }
 
-    /** Servers differ in which parts they convert themselves. Those are not valid UTF-8, and stay as they are. */
+    /** What is ASCII or not UTF-8 at all needs no change. */
     private static String convert(Session session, String quoted, String characterSet) {
         byte[] bytes = quoted.getBytes(ISO_8859_1);
         String decoded = new String(bytes, UTF_8);

@@ -21,11 +21,21 @@ record Inventory(
     private static final Set<String> SYSTEM_SCHEMAS = Set.of("mysql", "sys", "ndbinfo", "#mysql50#lost+found");
     private static final Set<String> SNAPSHOT_ENGINES = Set.of("innodb", "rocksdb", "tokudb");
 
+    private static final int BUSY_SECONDS = 600;
+
     /** What a restore names its journal and its unfinished tables. */
     private static final String SCRATCH_PREFIX = "_lifeboat_";
 
-    /** A base table. Its rows and bytes are the server's estimates. */
-    record Entry(ObjectName name, String engine, boolean versioned, long rows, long bytes) {
+    /**
+     * A base table. Its rows and bytes are the server's estimates.
+     *
+     * @param idleSeconds since it was last written, or -1 if the server remembers no write
+     */
+    record Entry(ObjectName name, String engine, boolean versioned, long rows, long bytes, long idleSeconds) {
+        boolean isBusy() {
+            return idleSeconds >= 0 && idleSeconds < BUSY_SECONDS;
+        }
+
         boolean transactional() {
             return SNAPSHOT_ENGINES.contains(engine.toLowerCase(Locale.ROOT));
         }
@@ -46,7 +56,10 @@ record Inventory(
         List<ObjectName> views = new ArrayList<>();
         List<ObjectName> sequences = new ArrayList<>();
         for (String schema : schemas.keySet()) {
-            for (Row row : tablesOf(session, schema, ", TABLE_TYPE, ENGINE, TABLE_ROWS, DATA_LENGTH")) {
+            for (Row row : tablesOf(
+                    session,
+                    schema,
+                    ", TABLE_TYPE, ENGINE, TABLE_ROWS, DATA_LENGTH, IFNULL(ABS(TIMESTAMPDIFF(SECOND, UPDATE_TIME, NOW())), -1)")) {
                 ObjectName name = new ObjectName(schema, row.text(1));
                 seen.add(name);
                 if (selection.includes(name)) {
@@ -59,7 +72,8 @@ record Inventory(
                                     row.text(3),
                                     row.text(2).equals("SYSTEM VERSIONED"),
                                     row.number(4),
-                                    row.number(5)));
+                                    row.number(5),
+                                    row.number(6)));
                     }
                 }
             }

@@ -39,7 +39,7 @@ final class Sessions implements AutoCloseable {
         Session session = server.open();
         open.add(session);
         session.execute(RowFormat.READ_SESSION
-                + ", sql_quote_show_create = 1, net_write_timeout = 86400, lock_wait_timeout = 60");
+                + ", sql_quote_show_create = 1, net_write_timeout = 86400, lock_wait_timeout = 10");
         settings.removeIf(setting -> !trySet(session, setting));
         return session;
     }

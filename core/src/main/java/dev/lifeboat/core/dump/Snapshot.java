@@ -27,9 +27,6 @@ record Snapshot(
         List<ReplicaPosition> sources,
         Map<ObjectName, Frozen> frozen,
         Duration pause) {
-    /** Going back to this keeps the snapshot, and releases the metadata locks taken since. */
-    static final String SAVEPOINT = "lifeboat";
-
     /** The rows of a small table as stored text. */
     record Frozen(ByteArrayOutputStream text, RowDigest digest, long inexactRows) {}
 
@@ -38,7 +35,7 @@ record Snapshot(
         readers.forEach(reader -> reader.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY"));
     }
 
-    /** The same snapshot with the positions that only it can tell, ready for reading. */
+    /** The same snapshot with the positions that only it can tell. */
     Snapshot settled() {
         Session first = readers.get(0);
         Manifest.Binlog position = first.version().mariaDb()
@@ -46,7 +43,6 @@ record Snapshot(
                         .map(at -> Positions.withGtids(first, at, Optional.ofNullable(binlog)))
                         .orElse(null)
                 : binlog;
-        readers.forEach(reader -> reader.execute("SAVEPOINT " + SAVEPOINT));
         List<ReplicaPosition> corrected = sources.stream()
                 .map(source -> Positions.corrected(first, source))
                 .toList();

@@ -76,7 +76,7 @@ final class SnapshotTaker {
                 if (snapshot.isPresent()) {
                     return snapshot;
                 }
-            } catch (WritePause.Unavailable e) {
+            } catch (WriteLocks.Unavailable e) {
                 LOG.debug("No {} on this server", way, e);
                 obstacles.put(ways.removeFirst(), String.valueOf(e.getMessage()));
                 continue;
@@ -93,7 +93,7 @@ final class SnapshotTaker {
         return Optional.empty();
     }
 
-    private Optional<Snapshot> attempt(WritePause pause, Consistency way) throws WritePause.Unavailable {
+    private Optional<Snapshot> attempt(WritePause pause, Consistency way) throws WriteLocks.Unavailable {
         Optional<Long> blocker =
                 way == Consistency.GLOBAL_LOCK ? new Activity(helper, sessions).flushBlocker(job) : Optional.empty();
         if (blocker.isPresent()) {

@@ -28,11 +28,20 @@ import org.jspecify.annotations.Nullable;
  * @param historyLost whether it is versioned by transaction id, a history that no other server can take
  */
 record SourceTable(
-        Table table, @Nullable SplitKey splitKey, long estimatedRows, long estimatedBytes, boolean historyLost) {
+        Inventory.Entry entry, Table table, @Nullable SplitKey splitKey, boolean historyLost) {
     private static final int LEAST_BYTES_PER_ROW = 24;
 
     ObjectName name() {
         return table.name();
+    }
+
+    long estimatedRows() {
+        return entry.rows();
+    }
+
+    /** Just after a load the server's count of rows is current, while its count of bytes is not. */
+    long estimatedBytes() {
+        return Math.max(entry.bytes(), entry.rows() * LEAST_BYTES_PER_ROW);
     }
 
     /** Reads columns and keys with two queries a schema, however many tables it has. */
@@ -100,9 +109,7 @@ record SourceTable(
                         parts.stream().map(row -> row.text("COLUMN_NAME")).toList());
         Table table =
                 new Table(entry.name(), RawSql.of(""), entry.engine(), columns, key, entry.transactional(), history);
-        // Just after a load the server's count of rows is current, while its count of bytes is not.
-        long bytes = Math.max(entry.bytes(), entry.rows() * LEAST_BYTES_PER_ROW);
-        return new SourceTable(table, SplitKey.of(parts, columns, keyTypes), entry.rows(), bytes, historyLost);
+        return new SourceTable(entry, table, SplitKey.of(parts, columns, keyTypes), historyLost);
     }
 
     private static Column column(Row row, boolean history) {

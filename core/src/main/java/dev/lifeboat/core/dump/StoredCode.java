@@ -178,9 +178,7 @@ final class StoredCode {
                 return;
             }
             String characterSet = row.text("character_set_client");
-            byte[] sql = keyword.equals("VIEW")
-                    ? row.bytes(column)
-                    : Headers.inOneCharacterSet(session, row.bytes(column), characterSet);
+            byte[] sql = Headers.inOneCharacterSet(session, keyword, row.bytes(column), characterSet);
             keep.accept(new Definition(
                     RawSql.of(sql),
                     row.has("sql_mode") ? row.text("sql_mode") : "",

@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One connection's share of the work: it copies ranges of tables until none is left. */
 final class TableReader {
+    /** Going back to this keeps the snapshot, and releases the metadata locks taken since. */
+    private static final String SAVEPOINT = "lifeboat";
+
     private final Session session;
     private final Shared shared;
     private final Job job;
@@ -44,6 +47,7 @@ final class TableReader {
     }
 
     void run() throws InterruptedException {
+        session.execute("SAVEPOINT " + SAVEPOINT);
         for (TableCopy table = shared.queue().take();
                 table != null;
                 table = shared.queue().take()) {
@@ -59,7 +63,7 @@ final class TableReader {
             }
             current = null;
             // This fails if an error has ended the transaction, so no row is ever read outside the snapshot.
-            session.execute("ROLLBACK TO SAVEPOINT " + Snapshot.SAVEPOINT);
+            session.execute("ROLLBACK TO SAVEPOINT " + SAVEPOINT);
         }
         session.execute("ROLLBACK");
     }

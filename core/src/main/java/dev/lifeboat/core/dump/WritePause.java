@@ -1,7 +1,5 @@
 package dev.lifeboat.core.dump;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
@@ -14,19 +12,16 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One short attempt to stop writes, open every reader's snapshot, and let the writes go on. */
 final class WritePause {
     private static final Logger LOG = LoggerFactory.getLogger(WritePause.class);
-
-    /** Writers queue from the moment that the lock is asked for, so this is all that a failed attempt costs them. */
-    private static final Duration TO_ACQUIRE = Duration.ofMillis(350);
 
     private static final Duration TO_FREEZE = Duration.ofMillis(350);
     private static final long MOST_FROZEN_BYTES = 8L * Units.MIB;
@@ -35,38 +30,32 @@ final class WritePause {
     private static final Duration REPLICA_SETTLES = Duration.ofMillis(30);
 
     private final Sessions sessions;
-    private final Session killer;
+    private final Session helper;
     private final List<Session> readers;
     private final List<SourceTable> tables;
     private final Job job;
 
-    /** The server will not ever grant this kind of lock. */
-    static final class Unavailable extends Exception {
-        Unavailable(SqlError cause) {
-            super(cause.words(), cause);
-        }
-    }
-
-    WritePause(Sessions sessions, Session killer, List<Session> readers, List<SourceTable> tables, Job job) {
+    WritePause(Sessions sessions, Session helper, List<Session> readers, List<SourceTable> tables, Job job) {
         this.sessions = sessions;
-        this.killer = killer;
+        this.helper = helper;
         this.readers = readers;
         this.tables = tables;
         this.job = job;
     }
 
     /** Empty if the lock did not come in time. */
-    Optional<Snapshot> attempt(Consistency way) throws Unavailable {
-        try (Session holder = sessions.open()) {
-            // Should this program be suspended, the server frees the lock by itself. InnoDB locks a table only outside
-            // autocommit, and MariaDB relies on that to wait for open transactions.
-            holder.execute(
-                    "SET lock_wait_timeout = 1, innodb_lock_wait_timeout = 1, wait_timeout = 3, net_write_timeout = 3, innodb_table_locks = 1, autocommit = 0");
-            Scanner scanner = new Scanner(holder, Integer.MAX_VALUE);
-            boolean replica = !Positions.replicas(holder).isEmpty();
-            List<String> statements = statements(way);
+    Optional<Snapshot> attempt(Consistency way) throws WriteLocks.Unavailable {
+        boolean replica = !Positions.replicas(helper).isEmpty();
+        List<SourceTable> outside = tables.stream()
+                .filter(source ->
+                        !source.table().transactional() && source.table().holdsRows())
+                .sorted(Comparator.comparingLong(SourceTable::estimatedBytes))
+                .toList();
+        try (WriteLocks locks = new WriteLocks(helper)) {
+            locks.prepare(way, tables, sessions);
+            Scanner scanner = new Scanner(locks.holder(), Integer.MAX_VALUE);
             long start = System.nanoTime();
-            if (!acquire(holder, statements)) {
+            if (!locks.acquire()) {
                 return Optional.empty();
             }
             Snapshot.begin(readers);
@@ -74,70 +63,30 @@ final class WritePause {
             if (replica) {
                 job.sleep(REPLICA_SETTLES);
             }
-            Optional<Manifest.Binlog> binlog;
-            List<ReplicaPosition> sources;
-            try {
-                // An answer on this connection also proves that the lock has held until now.
-                sources = replica ? Positions.replicas(holder) : List.of();
-                binlog = Positions.binlog(holder);
-            } catch (SqlError e) {
-                LOG.debug("Lost the lock while the snapshots were opened", e);
+            Optional<Manifest.Binlog> binlog = Positions.binlog(helper);
+            List<ReplicaPosition> sources = replica ? Positions.replicas(helper) : List.of();
+            if (!locks.haveHeld()) {
                 return Optional.empty();
             }
-            Map<ObjectName, Snapshot.Frozen> frozen = freeze(holder, scanner);
-            release(holder, way);
+            Map<ObjectName, Snapshot.Frozen> frozen = new ConcurrentHashMap<>();
+            locks.within(TO_FREEZE, () -> freeze(outside, scanner, frozen));
+            locks.release();
             Duration pause = Duration.ofNanos(System.nanoTime() - start);
             return Optional.of(new Snapshot(way, readers, time, binlog.orElse(null), sources, frozen, pause));
         }
     }
 
-    private List<String> statements(Consistency way) {
-        return switch (way) {
-            case BACKUP_STAGE -> List.of("BACKUP STAGE START", "BACKUP STAGE BLOCK_COMMIT");
-            case TABLE_LOCKS ->
-                List.of(tables.stream()
-                        .map(table -> table.name().sql() + " READ")
-                        .collect(joining(", ", "LOCK TABLES ", "")));
-            default -> List.of("FLUSH TABLES WITH READ LOCK");
-        };
-    }
-
-    private boolean acquire(Session holder, List<String> statements) throws Unavailable {
-        Alarm alarm = new Alarm(holder, killer, TO_ACQUIRE);
-        SqlError refusal = null;
-        try (alarm) {
-            statements.forEach(holder::execute);
-        } catch (SqlError e) {
-            refusal = e;
-        }
-        // The alarm closes the connection, also when it rang just as the lock came.
-        if (holder.isUsable() && refusal != null && !refusal.lockConflict()) {
-            throw new Unavailable(refusal);
-        }
-        return holder.isUsable() && refusal == null;
-    }
-
     /** Reads the small tables that no snapshot covers, as many as time allows. */
-    private Map<ObjectName, Snapshot.Frozen> freeze(Session holder, Scanner scanner) {
-        List<SourceTable> outside = tables.stream()
-                .filter(source ->
-                        !source.table().transactional() && source.table().holdsRows())
-                .sorted(Comparator.comparingLong(SourceTable::estimatedBytes))
-                .toList();
-        Map<ObjectName, Snapshot.Frozen> frozen = new HashMap<>();
-        Alarm alarm = new Alarm(holder, killer, TO_FREEZE);
-        try (alarm) {
-            long room = MOST_FROZEN_BYTES;
-            for (SourceTable source : outside) {
-                if (source.estimatedBytes() > room || !holder.isUsable()) {
-                    break;
-                }
+    private static void freeze(
+            List<SourceTable> smallestFirst, Scanner scanner, Map<ObjectName, Snapshot.Frozen> frozen) {
+        long room = MOST_FROZEN_BYTES;
+        for (SourceTable source : smallestFirst) {
+            if (source.estimatedBytes() <= room) {
                 Optional<Snapshot.Frozen> rows = read(source, scanner);
                 rows.ifPresent(found -> frozen.put(source.name(), found));
                 room -= rows.map(found -> found.text().size()).orElse(0);
             }
         }
-        return frozen;
     }
 
     private static Optional<Snapshot.Frozen> read(SourceTable source, Scanner scanner) {
@@ -153,14 +102,6 @@ final class WritePause {
         } catch (SqlError e) {
             LOG.debug("{} will be read later, with the other tables", source.name(), e);
             return Optional.empty();
-        }
-    }
-
-    private static void release(Session holder, Consistency way) {
-        try {
-            holder.execute(way == Consistency.BACKUP_STAGE ? "BACKUP STAGE END" : "UNLOCK TABLES");
-        } catch (SqlError e) {
-            LOG.debug("The lock ends with its connection instead", e);
         }
     }
 }

@@ -1,0 +1,146 @@
+package dev.lifeboat.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import dev.lifeboat.it.fixture.Command;
+import dev.lifeboat.it.fixture.DatabaseServer;
+import dev.lifeboat.it.fixture.Lifeboat;
+import dev.lifeboat.it.fixture.Product;
+import dev.lifeboat.it.fixture.Scratch;
+import dev.lifeboat.it.fixture.Tools;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * Logical backups beside mysqldump. Arguments, all optional: the scale of the films database (4), the larger number of
+ * small tables (10000), and the product (MYSQL or MARIADB). A 0 skips that half.
+ */
+public final class DumpBench {
+    private static final int ROUNDS = 3;
+    private static final double MOST_RSS_MB = 417;
+
+    private DumpBench() {}
+
+    public static void main(String[] arguments) {
+        double scale = arguments.length > 0 ? Double.parseDouble(arguments[0]) : 4;
+        int tables = arguments.length > 1 ? Integer.parseInt(arguments[1]) : 10_000;
+        Product product = arguments.length > 2 ? Product.valueOf(arguments[2]) : Product.MYSQL;
+        if (scale > 0) {
+            films(product, scale);
+        }
+        if (tables > 0) {
+            smallTables(product, tables);
+        }
+    }
+
+    private static void films(Product product, double scale) {
+        Report.heading("Backing up films at scale %s from %s".formatted(scale, product));
+        String recipient = Command.shell("\"$1\" | \"$1\" -y")
+                .with(Tools.program("age-keygen"))
+                .succeed()
+                .stdout()
+                .strip();
+        Measurement ours;
+        try (DatabaseServer server = Films.server(product, scale)) {
+            // Unmeasured, so that no contender pays for reading the server's files from disk.
+            backup(server, "films");
+            List<Measurement> theirs = new ArrayList<>();
+            List<Measurement> plain = new ArrayList<>();
+            List<Measurement> encrypted = new ArrayList<>();
+            for (int round = 0; round < ROUNDS; round++) {
+                Path folder = Scratch.folderOnDisk();
+                theirs.add(Measurement.of(mysqldump(server, "films", folder.resolve("films.sql.zst"))));
+                Scratch.delete(folder);
+                plain.add(backup(server, "films"));
+                encrypted.add(backup(server, "films", "--recipient", recipient));
+            }
+            Measurement peer = Report.row("mysqldump --single-transaction | zstd -3", Measurement.median(theirs));
+            ours = Report.row("lifeboat backup", Measurement.median(plain));
+            Measurement sealed = Measurement.median(encrypted);
+            Report.row(
+                    "the same encrypted, at %d%% of the time".formatted(Math.round(100 * ours.timesAsFastAs(sealed))),
+                    sealed);
+            Report.atLeast("times as fast as mysqldump", ours.timesAsFastAs(peer), 1.5);
+            Report.atMost("RSS in MB", Math.max(ours.rssMb(), sealed.rssMb()), MOST_RSS_MB);
+        }
+        if (scale >= 1) {
+            try (DatabaseServer server = Films.server(product, scale / 4)) {
+                Measurement quarter = Report.row("lifeboat backup, a quarter of the rows", backup(server, "films"));
+                Report.atMost("RSS with four times the rows, against that", ours.rssMb() / quarter.rssMb(), 1.25);
+            }
+        }
+    }
+
+    private static void smallTables(Product product, int count) {
+        Report.heading("Small tables out and back on " + product);
+        try (DatabaseServer source = DatabaseServer.startOnDisk(product)) {
+            createTables(source, "few", count / 10);
+            createTables(source, "many", count);
+            double few = outAndBack(source, "few", count / 10);
+            double many = outAndBack(source, "many", count);
+            Path dump = Scratch.folderOnDisk().resolve("many.sql.zst");
+            Measurement out = Report.row(
+                    "mysqldump, %,d tables".formatted(count), Measurement.of(mysqldump(source, "many", dump)));
+            try (DatabaseServer target = DatabaseServer.startOnDisk(product)) {
+                Command load = Command.shell("zstd -dc \"$1\" | \"${@:2}\"")
+                        .with(dump, target.client("mysql").words());
+                Measurement back = Report.row("mysql, %,d tables".formatted(count), Measurement.of(load));
+                Report.atMost("time for ten times the tables", many / few, 10);
+                Report.atLeast("times as fast as mysqldump and mysql", (out.seconds() + back.seconds()) / many, 1);
+            }
+        }
+    }
+
+    /** Returns the seconds for both ways. */
+    private static double outAndBack(DatabaseServer source, String schema, int count) {
+        Path repo = Scratch.folderOnDisk();
+        Measurement out = Report.row(
+                "lifeboat backup, %,d tables".formatted(count),
+                Measurement.of(Lifeboat.asShipped("backup", "-r", repo, source, "--database", schema)));
+        try (DatabaseServer target = DatabaseServer.startOnDisk(source.product())) {
+            Measurement back = Report.row(
+                    "lifeboat restore, %,d tables".formatted(count),
+                    Measurement.of(Lifeboat.asShipped("restore", "-r", repo, "latest", target)));
+            if (!target.fingerprint(schema).equals(source.fingerprint(schema))) {
+                throw new AssertionError("The restored tables of " + schema + " differ from their source");
+            }
+            return out.seconds() + back.seconds();
+        }
+    }
+
+    private static void createTables(DatabaseServer server, String schema, int count) {
+        StringBuilder script =
+                new StringBuilder("SET sql_log_bin = 0; CREATE DATABASE %1$s; USE %1$s;\n".formatted(schema));
+        for (int table = 0; table < count; table++) {
+            script.append("CREATE TABLE t%d (id INT PRIMARY KEY, name VARCHAR(40), added DATETIME, KEY (name));\n"
+                    .formatted(table));
+            script.append(IntStream.rangeClosed(1, 10)
+                    .mapToObj(id -> "(%1$d, 'name %1$d', '2020-01-02 03:04:05')".formatted(id))
+                    .collect(joining(", ", "INSERT INTO t" + table + " VALUES ", ";\n")));
+        }
+        server.execute("SET GLOBAL innodb_flush_log_at_trx_commit = 0");
+        server.client("mysql")
+                .stdin(script.toString().getBytes(UTF_8))
+                .timeout(Duration.ofHours(1))
+                .succeed();
+    }
+
+    private static Measurement backup(DatabaseServer server, String schema, Object... options) {
+        Path repo = Scratch.folderOnDisk();
+        Measurement run = Measurement.of(Lifeboat.asShipped("backup", "-r", repo, server, "--database", schema)
+                .with(options));
+        Scratch.delete(repo);
+        return run;
+    }
+
+    private static Command mysqldump(DatabaseServer server, String schema, Path output) {
+        return Command.shell("\"$@\" | zstd -3")
+                .with(server.client("mysqldump", "--single-transaction", "--databases", schema)
+                        .words())
+                .stdout(output);
+    }
+}
