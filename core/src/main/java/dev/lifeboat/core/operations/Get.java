@@ -3,6 +3,7 @@ package dev.lifeboat.core.operations;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.physical.Piping;
 import dev.lifeboat.core.physical.StoredStream;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
@@ -54,7 +55,7 @@ public final class Get {
             if (options.extractTo().isPresent()) {
                 return extract(stream, paths, options.extractTo().get(), job);
             }
-            write(stream, paths, options.output());
+            write(stream, paths, options.output(), job);
             return new Result(stream.name(), null, 0);
         }
     }
@@ -71,9 +72,9 @@ public final class Get {
         return new Result(stream.name(), folder, files.size());
     }
 
-    private static void write(StoredStream stream, Set<String> paths, OutputStream output) {
+    private static void write(StoredStream stream, Set<String> paths, OutputStream output, Job job) {
         try {
-            stream.read(paths, output);
+            Piping.run(() -> stream.read(paths, output), job);
             output.flush();
         } catch (IOException e) {
             throw Failure.failed(

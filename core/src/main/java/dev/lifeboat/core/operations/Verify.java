@@ -1,5 +1,7 @@
 package dev.lifeboat.core.operations;
 
+import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.dump.LogicalBackup;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
@@ -91,10 +93,28 @@ public final class Verify {
             int number = piece;
             attempt(() -> reader.checkIndexPiece(number));
         }
+        if (decode && backup.kind() == Manifest.Kind.LOGICAL && damage.isEmpty()) {
+            attempt(() -> {
+                LogicalBackup logical = LogicalBackup.open(repository, backup);
+                logical.require(logical.select(Selection.all()));
+            });
+        }
         if (backup.physical() != null && backup.physical().incremental()) {
-            attempt(() -> new Lineage(repository.list()).requireIntact(backup));
+            ancestors(backup, repository);
         }
         return new Result(backup.name(), backup.objects(), backup.storedBytes(), decode, List.copyOf(damage));
+    }
+
+    /** They are not read, but an increment is of no use if they are not all there. */
+    private void ancestors(Manifest increment, Repository repository) {
+        Lineage lineage = new Lineage(repository.list());
+        if (increment.parent().isEmpty() && lineage.parent(increment).isEmpty()) {
+            job.warn("%s is an increment, and was stored without the backup that it builds on."
+                    .formatted(increment.name()));
+            return;
+        }
+        attempt(() -> lineage.requireIntact(increment)
+                .forEach(link -> repository.readStored(link).requirePresent()));
     }
 
     private static void stream(StoredStream stream) {

@@ -1,7 +1,5 @@
 package dev.lifeboat.core.physical;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.repository.BackupWriter;
@@ -17,8 +15,6 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -43,33 +39,12 @@ public final class Intake {
         this.job = job;
     }
 
-    /** Reads to the end. A read from a pipe cannot be interrupted, so it happens on a thread that can be left behind. */
     public void copy(InputStream source) {
-        CompletableFuture<Long> copied = new CompletableFuture<>();
-        Thread reader = new Thread(
-                () -> {
-                    try {
-                        copied.complete(chunks.copy(source, this::see));
-                    } catch (IOException e) {
-                        copied.completeExceptionally(Failure.failed(
-                                        "Cannot read the input: %s.".formatted(e.getMessage()),
-                                        "Check what it comes from.")
-                                .because(e));
-                    } catch (RuntimeException | Error e) {
-                        copied.completeExceptionally(e);
-                    }
-                },
-                "intake");
-        reader.setDaemon(true);
-        Job.Subscription cancellation = job.onCancel(() -> copied.completeExceptionally(Failure.cancelled()));
-        try (cancellation) {
-            reader.start();
-            copied.get();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw Failure.cancelled().because(e);
-        } catch (ExecutionException e) {
-            throw Failure.of(requireNonNull(e.getCause()));
+        try {
+            Piping.run(() -> chunks.copy(source, this::see), job);
+        } catch (IOException e) {
+            throw Failure.failed("Cannot read the input: %s.".formatted(e.getMessage()), "Check what it comes from.")
+                    .because(e);
         }
     }
 

@@ -37,9 +37,8 @@ public final class StreamWriter {
         sealer = new Sealer(Compression.NONE, sealer.recipients());
     }
 
-    /** Stores everything up to the end of {@code source}, and says how many bytes that was. */
-    public long copy(InputStream source, Watcher watcher) throws IOException {
-        long total = 0;
+    /** Stores everything up to the end of {@code source}. */
+    public void copy(InputStream source, Watcher watcher) throws IOException {
         long size;
         do {
             Buffer chunk = backup.buffer();
@@ -50,9 +49,7 @@ public final class StreamWriter {
                 watcher.see(chunk);
                 backup.submitPlain(path(++chunks) + sealer.suffix(), chunk, sealer);
             }
-            total += size;
         } while (size == backup.chunkSize());
-        return total;
     }
 
     public Manifest commit(

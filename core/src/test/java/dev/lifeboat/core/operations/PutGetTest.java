@@ -94,6 +94,19 @@ class PutGetTest {
         assertThatThrownBy(() -> put("future", backup(99, 40))).hasMessageContaining("only reached 40");
     }
 
+    @Test
+    void anIncrementIsDamagedWhenItsParentIs() throws IOException {
+        put("full", backup(0, 10));
+        put("first", backup(10, 20));
+        Verify.Options first = new Verify.Options(settings(), "first", Optional.empty());
+        assertThat(Verify.run(first, Job.silent()).damage()).isEmpty();
+        Files.delete(folder.resolve("repo/full/stream/00000001.zst"));
+        assertThat(Verify.run(first, Job.silent()).damage())
+                .singleElement()
+                .asString()
+                .contains("full/stream/00000001.zst is missing");
+    }
+
     private static byte[] backup(long from, long to) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         new FrameWriter(bytes)

@@ -81,6 +81,10 @@ class EncryptionIT {
     @Test
     void onlyTheContentsNeedAKey() {
         assertThat(Lifeboat.succeed("verify", repo, "physical").stdout()).contains("not decrypted");
+        assertThat(Lifeboat.succeed("verify", repo, "logical", "--identity", ourKey)
+                        .stdout())
+                .contains("intact")
+                .doesNotContain("not decrypted");
         assertThat(Lifeboat.succeed("show", repo, "logical").stdout())
                 .contains("encrypted")
                 .doesNotContain("hidden");
