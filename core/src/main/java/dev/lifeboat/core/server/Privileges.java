@@ -6,6 +6,7 @@ import dev.lifeboat.core.sql.Dialect;
 import dev.lifeboat.core.sql.Lexer;
 import dev.lifeboat.core.sql.Sql;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -94,6 +95,19 @@ public final class Privileges {
                 || grants.stream()
                         .anyMatch(grant ->
                                 schema.equals(grant.schema()) && table.equals(grant.table()) && grant.gives(privilege));
+    }
+
+    /**
+     * What follows ON in a GRANT for this schema. A grant that it has already is added to, because a second one would
+     * hide it; otherwise wildcards in the name are escaped.
+     */
+    public String grantTarget(String schema) {
+        String pattern = grants.stream()
+                .filter(grant -> grant.table() == null && specificity(grant, schema) >= 0)
+                .max(Comparator.comparingInt(grant -> specificity(grant, schema)))
+                .map(Grant::schema)
+                .orElseGet(() -> wildcards ? schema.replaceAll("[\\\\_%]", "\\\\$0") : schema);
+        return Sql.name(pattern) + ".*";
     }
 
     /** How many characters come before the first wildcard, or -1 if the grant is not for this schema. */

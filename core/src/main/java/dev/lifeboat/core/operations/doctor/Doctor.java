@@ -1,0 +1,150 @@
+package dev.lifeboat.core.operations.doctor;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.operations.doctor.Finding.Status;
+import dev.lifeboat.core.physical.BackupTool;
+import dev.lifeboat.core.repository.Repository;
+import dev.lifeboat.core.repository.RepositorySettings;
+import dev.lifeboat.core.server.Server;
+import dev.lifeboat.core.server.ServerSettings;
+import dev.lifeboat.core.server.ServerVersion;
+import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.server.VendorPrograms;
+import dev.lifeboat.core.transfer.Transfer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Finds out what would stop a job before the night on which it matters. It changes nothing on the server. */
+public final class Doctor {
+    private static final String PROBE = "_doctor";
+
+    /** The jobs that there are checks for. */
+    public enum Purpose {
+        BACKUP,
+        PHYSICAL,
+        BINLOG,
+        RESTORE,
+        DRILL
+    }
+
+    /** What to check. The selection says which schemas the account has to reach. */
+    public record Options(
+            ServerSettings server,
+            Optional<RepositorySettings> repository,
+            Set<Purpose> purposes,
+            Selection selection,
+            Optional<Path> serverBin) {}
+
+    public record Result(List<Finding> findings) {
+        /** Empty if there is nothing worse than a warning. */
+        public Optional<Failure> verdict() {
+            List<Status> bad = findings.stream()
+                    .map(Finding::status)
+                    .filter(status -> status == Status.PROBLEM || status == Status.UNREACHABLE)
+                    .toList();
+            Failure.Kind kind = bad.contains(Status.UNREACHABLE) ? Failure.Kind.UNREACHABLE : Failure.Kind.FAILED;
+            return bad.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(new Failure(
+                            kind,
+                            "Found %s.".formatted(Units.count(bad.size(), "problem")),
+                            "Each is listed with its remedy.",
+                            null));
+        }
+    }
+
+    private Doctor() {}
+
+    public static Result run(Options options, Job job) {
+        List<Finding> findings = new ArrayList<>(Finding.attempt("server", () -> server(options, job)));
+        boolean writes =
+                !Collections.disjoint(options.purposes(), EnumSet.of(Purpose.BACKUP, Purpose.PHYSICAL, Purpose.BINLOG));
+        options.repository()
+                .ifPresent(settings ->
+                        findings.addAll(Finding.attempt("repository", () -> repository(settings, writes, job))));
+        return new Result(findings);
+    }
+
+    private static List<Finding> server(Options options, Job job) {
+        try (Server server = Server.connect(options.server(), job);
+                Session session = server.open()) {
+            List<Finding> findings = new ArrayList<>();
+            findings.addAll(Finding.attempt("server", () -> ServerChecks.run(session, options)));
+            findings.addAll(Finding.attempt("privileges", () -> PrivilegeChecks.run(session, options)));
+            findings.addAll(Finding.attempt("programs", () -> programs(server.version(), options, job)));
+            return findings;
+        }
+    }
+
+    /** Every program is looked for, but only one that a chosen purpose cannot do without is a problem. */
+    private static List<Finding> programs(ServerVersion version, Options options, Job job) {
+        VendorPrograms programs = VendorPrograms.of(options.serverBin().orElse(null));
+        Set<Purpose> purposes = options.purposes();
+        ServerVersion.Flavour flavour = version.flavour();
+        return Stream.of(
+                        program(
+                                "physical backups",
+                                purposes.contains(Purpose.PHYSICAL),
+                                () -> BackupTool.find(version, options.serverBin(), job)
+                                        .program()
+                                        .toString()),
+                        program(
+                                "drill and --datadir",
+                                purposes.contains(Purpose.DRILL),
+                                () -> programs.require(flavour, "mysqld", "start a private server", job)
+                                        .toString()),
+                        program(
+                                "--until",
+                                purposes.containsAll(Set.of(Purpose.BINLOG, Purpose.RESTORE)),
+                                () -> programs.require(flavour, "mysqlbinlog", "replay binary logs", job) + ", "
+                                        + programs.require(flavour, "mysql", "replay binary logs", job)))
+                .toList();
+    }
+
+    private static Finding program(String use, boolean needed, Supplier<String> find) {
+        Finding found = Finding.attempt(
+                        "programs", () -> List.of(Finding.ok("programs", "For %s: %s".formatted(use, find.get()))))
+                .get(0);
+        return needed || found.status() == Status.OK
+                ? found
+                : Finding.warning("programs", found.detail(), found.remedy());
+    }
+
+    private static List<Finding> repository(RepositorySettings settings, boolean writes, Job job) {
+        try (Repository repository = Repository.open(settings, job)) {
+            Transfer transfer = repository.transfer();
+            List<Finding> findings = new ArrayList<>();
+            if (writes) {
+                byte[] content = UUID.randomUUID().toString().getBytes(US_ASCII);
+                transfer.get(PROBE, transfer.put(PROBE, content).md5());
+                findings.add(Finding.ok("repository", transfer.location() + " can be written and read."));
+                Finding.attempt("repository", () -> {
+                            transfer.delete(PROBE);
+                            return List.of();
+                        })
+                        .forEach(denied -> findings.add(Finding.warning(
+                                "repository", denied.detail(), "Backups need no right to delete; prune does.")));
+            }
+            long complete = repository.list().stream()
+                    .filter(entry -> entry.manifest() != null)
+                    .count();
+            findings.add(Finding.ok(
+                    "repository",
+                    "%s holds %s.".formatted(transfer.location(), Units.count(complete, "complete backup"))));
+            return findings;
+        }
+    }
+}

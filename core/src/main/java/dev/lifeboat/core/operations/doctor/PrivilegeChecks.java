@@ -1,0 +1,162 @@
+package dev.lifeboat.core.operations.doctor;
+
+import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.operations.doctor.Doctor.Purpose;
+import dev.lifeboat.core.server.Privileges;
+import dev.lifeboat.core.server.ServerVersion;
+import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.sql.Sql;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** What the account lacks for each purpose, as GRANT statements that this server takes. */
+final class PrivilegeChecks {
+    private static final List<String> READING = List.of("SELECT", "SHOW VIEW", "TRIGGER", "EVENT");
+    private static final List<String> WRITING = List.of(
+            "SELECT",
+            "INSERT",
+            "UPDATE",
+            "DELETE",
+            "CREATE",
+            "DROP",
+            "ALTER",
+            "INDEX",
+            "REFERENCES",
+            "CREATE VIEW",
+            "CREATE ROUTINE",
+            "ALTER ROUTINE",
+            "EXECUTE",
+            "TRIGGER",
+            "EVENT");
+
+    private final Privileges privileges;
+    private final ServerVersion version;
+    private final List<String> schemas;
+    private final List<Finding> findings = new ArrayList<>();
+
+    private PrivilegeChecks(Privileges privileges, ServerVersion version, List<String> schemas) {
+        this.privileges = privileges;
+        this.version = version;
+        this.schemas = schemas;
+    }
+
+    static List<Finding> run(Session session, Doctor.Options options) {
+        Selection selection = options.selection();
+        List<String> schemas = selection.isEverything()
+                ? List.of()
+                : session.column("SHOW DATABASES").stream()
+                        .filter(schema -> selection.reachesInto(schema)
+                                && !schema.matches("information_schema|performance_schema|sys|mysql"))
+                        .toList();
+        PrivilegeChecks checks = new PrivilegeChecks(Privileges.of(session), session.version(), schemas);
+        for (Purpose purpose : EnumSet.copyOf(options.purposes())) {
+            switch (purpose) {
+                case BACKUP -> checks.backup();
+                case PHYSICAL -> checks.physical();
+                case BINLOG ->
+                    checks.require("archive binary logs", checks.global("REPLICATION SLAVE", checks.seePosition()));
+                case RESTORE -> checks.restore();
+                case DRILL -> {} // It has a server of its own.
+            }
+        }
+        return checks.findings;
+    }
+
+    private void backup() {
+        List<String> grants = onSchemas(READING);
+        if (!schemas.isEmpty() && !privileges.global("SELECT")) {
+            grants.addAll(
+                    version.mysqlAtLeast(8, 0, 0)
+                            ? global(version.mysqlAtLeast(8, 0, 20) ? "SHOW_ROUTINE" : "SELECT")
+                            : onTable("SELECT", "mysql", "proc"));
+        }
+        require("read every object for a backup", grants);
+        List<String> locks = new ArrayList<>(List.of("RELOAD", "PROCESS", "LOCK TABLES", seePosition()));
+        if (version.mysqlAtLeast(8, 0, 0)) {
+            locks.add("BACKUP_ADMIN");
+        } else if (version.mariaDbAtLeast(10, 5, 9)) {
+            locks.add("SLAVE MONITOR");
+        }
+        advise("take the best snapshot and record its position", global(locks.toArray(String[]::new)));
+    }
+
+    private void physical() {
+        List<String> grants = version.mysqlAtLeast(8, 0, 0)
+                ? global("RELOAD", "PROCESS", "LOCK TABLES", seePosition(), "BACKUP_ADMIN")
+                : global("RELOAD", "PROCESS", "LOCK TABLES", seePosition());
+        if (version.mysqlAtLeast(8, 0, 0)) {
+            Stream.of("log_status", "keyring_component_status", "replication_group_members")
+                    .forEach(table -> grants.addAll(onTable("SELECT", "performance_schema", table)));
+        }
+        require("take a physical backup", grants);
+    }
+
+    private void restore() {
+        require("create and fill every kind of object", onSchemas(WRITING));
+        String[] administration = {"SUPER", "PROCESS"};
+        if (version.mysqlAtLeast(8, 0, 14)) {
+            String definers = version.mysqlAtLeast(8, 2, 0) ? "SET_ANY_DEFINER" : "SET_USER_ID";
+            administration = new String[] {"SYSTEM_VARIABLES_ADMIN", "SESSION_VARIABLES_ADMIN", definers, "PROCESS"};
+        }
+        advise("tune the server and keep definers", global(administration));
+    }
+
+    private String seePosition() {
+        return version.mariaDbAtLeast(10, 5, 2) ? "BINLOG MONITOR" : "REPLICATION CLIENT";
+    }
+
+    private void require(String ability, List<String> grants) {
+        report(Finding.Status.PROBLEM, ability, grants);
+    }
+
+    private void advise(String ability, List<String> grants) {
+        report(Finding.Status.WARNING, ability, grants);
+    }
+
+    private void report(Finding.Status ifMissing, String ability, List<String> grants) {
+        findings.add(
+                grants.isEmpty()
+                        ? Finding.ok("privileges", "Enough to %s.".formatted(ability))
+                        : new Finding(
+                                "privileges",
+                                ifMissing,
+                                "Not enough to %s.".formatted(ability),
+                                String.join("\n", grants)));
+    }
+
+    /** On the selected schemas or, if there is no selection or the account sees none of it, on all. */
+    private List<String> onSchemas(List<String> wanted) {
+        if (schemas.isEmpty()) {
+            return global(wanted.toArray(String[]::new));
+        }
+        List<String> grants = new ArrayList<>();
+        for (String schema : schemas) {
+            grants.addAll(grant(
+                    wanted.stream().filter(privilege -> !privileges.onSchema(privilege, schema)),
+                    privileges.grantTarget(schema)));
+        }
+        return grants;
+    }
+
+    private List<String> global(String... wanted) {
+        return grant(Arrays.stream(wanted).filter(privilege -> !privileges.global(privilege)), "*.*");
+    }
+
+    private List<String> onTable(String privilege, String schema, String table) {
+        return grant(
+                Stream.of(privilege).filter(wanted -> !privileges.onTable(wanted, schema, table)),
+                Sql.name(schema, table));
+    }
+
+    private List<String> grant(Stream<String> missing, String target) {
+        String list = missing.collect(Collectors.joining(", "));
+        return new ArrayList<>(
+                list.isEmpty()
+                        ? List.of()
+                        : List.of("GRANT %s ON %s TO %s;".formatted(list, target, privileges.account())));
+    }
+}
