@@ -43,6 +43,9 @@ public final class Xbcloud {
 
     private static final String CHECK_NAME = "Check the bucket and the backup's name.";
 
+    /** Under a minute: nothing is lost yet, and a mistyped endpoint should not take a quarter of an hour to show. */
+    private static final int PROBE_RETRIES = 8;
+
     private Xbcloud() {}
 
     /** Cancelling closes the stream, to end a read that is waiting. */
@@ -87,7 +90,7 @@ public final class Xbcloud {
     private static List<ObjectInfo> probe(Transfer transfer, String name, boolean createBucket, Job job) {
         List<ObjectInfo> objects = List.of();
         try {
-            objects = transfer.list(name + "/");
+            objects = transfer.withRetriesAtMost(PROBE_RETRIES).list(name + "/");
         } catch (Failure failure) {
             if (createBucket && StorageException.caused(failure, StorageException.Kind.NO_BUCKET)) {
                 transfer.createContainer();

@@ -47,6 +47,9 @@ public interface ObjectStore extends AutoCloseable {
         }
     }
 
+    /** Removes what killed puts left in {@code folder} and below, which no listing shows. No put may be running there. */
+    default void clearLeftovers(String folder) throws StorageException {}
+
     /** Creates the bucket or folder unless it exists. */
     void createContainer() throws StorageException;
 

@@ -78,8 +78,12 @@ public final class Transfer implements AutoCloseable {
 
     /** A view for taking back a failed job's objects: cancelling does not stop it, and it soon gives up. */
     public Transfer forCleanUp() {
-        TransferSettings brief = settings.withRetries(Math.min(settings.retries(), CLEAN_UP_RETRIES));
-        return new Transfer(store, brief, requests, pool, job.uncancellable());
+        return withRetriesAtMost(CLEAN_UP_RETRIES).forJob(job.uncancellable());
+    }
+
+    /** A view that gives up sooner. Close only the original. */
+    public Transfer withRetriesAtMost(int retries) {
+        return new Transfer(store, settings.withRetries(Math.min(settings.retries(), retries)), requests, pool, job);
     }
 
     public Location location() {
@@ -212,6 +216,14 @@ public final class Transfer implements AutoCloseable {
             }
             deleters.join();
         }
+    }
+
+    /** Removes what killed puts left under a prefix that ends with a slash. No put may be running there. */
+    public void clearLeftovers(String folder) {
+        call("clear", folder, null, attempt -> {
+            store.clearLeftovers(folder);
+            return true;
+        });
     }
 
     /** Creates the bucket or folder unless it exists. */

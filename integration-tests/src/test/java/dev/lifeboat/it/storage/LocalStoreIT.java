@@ -18,6 +18,16 @@ class LocalStoreIT extends ObjectStoreContract {
     }
 
     @Test
+    void whatAKilledPutLeftIsHiddenAndCanBeCleared() throws Exception {
+        put("a/kept", new byte[1]);
+        Files.createFile(Files.createDirectory(root.resolve("a/b")).resolve(".lifeboat-partial-1"));
+        assertThat(store.list("", false, null).listing().objects()).hasSize(1);
+        store.clearLeftovers("a/");
+        store.clearLeftovers("absent/");
+        assertThat(root.resolve("a").toFile().list()).containsExactly("kept");
+    }
+
+    @Test
     void filesArePrivateAndADeleteLeavesNoFolders() throws Exception {
         put("a/b/c", new byte[1]);
         assertThat(Files.getPosixFilePermissions(root.resolve("a/b/c")))

@@ -15,7 +15,10 @@ import dev.lifeboat.core.storage.Network;
 import dev.lifeboat.core.storage.StorageSettings;
 import java.io.IOException;
 import java.net.URI;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.Base64;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -27,6 +30,7 @@ import org.apache.http.conn.routing.HttpRoute;
 import org.apache.http.impl.client.BasicCredentialsProvider;
 import org.apache.http.impl.client.CloseableHttpClient;
 import org.apache.http.impl.client.HttpClientBuilder;
+import org.apache.http.message.BasicHeader;
 import org.jspecify.annotations.Nullable;
 
 /** Turns settings and the environment into a client. An endpoint is taken for an emulator, and gets no credentials. */
@@ -65,6 +69,14 @@ final class GcsClients {
                                 new UsernamePasswordCredentials(
                                         via.user(), via.password().reveal()));
                         builder.setDefaultCredentialsProvider(login);
+                        if (emulator != null && emulator.getScheme().equals("http")) {
+                            // With no tunnel the challenge would come after the body, which the client cannot send
+                            // twice.
+                            byte[] pair = (via.user() + ":" + via.password().reveal()).getBytes(StandardCharsets.UTF_8);
+                            builder.setDefaultHeaders(List.of(new BasicHeader(
+                                    "Proxy-Authorization",
+                                    "Basic " + Base64.getEncoder().encodeToString(pair))));
+                        }
                     }
                 });
         return builder.build();

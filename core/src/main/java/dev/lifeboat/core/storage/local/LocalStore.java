@@ -13,6 +13,7 @@ import dev.lifeboat.core.storage.StorageException.Kind;
 import dev.lifeboat.core.storage.Tier;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
@@ -38,6 +39,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A folder. An object is written to a temporary file, flushed to disk and then renamed; only its owner can read it. */
@@ -127,6 +129,24 @@ public final class LocalStore implements ObjectStore {
             // A manifest must be gone for good before its data starts to go.
             flush(folder);
             removeIfEmpty(folder);
+        }
+    }
+
+    @Override
+    public void clearLeftovers(String folder) throws StorageException {
+        Path start = root.resolve(Keys.checkPrefix(folder));
+        try (Stream<Path> tree = Files.isDirectory(start) ? Files.walk(start) : Stream.empty()) {
+            for (Path path : tree.sorted(Comparator.reverseOrder()).toList()) {
+                if (Files.isDirectory(path)) {
+                    removeIfEmpty(path);
+                } else if (path.getFileName().toString().startsWith(TEMPORARY)) {
+                    Files.deleteIfExists(path);
+                }
+            }
+        } catch (IOException e) {
+            throw translate(e);
+        } catch (UncheckedIOException e) {
+            throw translate(Objects.requireNonNull(e.getCause()));
         }
     }
 

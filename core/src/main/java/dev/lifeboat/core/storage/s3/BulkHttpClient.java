@@ -1,13 +1,10 @@
 package dev.lifeboat.core.storage.s3;
 
 import dev.lifeboat.core.job.Units;
-import dev.lifeboat.core.storage.Blocks;
 import dev.lifeboat.core.storage.HttpProxy;
 import dev.lifeboat.core.storage.Network;
 import dev.lifeboat.core.storage.StorageSettings;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
@@ -28,12 +25,10 @@ import org.apache.hc.client5.http.ssl.TlsSocketStrategy;
 import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.Header;
 import org.apache.hc.core5.http.HttpHost;
-import org.apache.hc.core5.http.io.entity.AbstractHttpEntity;
 import org.apache.hc.core5.io.CloseMode;
 import org.apache.hc.core5.util.TimeValue;
 import org.apache.hc.core5.util.Timeout;
 import software.amazon.awssdk.http.AbortableInputStream;
-import software.amazon.awssdk.http.ContentStreamProvider;
 import software.amazon.awssdk.http.ExecutableHttpRequest;
 import software.amazon.awssdk.http.HttpExecuteRequest;
 import software.amazon.awssdk.http.HttpExecuteResponse;
@@ -52,8 +47,7 @@ final class BulkHttpClient implements SdkHttpClient {
     private final CloseableHttpClient client;
 
     /**
-     * Whether the last large body was accepted. Until one is, each asks first: a server that refuses a body in
-     * mid-flight resets the connection, and its reason is lost.
+     * Whether the last large body was accepted. Until one is, each asks first, so that a refusal does not cost a body.
      */
     private volatile boolean bodiesWelcome;
 
@@ -115,7 +109,9 @@ final class BulkHttpClient implements SdkHttpClient {
         long length = signed.firstMatchingHeader("Content-Length")
                 .map(Long::parseLong)
                 .orElse(-1L);
-        execution.contentStreamProvider().ifPresent(content -> request.setEntity(new Body(content, length)));
+        Optional<StreamedBody> body =
+                execution.contentStreamProvider().map(content -> new StreamedBody(content, length));
+        body.ifPresent(request::setEntity);
         boolean large = length > LARGE_BODY;
         if (large && !bodiesWelcome) {
             request.addHeader("Expect", "100-continue");
@@ -126,6 +122,10 @@ final class BulkHttpClient implements SdkHttpClient {
                 boolean accepted = false;
                 try {
                     ClassicHttpResponse response = client.executeOpen(null, request, null);
+                    if (body.isPresent() && body.get().wasCutOff() && response.getCode() < 300) {
+                        abort();
+                        throw new IOException("The connection broke before the whole body was sent");
+                    }
                     accepted = response.getCode() < 300;
                     if (response.getCode() == 412) {
                         // MinIO closes the connection after this answer without saying so. The status says it all.
@@ -164,45 +164,5 @@ final class BulkHttpClient implements SdkHttpClient {
             head.appendHeader(header.getName(), header.getValue());
         }
         return HttpExecuteResponse.builder().response(head.build());
-    }
-
-    private static final class Body extends AbstractHttpEntity {
-        private final ContentStreamProvider content;
-        private final long length;
-
-        Body(ContentStreamProvider content, long length) {
-            super((String) null, null);
-            this.content = content;
-            this.length = length;
-        }
-
-        @Override
-        public long getContentLength() {
-            return length;
-        }
-
-        @Override
-        public InputStream getContent() {
-            return content.newStream();
-        }
-
-        @Override
-        public void writeTo(OutputStream sink) throws IOException {
-            Blocks.copy(getContent(), sink, Long.MAX_VALUE);
-        }
-
-        /** A proxy's challenge needs the body again. */
-        @Override
-        public boolean isRepeatable() {
-            return true;
-        }
-
-        @Override
-        public boolean isStreaming() {
-            return false;
-        }
-
-        @Override
-        public void close() {}
     }
 }
