@@ -106,9 +106,16 @@ public final class DatadirBuilder {
         return base;
     }
 
-    private void fetch(StoredStream link, Path folder) {
+    private void fetch(StoredStream link, Path folder) throws IOException {
         job.phase("Fetching " + link.name(), link.size());
-        link.extract(Set.of(), folder, job);
+        for (Path file : link.extract(Set.of(), folder, job)) {
+            // A table with a DATA DIRECTORY comes with a link to where its file was. On the source's host, that is the
+            // live file, which neither the prepare nor the restored server may open. Without the link they use the
+            // copy.
+            if (file.toString().endsWith(".isl")) {
+                Files.delete(file);
+            }
+        }
     }
 
     private void run(StoredStream link, List<String> command) {

@@ -184,6 +184,8 @@ public final class Repository implements AutoCloseable {
         transfer.deleteAll(
                 transfer.list(Layout.events(name)).stream().map(ObjectInfo::key).toList());
         transfer.delete(claim);
+        transfer.clearLeftovers(Layout.object(name, ""));
+        transfer.clearLeftovers(Layout.events(name));
         return objects.stream().mapToLong(ObjectInfo::size).sum();
     }
 

@@ -194,8 +194,15 @@ class PhysicalIT {
     @Test
     void aFailedProgramLeavesNoBackup() {
         Repo repo = Repo.folder();
-        Result failed =
-                Lifeboat.run("backup", repo, server, "--physical", "--name", "b", "--backup-option=--no-such-option");
+        Result failed = Lifeboat.run(
+                "backup",
+                repo,
+                server,
+                "--physical",
+                "--name",
+                "b",
+                "--backup-option=--no-such-option",
+                "--backup-option=--compress");
         assertThat(failed.expectExit(1).stderr()).contains("no-such-option");
         assertThat(repo.path().resolve("b.manifest.json")).doesNotExist();
     }
@@ -248,6 +255,35 @@ class PhysicalIT {
                 DatabaseServer.open(Product.MARIADB, restore(settings, "latest", folder.resolve("data")), options)) {
             assertThat(restored.number("SELECT id FROM vault.t")).isEqualTo(42);
         }
+    }
+
+    @Test
+    void filesThatTheSourceKeepsElsewhereLandInTheDataDirectory() throws IOException {
+        Repo repo = Repo.folder();
+        Path live = folder.resolve("elsewhere/far/t.ibd");
+        try (DatabaseServer source = DatabaseServer.start(Product.MARIADB, "--innodb-log-file-size=16M")) {
+            source.execute(
+                    "CREATE DATABASE far",
+                    "CREATE TABLE far.t (id INT) DATA DIRECTORY='%s' SELECT 1 id"
+                            .formatted(folder.resolve("elsewhere")));
+            Lifeboat.succeed("backup", repo, source, "--physical");
+            source.execute("INSERT INTO far.t VALUES (2)");
+            Lifeboat.succeed("backup", repo, source, "--incremental");
+            source.execute("INSERT INTO far.t VALUES (3)");
+            source.stop();
+        }
+        byte[] before = Files.readAllBytes(live);
+
+        Path datadir = restore(RepositorySettings.of(repo.location()), "latest", folder.resolve("data"));
+
+        try (DatabaseServer restored = DatabaseServer.open(Product.MARIADB, datadir)) {
+            restored.execute("INSERT INTO far.t VALUES (4)");
+            assertThat(restored.column("SELECT id FROM far.t")).containsExactly("1", "2", "4");
+            restored.stop();
+        }
+        assertThat(Arrays.equals(Files.readAllBytes(live), before))
+                .as("the source's file is untouched")
+                .isTrue();
     }
 
     /** Runs statements while a MyISAM write keeps the backup from blocking DDL, by when it has copied the Aria tables. */
