@@ -31,8 +31,7 @@ final class ProfileMixin {
             names = "--config",
             paramLabel = "FILE",
             order = 801,
-            description =
-                    "The TOML file (or LIFEBOAT_CONFIG). Default: ~/.config/lifeboat/lifeboat.toml, then /etc/lifeboat/lifeboat.toml.")
+            description = "The TOML file, if not in ~/.config/lifeboat or /etc/lifeboat (or LIFEBOAT_CONFIG).")
     @Nullable
     Path file;
 

@@ -95,6 +95,8 @@ public final class Setting<T> {
     public static final Setting<Duration> KEEP_BINLOGS = duration(PROFILES, "keep-binlogs");
     public static final Setting<String> COPY_TO = text(PROFILES, "copy-to");
     public static final Setting<List<String>> ASSERTIONS = texts("assert", sql -> {});
+    public static final Setting<Path> WORK_DIR = path(PROFILES, "work-dir");
+    public static final Setting<List<String>> SERVER_OPTIONS = texts("server-options", option -> {});
     public static final Setting<Duration> MAX_AGE = duration(PROFILES, "max-age");
     public static final Setting<Duration> MAX_DRILL_AGE = duration(PROFILES, "max-drill-age");
     public static final Setting<Duration> MAX_BINLOG_AGE = duration(PROFILES, "max-binlog-age");

@@ -12,7 +12,11 @@ import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.ObjectCopier;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
+import dev.lifeboat.core.storage.Location;
+import dev.lifeboat.core.storage.StorageSettings;
 import dev.lifeboat.core.storage.Tier;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -39,8 +43,7 @@ public final class Copy {
             @Nullable String series,
             boolean readBack) {
         public Options {
-            if (from.storage().location().equals(to.storage().location())
-                    && Objects.equals(from.storage().endpoint(), to.storage().endpoint())) {
+            if (isSamePlace(from.storage(), to.storage())) {
                 throw Failure.usage(
                         "%s is both the source and the target."
                                 .formatted(to.storage().location()),
@@ -139,6 +142,17 @@ public final class Copy {
                     "`lifeboat list` shows what it holds.");
         }
         return all;
+    }
+
+    private static boolean isSamePlace(StorageSettings one, StorageSettings other) {
+        if (one.location() instanceof Location.Folder first && other.location() instanceof Location.Folder second) {
+            try {
+                return Files.isSameFile(first.path(), second.path());
+            } catch (IOException absent) {
+                return false;
+            }
+        }
+        return one.location().equals(other.location()) && Objects.equals(one.endpoint(), other.endpoint());
     }
 
     private static RepositorySettings withHalfTheMemory(RepositorySettings settings) {

@@ -98,6 +98,13 @@ class CopyTest {
         assertFails("tuesday", Failure.Kind.DAMAGED, "builds on monday");
     }
 
+    @Test
+    void linkToTheSourceIsNoSecondCopy() throws IOException {
+        source.add("monday", "a", 24);
+        Files.createSymbolicLink(target.path(), source.path());
+        assertFails("monday", Failure.Kind.USAGE, "both the source and the target");
+    }
+
     private void assertFails(String name, Failure.Kind kind, String problem) {
         Failure failure = catchThrowableOfType(Failure.class, () -> copy(name));
         assertThat(failure.kind()).isEqualTo(kind);
