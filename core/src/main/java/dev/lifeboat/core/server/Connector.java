@@ -118,6 +118,9 @@ final class Connector {
         properties.setProperty("useUnbufferedInput", "false");
         properties.setProperty("openTelemetry", "DISABLED");
         properties.setProperty("connectionAttributes", "program_name:lifeboat");
+        if (settings.socket() != null) {
+            properties.setProperty("authenticationPlugins", SocketPasswordPlugin.class.getName());
+        }
         return properties;
     }
 

@@ -1,0 +1,152 @@
+package dev.lifeboat.it.binlog;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.lifeboat.core.binlog.History;
+import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.operations.PointInTime;
+import dev.lifeboat.it.fixture.Command;
+import dev.lifeboat.it.fixture.Database;
+import dev.lifeboat.it.fixture.DatabaseServer;
+import dev.lifeboat.it.fixture.Lifeboat;
+import dev.lifeboat.it.fixture.Product;
+import dev.lifeboat.it.fixture.Running;
+import dev.lifeboat.it.fixture.Servers;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class ArchiveIT {
+    static void assertFails(Failure.Kind kind, String words, ThrowingCallable action) {
+        assertThatThrownBy(action).isInstanceOfSatisfying(Failure.class, failure -> {
+            assertThat(failure.problem()).contains(words);
+            assertThat(failure.kind()).isEqualTo(kind);
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL", "MARIADB"})
+    void resumesAndRefusesWhatItCannotReach(Product product) throws IOException {
+        try (Shop shop = Shop.withGtids(product)) {
+            DatabaseServer server = shop.server;
+            String early = shop.gtidOf("INSERT INTO pitr_other.log VALUES (1)");
+            shop.backup("first");
+            assertFails(Failure.Kind.REFUSED, "does not have", () -> shop.summary("first", "end"));
+
+            shop.archive();
+            server.execute(
+                    "INSERT INTO pitr_shop.orders SELECT 2, REPEAT('x', 700000)",
+                    "INSERT INTO pitr_other.log VALUES (2)");
+            shop.archive();
+            shop.archive();
+            server.execute("FLUSH BINARY LOGS");
+            String both =
+                    shop.gtidOf("BEGIN; DELETE FROM pitr_other.log; DELETE FROM pitr_shop.orders WHERE id = 1; COMMIT");
+            shop.archive();
+
+            // The vendor's file comes back with nothing but zstd.
+            History history = shop.archived().histories().get(0);
+            Path firstFile = shop.repo.path().resolve("_binlogs/" + history.id() + "/000001");
+            assertThat(Command.shell("cat \"$1\"/* | zstd -d")
+                            .with(firstFile)
+                            .succeed()
+                            .stdoutBytes())
+                    .isEqualTo(Files.readAllBytes(server.datadir().resolve("binlog.000001")));
+
+            assertThat(shop.summary("first", "end").transactions()).isEqualTo(3);
+            assertThat(shop.summary("first", both, "pitr_shop"))
+                    .extracting("transactions", "skipped")
+                    .containsExactly(1L, 1L);
+            assertFails(Failure.Kind.REFUSED, "involves both", () -> shop.summary("first", "end", "pitr_shop"));
+            assertFails(Failure.Kind.REFUSED, "already past", () -> shop.summary("first", early));
+            assertFails(Failure.Kind.REFUSED, "already past", () -> shop.summary("first", "2020-01-01T00:00:00Z"));
+            assertFails(Failure.Kind.REFUSED, "do not reach", () -> shop.summary("first", "2037-01-01T00:00:00Z"));
+            assertFails(Failure.Kind.REFUSED, "do not reach", () -> shop.summary("first", both + "00"));
+            assertFails(
+                    Failure.Kind.REFUSED,
+                    "other names",
+                    () -> shop.plan("first", "end", Selection.all(), "pitr_shop=copy"));
+            assertFails(
+                    Failure.Kind.REFUSED,
+                    "some of a schema's tables",
+                    () -> shop.plan("first", "end", Selection.of(List.of(), List.of("pitr_shop.orders"), List.of())));
+            try (PointInTime recovery = shop.plan("first", "end", Selection.all())) {
+                assertFails(
+                        Failure.Kind.REFUSED, "already executed", () -> recovery.checkServer(Shop.settings(server)));
+                Database otherVendor = Servers.target(product.isMariaDb() ? Product.MYSQL : Product.MARIADB);
+                assertFails(
+                        Failure.Kind.REFUSED,
+                        "cannot be replayed on",
+                        () -> recovery.checkServer(Shop.settings(otherVendor)));
+            }
+
+            Path segment = shop.repo.path().resolve(history.segments().get(1).key());
+            byte[] good = Files.readAllBytes(segment);
+            Files.write(segment, Arrays.copyOf(good, good.length - 1));
+            assertFails(Failure.Kind.DAMAGED, segment.getFileName().toString(), () -> shop.summary("first", "end"));
+            Files.delete(segment);
+            assertFails(Failure.Kind.REFUSED, "gap", () -> shop.summary("first", both));
+            Files.write(segment, good);
+
+            server.kill();
+            server.startAgain();
+            shop.order(3);
+            assertThat(shop.archive().omissions()).isEmpty();
+            assertThat(shop.summary("first", "end").transactions()).isEqualTo(4);
+
+            shop.order(4);
+            server.execute("FLUSH BINARY LOGS");
+            await().atMost(Duration.ofMinutes(1)).until(() -> {
+                server.execute(
+                        "PURGE BINARY LOGS TO 'binlog.000004'"); // MariaDB lets go of a file only after a checkpoint.
+                return server.column("SHOW BINARY LOGS").size() == 1;
+            });
+            String afterGap = shop.gtidOf("INSERT INTO pitr_other.log VALUES (5)");
+            assertThat(shop.archive().omissions()).hasSize(1);
+            assertFails(Failure.Kind.REFUSED, "gap", () -> shop.summary("first", afterGap));
+            assertThat(shop.summary("first", both).transactions()).isEqualTo(2);
+
+            for (int generation = 2; generation <= 3; generation++) {
+                server.execute(product.isMariaDb() ? "RESET MASTER" : "RESET BINARY LOGS AND GTIDS");
+                shop.order(10 + generation); // The second time, the log is just as long as it was.
+                shop.archive();
+                assertThat(shop.archived().histories()).hasSize(generation);
+            }
+            assertThat(shop.summary("first", both).transactions()).isEqualTo(2);
+        }
+    }
+
+    @Test
+    void followsThroughARestartAndKeepsASecondRunOut() {
+        try (Shop shop = new Shop(Product.MARIADB);
+                Running follower = Lifeboat.command(
+                                "binlog", "archive", shop.repo, shop.server, "--follow", "--interval", "200ms")
+                        .start()) {
+            follower.until(() -> !shop.archived().histories().isEmpty());
+            assertFails(Failure.Kind.REFUSED, "Another run", shop::archive);
+
+            shop.backup("base");
+            shop.server.stop();
+            follower.until(() -> follower.stderr().contains("held up"));
+            shop.server.startAgain();
+            shop.order(2);
+            Instant committed = Instant.now();
+            follower.until(() -> shop.archived().current().get(0).archivedAt().isAfter(committed));
+            assertThat(shop.summary("base", "end").transactions()).isEqualTo(1);
+
+            follower.signal("TERM").await().expectExit(143);
+            assertThat(shop.archive().omissions()).isEmpty();
+        }
+    }
+}

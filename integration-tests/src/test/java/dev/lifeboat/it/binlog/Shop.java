@@ -1,0 +1,117 @@
+package dev.lifeboat.it.binlog;
+
+import dev.lifeboat.core.binlog.BinlogArchive;
+import dev.lifeboat.core.binlog.RecoveryTarget;
+import dev.lifeboat.core.binlog.ReplayPlan;
+import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Secret;
+import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.operations.ArchiveBinlogs;
+import dev.lifeboat.core.operations.PointInTime;
+import dev.lifeboat.core.repository.Repository;
+import dev.lifeboat.core.repository.RepositorySettings;
+import dev.lifeboat.core.server.ServerSettings;
+import dev.lifeboat.core.transfer.TransferSettings;
+import dev.lifeboat.it.fixture.Database;
+import dev.lifeboat.it.fixture.DatabaseServer;
+import dev.lifeboat.it.fixture.Lifeboat;
+import dev.lifeboat.it.fixture.Loopback;
+import dev.lifeboat.it.fixture.Product;
+import dev.lifeboat.it.fixture.Repo;
+import dev.lifeboat.it.fixture.Result;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** A server of its own with a binary log and two schemas, and a repository for it. */
+final class Shop implements AutoCloseable {
+    final Product product;
+    final DatabaseServer server;
+    final Repo repo = Repo.folder();
+    final RepositorySettings settings = RepositorySettings.of(repo.location())
+            .withTransfer(TransferSettings.DEFAULTS.withChunkSize(256 * Units.KIB));
+
+    Shop(Product product, String... options) {
+        this.product = product;
+        List<String> all = new ArrayList<>(List.of("--log-bin=binlog", "--binlog-format=ROW"));
+        all.addAll(List.of(options));
+        this.server = DatabaseServer.start(product, all.toArray(String[]::new));
+        server.execute(
+                "CREATE DATABASE pitr_shop CHARACTER SET utf8mb4",
+                "CREATE DATABASE pitr_other CHARACTER SET utf8mb4",
+                "CREATE TABLE pitr_shop.orders (id INT PRIMARY KEY, note LONGBLOB)",
+                "CREATE TABLE pitr_other.log (id INT PRIMARY KEY)");
+        order(1);
+    }
+
+    static Shop withGtids(Product product) {
+        return product.isMariaDb()
+                ? new Shop(product)
+                : new Shop(product, "--gtid-mode=ON", "--enforce-gtid-consistency=ON");
+    }
+
+    static ServerSettings settings(Database database) {
+        return ServerSettings.tcp(Loopback.HOST, database.port(), "root", new Secret(""));
+    }
+
+    void order(int id) {
+        server.execute("INSERT INTO pitr_shop.orders VALUES (%d, X'005C27FF')".formatted(id));
+    }
+
+    void backup(String name, Object... options) {
+        Lifeboat.succeed("backup", repo, server, "--name", name, "--series", "shop", List.of(options));
+    }
+
+    /** Returns the job, for what it reported. */
+    Job archive() {
+        Job job = Job.silent();
+        ArchiveBinlogs.run(new ArchiveBinlogs.Options(settings(server), settings, false, Duration.ofSeconds(1)), job);
+        return job;
+    }
+
+    BinlogArchive archived() {
+        try (Repository repository = Repository.open(settings, Job.silent())) {
+            return BinlogArchive.read(repository);
+        }
+    }
+
+    /** Runs a statement, and returns the GTID that it was given. */
+    String gtidOf(String statement) {
+        server.execute(statement);
+        return product.isMariaDb()
+                ? server.value("SELECT @@gtid_binlog_pos")
+                : server.value("SELECT @@gtid_executed").replaceFirst(":1-(\\d+).*", ":$1");
+    }
+
+    PointInTime plan(String name, String until, Selection selection, String... renames) {
+        return PointInTime.plan(
+                new PointInTime.Options(
+                        settings,
+                        name,
+                        Optional.empty(),
+                        true,
+                        RecoveryTarget.parse(until),
+                        selection,
+                        List.of(renames),
+                        Optional.empty(),
+                        Optional.of(product.bin())),
+                Job.silent());
+    }
+
+    ReplayPlan.Summary summary(String name, String until, String... schemas) {
+        try (PointInTime recovery = plan(name, until, Selection.of(List.of(schemas), List.of(), List.of()))) {
+            return recovery.summary();
+        }
+    }
+
+    Result restore(Object... options) {
+        return Lifeboat.run("restore", repo, "--server-bin", product.bin(), List.of(options));
+    }
+
+    @Override
+    public void close() {
+        server.close();
+    }
+}
