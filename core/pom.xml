@@ -161,6 +161,12 @@
       <artifactId>jagged-framework</artifactId>
       <version>1.0.0</version>
     </dependency>
+    <!-- Java 17's own ChaCha20-Poly1305, which age uses, has no intrinsics. -->
+    <dependency>
+      <groupId>org.conscrypt</groupId>
+      <artifactId>conscrypt-openjdk-uber</artifactId>
+      <version>2.9.0</version>
+    </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
