@@ -64,8 +64,7 @@ final class XbcloudCommand implements Callable<Integer> {
     public Integer call() {
         Job job = new Job(this::log, root.host().clock());
         XbcloudArguments arguments = null;
-        Signals signals = Signals.cancelling(job);
-        try (signals) {
+        try {
             arguments = XbcloudArguments.parse(words);
             if (arguments.isOn("help")) {
                 spec.commandLine().usage(spec.commandLine().getOut());
@@ -103,8 +102,10 @@ final class XbcloudCommand implements Callable<Integer> {
         log(verb.noun + " completed.");
     }
 
+    /** Only a put has anything to clean up. A signal ends the other verbs outright, even one stuck on a full pipe. */
     private void put(Xbcloud.Options options, Job job) {
-        try {
+        Signals signals = Signals.cancelling(job);
+        try (signals) {
             // Unlike the stream, its channel ends a waiting read when it is closed.
             Xbcloud.put(options, Channels.newInputStream(new FileInputStream(FileDescriptor.in).getChannel()), job);
         } catch (Failure failure) {

@@ -101,7 +101,8 @@ final class Requests implements AutoCloseable {
             gate.succeeded(enteredAt, attempt.bytes());
             return result;
         } catch (StorageException e) {
-            if (e.kind() == StorageException.Kind.THROTTLED) {
+            // On a narrow link, too many requests starve one another until they seem to stall.
+            if (e.kind() == StorageException.Kind.THROTTLED || attempt.idleNanos() > stallTimeout.toNanos()) {
                 gate.throttled(enteredAt);
             }
             throw e;
