@@ -2,8 +2,8 @@ package dev.lifeboat.core.restore;
 
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.RawSql;
+import dev.lifeboat.core.server.Session;
 import java.io.IOException;
-import java.sql.SQLException;
 import java.util.Iterator;
 import java.util.List;
 
@@ -22,7 +22,8 @@ public interface Batch {
 
     /**
      * SET statements that the connection runs first, on top of the engine's own settings: utf8mb4, UTC, a lax {@code
-     * sql_mode} that keeps zeros, and no foreign key checks. They run again only when the list changes.
+     * sql_mode} that keeps zeros, and no foreign key checks. They run again only when the list changes, and
+     * any other variable that an earlier list set keeps its value.
      */
     default List<RawSql> session() {
         return List.of();
@@ -31,13 +32,21 @@ public interface Batch {
     /** Reads and checks the rows, on a thread that works ahead of the connections. Not called for a batch that is done. */
     Rows fetch() throws IOException;
 
+    /**
+     * Where rows go.
+     *
+     * @param table its name on the target now, which may be a shadow name
+     * @param canLoadData whether the server accepts LOAD DATA LOCAL; where it does not, send INSERT statements
+     */
+    record Destination(Session session, ObjectName table, boolean canLoadData) {}
+
     /** Rows in memory. */
     interface Rows {
         /**
          * Sends the rows inside the engine's transaction, and returns how many there were. Throws if any is lost or
          * changed. Called again after a deadlock or a lost connection.
          */
-        long load(Loader loader, ObjectName table) throws SQLException, IOException;
+        long load(Destination destination) throws IOException;
 
         /** The same rows in parts of about {@code maxBytes} at most, cut at the same places every time. */
         default Iterator<Rows> split(long maxBytes) throws IOException {

@@ -31,7 +31,7 @@ public record RestoreOptions(
         long memory,
         long serverMemory,
         Path stateFolder) {
-    private static final int MAX_THREADS = 256;
+    static final int MAX_THREADS = 256;
 
     /** What to do about objects that the target already has. */
     public enum Existing {

@@ -8,6 +8,7 @@ import dev.lifeboat.core.restore.tuning.SettingChange;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * What a restore would do. Making one changes nothing.
@@ -89,5 +90,23 @@ public record RestorePlan(
         return Optional.of(Failure.refused(
                 refusals.stream().map(Refusal::problem).collect(joining(" ")) + " Nothing was changed.",
                 refusals.stream().map(Refusal::remedy).distinct().collect(joining(" "))));
+    }
+
+    /** The same plan for a server that only stands in for the real target, with more to note. */
+    public RestorePlan standingFor(String realTarget, String note) {
+        return new RestorePlan(
+                realTarget,
+                server,
+                source,
+                objects,
+                bytes,
+                threads,
+                resuming,
+                binlog,
+                settings,
+                Stream.concat(notes.stream(), Stream.of(note)).toList(),
+                warnings,
+                omissions,
+                refusals);
     }
 }

@@ -11,4 +11,8 @@ import java.time.Duration;
  * @param verifiedTables the tables that were read back and found equal to the source
  */
 public record RestoreReport(
-        RestorePlan plan, int tables, long rows, long bytes, int otherObjects, int verifiedTables, Duration elapsed) {}
+        RestorePlan plan, int tables, long rows, long bytes, int otherObjects, int verifiedTables, Duration elapsed) {
+    public RestoreReport withPlan(RestorePlan other) {
+        return new RestoreReport(other, tables, rows, bytes, otherObjects, verifiedTables, elapsed);
+    }
+}

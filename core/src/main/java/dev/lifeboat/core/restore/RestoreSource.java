@@ -1,7 +1,9 @@
 package dev.lifeboat.core.restore;
 
+import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
+import java.util.List;
 
 /**
  * Something to restore: a backup, another program's dump, a CSV file. It has already applied the user's selection, and
@@ -11,6 +13,14 @@ import dev.lifeboat.core.job.Job;
  * learns only by reading, and creates stored code last.
  */
 public interface RestoreSource {
+    /**
+     * Something that a script will create, drop or change, which the engine only lists in the plan and guards.
+     *
+     * @param name in the source's names; for a schema, with an empty second part
+     * @param appends whether it only gets rows, so that it needs no {@code --overwrite}
+     */
+    record Announced(RestorePlan.Kind kind, ObjectName name, long bytes, boolean appends) {}
+
     /** For people, such as {@code backup nightly-0412}. */
     String description();
 
@@ -19,6 +29,11 @@ public interface RestoreSource {
 
     /** What is known before any rows are read. */
     Outline outline();
+
+    /** What a look through a script found, where it can be read twice. */
+    default List<Announced> announced() {
+        return List.of();
+    }
 
     /** Checks cheaply that every part is there. Throws a {@link Failure} that names what is missing. */
     default void checkPresent(Job job) {}

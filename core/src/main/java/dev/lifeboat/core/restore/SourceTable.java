@@ -3,8 +3,7 @@ package dev.lifeboat.core.restore;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.RawSql;
 import dev.lifeboat.core.job.Job;
-import java.sql.Connection;
-import java.sql.SQLException;
+import dev.lifeboat.core.server.Session;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param batches those known now; a script adds more through {@link Stage.TableLoad}
  * @param ordered whether the batches must load one after another, such as rows that get their keys from the server
  * @param check what {@code --verify} runs, where the source knows what the rows must be
+ * @param session SET statements to run before the table's definition, as {@link Batch#session()} does for rows
+ * @param origin where the definition is, such as {@code line 12 of shop.sql}, for messages; may be empty
  */
 public record SourceTable(
         ObjectName name,
@@ -26,16 +27,31 @@ public record SourceTable(
         long rows,
         List<Batch> batches,
         boolean ordered,
-        @Nullable Check check) {
+        @Nullable Check check,
+        List<RawSql> session,
+        String origin) {
     public static final long UNKNOWN = -1;
 
     /** Reads a restored table back. */
     public interface Check {
         /** Says how {@code restored} differs from the source, if it does. May change the connection's settings. */
-        Optional<String> difference(Connection connection, ObjectName restored, Job job) throws SQLException;
+        Optional<String> difference(Session session, ObjectName restored, Job job);
     }
 
     public SourceTable {
         batches = List.copyOf(batches);
+        session = List.copyOf(session);
+    }
+
+    /** A table whose definition needs no settings of its own. */
+    public SourceTable(
+            ObjectName name,
+            @Nullable RawSql create,
+            long bytes,
+            long rows,
+            List<Batch> batches,
+            boolean ordered,
+            @Nullable Check check) {
+        this(name, create, bytes, rows, batches, ordered, check, List.of(), "");
     }
 }

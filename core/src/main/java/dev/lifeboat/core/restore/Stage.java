@@ -1,11 +1,10 @@
 package dev.lifeboat.core.restore;
 
-import dev.lifeboat.core.catalog.Catalog;
 import dev.lifeboat.core.catalog.ObjectName;
-import dev.lifeboat.core.catalog.Schema;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.server.Session;
 import java.io.IOException;
-import java.sql.SQLException;
+import java.util.function.Function;
 
 /**
  * The engine as a script drives it, from one thread. Names are the source's own unless a method says otherwise. Any
@@ -26,11 +25,8 @@ public interface Stage {
 
     /** Statements that the engine does not understand. */
     interface Work {
-        void run(Loader loader) throws SQLException, IOException;
+        void run(Session session) throws IOException;
     }
-
-    /** Creates the schema unless it exists. */
-    void createSchema(Schema schema);
 
     /**
      * Creates the table in the background, without the indexes and foreign keys that are better added later. One that
@@ -59,6 +55,9 @@ public interface Stage {
     /** Runs statements that only change the state of the script's own connection, such as SET and USE. Never skipped. */
     void always(Work work);
 
-    /** Adds sequences now, and holds stored code and accounts back until the rows are in. Its tables are ignored. */
-    void add(Catalog objects);
+    /**
+     * Asks the server something on the script's own connection, after a {@link #barrier()}. A resume gets the answer
+     * that the first run got, so that a script whose steps depend on it takes the same steps.
+     */
+    String remember(Function<Session, String> look);
 }

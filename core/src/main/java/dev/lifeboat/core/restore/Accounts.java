@@ -1,0 +1,179 @@
+package dev.lifeboat.core.restore;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.lifeboat.core.catalog.Account;
+import dev.lifeboat.core.catalog.RawSql;
+import dev.lifeboat.core.server.ServerVersion;
+import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.server.SqlError;
+import dev.lifeboat.core.sql.Definer;
+import dev.lifeboat.core.sql.Sql;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Restores users, roles and their grants. The restoring account is never touched. */
+final class Accounts {
+    private static final String ASIDE = "_lifeboat_old";
+
+    private final Lane lane;
+    private final Run run;
+    private final List<Account> made = new ArrayList<>();
+    private final List<Map.Entry<Account, RawSql>> ungranted = new ArrayList<>();
+
+    Accounts(Lane lane, Run run) {
+        this.lane = lane;
+        this.run = run;
+    }
+
+    static List<RestorePlan.Item> plan(
+            Session session,
+            Target target,
+            List<Account> accounts,
+            RestoreOptions options,
+            @Nullable String origin,
+            Findings findings) {
+        if (accounts.isEmpty()) {
+            return List.of();
+        }
+        if (origin != null
+                && ServerVersion.parse(origin).flavour() != target.version().flavour()) {
+            findings.refuse("MySQL and MariaDB do not share a form of account.", "Leave out --users.");
+        }
+        if (!target.grants().global("CREATE USER") || !target.grants().throughout("mysql", "SELECT")) {
+            findings.refuse(
+                    "The account may not create users.",
+                    "Use one with CREATE USER and SELECT on mysql.*, or leave out --users.");
+            return List.of();
+        }
+        if (!options.renames().isEmpty()) {
+            findings.warnings.add("Grants keep the old names: --rename does not apply to them.");
+        }
+        List<RestorePlan.Item> items = new ArrayList<>();
+        for (Account account : accounts) {
+            boolean exists = exists(session, account);
+            if (isRestoring(account, target)) {
+                findings.notes.add("%s is the restoring account, and stays as it is.".formatted(account));
+            } else if (!exists || options.existing() != RestoreOptions.Existing.REFUSE) {
+                items.add(new RestorePlan.Item(
+                        RestorePlan.Kind.ACCOUNT,
+                        account.toString(),
+                        exists ? RestorePlan.Action.REPLACE : RestorePlan.Action.CREATE,
+                        0,
+                        0));
+            }
+        }
+        return items;
+    }
+
+    int created() {
+        return made.size();
+    }
+
+    /** Grants on objects that do not exist yet wait for {@link #finishGrants()}. */
+    void create(List<Account> accounts, Marks past) {
+        Set<String> ours = past.parts(Mark.ACCOUNT).stream().map(Mark::note).collect(toSet());
+        for (int i = 0; i < accounts.size(); i++) {
+            Account account = accounts.get(i);
+            if (isRestoring(account, run.target())) {
+                continue;
+            }
+            Session session = lane.session();
+            boolean exists = exists(session, account);
+            boolean begun = ours.contains(account.toString());
+            try {
+                if (exists && !begun && run.options().existing() == RestoreOptions.Existing.REFUSE) {
+                    if (!isSame(session, account)) {
+                        run.job()
+                                .omit(
+                                        "account " + account,
+                                        "the target's own account of that name was kept; --overwrite replaces it");
+                    }
+                    continue;
+                }
+                if (!begun) {
+                    run.journal().record(session, new Mark(Mark.RUN, Mark.ACCOUNT, i, 0, account.toString()));
+                }
+                define(session, account, exists);
+                made.add(account);
+            } catch (SqlError e) {
+                omit(account, "it could not be created", e);
+            }
+        }
+        made.forEach(account -> account.grants().forEach(grant -> {
+            // Default roles can be set only after the grants before them.
+            if (grant(grant).isPresent()) {
+                ungranted.add(Map.entry(account, grant));
+            }
+        }));
+    }
+
+    void finishGrants() {
+        ungranted.forEach(
+                entry -> grant(entry.getValue()).ifPresent(error -> omit(entry.getKey(), "a grant failed", error)));
+    }
+
+    private Optional<SqlError> grant(RawSql grant) {
+        try {
+            lane.session().execute(grant.bytes());
+            return Optional.empty();
+        } catch (SqlError e) {
+            return Optional.of(e);
+        }
+    }
+
+    /** The old user steps aside until the new one stands. A role stays, or those who hold it would lose it. */
+    private static void define(Session session, Account account, boolean exists) {
+        if (!exists) {
+            session.execute(account.create().bytes());
+        } else if (!account.role()) {
+            String aside = Sql.account(ASIDE, account.host());
+            session.execute("DROP USER IF EXISTS " + aside);
+            session.execute("RENAME USER %s TO %s".formatted(name(account), aside));
+            try {
+                session.execute(account.create().bytes());
+            } catch (SqlError e) {
+                session.execute("RENAME USER %s TO %s".formatted(aside, name(account)));
+                throw e;
+            }
+            session.execute("DROP USER " + aside);
+        }
+    }
+
+    /** A syntax error quotes the statement, which holds a password's hash. */
+    private void omit(Account account, String what, SqlError error) {
+        if (error.connectionLost()) {
+            throw error;
+        }
+        run.job().omit("account " + account, what + ": " + error.words().replaceFirst("(?s) near '.*", ""));
+    }
+
+    private static boolean isSame(Session session, Account account) {
+        Set<RawSql> present = session.query("SHOW GRANTS FOR " + name(account)).stream()
+                .map(row -> RawSql.of(row.bytes(0)))
+                .collect(toSet());
+        return present.containsAll(account.grants())
+                && (account.role()
+                        || RawSql.of(session.row("SHOW CREATE USER " + name(account))
+                                        .bytes(0))
+                                .equals(account.create()));
+    }
+
+    private static boolean exists(Session session, Account account) {
+        return session.first("SELECT 1 FROM mysql.user WHERE User = %s AND Host = %s"
+                        .formatted(Sql.quoted(account.user()), Sql.quoted(account.host())))
+                .isPresent();
+    }
+
+    private static boolean isRestoring(Account account, Target target) {
+        return target.account().equals(account.user() + "@" + account.host());
+    }
+
+    private static String name(Account account) {
+        return new Definer(account.user(), account.host()).sql();
+    }
+}

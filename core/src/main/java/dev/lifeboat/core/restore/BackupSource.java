@@ -1,0 +1,173 @@
+package dev.lifeboat.core.restore;
+
+import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.catalog.RawSql;
+import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.catalog.Table;
+import dev.lifeboat.core.dump.Chunk;
+import dev.lifeboat.core.dump.LogicalBackup;
+import dev.lifeboat.core.dump.StoredTable;
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Workers;
+import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.repository.Repository;
+import dev.lifeboat.core.rows.RowDigest;
+import dev.lifeboat.core.rows.RowFormat;
+import dev.lifeboat.core.rows.TableDigests;
+import dev.lifeboat.core.server.Session;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+/** The selected part of a logical backup, as something to restore. */
+public final class BackupSource implements RestoreSource {
+    private static final List<RawSql> WITH_HISTORY = List.of(RawSql.of("SET system_versioning_insert_history = 1"));
+
+    private final Manifest manifest;
+    private final LogicalBackup backup;
+    private final Selection selection;
+    private final List<StoredTable> tables;
+    private final LogicalBackup.Contents contents;
+    private final Outline outline;
+    private volatile boolean outOfReach;
+
+    /** Reads the pieces of the index that the selection needs, and no rows. */
+    public BackupSource(Repository repository, Manifest manifest, Selection selection) {
+        this.manifest = manifest;
+        this.backup = LogicalBackup.open(repository, manifest);
+        this.selection = selection;
+        this.contents = backup.select(selection);
+        this.tables = contents.tables();
+        Manifest.Source origin = manifest.source();
+        Manifest.Binlog binlog = origin == null ? null : origin.binlog();
+        this.outline = new Outline(
+                contents.catalog(),
+                tables.stream().map(this::table).toList(),
+                tables.stream().mapToLong(StoredTable::bytes).sum(),
+                origin == null ? null : origin.version(),
+                binlog == null ? null : binlog.gtids(),
+                backup.omissions());
+    }
+
+    @Override
+    public String description() {
+        return "backup " + manifest.name();
+    }
+
+    /** The id is the same in a copy of the backup, so a restore that met damage can resume from another repository. */
+    @Override
+    public String identity() {
+        return manifest.id() + " " + selection;
+    }
+
+    @Override
+    public Outline outline() {
+        return outline;
+    }
+
+    @Override
+    public void checkPresent(Job job) {
+        backup.require(contents);
+    }
+
+    @Override
+    public void verify(Job job) {
+        job.phase("Verifying " + description(), outline.bytes());
+        Queue<Chunk> chunks = new ConcurrentLinkedQueue<>();
+        tables.forEach(table -> chunks.addAll(table.chunks()));
+        try (Workers workers = new Workers("verify", job)) {
+            for (int i = 0; i < 4; i++) {
+                workers.start(() -> {
+                    for (Chunk chunk = chunks.poll(); chunk != null; chunk = chunks.poll()) {
+                        workers.check();
+                        try (InputStream text =
+                                backup.objects().fetch(chunk.object()).get()) {
+                            job.advance(text.transferTo(OutputStream.nullOutputStream()));
+                        }
+                    }
+                });
+            }
+            workers.join();
+        }
+    }
+
+    boolean isOutOfReach() {
+        return outOfReach;
+    }
+
+    private SourceTable table(StoredTable stored) {
+        Table table = stored.table();
+        return new SourceTable(
+                table.name(),
+                table.create(),
+                stored.bytes(),
+                stored.digest().rows(),
+                stored.chunks().stream()
+                        .<Batch>map(chunk -> new ChunkBatch(table, chunk))
+                        .toList(),
+                false,
+                (session, restored, job) -> difference(stored, session, restored, job));
+    }
+
+    private static Optional<String> difference(StoredTable stored, Session session, ObjectName restored, Job job) {
+        if (!stored.table().holdsRows()) {
+            return Optional.empty();
+        }
+        RowDigest expected = stored.digest();
+        RowDigest actual = new TableDigests(session).read(stored.table(), restored, job);
+        boolean same = stored.inexact() ? actual.rows() == expected.rows() : actual.equals(expected);
+        return same ? Optional.empty() : Optional.of("has %s instead of %s".formatted(actual, expected));
+    }
+
+    private final class ChunkBatch implements Batch {
+        private final Table table;
+        private final Chunk chunk;
+
+        ChunkBatch(Table table, Chunk chunk) {
+            this.table = table;
+            this.chunk = chunk;
+        }
+
+        @Override
+        public String name() {
+            return chunk.path();
+        }
+
+        @Override
+        public long bytes() {
+            return chunk.bytes();
+        }
+
+        /** It stays compressed until a connection sends it. */
+        @Override
+        public long memory() {
+            return backup.objects().storedSize(chunk.path());
+        }
+
+        @Override
+        public List<RawSql> session() {
+            return table.history() ? WITH_HISTORY : List.of();
+        }
+
+        @Override
+        public Rows fetch() {
+            try {
+
+                return new StoredRows(RowFormat.of(table), backup.objects().fetch(chunk.object()), chunk.rows());
+            } catch (Failure e) {
+                outOfReach = e.kind() == Failure.Kind.UNREACHABLE;
+                throw new Failure(
+                        e.kind(),
+                        e.kind() == Failure.Kind.DAMAGED
+                                ? "%s It holds rows of %s.".formatted(e.problem(), table.name())
+                                : e.problem(),
+                        e.remedy(),
+                        e);
+            }
+        }
+    }
+}

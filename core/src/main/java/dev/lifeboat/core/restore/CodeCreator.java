@@ -1,0 +1,185 @@
+package dev.lifeboat.core.restore;
+
+import dev.lifeboat.core.catalog.Definition;
+import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.catalog.RawSql;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.server.Row;
+import dev.lifeboat.core.server.ServerWarning;
+import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.server.SqlError;
+import dev.lifeboat.core.sql.Sql;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** Creates stored code, each in the session that it was written in. One that fails is named, and costs nothing else. */
+final class CodeCreator {
+    private static final int NO_SUCH_DEFINER = 1449;
+    private static final int NEEDS_PRIVILEGE = 1227;
+    private static final int EVENT_IN_THE_PAST = 1588;
+    private static final Set<Integer> ABSENT = Set.of(1146, 1305, 1347, 1360, 1539);
+
+    /** A missing definer is only a note. */
+    private static final List<RawSql> WITH_NOTES = List.of(RawSql.of("SET sql_notes = 1"));
+
+    private final Lane lane;
+    private final Job job;
+    private final Predicate<Code> mayExist;
+    private int created;
+
+    /** @param mayExist whether an object of that name may be there, and is then to be replaced */
+    CodeCreator(Lane lane, Predicate<Code> mayExist, Job job) {
+        this.lane = lane;
+        this.mayExist = mayExist;
+        this.job = job;
+    }
+
+    int created() {
+        return created;
+    }
+
+    /** A view that fails may only be waiting for another, so views go round until no more succeed. */
+    void create(List<Code> all, RestorePlan.Kind kind) {
+        List<Code> left = all.stream().filter(code -> code.kind() == kind).toList();
+        while (!left.isEmpty()) {
+            Map<Code, SqlError> failed = new LinkedHashMap<>();
+            for (Code code : left) {
+                try {
+                    lane.retry("create " + code, WITH_NOTES, (session, inDoubt) -> replace(session, code, inDoubt));
+                    created++;
+                } catch (SqlError e) {
+                    if (e.connectionLost()) {
+                        throw e;
+                    }
+                    failed.put(code, e);
+                }
+            }
+            if (kind != RestorePlan.Kind.VIEW || failed.size() == left.size()) {
+                failed.forEach((code, error) -> job.omit(
+                        code.toString(),
+                        "it could not be created: " + error.words()
+                                + (error.code() == NEEDS_PRIVILEGE
+                                        ? ". --definer current makes it the restoring account's"
+                                        : "")));
+                return;
+            }
+            left = List.copyOf(failed.keySet());
+        }
+    }
+
+    /** The old one goes back if the new one cannot be created. */
+    private void replace(Session session, Code code, boolean inDoubt) {
+        session.execute("USE " + Sql.name(code.name().schema()));
+        Optional<Definition> old = Optional.empty();
+        if (inDoubt || mayExist.test(code)) {
+            old = current(session, code);
+            if (code.kind() == RestorePlan.Kind.VIEW) {
+                replaceView(session, code, old);
+                return;
+            }
+            session.execute(
+                    "DROP %s IF EXISTS %s".formatted(code.keyword(), code.name().sql()));
+        }
+        define(session, code, old);
+    }
+
+    private void replaceView(Session session, Code view, Optional<Definition> old) {
+        if (old.isEmpty() && Target.exists(session, view.name())) {
+            // A table has the name, and must not go before the view is known to work.
+            ObjectName aside = Shadows.incoming(view.name());
+            session.execute("RENAME TABLE %s TO %s".formatted(view.name().sql(), aside.sql()));
+            try {
+                define(session, view, old);
+            } catch (SqlError e) {
+                session.execute("RENAME TABLE %s TO %s"
+                        .formatted(aside.sql(), view.name().sql()));
+                throw e;
+            }
+            Shadows.drop(session, aside);
+        } else {
+            session.execute("DROP VIEW IF EXISTS " + view.name().sql());
+            define(session, view, old);
+        }
+    }
+
+    private void define(Session session, Code code, Optional<Definition> old) {
+        try {
+            run(session, code.name().schema(), code.definition()).forEach(warning -> report(code, warning));
+        } catch (SqlError e) {
+            if (old.isPresent() && !e.connectionLost()) {
+                run(session, code.name().schema(), old.get());
+            }
+            throw e;
+        }
+    }
+
+    private void report(Code code, ServerWarning warning) {
+        boolean usedUnasked = code.kind() == RestorePlan.Kind.TRIGGER
+                || (code.kind() == RestorePlan.Kind.VIEW
+                        && !code.definition().sql().toString().contains("SQL SECURITY INVOKER"));
+        if (warning.code() == NO_SUCH_DEFINER && usedUnasked) {
+            job.omit(
+                    code.toString(),
+                    "it was created, but fails until its definer is: %s. See --users and --definer current"
+                            .formatted(warning.message()));
+        } else if (warning.code() == EVENT_IN_THE_PAST) {
+            job.omit(code.toString(), "its time has passed, so the server dropped it");
+        }
+    }
+
+    /** Stored code keeps the default collation that its schema has when it is created. */
+    private static List<ServerWarning> run(Session session, String schema, Definition definition) {
+        String wanted = Objects.requireNonNullElse(definition.databaseCollation(), "");
+        String actual = wanted.isEmpty() ? "" : session.text("SELECT @@collation_database");
+        boolean differs = !Compatibility.canonical(wanted).equals(Compatibility.canonical(actual));
+        if (differs) {
+            session.execute("ALTER DATABASE %s COLLATE %s".formatted(Sql.name(schema), Sql.quoted(wanted)));
+        }
+        try {
+            session.execute("SET character_set_client = %s, collation_connection = %s, sql_mode = %s, time_zone = %s"
+                    .formatted(
+                            Sql.literal(definition.characterSet()),
+                            definition.collation().isEmpty() ? "DEFAULT" : Sql.literal(definition.collation()),
+                            Sql.quoted(definition.sqlMode()),
+                            Sql.literal(Objects.requireNonNullElse(definition.timeZone(), "+00:00"))));
+            return session.execute(definition.sql().bytes()).warnings() > 0 ? session.warnings() : List.of();
+        } finally {
+            if (session.isUsable()) {
+                session.execute("SET NAMES utf8mb4, sql_mode = 'STRICT_ALL_TABLES'");
+                if (differs) {
+                    session.execute("ALTER DATABASE %s COLLATE %s".formatted(Sql.name(schema), Sql.quoted(actual)));
+                }
+            }
+        }
+    }
+
+    private static Optional<Definition> current(Session session, Code code) {
+        Row row;
+        try {
+            session.execute("SET character_set_results = binary");
+            row = session.row(
+                    "SHOW CREATE %s %s".formatted(code.keyword(), code.name().sql()));
+        } catch (SqlError e) {
+            if (ABSENT.contains(e.code())) {
+                return Optional.empty();
+            }
+            throw e;
+        }
+        return row.columns().stream()
+                .filter(column -> column.startsWith("Create ") || column.equals("SQL Original Statement"))
+                .filter(column -> row.textOrNull(column) != null)
+                .findFirst()
+                .map(column -> new Definition(
+                        RawSql.of(row.bytes(column)),
+                        row.has("sql_mode") ? row.text("sql_mode") : "",
+                        row.text("character_set_client"),
+                        row.text("collation_connection"),
+                        row.has("Database Collation") ? row.text("Database Collation") : null,
+                        row.has("time_zone") ? row.text("time_zone") : null));
+    }
+}

@@ -1,0 +1,67 @@
+package dev.lifeboat.core.restore;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.lifeboat.core.server.SqlError;
+import dev.lifeboat.core.sql.Sql;
+import dev.lifeboat.core.sql.TablePart;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Adds the foreign keys and checks that a table was created without. With checking off, a foreign key needs no copy. */
+final class Constraints {
+    private Constraints() {}
+
+    static void add(Lane lane, TableTask table, Run run) {
+        TableDdl ddl = table.ddl;
+        if (ddl == null) {
+            return;
+        }
+        if (table.deferredChecks && !ddl.namedChecks().isEmpty()) {
+            add(lane, table, ddl.namedChecks(), run);
+        }
+        if (table.deferredForeignKeys && !ddl.foreignKeys().isEmpty()) {
+            add(lane, table, ddl.foreignKeys(), run);
+        }
+    }
+
+    /** All in one statement, or one by one if that fails, so that a bad one costs no other. */
+    private static void add(Lane lane, TableTask table, List<? extends TablePart> parts, Run run) {
+        try {
+            lane.retry("add the constraints of " + table.name, table.ddlSession(), (session, inDoubt) -> {
+                List<? extends TablePart> missing =
+                        inDoubt || table.isResumed() ? missing(parts, TableDdl.read(session, table.name)) : parts;
+                if (!missing.isEmpty()) {
+                    session.execute("USE " + Sql.name(table.name.schema()));
+                    session.execute(TableDdl.add(table.name, missing));
+                }
+            });
+        } catch (SqlError e) {
+            if (e.connectionLost() || e.lockConflict() || run.stopsAtFirstError()) {
+                throw e.failure("add the constraints of " + table.described());
+            }
+            if (parts.size() == 1) {
+                run.job()
+                        .omit(
+                                "constraint %s of %s".formatted(name(parts.get(0)), table.name),
+                                "it could not be added: " + e.words());
+            } else {
+                parts.forEach(part -> add(lane, table, List.of(part), run));
+            }
+        }
+    }
+
+    private static List<? extends TablePart> missing(List<? extends TablePart> parts, TableDdl present) {
+        Set<String> names = Stream.concat(present.foreignKeys().stream(), present.namedChecks().stream())
+                .map(Constraints::name)
+                .collect(toSet());
+        return parts.stream()
+                .filter(part -> name(part).isEmpty() ? present.foreignKeys().isEmpty() : !names.contains(name(part)))
+                .toList();
+    }
+
+    private static String name(TablePart part) {
+        return part instanceof TablePart.ForeignKey key ? key.name() : ((TablePart.Check) part).name();
+    }
+}

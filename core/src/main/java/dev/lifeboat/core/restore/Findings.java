@@ -1,0 +1,45 @@
+package dev.lifeboat.core.restore;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.lifeboat.core.job.Event;
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.Set;
+
+/** What planning has to say. Each thing is said once. */
+final class Findings {
+    private static final int EXAMPLES = 5;
+
+    final Set<String> notes = new LinkedHashSet<>();
+    final Set<String> warnings = new LinkedHashSet<>();
+    final Set<Event.Omission> omissions = new LinkedHashSet<>();
+    final Set<RestorePlan.Refusal> refusals = new LinkedHashSet<>();
+
+    /** Such as {@code a, b, c, d, e and 12 more}. */
+    static String some(Collection<?> things) {
+        String shown = things.stream().limit(EXAMPLES).map(Object::toString).collect(joining(", "));
+        return things.size() > EXAMPLES ? "%s and %,d more".formatted(shown, things.size() - EXAMPLES) : shown;
+    }
+
+    void omit(Object object, String reason) {
+        omissions.add(new Event.Omission(object.toString(), reason));
+    }
+
+    void refuse(String problem, String remedy) {
+        refusals.add(new RestorePlan.Refusal(problem, remedy));
+    }
+
+    /** Hands everything to the job and forgets it. Throws if there is a refusal. */
+    void report(Job job) {
+        for (RestorePlan.Refusal refusal : refusals) {
+            throw Failure.refused(refusal.problem(), refusal.remedy());
+        }
+        warnings.forEach(job::warn);
+        omissions.forEach(job::emit);
+        warnings.clear();
+        omissions.clear();
+    }
+}

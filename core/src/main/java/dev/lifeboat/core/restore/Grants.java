@@ -1,0 +1,36 @@
+package dev.lifeboat.core.restore;
+
+import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.restore.tuning.Variables;
+import dev.lifeboat.core.server.Privileges;
+import dev.lifeboat.core.server.Session;
+import java.util.Arrays;
+import java.util.stream.Stream;
+
+/** The questions that a restore asks about its own account. The server has the last word. */
+record Grants(Privileges privileges, boolean seesEverything) {
+    static Grants of(Session session, Variables variables) {
+        Privileges privileges = Privileges.of(session);
+        boolean partlyRevoked = variables.isOn("partial_revokes")
+                && session.column("SHOW GRANTS").stream().anyMatch(line -> line.startsWith("REVOKE "));
+        return new Grants(privileges, privileges.global("SELECT") && !partlyRevoked);
+    }
+
+    /** Whether any of these is held for the whole server. */
+    boolean global(String... choices) {
+        return Arrays.stream(choices).anyMatch(privileges::global);
+    }
+
+    boolean throughout(String schema, String privilege) {
+        return privileges.onSchema(privilege, schema);
+    }
+
+    boolean on(ObjectName table, String privilege) {
+        return privileges.onTable(privilege, table.schema(), table.name());
+    }
+
+    boolean mayKeepJournalIn(String schema) {
+        return Stream.of("CREATE", "DROP", "SELECT", "INSERT", "DELETE")
+                .allMatch(privilege -> throughout(schema, privilege));
+    }
+}

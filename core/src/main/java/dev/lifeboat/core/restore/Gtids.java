@@ -1,0 +1,65 @@
+package dev.lifeboat.core.restore;
+
+import dev.lifeboat.core.server.ServerVersion;
+import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.server.SqlError;
+import dev.lifeboat.core.sql.Sql;
+import java.util.Objects;
+
+/** Tells a new replica which of its source's transactions it holds. */
+final class Gtids {
+    private Gtids() {}
+
+    static void check(Session session, Target target, Outline outline, boolean resuming, Findings findings) {
+        String gtids = Objects.requireNonNullElse(outline.gtidExecuted(), "");
+        String origin = outline.serverVersion();
+        String remedy = "Leave out --set-gtid-purged.";
+        if (gtids.isBlank()) {
+            findings.refuse("The source records no GTID set.", remedy);
+        } else if (origin != null
+                && ServerVersion.parse(origin).flavour() != target.version().flavour()) {
+            findings.refuse("MySQL and MariaDB do not share a form of GTID.", remedy);
+        } else if (!target.grants().global("SUPER", "SYSTEM_VARIABLES_ADMIN", "REPLICATION SLAVE ADMIN")) {
+            findings.refuse("The account may not set the server's GTID state.", remedy);
+        } else if (!target.variables().text("group_replication_group_name").isEmpty()) {
+            findings.refuse("The server is in a replication group, whose GTID state is the group's.", remedy);
+        } else if (target.version().mysql() && !(resuming && holdsAll(session, gtids)) && !canAdd(session, gtids)) {
+            findings.refuse(
+                    "The server has already executed transactions that stand in the way of the source's GTID set.",
+                    "Clear its history first, with %s."
+                            .formatted(
+                                    target.version().mysqlAtLeast(8, 2, 0)
+                                            ? "RESET BINARY LOGS AND GTIDS"
+                                            : "RESET MASTER"));
+        } else {
+            findings.notes.add("At the end, %s becomes %s."
+                    .formatted(target.version().mariaDb() ? "gtid_slave_pos" : "gtid_purged", gtids));
+        }
+    }
+
+    static void set(Session session, String gtids) {
+        try {
+            if (session.version().mariaDb()) {
+                session.execute("SET GLOBAL gtid_slave_pos = " + Sql.quoted(gtids));
+            } else if (!holdsAll(session, gtids)) {
+                session.execute("SET GLOBAL gtid_purged = "
+                        + Sql.quoted((session.version().mysqlAtLeast(8, 0, 0) ? "+" : "") + gtids));
+            }
+        } catch (SqlError e) {
+            throw e.failure("set the server's GTID state");
+        }
+    }
+
+    private static boolean holdsAll(Session session, String gtids) {
+        return session.number("SELECT GTID_SUBSET(%s, @@GLOBAL.gtid_executed)".formatted(Sql.quoted(gtids))) == 1;
+    }
+
+    private static boolean canAdd(Session session, String gtids) {
+        return session.number(
+                        session.version().mysqlAtLeast(8, 0, 0)
+                                ? "SELECT GTID_SUBSET(%1$s, GTID_SUBTRACT(%1$s, @@GLOBAL.gtid_executed))"
+                                        .formatted(Sql.quoted(gtids))
+                                : "SELECT @@GLOBAL.gtid_executed = ''")
+                == 1;
+    }
+}

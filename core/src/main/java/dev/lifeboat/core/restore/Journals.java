@@ -1,0 +1,117 @@
+package dev.lifeboat.core.restore;
+
+import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.restore.tuning.Variables;
+import dev.lifeboat.core.server.Session;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The journals that interrupted restores left: this restore's own, and those of others. */
+final class Journals {
+    /** A table that a journal claims. */
+    record Claim(ObjectName table, TableTask.Placement placement) {
+        static Optional<Claim> of(Marks marks) {
+            return marks.get(Mark.CLAIMED)
+                    .filter(mark -> mark.item() != Mark.RUN)
+                    .map(mark -> {
+                        String[] name = mark.note().split("\0", 3);
+                        return new Claim(new ObjectName(name[0], name[1]), TableTask.Placement.valueOf(name[2]));
+                    });
+        }
+    }
+
+    private record Earlier(Journal journal, Map<Integer, Marks> items) {
+        List<Claim> claims() {
+            return items.values().stream()
+                    .flatMap(marks -> Claim.of(marks).stream())
+                    .toList();
+        }
+    }
+
+    private final String run;
+    private final Target target;
+    private final boolean onServer;
+    private final Earlier own;
+    private final Map<ObjectName, Earlier> othersByTable = new HashMap<>();
+
+    Journals(Session session, Target target, String run, Path stateFolder) {
+        this.run = run;
+        this.target = target;
+        this.onServer = target.grants().mayKeepJournalIn(ServerJournal.PREFIX + run);
+        Variables variables = target.variables();
+        String server = Fingerprints.of(variables.text("hostname"), variables.text("port"), variables.text("datadir"));
+        Journal journal = onServer
+                ? new ServerJournal(run)
+                : new FileJournal(stateFolder.resolve("restore-" + server + "-" + run));
+        boolean present =
+                !onServer || target.collationOf(ServerJournal.PREFIX + run).isPresent();
+        this.own = new Earlier(journal, present ? Marks.byItem(journal.read(session)) : Map.of());
+        for (String schema : target.schemas()) {
+            if (schema.startsWith(ServerJournal.PREFIX)
+                    && !schema.endsWith(run)
+                    && target.grants().mayKeepJournalIn(schema)) {
+                Journal other = new ServerJournal(schema.substring(ServerJournal.PREFIX.length()));
+                Earlier earlier = new Earlier(other, Marks.byItem(other.read(session)));
+                earlier.claims().forEach(claim -> othersByTable.put(claim.table(), earlier));
+            }
+        }
+    }
+
+    boolean isOnServer() {
+        return onServer;
+    }
+
+    /** Whether this very restore was begun before. */
+    boolean wasInterrupted() {
+        return marks(Mark.RUN).has(Mark.STARTED);
+    }
+
+    Marks marks(int item) {
+        return own.items().getOrDefault(item, Marks.NONE);
+    }
+
+    List<Claim> claims() {
+        return own.claims();
+    }
+
+    /** The source of another interrupted restore that wanted this table. */
+    Optional<String> rivalFor(ObjectName table) {
+        return Optional.ofNullable(othersByTable.get(table))
+                .flatMap(earlier ->
+                        earlier.items().getOrDefault(Mark.RUN, Marks.NONE).get(Mark.STARTED))
+                .map(Mark::note);
+    }
+
+    /** The journal as it is, or else a new one, with what the old one stood for cleared away. */
+    Journal open(Lane lane, boolean resume, Job job) {
+        if (resume) {
+            return own.journal();
+        }
+        if (!own.items().isEmpty()) {
+            discard(lane, own, job);
+        }
+        return onServer ? ServerJournal.create(lane.session(), run) : own.journal();
+    }
+
+    /** Once this restore takes a table, another that was interrupted must never add its remaining rows to it. */
+    void supersede(Lane lane, ObjectName table, Job job) {
+        Earlier earlier = othersByTable.get(table);
+        if (earlier != null) {
+            discard(lane, earlier, job);
+            earlier.claims().forEach(claim -> othersByTable.remove(claim.table()));
+        }
+    }
+
+    private void discard(Lane lane, Earlier earlier, Job job) {
+        List<ObjectName> shadowed = earlier.claims().stream()
+                .filter(claim -> claim.placement() == TableTask.Placement.SHADOW)
+                .map(Claim::table)
+                .toList();
+        Shadows.discard(lane, shadowed, target, job);
+        earlier.journal().delete(lane.session());
+    }
+}

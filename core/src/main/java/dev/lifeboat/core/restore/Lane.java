@@ -1,0 +1,142 @@
+package dev.lifeboat.core.restore;
+
+import dev.lifeboat.core.catalog.RawSql;
+import dev.lifeboat.core.job.Event;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.server.SqlError;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/** One thread's connection to the target, made when first needed and again when it is lost. */
+final class Lane implements AutoCloseable {
+    /** For work that changes settings by itself: asking for it makes the next work start from the engine's own. */
+    static final List<RawSql> UNKNOWN_STATE = List.of(RawSql.of("DO 0"));
+
+    private static final int ATTEMPTS = 12;
+    private static final long FIRST_DELAY_MILLIS = 50;
+    private static final long LONGEST_DELAY_MILLIS = 5000;
+    private static final int KILLED = 1317;
+
+    /** Something to try until it works. */
+    interface Attempt {
+        /** It is in doubt if an earlier try lost its connection, and so may have taken effect. */
+        void run(Session session, boolean inDoubt) throws IOException;
+    }
+
+    private final Lanes lanes;
+    private final int slot;
+    private final Job job;
+    private volatile @Nullable Session session;
+    private List<RawSql> state = List.of();
+
+    Lane(Lanes lanes, int slot, Job job) {
+        this.lanes = lanes;
+        this.slot = slot;
+        this.job = job;
+    }
+
+    /** The connection with the engine's own settings. */
+    Session session() {
+        return session(List.of());
+    }
+
+    /** The same connection every time, for a script whose state would be lost with it. */
+    Session pinned() {
+        Session current = session;
+        if (current != null && !current.isUsable()) {
+            throw lanes.lockLost();
+        }
+        return session();
+    }
+
+    void retry(String action, Attempt attempt) {
+        retry(action, List.of(), attempt);
+    }
+
+    /** Tries again after a deadlock, a lock timeout or a lost connection. Any failure rolls back. */
+    void retry(String action, List<RawSql> wanted, Attempt attempt) {
+        boolean inDoubt = false;
+        for (int number = 1; ; number++) {
+            try {
+                attempt.run(session(wanted), inDoubt);
+                return;
+            } catch (IOException e) {
+                rollBack();
+                throw new UncheckedIOException(e);
+            } catch (RuntimeException e) {
+                rollBack();
+                job.checkCancelled();
+                if (!(e instanceof SqlError error) || number == ATTEMPTS || !isPassing(error)) {
+                    throw e;
+                }
+                inDoubt |= !error.lockConflict();
+                long ceiling = Math.min(FIRST_DELAY_MILLIS << number, LONGEST_DELAY_MILLIS);
+                Duration delay = Duration.ofMillis(ThreadLocalRandom.current().nextLong(ceiling / 2, ceiling));
+                job.emit(new Event.Retry(action, number, delay, error.words()));
+                job.sleep(delay);
+            }
+        }
+    }
+
+    /** Stops whatever it is doing, from any thread. */
+    void kill() {
+        Session current = session;
+        if (current != null) {
+            current.kill();
+        }
+    }
+
+    @Override
+    public void close() {
+        Session current = session;
+        if (current != null) {
+            current.close();
+            session = null;
+        }
+    }
+
+    private Session session(List<RawSql> wanted) {
+        Session current = session;
+        if (current == null || !current.isUsable()) {
+            close();
+            current = lanes.connect(slot, job);
+            session = current;
+            state = List.of();
+        } else if (wanted.size() < state.size()
+                || !wanted.subList(0, state.size()).equals(state)) {
+            lanes.reset(current);
+            state = List.of();
+        }
+        List<RawSql> missing = wanted.subList(state.size(), wanted.size());
+        state = wanted;
+        for (RawSql statement : missing) {
+            try {
+                current.execute(statement.bytes());
+            } catch (SqlError e) {
+                close();
+                throw e;
+            }
+        }
+        return current;
+    }
+
+    private void rollBack() {
+        Session current = session;
+        if (current != null && current.isUsable()) {
+            try {
+                current.execute("ROLLBACK");
+            } catch (SqlError e) {
+                close();
+            }
+        }
+    }
+
+    private static boolean isPassing(SqlError error) {
+        return error.lockConflict() || error.connectionLost() || error.code() == KILLED;
+    }
+}

@@ -1,0 +1,19 @@
+package dev.lifeboat.core.restore;
+
+import dev.lifeboat.core.job.Job;
+
+/**
+ * What the parts of one attempt at a restore share.
+ *
+ * @param splitAt the most row text in one transaction
+ * @param stopsAtFirstError whether a table that fails ends the restore, rather than the others going on
+ */
+record Run(
+        RestoreOptions options,
+        Target target,
+        Journal journal,
+        long splitAt,
+        boolean canLoadData,
+        boolean stopsAtFirstError,
+        boolean knowsSize,
+        Job job) {}

@@ -1,0 +1,125 @@
+package dev.lifeboat.core.restore;
+
+import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.catalog.RawSql;
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.server.SqlError;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.StringJoiner;
+
+/** Lets fully loaded tables take the place of old ones, in a way that can be taken up again at any point. */
+final class Shadows {
+    private static final String INCOMING = "_lifeboat_new_";
+    private static final String OUTGOING = "_lifeboat_old_";
+    private static final int TABLES_A_STATEMENT = 500;
+    /** A statement that waits for a table makes every query on that table wait behind it. */
+    private static final List<RawSql> IMPATIENT = List.of(RawSql.of("SET lock_wait_timeout = 2"));
+
+    private Shadows() {}
+
+    static ObjectName incoming(ObjectName table) {
+        return new ObjectName(table.schema(), INCOMING + Fingerprints.of(table.name()));
+    }
+
+    static boolean isOurs(String name) {
+        return name.startsWith(INCOMING) || name.startsWith(OUTGOING);
+    }
+
+    /** @param onSwapped runs as soon as any old table has lost its name */
+    static void swap(Lane lane, List<TableTask> tables, Run run, Runnable onSwapped) {
+        run.journal()
+                .record(
+                        lane.session(),
+                        tables.stream()
+                                .filter(table -> !table.past.has(Mark.SWAPPING))
+                                .map(table -> Mark.of(table.item, Mark.SWAPPING, 0, ""))
+                                .toList());
+        for (int from = 0; from < tables.size(); from += TABLES_A_STATEMENT) {
+            List<TableTask> some = tables.subList(from, Math.min(from + TABLES_A_STATEMENT, tables.size()));
+            try {
+                lane.retry("swap the new tables in", IMPATIENT, (session, inDoubt) -> rename(session, some));
+            } catch (SqlError e) {
+                Failure failure = e.failure("put the new tables in place of the old");
+                throw e.lockConflict()
+                        ? Failure.failed(failure.problem(), "End the transactions that are using the old tables.")
+                        : failure;
+            }
+            onSwapped.run();
+            some.forEach(table -> table.place = table.name);
+        }
+        dropOutgoing(lane, tables.stream().map(table -> table.name).toList(), run.target(), run.job());
+    }
+
+    /** Removes what an interrupted restore of these tables left beside them. */
+    static void discard(Lane lane, List<ObjectName> tables, Target target, Job job) {
+        for (ObjectName table : tables) {
+            lane.retry("drop the shadow of " + table, (session, inDoubt) -> drop(session, incoming(table)));
+        }
+        dropOutgoing(lane, tables, target, job);
+    }
+
+    /** Drops a table, view or sequence if there is one. */
+    static void drop(Session session, ObjectName name) {
+        Target.typeOf(session, name)
+                .ifPresent(type -> session.execute((type.equals("VIEW") ? "DROP VIEW " : "DROP TABLE ") + name.sql()));
+    }
+
+    /** One statement, so that clients see all the old tables or all the new ones, and never none. */
+    private static void rename(Session session, List<TableTask> tables) {
+        StringJoiner moves = new StringJoiner(", ", "RENAME TABLE ", "").setEmptyValue("");
+        for (TableTask table : tables) {
+            if (Target.exists(session, incoming(table.name))) {
+                if (Target.exists(session, table.name)) {
+                    drop(session, outgoing(table.name));
+                    moves.add(table.name.sql() + " TO " + outgoing(table.name).sql());
+                }
+                moves.add(incoming(table.name).sql() + " TO " + table.name.sql());
+            }
+        }
+        if (moves.length() > 0) {
+            session.execute(moves.toString());
+        }
+    }
+
+    /**
+     * The foreign keys of other tables followed the old table to its outgoing name. Once that name is free, the new
+     * table passes through it and back in one statement, and they follow it home.
+     */
+    private static void dropOutgoing(Lane lane, List<ObjectName> tables, Target target, Job job) {
+        for (ObjectName table : tables) {
+            lane.retry("drop the old " + table, IMPATIENT, (session, inDoubt) -> drop(session, outgoing(table)));
+        }
+        Set<String> referredTo = new HashSet<>(lane.session()
+                .column("SELECT REFERENCED_TABLE_NAME FROM information_schema.REFERENTIAL_CONSTRAINTS"
+                        + " WHERE REFERENCED_TABLE_NAME LIKE '" + OUTGOING + "%'"));
+        for (ObjectName table : tables) {
+            ObjectName aside = outgoing(table);
+            if (referredTo.contains(aside.name()) || !target.grants().seesEverything()) {
+                try {
+                    lane.retry("point foreign keys at " + table, IMPATIENT, (session, inDoubt) -> {
+                        if (Target.exists(session, table)) {
+                            session.execute(
+                                    "RENAME TABLE %1$s TO %2$s, %2$s TO %1$s".formatted(table.sql(), aside.sql()));
+                        }
+                    });
+                } catch (SqlError e) {
+                    if (e.connectionLost() || e.lockConflict()) {
+                        throw e.failure("point other tables' foreign keys at the new " + table);
+                    }
+                    job.omit(
+                            table.toString(),
+                            "other tables' foreign keys do not fit it, and now refer to %s, which does not exist: %s"
+                                    .formatted(aside, e.words()));
+                }
+            }
+        }
+    }
+
+    private static ObjectName outgoing(ObjectName table) {
+        return new ObjectName(table.schema(), OUTGOING + Fingerprints.of(table.name()));
+    }
+}

@@ -1,0 +1,276 @@
+package dev.lifeboat.core.restore;
+
+import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.catalog.Schema;
+import dev.lifeboat.core.catalog.Sequence;
+import dev.lifeboat.core.job.Event;
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.server.SqlError;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+
+/** The tables of a restore, from their claim in the journal to their real names. A script drives it as its stage. */
+final class Staging implements Stage {
+    private final Blueprint blueprint;
+    private final Run run;
+    private final Job job;
+    private final Lane lane;
+    private final Lane scriptLane;
+    private final TableLoader loader;
+    private final Pipeline pipeline;
+    private final List<TableTask> tables = new ArrayList<>();
+    private final Map<TableTask, Pipeline.Track> unsettled = new LinkedHashMap<>();
+    private final Map<ObjectName, TableTask> latest = new HashMap<>();
+    private final List<Sequence> replacedSequences = new ArrayList<>();
+
+    private final AtomicInteger verified = new AtomicInteger();
+    private int sequences;
+    private int statements;
+    private boolean replacedAny;
+
+    Staging(Blueprint blueprint, Run run, Lane lane, Lane scriptLane, TableLoader loader, Pipeline pipeline) {
+        this.blueprint = blueprint;
+        this.run = run;
+        this.job = run.job();
+        this.lane = lane;
+        this.scriptLane = scriptLane;
+        this.loader = loader;
+        this.pipeline = pipeline;
+    }
+
+    /** What was restored. */
+    record Harvest(List<TableTask> tables, int sequences, int verified) {}
+
+    Harvest harvest() {
+        return new Harvest(tables, sequences, verified.get());
+    }
+
+    /** The shadow tables, as long as dropping them would leave the old tables as they were. */
+    List<ObjectName> expendableShadows() {
+        List<TableTask> shadows = unsettled.keySet().stream()
+                .filter(table -> table.placement == TableTask.Placement.SHADOW)
+                .toList();
+        return replacedAny || shadows.stream().anyMatch(table -> table.past.has(Mark.SWAPPING))
+                ? List.of()
+                : shadows.stream().map(table -> table.name).toList();
+    }
+
+    /** Starts on what the plan knows. */
+    void begin() {
+        add(blueprint.objects());
+        start(blueprint.tables()).forEach(pipeline::complete);
+    }
+
+    @Override
+    public String remember(Function<Session, String> look) {
+        barrier();
+        int number = statements++;
+        return blueprint.past().get(number).map(Mark::note).orElseGet(() -> {
+            String answer = look.apply(scriptLane.pinned());
+            run.journal().record(lane.session(), Mark.of(Mark.RUN, number, 0, answer));
+            return answer;
+        });
+    }
+
+    @Override
+    public TableLoad open(SourceTable source) {
+        if (source.create() == null) {
+            barrier();
+        }
+        TableTask table = blueprint.survey().table(lane.session(), source);
+        blueprint.survey().conclude();
+        blueprint.findings().report(job);
+        TableTask earlier = latest.get(table.name);
+        if (earlier != null) {
+            table.place = earlier.place;
+            table.followsFreshStart = earlier.begunAgain;
+        }
+        Pipeline.Track track = start(List.of(table)).get(0);
+        return new TableLoad() {
+            @Override
+            public ObjectName place() {
+                return table.place;
+            }
+
+            @Override
+            public void add(Batch batch) {
+                pipeline.add(track, batch);
+            }
+
+            @Override
+            public void complete() {
+                pipeline.complete(track);
+            }
+        };
+    }
+
+    @Override
+    public void barrier() {
+        pipeline.drain();
+    }
+
+    @Override
+    public void settle() {
+        List<TableTask> settled = finishTables();
+        blueprint.survey().settled();
+        run.journal()
+                .record(
+                        lane.session(),
+                        settled.stream()
+                                .map(table -> Mark.of(table.item, Mark.SETTLED, 0, ""))
+                                .toList());
+    }
+
+    @Override
+    public void once(String description, Work work) {
+        barrier();
+        int number = statements++;
+        if (blueprint.past().has(number)) {
+            if (!blueprint.past().isDone(number) || tables.stream().anyMatch(table -> table.begunAgain)) {
+                throw Failure.failed(
+                        "After the interruption it is unknown whether %s has had its effect.".formatted(description),
+                        "Start again, with --overwrite instead of --resume.");
+            }
+            return;
+        }
+        always(session -> Statements.runOnce(session, run.journal(), number, description, work));
+    }
+
+    @Override
+    public void always(Work work) {
+        job.checkCancelled();
+        try {
+            work.run(scriptLane.pinned());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Waits for the rows and indexes, verifies, swaps, and adds the constraints. Returns the tables that it finished. */
+    List<TableTask> finishTables() {
+        unsettled.values().forEach(pipeline::complete);
+        pipeline.drain();
+        List<TableTask> whole = unsettled.keySet().stream()
+                .filter(table -> !table.abandoned && (!table.past.has(Mark.SETTLED) || table.followsFreshStart))
+                .toList();
+        if (run.options().verify()) {
+            verify(whole);
+        }
+        List<TableTask> shadows = whole.stream()
+                .filter(table -> table.placement == TableTask.Placement.SHADOW)
+                .toList();
+        if (!loader.failures().isEmpty() && !expendableShadows().isEmpty()) {
+            throw loader.failures().get(0);
+        }
+        if (!run.stopsAtFirstError()) {
+            job.phase("Finishing", 0);
+        }
+        if (!shadows.isEmpty()) {
+            Shadows.swap(lane, shadows, run, () -> replacedAny = true);
+        }
+        replacedSequences.forEach(this::create);
+        replacedSequences.clear();
+        whole.forEach(table -> Constraints.add(lane, table, run));
+        unsettled.keySet().forEach(table -> table.place = table.name);
+        unsettled.clear();
+        return whole;
+    }
+
+    private void verify(List<TableTask> whole) {
+        job.phase(
+                "Verifying",
+                whole.stream()
+                        .mapToLong(table -> Math.max(table.source.bytes(), 0))
+                        .sum());
+        Queue<String> differences = new ConcurrentLinkedQueue<>();
+        pipeline.forEach(whole, (worker, table) -> {
+            SourceTable.Check check = table.source.check();
+            if (check != null) {
+                table.report(Event.TableProgress.Step.VERIFY, job);
+                worker.retry("verify " + table.name, Lane.UNKNOWN_STATE, (session, inDoubt) -> {
+                    Optional<String> difference = check.difference(session, table.place, job);
+                    difference.ifPresentOrElse(
+                            how -> differences.add(table.name + " " + how), verified::incrementAndGet);
+                    table.report(
+                            difference.isEmpty() ? Event.TableProgress.Step.DONE : Event.TableProgress.Step.FAILED,
+                            job);
+                });
+            }
+        });
+        if (!differences.isEmpty()) {
+            throw Failure.damaged(
+                    "What was restored differs from the source: %s.".formatted(Findings.some(differences)),
+                    "Unless other clients wrote to these tables meanwhile, the target stores some value differently. Restore into a server like the source.");
+        }
+    }
+
+    private List<Pipeline.Track> start(List<TableTask> some) {
+        some.forEach(table -> blueprint.journals().supersede(lane, table.name, job));
+        for (ObjectName old : blueprint.survey().takeDrops()) {
+            lane.retry("drop " + old, (session, inDoubt) -> Shadows.drop(session, old));
+        }
+        // The claim comes first, so that a resume knows the table for its own however soon the interruption came.
+        run.journal()
+                .record(
+                        lane.session(),
+                        some.stream()
+                                .filter(table -> !table.isResumed())
+                                .map(TableTask::claim)
+                                .toList());
+        some.forEach(loader::prepare);
+        List<Pipeline.Track> tracks = new ArrayList<>();
+        for (TableTask table : some) {
+            tables.add(table);
+            latest.put(table.name, table);
+            Pipeline.Track track = pipeline.open(table);
+            unsettled.put(table, track);
+            tracks.add(track);
+        }
+        return tracks;
+    }
+
+    private void add(Survey.Others objects) {
+        for (Schema schema : objects.schemas()) {
+            if (run.target().collationOf(schema.name()).isEmpty()) {
+                Statements.createSchema(lane, schema);
+            }
+        }
+        for (Sequence sequence : objects.sequences()) {
+            if (run.target().hasTable(lane.session(), sequence.name())) {
+                replacedSequences.add(sequence);
+            } else {
+                create(sequence);
+            }
+        }
+    }
+
+    private void create(Sequence sequence) {
+        try {
+            lane.retry("create " + sequence.name(), (session, inDoubt) -> {
+                Shadows.drop(session, sequence.name());
+                session.execute(sequence.create().bytes());
+                if (!sequence.state().isEmpty()) {
+                    session.execute(sequence.restoreState(sequence.name()));
+                }
+            });
+            sequences++;
+        } catch (SqlError e) {
+            if (e.connectionLost()) {
+                throw e;
+            }
+            job.omit("sequence " + sequence.name(), "it could not be created: " + e.words());
+        }
+    }
+}

@@ -1,0 +1,45 @@
+package dev.lifeboat.core.restore;
+
+import dev.lifeboat.core.catalog.Schema;
+import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.server.SqlError;
+import java.io.IOException;
+
+/** Single statements that must take effect exactly once. */
+final class Statements {
+    private static final int SCHEMA_EXISTS = 1007;
+
+    private Statements() {}
+
+    static void createSchema(Lane lane, Schema schema) {
+        try {
+            lane.retry(
+                    "create the schema " + schema.name(),
+                    (session, inDoubt) -> session.execute(schema.create().bytes()));
+        } catch (SqlError e) {
+            if (e.code() != SCHEMA_EXISTS) {
+                throw e.failure("create the schema " + schema.name());
+            }
+        }
+    }
+
+    /**
+     * The marks share the work's transaction. Work that commits by itself commits the first mark along with it, and
+     * that mark without the second then tells a resume that the outcome is unknown.
+     */
+    static void runOnce(Session session, Journal journal, int number, String description, Stage.Work work)
+            throws IOException {
+        session.execute("BEGIN");
+        journal.record(session, new Mark(Mark.RUN, number, 0, 0, ""));
+        try {
+            work.run(session);
+        } catch (RuntimeException e) {
+            if (session.isUsable()) {
+                session.execute("ROLLBACK");
+            }
+            throw e instanceof SqlError error ? error.failure("run " + description) : e;
+        }
+        journal.record(session, new Mark(Mark.RUN, number, 1, 0, Mark.DONE));
+        session.execute("COMMIT");
+    }
+}

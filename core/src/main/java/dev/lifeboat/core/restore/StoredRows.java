@@ -1,0 +1,187 @@
+package dev.lifeboat.core.restore;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lifeboat.core.catalog.Column;
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.rows.RowDecoder;
+import dev.lifeboat.core.rows.RowFormat;
+import dev.lifeboat.core.server.Outcome;
+import dev.lifeboat.core.server.ServerWarning;
+import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.sql.Sql;
+import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Rows of a backup, which go in through LOAD DATA or, where that is forbidden, as INSERT statements. */
+final class StoredRows implements Batch.Rows {
+    private static final int TRUNCATED = 1265;
+    private static final int STATEMENT_BYTES = Units.MIB;
+
+    private final RowFormat format;
+    private final Supplier<InputStream> text;
+    private final long rows;
+
+    StoredRows(RowFormat format, Supplier<InputStream> text, long rows) {
+        this.format = format;
+        this.text = text;
+        this.rows = rows;
+    }
+
+    @Override
+    public long load(Batch.Destination destination) throws IOException {
+        long loaded;
+        try (InputStream in = text.get()) {
+            loaded = destination.canLoadData()
+                    ? checked(
+                            destination.session(),
+                            destination.session().load(format.loadData("rows", destination.table()), in))
+                    : insert(destination, new RowDecoder(in));
+        }
+        if (loaded != rows) {
+            throw Failure.failed(
+                    "The server took %,d of %s.".formatted(loaded, Units.count(rows, "row")),
+                    "Look for the reason in the server's error log.");
+        }
+        return loaded;
+    }
+
+    @Override
+    public Iterator<Batch.Rows> split(long maxBytes) {
+        InputStream in = new BufferedInputStream(text.get());
+        return new Iterator<>() {
+            private long left = rows;
+
+            @Override
+            public boolean hasNext() {
+                return left > 0;
+            }
+
+            @Override
+            public Batch.Rows next() {
+                ByteArrayOutputStream part = new ByteArrayOutputStream();
+                long count = 0;
+                try {
+                    for (; count < left && part.size() < maxBytes; count++) {
+                        copyRow(in, part);
+                    }
+                    left -= count;
+                    if (left == 0) {
+                        in.close();
+                    }
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
+                byte[] bytes = part.toByteArray();
+                return new StoredRows(format, () -> new ByteArrayInputStream(bytes), count);
+            }
+        };
+    }
+
+    private static void copyRow(InputStream in, ByteArrayOutputStream out) throws IOException {
+        for (int b = 0; b != '\n'; out.write(b)) {
+            b = in.read();
+            if (b < 0) {
+                throw Failure.damaged(
+                        "A chunk has fewer rows than the index says.", "Run `lifeboat verify` on the backup.");
+            }
+        }
+    }
+
+    private long insert(Batch.Destination destination, RowDecoder decoder) throws IOException {
+        Session session = destination.session();
+        String head = format.insertInto(destination.table());
+        int room = session.maxStatementBytes() - head.getBytes(UTF_8).length;
+        StringBuilder values = new StringBuilder();
+        StringBuilder row = new StringBuilder();
+        long loaded = 0;
+        for (List<byte @Nullable []> fields = decoder.next(); fields != null; fields = decoder.next()) {
+            long size = fields.stream()
+                    .mapToLong(field -> field == null ? 0 : field.length)
+                    .sum();
+            row.setLength(0);
+            if (size < Math.min(room, STATEMENT_BYTES)) {
+                format.appendValues(fields, row);
+            }
+            if (!values.isEmpty()
+                    && (row.isEmpty() || values.length() + row.length() >= Math.min(room, STATEMENT_BYTES))) {
+                loaded += checked(session, session.execute(head + values));
+                values.setLength(0);
+            }
+            if (row.isEmpty() || row.length() >= room) {
+                loaded += insertInPieces(session, head, fields);
+            } else {
+                values.append(values.isEmpty() ? "" : ",").append(row);
+            }
+        }
+        return values.isEmpty() ? loaded : loaded + checked(session, session.execute(head + values));
+    }
+
+    /** A row too long for one statement is gathered in variables, each of which may be as long as a packet. */
+    private long insertInPieces(Session session, String head, List<byte @Nullable []> fields) {
+        int piece = Math.min(session.maxStatementBytes() / 2 - 64, 4 * Units.MIB);
+        StringJoiner values = new StringJoiner(",", "(", ")");
+        StringJoiner release = new StringJoiner(", ", "SET ", "").setEmptyValue("DO 0");
+        for (int i = 0; i < fields.size(); i++) {
+            Column column = format.columns().get(i);
+            byte[] field = fields.get(i);
+            if (field == null || field.length < 256) {
+                values.add(RowFormat.literal(column, field));
+                continue;
+            }
+            if (field.length > session.maxStatementBytes()) {
+                throw Failure.failed(
+                        "A value of %s in the column %s is longer than max_allowed_packet, and LOAD DATA LOCAL is off."
+                                .formatted(Units.size(field.length), column.name()),
+                        "Turn local_infile on, or raise max_allowed_packet.");
+            }
+            String variable = "@lifeboat" + i;
+            session.execute("SET " + variable + " = X''");
+            for (int from = 0; from < field.length; from += piece) {
+                byte[] part = Arrays.copyOfRange(field, from, Math.min(from + piece, field.length));
+                checked(
+                        session,
+                        session.execute("SET %1$s = CONCAT(%1$s, %2$s)".formatted(variable, Sql.literal(part))));
+            }
+            values.add(RowFormat.fromBinary(column, variable));
+            release.add(variable + " = NULL");
+        }
+        long loaded = checked(session, session.execute(head + values));
+        session.execute(release.toString());
+        return loaded;
+    }
+
+    /** LOCAL and a lax mode turn every error into a warning. Only an ENUM's error value gives one by right. */
+    private long checked(Session session, Outcome outcome) {
+        if (outcome.warnings() > 0) {
+            for (ServerWarning warning : session.warnings()) {
+                if (!isHarmless(warning)) {
+                    throw Failure.failed(
+                            "The server would change or skip a row: %s (warning %d)."
+                                    .formatted(warning.message(), warning.code()),
+                            "Restore into a server of the same make and version as the source, or leave the table out with --exclude.");
+                }
+            }
+        }
+        return outcome.affectedRows();
+    }
+
+    private boolean isHarmless(ServerWarning warning) {
+        return warning.level().equals("Note")
+                || (warning.code() == TRUNCATED
+                        && format.columns().stream()
+                                .anyMatch(column -> column.type().equals("enum")
+                                        && warning.message().contains("'" + column.name() + "'")));
+    }
+}

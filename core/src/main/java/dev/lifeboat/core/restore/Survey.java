@@ -1,0 +1,251 @@
+package dev.lifeboat.core.restore;
+
+import dev.lifeboat.core.catalog.Account;
+import dev.lifeboat.core.catalog.Catalog;
+import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.catalog.RawSql;
+import dev.lifeboat.core.catalog.Schema;
+import dev.lifeboat.core.catalog.Sequence;
+import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.sql.Sql;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Sets each object of the source against the target: what it is called there, and whether it may go there. */
+final class Survey {
+    /** Objects other than tables, under their names on the target. */
+    record Others(List<Schema> schemas, List<Sequence> sequences, List<Code> code, List<Account> accounts) {}
+
+    private final Target target;
+    private final Adapter adapter;
+    private final Journals journals;
+    private final Findings findings;
+    private final RestoreOptions options;
+    private final boolean resuming;
+    private final List<RestorePlan.Item> items = new ArrayList<>();
+    private final Set<ObjectName> taken = new HashSet<>();
+    private final Set<ObjectName> unsettled = new HashSet<>();
+    private final Set<ObjectName> toDrop = new LinkedHashSet<>();
+    private final List<String> inTheWay = new ArrayList<>();
+    private int tables;
+
+    Survey(
+            Target target,
+            Adapter adapter,
+            Journals journals,
+            RestoreOptions options,
+            boolean resuming,
+            Findings findings) {
+        this.target = target;
+        this.adapter = adapter;
+        this.journals = journals;
+        this.options = options;
+        this.resuming = resuming;
+        this.findings = findings;
+    }
+
+    List<RestorePlan.Item> items() {
+        return items;
+    }
+
+    /** The tables that go before their replacements are loaded, each given once. */
+    List<ObjectName> takeDrops() {
+        List<ObjectName> drops = List.copyOf(toDrop);
+        toDrop.clear();
+        return drops;
+    }
+
+    /** Whether the name is that of a table, view or sequence of this restore. */
+    boolean restores(ObjectName name) {
+        return taken.contains(target.fold(name));
+    }
+
+    TableTask table(Session session, SourceTable source) {
+        int item = ++tables;
+        ObjectName name = adapter.name(source.name());
+        RawSql create = source.create();
+        Marks past = resuming ? journals.marks(item) : Marks.NONE;
+        Optional<Journals.Claim> claim = Journals.Claim.of(past);
+        if (claim.isPresent() && !claim.get().table().equals(name)) {
+            findings.refuse(
+                    "The interrupted restore had %s where the source now has %s."
+                            .formatted(claim.get().table(), name),
+                    "Start again, with --overwrite instead of --resume.");
+        }
+        TableTask.Placement placement = TableTask.Placement.APPEND;
+        RestorePlan.Action action = RestorePlan.Action.APPEND;
+        if (create != null) {
+            take(name);
+            boolean exists = claim.isEmpty() && target.hasTable(session, name);
+            placement = claim.map(Journals.Claim::placement).orElseGet(() -> place(name, exists));
+            action = placement == TableTask.Placement.SHADOW || exists
+                    ? RestorePlan.Action.REPLACE
+                    : claim.isPresent() ? RestorePlan.Action.RESUME : RestorePlan.Action.CREATE;
+            require(name, "CREATE");
+        } else if (!restores(name) && !Target.exists(session, name)) {
+            findings.refuse(
+                    "The table %s does not exist, and the source has no definition for it.".formatted(name),
+                    "Create it first.");
+        }
+        require(name, "INSERT");
+        journals.rivalFor(name)
+                .ifPresent(rival -> findings.warnings.add(
+                        "An interrupted restore of %s wanted some of these tables. It cannot be resumed after this one."
+                                .formatted(rival)));
+        items.add(new RestorePlan.Item(
+                RestorePlan.Kind.TABLE,
+                name.toString(),
+                action,
+                Math.max(source.rows(), 0),
+                Math.max(source.bytes(), 0)));
+        return new TableTask(
+                item,
+                name,
+                placement,
+                source,
+                create == null ? null : adapter.table(session, source.name(), create),
+                past);
+    }
+
+    /** Returns the tables and views among them that only an interrupted run of this restore can have made. */
+    Set<ObjectName> announce(Session session, List<RestoreSource.Announced> announced) {
+        Set<ObjectName> ours = new HashSet<>();
+        for (RestoreSource.Announced object : announced) {
+            RestorePlan.Kind kind = object.kind();
+            boolean tableLike = kind == RestorePlan.Kind.TABLE
+                    || kind == RestorePlan.Kind.VIEW
+                    || kind == RestorePlan.Kind.SEQUENCE;
+            ObjectName name = tableLike ? adapter.name(object.name()) : adapter.nameOfCode(object.name());
+            boolean exists = target.has(session, kind, name);
+            RestorePlan.Action action =
+                    !exists ? RestorePlan.Action.CREATE : object.appends() ? RestorePlan.Action.APPEND : action();
+            if (action == RestorePlan.Action.RESUME && tableLike) {
+                ours.add(target.fold(name));
+            }
+            String shown = kind == RestorePlan.Kind.SCHEMA ? name.schema() : name.toString();
+            if (action == RestorePlan.Action.REPLACE && !resuming) {
+                inTheWay.add(kind == RestorePlan.Kind.TABLE ? shown : kind.noun() + " " + shown);
+            }
+            if (kind != RestorePlan.Kind.SCHEMA || action != RestorePlan.Action.APPEND) {
+                items.add(new RestorePlan.Item(kind, shown, action, 0, Math.max(object.bytes(), 0)));
+            }
+        }
+        return ours;
+    }
+
+    /** From here on a script may drop a table of this restore, and define another of the same name. */
+    void settled() {
+        unsettled.clear();
+    }
+
+    Others objects(Session session, Catalog catalog, List<Schema> schemas) {
+        for (Schema schema : schemas) {
+            if (target.collationOf(schema.name()).isEmpty()) {
+                require(new ObjectName(schema.name(), ""), "CREATE");
+                items.add(
+                        new RestorePlan.Item(RestorePlan.Kind.SCHEMA, schema.name(), RestorePlan.Action.CREATE, 0, 0));
+            }
+        }
+        List<Sequence> sequences =
+                catalog.sequences().stream().map(adapter::sequence).toList();
+        for (Sequence sequence : sequences) {
+            take(sequence.name());
+            list(RestorePlan.Kind.SEQUENCE, sequence.name(), target.hasTable(session, sequence.name()));
+        }
+        List<Code> all = new ArrayList<>();
+        for (Code original : Code.of(catalog)) {
+            Optional<Code> adapted = adapter.code(session, original).filter(code -> isFree(session, code));
+            if (adapted.isPresent()) {
+                Code code = adapted.get();
+                if (code.kind() == RestorePlan.Kind.VIEW) {
+                    take(code.name());
+                }
+                all.add(code);
+                list(code.kind(), code.name(), target.has(session, code));
+            }
+        }
+        List<Account> accounts = options.users() ? catalog.accounts() : List.of();
+        return new Others(schemas, sequences, all, accounts);
+    }
+
+    /** Refuses what exists and may not be replaced. */
+    void conclude() {
+        if (!inTheWay.isEmpty() && options.existing() == RestoreOptions.Existing.REFUSE) {
+            findings.refuse(
+                    "The target already has %s.".formatted(Findings.some(inTheWay)),
+                    journals.wasInterrupted() && !resuming
+                            ? "This restore was interrupted: carry on with --resume, or start again with --overwrite."
+                            : "Restore under another name with --rename, or replace what is there with --overwrite.");
+        }
+        inTheWay.clear();
+    }
+
+    private TableTask.Placement place(ObjectName name, boolean exists) {
+        if (!exists) {
+            return TableTask.Placement.DIRECT;
+        }
+        inTheWay.add(name.toString());
+        if (options.existing() != RestoreOptions.Existing.REFUSE) {
+            require(name, "DROP");
+        }
+        if (options.existing() == RestoreOptions.Existing.DROP_FIRST) {
+            toDrop.add(name);
+            return TableTask.Placement.DIRECT;
+        }
+        return TableTask.Placement.SHADOW;
+    }
+
+    /** A table that was renamed out of the way took its triggers along, and they are not ours to replace. */
+    private boolean isFree(Session session, Code code) {
+        ObjectName table = code.table();
+        ObjectName holder = table == null
+                ? null
+                : target.tableOfTrigger(session, code.name()).orElse(null);
+        if (holder != null && !restores(holder) && !Shadows.isOurs(holder.name())) {
+            findings.omit(code, "a trigger of %s has that name".formatted(holder));
+            return false;
+        }
+        return true;
+    }
+
+    private void list(RestorePlan.Kind kind, ObjectName name, boolean exists) {
+        if (exists && !resuming) {
+            inTheWay.add(kind.noun() + " " + name);
+        }
+        items.add(new RestorePlan.Item(kind, name.toString(), exists ? action() : RestorePlan.Action.CREATE, 0, 0));
+    }
+
+    /** For something that exists. A restore that was allowed to replace nothing must have made it itself. */
+    private RestorePlan.Action action() {
+        return resuming && options.existing() == RestoreOptions.Existing.REFUSE
+                ? RestorePlan.Action.RESUME
+                : RestorePlan.Action.REPLACE;
+    }
+
+    private void take(ObjectName name) {
+        taken.add(target.fold(name));
+        if (!unsettled.add(target.fold(name))) {
+            findings.refuse(
+                    "Two objects would both be called %s on the target.".formatted(name),
+                    "Give one of them another name with --rename, or leave it out with --exclude.");
+        }
+        if (Target.isSystem(name.schema())) {
+            findings.refuse(
+                    "%s belongs to the server itself, and is never restored into.".formatted(name.schema()),
+                    "Give the schema another name with --rename. For accounts, use --users.");
+        }
+    }
+
+    private void require(ObjectName table, String privilege) {
+        String schema = table.schema();
+        if (!target.grants().on(table, privilege)) {
+            findings.refuse(
+                    "%s lacks the %s privilege on %s.".formatted(target.account(), privilege, schema),
+                    "GRANT ALL ON %s.* to the account.".formatted(Sql.name(schema)));
+        }
+    }
+}

@@ -1,0 +1,179 @@
+package dev.lifeboat.core.restore;
+
+import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.server.Outcome;
+import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.server.SqlError;
+import dev.lifeboat.core.sql.Sql;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Creates a table with as little as its load needs, or takes up one that an interrupted restore began. */
+final class TableCreator {
+    /** Below this, a second statement costs more than keeping the indexes up to date does. */
+    private static final long SMALL_BYTES = 512L * Units.KIB;
+
+    private static final int TABLE_EXISTS = 1050;
+    private static final int CHECK_NAME_TAKEN = 3822;
+    /** The many ways in which servers say that a foreign key, of this table or onto it, cannot stand yet. */
+    private static final Set<Integer> FOREIGN_KEY_TROUBLE = Set.of(1005, 1022, 1215, 1822, 1826, 3734, 3780, 6125);
+    /** Warnings which mean that the table is not as it was defined. */
+    private static final Set<Integer> ALTERED = Set.of(1071, 1101, 1246, 1266, 1286, 1478, 1628, 1629);
+
+    private final Run run;
+    private final Set<ObjectName> smallTables = ConcurrentHashMap.newKeySet();
+
+    TableCreator(Run run) {
+        this.run = run;
+    }
+
+    static boolean isSmall(SourceTable table) {
+        return table.bytes() != SourceTable.UNKNOWN && table.bytes() < SMALL_BYTES;
+    }
+
+    /** Decides what is added after the rows. Call it for every table before any is created. */
+    void prepare(TableTask table) {
+        if (table.ddl == null) {
+            return;
+        }
+        if (!isSmall(table.source)) {
+            Target target = run.target();
+            // Other engines copy the table to add an index.
+            if (target.isInnoDb(table.ddl.engine()) && target.grants().on(table.place, "ALTER")) {
+                table.deferredIndexes = table.ddl.deferrableIndexes();
+            }
+        } else if (table.placement == TableTask.Placement.DIRECT) {
+            smallTables.add(table.name);
+        }
+    }
+
+    void create(Session session, TableTask table, boolean inDoubt) {
+        TableDdl ddl = table.ddl;
+        if (table.past.has(Mark.SETTLED) && !table.followsFreshStart) {
+            table.place = table.name;
+            table.deferredIndexes = List.of();
+            table.rows.set(table.past.rows());
+            return;
+        }
+        if (ddl == null) {
+            adopt(session, table);
+            return;
+        }
+        describe(table, ddl);
+        if (table.isResumed() && takeUp(session, table, ddl)) {
+            table.deferredForeignKeys = true;
+            table.deferredChecks = true;
+            table.rows.set(table.past.rows());
+            return;
+        }
+        if (table.isResumed() || table.placement == TableTask.Placement.SHADOW) {
+            session.execute("DROP TABLE IF EXISTS " + table.place.sql());
+        }
+        if (table.isResumed()) {
+            beginAgain(session, table);
+        }
+        try {
+            createLean(session, table, ddl);
+        } catch (SqlError e) {
+            if (!inDoubt || e.code() != TABLE_EXISTS) {
+                throw e;
+            }
+        }
+    }
+
+    private void createLean(Session session, TableTask table, TableDdl ddl) {
+        boolean shadow = table.placement == TableTask.Placement.SHADOW;
+        // A foreign key locks its parent, which must not hold up the load of a large one. A shadow's would have the
+        // same name as the old table's, and follow an old parent away.
+        table.deferredForeignKeys = !smallTables.contains(table.name)
+                || !ddl.foreignKeys().stream().allMatch(key -> smallTables.contains(ddl.parent(key)));
+        table.deferredChecks = shadow && session.version().mysql();
+        session.execute("USE " + Sql.name(table.place.schema()));
+        while (true) {
+            try {
+                Outcome outcome = session.execute(ddl.create(
+                        table.place,
+                        table.deferredIndexes,
+                        !table.deferredForeignKeys,
+                        !table.deferredChecks,
+                        session.version().mysql()));
+                if (outcome.warnings() > 0) {
+                    session.warnings().stream()
+                            .filter(warning -> ALTERED.contains(warning.code()))
+                            .forEach(warning -> run.job()
+                                    .omit(
+                                            table.name.toString(),
+                                            "the server changed its definition: " + warning.message()));
+                }
+                return;
+            } catch (SqlError e) {
+                if (FOREIGN_KEY_TROUBLE.contains(e.code()) && !table.deferredForeignKeys) {
+                    table.deferredForeignKeys = true;
+                } else if (FOREIGN_KEY_TROUBLE.contains(e.code()) && !table.deferredIndexes.isEmpty()) {
+                    table.deferredIndexes = List.of(); // A table that is already there refers to one of them.
+                } else if (e.code() == CHECK_NAME_TAKEN && !table.deferredChecks) {
+                    table.deferredChecks = true;
+                } else {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    /** Whether the table is there, and holds what the journal says. */
+    private boolean takeUp(Session session, TableTask table, TableDdl ddl) {
+        if (!Target.exists(session, table.place)) {
+            boolean swapped = table.past.has(Mark.SWAPPING) && Target.exists(session, table.name);
+            if (swapped) {
+                table.place = table.name;
+            }
+            return swapped;
+        }
+        String rows = table.place.sql() + (ddl.isVersioned() ? " FOR SYSTEM_TIME ALL" : "");
+        if (table.source.rows() == 0) {
+            return true;
+        }
+        if (!table.exact) {
+            return table.past.has(Mark.LOADED) && session.number("SELECT COUNT(*) FROM " + rows) == table.past.rows();
+        }
+        boolean empty = session.first("SELECT 1 FROM " + rows + " LIMIT 1").isEmpty();
+        if (!empty && table.past.rows() == 0 && !run.stopsAtFirstError()) {
+            throw Failure.failed(
+                    "%s holds rows that the interrupted restore did not load.".formatted(table.place),
+                    "To replace it, run the restore with --overwrite instead of --resume.");
+        }
+        return !empty;
+    }
+
+    private void adopt(Session session, TableTask table) {
+        describe(table, TableDdl.read(session, table.place));
+        if (table.followsFreshStart) {
+            beginAgain(session, table);
+        } else if (table.isResumed() && !table.exact && !table.past.has(Mark.LOADED)) {
+            throw Failure.failed(
+                    "It is unknown which rows the interrupted restore added to %s.".formatted(table.name),
+                    "Remove those rows, and run the command again without --resume.");
+        }
+        table.rows.set(table.past.rows());
+    }
+
+    private void beginAgain(Session session, TableTask table) {
+        if (table.past.steps().size() > 1) {
+            run.journal().forgetRows(session, table.item);
+        }
+        table.past = table.past.claimOnly();
+        table.begunAgain = true;
+    }
+
+    private void describe(TableTask table, TableDdl ddl) {
+        Target target = run.target();
+        table.transactional = target.isTransactional(ddl.engine());
+        table.exact = table.transactional && run.journal().isTransactional();
+        // Outside the interleaved lock mode, LOAD DATA holds the table's AUTO_INCREMENT lock from start to end.
+        boolean locksCounter = ddl.hasAutoIncrement() && target.variables().number("innodb_autoinc_lock_mode") != 2;
+        table.serial = table.source.ordered() || !table.transactional || locksCounter;
+    }
+}

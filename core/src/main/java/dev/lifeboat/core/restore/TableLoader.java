@@ -1,0 +1,252 @@
+package dev.lifeboat.core.restore;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.lifeboat.core.job.Event;
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.server.SqlError;
+import dev.lifeboat.core.sql.TablePart;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+/** The steps of one table: create it, load each batch in a transaction that records itself, build its indexes. */
+final class TableLoader implements Pipeline.Steps {
+    /** What building one index costs, against loading the rows. */
+    private static final double INDEX_WORK = 0.3;
+
+    private static final int DISK_FULL = 1021;
+    private static final int TABLE_FULL = 1114;
+    private static final int BINLOG_CACHE_FULL = 1197;
+
+    private final Run run;
+    private final Job job;
+    private final TableCreator creator;
+    private final Queue<Failure> failures = new ConcurrentLinkedQueue<>();
+
+    TableLoader(Run run) {
+        this.run = run;
+        this.job = run.job();
+        this.creator = new TableCreator(run);
+    }
+
+    /** The tables that failed while the others went on. */
+    List<Failure> failures() {
+        return List.copyOf(failures);
+    }
+
+    /** Decides what is added after the rows, and counts that into the job's work. */
+    void prepare(TableTask table) {
+        creator.prepare(table);
+        table.indexWork = (long) (Math.max(table.source.bytes(), 0) * INDEX_WORK * table.deferredIndexes.size());
+        if (run.knowsSize()) {
+            job.addWork(table.indexWork + TableTask.FIXED_WORK);
+        }
+        table.report(Event.TableProgress.Step.WAITING, job);
+    }
+
+    @Override
+    public void create(Lane lane, TableTask table) {
+        try {
+            lane.retry(
+                    "create " + table.name,
+                    table.ddlSession(),
+                    (session, inDoubt) -> creator.create(session, table, inDoubt));
+            table.report(Event.TableProgress.Step.ROWS, job);
+        } catch (SqlError e) {
+            if (run.stopsAtFirstError() || table.ddl == null || endsRestore(e)) {
+                throw e.failure("create " + table.described());
+            }
+            table.abandoned = true;
+            table.report(Event.TableProgress.Step.FAILED, job);
+            job.omit(table.name.toString(), "the table could not be created: " + e.words());
+        }
+    }
+
+    @Override
+    public void skip(TableTask table, Batch batch) {
+        table.bytes.addAndGet(batch.bytes());
+        job.advance(0, batch.bytes());
+    }
+
+    @Override
+    public void load(Lane lane, TableTask table, int number, Batch batch, Batch.Rows rows) {
+        if (table.abandoned) {
+            skip(table, batch);
+            return;
+        }
+        String action = "load %s into %s".formatted(batch.name(), table.name);
+        try {
+            Iterator<Batch.Rows> parts = batch.bytes() > run.splitAt()
+                    ? rows.split(run.splitAt())
+                    : List.of(rows).iterator();
+            int loadedBefore = table.past.parts(number).size();
+            for (int part = 0; parts.hasNext(); part++) {
+                Batch.Rows next = parts.next();
+                Mark mark = new Mark(table.item, number, part, 0, parts.hasNext() ? "" : Mark.DONE);
+                if (part >= loadedBefore) {
+                    lane.retry(
+                            action, batch.session(), (session, inDoubt) -> commit(session, table, next, mark, inDoubt));
+                }
+            }
+        } catch (SqlError e) {
+            fail(table, e, explain(e, action));
+        } catch (Failure e) {
+            if (e.kind() != Failure.Kind.FAILED || run.stopsAtFirstError()) {
+                throw e;
+            }
+            fail(table, e, new Failure(e.kind(), "Could not %s: %s".formatted(action, e.problem()), e.remedy(), e));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        table.bytes.addAndGet(batch.bytes());
+        job.advance(batch.bytes());
+        if (!table.abandoned) {
+            table.report(Event.TableProgress.Step.ROWS, job);
+        }
+    }
+
+    @Override
+    public void finish(Lane lane, TableTask table) {
+        long expected = table.source.rows();
+        if (!table.abandoned && expected != SourceTable.UNKNOWN && expected != table.rows.get()) {
+            Failure wrong = Failure.failed(
+                    "%s got %s, but the source has %,d."
+                            .formatted(table.name, Units.count(table.rows.get(), "row"), expected),
+                    "Check the source for missing or repeated parts.");
+            fail(table, wrong, wrong);
+        }
+        if (!table.abandoned) {
+            if (!table.exact && !table.past.has(Mark.LOADED) && !table.past.has(Mark.SETTLED)) {
+                recordLoaded(lane.session(), table);
+            }
+            buildIndexes(lane, table);
+        }
+        if (!table.abandoned) {
+            // InnoDB samples small tables by itself, soon enough.
+            if (table.ddl != null && !TableCreator.isSmall(table.source) && !table.past.has(Mark.SETTLED)) {
+                lane.retry("analyze " + table.name, (session, inDoubt) -> analyze(session, table));
+            }
+            table.report(Event.TableProgress.Step.DONE, job);
+        }
+        job.advance(0, run.knowsSize() ? table.indexWork + TableTask.FIXED_WORK : 0);
+    }
+
+    private void commit(Session session, TableTask table, Batch.Rows rows, Mark mark, boolean inDoubt)
+            throws IOException {
+        if (inDoubt) {
+            if (!table.exact || !(run.journal() instanceof ServerJournal journal)) {
+                throw Failure.unreachable(
+                        "Lost the connection while loading %s.".formatted(table.name),
+                        "Check the network and the server's error log.");
+            }
+            Optional<Mark> committed = journal.find(session, mark.item(), mark.step(), mark.part());
+            if (committed.isPresent()) {
+                table.rows.addAndGet(committed.get().value());
+                return;
+            }
+        }
+        Batch.Destination destination = new Batch.Destination(session, table.place, run.canLoadData());
+        if (!table.transactional) {
+            try {
+                table.rows.addAndGet(rows.load(destination));
+                return;
+            } catch (SqlError e) {
+                throw Failure.of(e); // Never tried again: the rows so far cannot be taken back.
+            }
+        }
+        session.execute("BEGIN");
+        long count = rows.load(destination);
+        if (table.exact) {
+            run.journal().record(session, new Mark(mark.item(), mark.step(), mark.part(), count, mark.note()));
+        }
+        session.execute("COMMIT");
+        table.rows.addAndGet(count);
+    }
+
+    private void recordLoaded(Session session, TableTask table) {
+        if (!table.transactional) {
+            try {
+                session.execute("FLUSH NO_WRITE_TO_BINLOG TABLES " + table.place.sql());
+            } catch (SqlError e) {
+                if (!e.denied()) {
+                    throw e;
+                }
+            }
+        }
+        run.journal().record(session, Mark.of(table.item, Mark.LOADED, table.rows.get(), ""));
+    }
+
+    private void buildIndexes(Lane lane, TableTask table) {
+        if (!table.deferredIndexes.isEmpty()) {
+            table.report(Event.TableProgress.Step.INDEXES, job);
+        }
+        for (List<TablePart.Index> indexes : TableDdl.builds(table.deferredIndexes)) {
+            String action = "build the %s %s of %s"
+                    .formatted(
+                            indexes.size() == 1 ? "index" : "indexes",
+                            indexes.stream().map(TablePart.Index::name).collect(joining(", ")),
+                            table.described());
+            try {
+                lane.retry(action, table.ddlSession(), (session, inDoubt) -> {
+                    Set<String> present = inDoubt || table.isResumed()
+                            ? TableDdl.read(session, table.place).indexNames()
+                            : Set.of();
+                    List<TablePart.Index> missing = indexes.stream()
+                            .filter(index -> !present.contains(index.name()))
+                            .toList();
+                    if (!missing.isEmpty()) {
+                        session.execute(TableDdl.add(table.place, missing));
+                    }
+                });
+            } catch (SqlError e) {
+                fail(table, e, e.failure(action));
+                return;
+            }
+        }
+    }
+
+    private static void analyze(Session session, TableTask table) {
+        try {
+            session.execute("ANALYZE TABLE " + table.place.sql());
+        } catch (SqlError e) {
+            if (!e.denied()) {
+                throw e;
+            }
+        }
+    }
+
+    private void fail(TableTask table, RuntimeException cause, Failure failure) {
+        table.report(Event.TableProgress.Step.FAILED, job);
+        if (run.stopsAtFirstError() || (cause instanceof SqlError error && endsRestore(error))) {
+            throw failure;
+        }
+        table.abandoned = true;
+        failures.add(failure);
+        job.warn(failure.problem() + " The other tables go on.");
+    }
+
+    private static Failure explain(SqlError error, String action) {
+        Failure failure = error.failure(action);
+        return error.code() == BINLOG_CACHE_FULL
+                ? Failure.failed(failure.problem(), "Raise max_binlog_cache_size on the server.")
+                        .because(error)
+                : failure;
+    }
+
+    /** Whether the next table would fare no better. */
+    private static boolean endsRestore(SqlError error) {
+        return error.connectionLost()
+                || error.lockConflict()
+                || error.code() == DISK_FULL
+                || error.code() == TABLE_FULL;
+    }
+}

@@ -1,0 +1,150 @@
+package dev.lifeboat.core.restore.tuning;
+
+import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.server.ServerVersion;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Chooses the settings for a restore. It only reckons: nothing here talks to a server. */
+public final class Advisor {
+    static final String BUFFER_POOL = "innodb_buffer_pool_size";
+    static final String SCHEDULER = "event_scheduler";
+
+    private static final long STEP = 128L * Units.MIB;
+    private static final long LARGEST_REDO = 4 * Units.GIB;
+    private static final long UNKNOWN_SIZE = 4 * Units.GIB;
+
+    private final Variables variables;
+    private final boolean mariaDb;
+
+    public Advisor(Variables variables, ServerVersion version) {
+        this.variables = variables;
+        this.mariaDb = version.mariaDb();
+    }
+
+    /** Settings of the restore's own connections. */
+    public List<SettingChange> session(TuningLevel level, boolean binlog) {
+        Changes changes = new Changes(SettingChange.Scope.SESSION);
+        changes.set("foreign_key_checks", "OFF", "tables load in any order");
+        if (!binlog && variables.isOn("log_bin")) {
+            changes.list.add(new SettingChange(
+                    "sql_log_bin", SettingChange.Scope.SESSION, "ON", "OFF", "the restore stays out of the binlog"));
+        }
+        if (level == TuningLevel.NONE) {
+            return changes.list;
+        }
+        // With both checks off, MariaDB locks an empty table for one connection's bulk insert.
+        if (!mariaDb) {
+            changes.set("unique_checks", "OFF", "the rows were unique at the source");
+        }
+        changes.raise("innodb_ddl_buffer_size", 16L * Units.MIB, "fewer merge passes in index builds");
+        changes.raise(
+                mariaDb ? "aria_sort_buffer_size" : "myisam_sort_buffer_size",
+                64L * Units.MIB,
+                "index builds outside InnoDB");
+        if (variables.isOn("slow_query_log")) {
+            changes.raise("long_query_time", Duration.ofDays(1).toSeconds(), "loads stay out of the slow log");
+        }
+        return changes.list;
+    }
+
+    /** The one global change that is safe beside other data. */
+    public List<SettingChange> shared() {
+        Changes changes = new Changes(SettingChange.Scope.GLOBAL);
+        changes.set("local_infile", "ON", "rows load through LOAD DATA LOCAL");
+        return changes.list;
+    }
+
+    /**
+     * Global changes for a server that holds nothing else.
+     *
+     * @param bytes the size of the rows as text, or 0 if unknown
+     * @param spareMemory what the server can still allocate, or 0 if unknown
+     */
+    public List<SettingChange> exclusive(TuningLevel level, long bytes, long spareMemory) {
+        long stored = 3 * (bytes == 0 ? UNKNOWN_SIZE : bytes);
+        Changes changes = new Changes(SettingChange.Scope.GLOBAL);
+        changes.list.addAll(shared());
+        long pool = bufferPool(stored, spareMemory);
+        changes.raise(BUFFER_POOL, pool, "tables stay in memory until their indexes are built");
+        if (stored > STEP) {
+            changes.raise(
+                    mariaDb ? "innodb_log_file_size" : "innodb_redo_log_capacity",
+                    Math.min(roundUp(stored, STEP), LARGEST_REDO),
+                    "loads do not wait for checkpoints");
+            changes.raise("innodb_io_capacity_max", 20_000, "pages are written as fast as the disk allows");
+            changes.raise("innodb_io_capacity", 10_000, "pages are written as fast as the disk allows");
+        }
+        if (variables.number("innodb_flush_log_at_trx_commit") == 1) {
+            changes.set("innodb_flush_log_at_trx_commit", "2", "one flush at the end instead of one a commit");
+        }
+        changes.set("innodb_log_writer_threads", "OFF", "no threads spin on the redo log");
+        changes.set("innodb_adaptive_hash_index", "OFF", "nothing is looked up during a load");
+        changes.raise("max_allowed_packet", Units.GIB, "the largest rows and statements fit");
+        if (level == TuningLevel.MAX) {
+            changes.set(Variables.REDO_LOG, "OFF", "pages are written once");
+        }
+        return changes.list;
+    }
+
+    /** Whether the rows would load faster with a larger buffer pool. */
+    public boolean wantsMemory(long bytes) {
+        return bytes == 0 || 3 * bytes > variables.number(BUFFER_POOL);
+    }
+
+    public boolean canTurnRedoLogOff() {
+        return variables.has(Variables.REDO_LOG);
+    }
+
+    /** The change that lets the reverting event run, for a server that has no events which would wake with it. */
+    public List<SettingChange> scheduler() {
+        Changes changes = new Changes(SettingChange.Scope.GLOBAL);
+        if (variables.text(SCHEDULER).equals("OFF")) {
+            changes.set(SCHEDULER, "ON", "the settings come back even if this program is killed");
+        }
+        return changes.list;
+    }
+
+    /** A size that the server takes without rounding, and that leaves half of the spare memory alone. */
+    private long bufferPool(long stored, long spareMemory) {
+        long current = variables.number(BUFFER_POOL);
+        long unit = mariaDb
+                ? STEP
+                : Math.max(
+                        1,
+                        variables.number("innodb_buffer_pool_chunk_size")
+                                * variables.number("innodb_buffer_pool_instances"));
+        // A pool that was never filled has not claimed its memory yet, so it counts against what is spare.
+        long most = spareMemory / 2;
+        if (variables.has("innodb_buffer_pool_size_max")) {
+            most = Math.min(most, variables.number("innodb_buffer_pool_size_max"));
+        }
+        return stored <= current ? current : Math.min(roundUp(stored, unit), most / unit * unit);
+    }
+
+    private static long roundUp(long value, long unit) {
+        return (value + unit - 1) / unit * unit;
+    }
+
+    private final class Changes {
+        final List<SettingChange> list = new ArrayList<>();
+        private final SettingChange.Scope scope;
+
+        Changes(SettingChange.Scope scope) {
+            this.scope = scope;
+        }
+
+        void set(String name, String value, String reason) {
+            if (variables.has(name) && !variables.text(name).equals(value)) {
+                list.add(new SettingChange(name, scope, variables.text(name), value, reason));
+            }
+        }
+
+        void raise(String name, long value, String reason) {
+            if (variables.number(name) < value) {
+                set(name, Long.toString(value), reason);
+            }
+        }
+    }
+}
