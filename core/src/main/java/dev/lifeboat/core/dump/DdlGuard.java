@@ -68,7 +68,7 @@ final class DdlGuard {
      * tables the reader takes the same locks beforehand. With many that costs too much, and it gives up soon instead.
      */
     void admit(Session reader) {
-        if (held.size() <= MOST_SHARED_TABLES) {
+        if (isSharedByReaders()) {
             reader.execute("SET lock_wait_timeout = 3");
             try {
                 touch(reader, held);
@@ -76,7 +76,12 @@ final class DdlGuard {
                 throw explain(e);
             }
         }
-        reader.execute("SET lock_wait_timeout = " + (held.size() <= MOST_SHARED_TABLES ? 60 : 5));
+        reader.execute("SET lock_wait_timeout = " + (wholeInstance || isSharedByReaders() ? 60 : 5));
+    }
+
+    /** Whether readers keep their locks on all tables, rather than one at a time. */
+    boolean isSharedByReaders() {
+        return !wholeInstance && held.size() <= MOST_SHARED_TABLES;
     }
 
     /** The tables on which this guard holds a metadata lock. */

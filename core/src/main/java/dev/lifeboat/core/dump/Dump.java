@@ -98,7 +98,7 @@ public final class Dump {
         List<Account> accounts = options.users() ? Accounts.read(helper, job) : List.of();
         Catalog catalog = new StoredCode(helper, options.selection(), job).read(moment.inventory(), accounts);
 
-        List<StoredTable> tables = copyTables(moment, helper);
+        List<StoredTable> tables = copyTables(moment, helper, guard);
         guard.confirm();
         watchdog.stop();
         Set<ObjectName> saved =
@@ -150,7 +150,7 @@ public final class Dump {
                                 .formatted(source.host())));
     }
 
-    private List<StoredTable> copyTables(Moment moment, Session helper) {
+    private List<StoredTable> copyTables(Moment moment, Session helper, DdlGuard guard) {
         List<Session> connections = moment.snapshot().readers();
         List<TableCopy> copies = new ArrayList<>();
         for (SourceTable source : moment.tables()) {
@@ -163,7 +163,12 @@ public final class Dump {
                         .mapToLong(source -> source.estimatedRows() + 1)
                         .sum());
         TableReader.Shared shared = new TableReader.Shared(
-                moment.snapshot(), new CopyQueue(copies), backup, new EnumMembers(helper), moment.quietSince());
+                moment.snapshot(),
+                new CopyQueue(copies),
+                backup,
+                new EnumMembers(helper),
+                moment.quietSince(),
+                guard.isSharedByReaders());
         connections.forEach(session -> readers.add(new TableReader(session, shared, job)));
         try (Workers workers = new Workers("reader", job)) {
             workers.onAbort(() -> connections.forEach(Session::abort));

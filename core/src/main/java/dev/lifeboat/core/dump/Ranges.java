@@ -61,19 +61,12 @@ final class Ranges {
 
     /** The next range. Call it for one range at a time, and not after the last. */
     Range next(Session session) {
-        List<String> conditions = new ArrayList<>();
-        List<String> end = null;
-        if (key != null) {
-            end = nextBoundary(session, key).orElse(null);
-            if (start != null) {
-                conditions.add(key.atLeast(start));
-            }
-            if (end != null) {
-                conditions.add(key.below(end));
-            }
+        if (key == null) {
+            return new Range(count++, whole(source), true);
         }
+        List<String> end = nextBoundary(session, key).orElse(null);
+        String where = key.where(start, end);
         start = end;
-        String where = conditions.isEmpty() ? "" : " WHERE " + String.join(" AND ", conditions);
         return new Range(count++, whole(source) + where, end == null);
     }
 

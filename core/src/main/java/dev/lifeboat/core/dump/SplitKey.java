@@ -2,6 +2,7 @@ package dev.lifeboat.core.dump;
 
 import dev.lifeboat.core.catalog.Column;
 import dev.lifeboat.core.server.Row;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -43,12 +44,21 @@ record SplitKey(String index, List<KeyPart> parts, boolean whole) {
         return parts.stream().allMatch(part -> part.kind() == KeyPart.Kind.INTEGER);
     }
 
-    String below(List<String> position) {
-        return compare(position, "<", "<");
-    }
-
-    String atLeast(List<String> position) {
-        return compare(position, ">", ">=");
+    /** The WHERE clause for the rows from {@code start} up to but without {@code end}. Null means no bound. */
+    String where(@Nullable List<String> start, @Nullable List<String> end) {
+        if (start != null && end != null && parts.size() == 1 && isAllIntegers()) {
+            // The server checks the condition for every row, and this form is the cheapest.
+            return " WHERE %s BETWEEN %s AND %s"
+                    .formatted(parts.get(0).name(), start.get(0), new BigInteger(end.get(0)).subtract(BigInteger.ONE));
+        }
+        StringJoiner conditions = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
+        if (start != null) {
+            conditions.add(compare(start, ">", ">="));
+        }
+        if (end != null) {
+            conditions.add(compare(end, "<", "<"));
+        }
+        return conditions.toString();
     }
 
     String above(List<String> position) {

@@ -31,8 +31,15 @@ final class TableReader {
      * What all readers of a backup have in common.
      *
      * @param quietSince by the server's clock, a second that ended before the snapshot
+     * @param keepLocks whether a reader keeps its metadata lock on a table that it has finished
      */
-    record Shared(Snapshot snapshot, CopyQueue queue, BackupWriter backup, EnumMembers members, String quietSince) {}
+    record Shared(
+            Snapshot snapshot,
+            CopyQueue queue,
+            BackupWriter backup,
+            EnumMembers members,
+            String quietSince,
+            boolean keepLocks) {}
 
     TableReader(Session session, Shared shared, Job job) {
         this.session = session;
@@ -47,7 +54,9 @@ final class TableReader {
     }
 
     void run() throws InterruptedException {
-        session.execute("SAVEPOINT " + SAVEPOINT);
+        if (!shared.keepLocks()) {
+            session.execute("SAVEPOINT " + SAVEPOINT);
+        }
         for (TableCopy table = shared.queue().take();
                 table != null;
                 table = shared.queue().take()) {
@@ -62,8 +71,12 @@ final class TableReader {
                 }
             }
             current = null;
-            // This fails if an error has ended the transaction, so no row is ever read outside the snapshot.
-            session.execute("ROLLBACK TO SAVEPOINT " + SAVEPOINT);
+            session.execute(shared.keepLocks() ? "DO 0" : "ROLLBACK TO SAVEPOINT " + SAVEPOINT);
+            if (!session.inTransaction()) {
+                throw Failure.failed(
+                        "The server ended the snapshot's transaction.",
+                        "Look in its error log, then run the backup again.");
+            }
         }
         session.execute("ROLLBACK");
     }
