@@ -1,0 +1,150 @@
+package dev.lifeboat.core.interchange.delimited;
+
+import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.restore.Batch;
+import dev.lifeboat.core.rows.RowDecoder;
+import dev.lifeboat.core.server.Outcome;
+import dev.lifeboat.core.server.ServerWarning;
+import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.sql.Sql;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the fields of a {@link RowBuffer}'s rows mean.
+ *
+ * @param characterSet that of the text, as the server names it
+ */
+public record RowLayout(String characterSet, List<Field> fields) {
+    /** Stands for a field's value in an expression. */
+    public static final String VALUE = "@value";
+
+    /** For values that the server will not parse from a binary string. */
+    public static final String AS_UTF8 = "CONVERT(" + VALUE + " USING utf8mb4)";
+
+    /** Warnings about the statement or the server's settings, which say nothing of the rows. */
+    private static final Set<Integer> NOT_ABOUT_ROWS = Set.of(1287, 1592, 1681, 3719, 3778);
+
+    private static final int INSERT_BYTES = Units.MIB;
+
+    /**
+     * One field.
+     *
+     * @param column null for a field that is thrown away
+     * @param expression turns {@link #VALUE} into the column's value
+     */
+    public record Field(@Nullable String column, String expression, boolean autoIncrement) {
+        public static final Field DISCARDED = new Field(null, VALUE, false);
+
+        boolean isDirect() {
+            return expression.equals(VALUE);
+        }
+    }
+
+    /** How many rows the server took, and what it had to say about them. */
+    public record Loaded(long rows, List<ServerWarning> warnings) {}
+
+    public RowLayout {
+        fields = List.copyOf(fields);
+    }
+
+    /** Whether text in this character set can be escaped byte by byte, and the name can stand in a statement. */
+    public static boolean isCharacterSet(String name) {
+        return name.matches("[a-z0-9]+") && TextReader.Unescaped.text(name).equals(TextReader.Unescaped.NOTHING);
+    }
+
+    /** Sends the rows. LOAD DATA LOCAL only warns of bad values and duplicates, so the caller must judge the result. */
+    public Loaded load(Batch.Destination destination, byte[] rows) throws IOException {
+        if (!destination.canLoadData()) {
+            return insert(destination, rows);
+        }
+        Session session = destination.session();
+        Outcome outcome = session.load(loadData(destination.table()), new ByteArrayInputStream(rows));
+        return new Loaded(outcome.affectedRows(), warnings(session, outcome));
+    }
+
+    /** The warnings and notes about the rows of the statement that has just run. */
+    public static List<ServerWarning> warnings(Session session, Outcome outcome) {
+        if (outcome.warnings() == 0) {
+            return List.of();
+        }
+        List<ServerWarning> all = session.warnings();
+        return all.isEmpty()
+                ? List.of(
+                        new ServerWarning("Warning", 0, "it has warnings, which max_error_count keeps it from showing"))
+                : all.stream()
+                        .filter(warning -> !NOT_ABOUT_ROWS.contains(warning.code()))
+                        .toList();
+    }
+
+    private String loadData(ObjectName table) {
+        boolean converts = fields.stream().anyMatch(field -> !field.isDirect());
+        StringJoiner targets = new StringJoiner(", ", " (", ")");
+        StringJoiner assignments = new StringJoiner(", ", " SET ", "").setEmptyValue("");
+        for (int i = 0; i < fields.size(); i++) {
+            Field field = fields.get(i);
+            String column = field.column();
+            // Once there is a SET clause, MariaDB renumbers an AUTO_INCREMENT 0 that is not assigned there too.
+            if (column != null && field.isDirect() && !(converts && field.autoIncrement())) {
+                targets.add(Sql.name(column));
+                continue;
+            }
+            targets.add("@f" + i);
+            if (column != null) {
+                assignments.add(Sql.name(column) + " = " + field.expression().replace(VALUE, "@f" + i));
+            }
+        }
+        return "LOAD DATA LOCAL INFILE 'rows' INTO TABLE " + table.sql() + " CHARACTER SET " + Sql.name(characterSet)
+                + targets + assignments;
+    }
+
+    private Loaded insert(Batch.Destination destination, byte[] rows) throws IOException {
+        Session session = destination.session();
+        List<String> columns =
+                fields.stream().map(Field::column).filter(Objects::nonNull).toList();
+        String start = "INSERT INTO " + destination.table().sql() + " (" + Sql.names(columns) + ") VALUES ";
+        int limit = Math.min(INSERT_BYTES, session.maxStatementBytes() / 2);
+        RowDecoder decoder = new RowDecoder(new ByteArrayInputStream(rows));
+        List<ServerWarning> warnings = new ArrayList<>();
+        long loaded = 0;
+        List<byte @Nullable []> row = decoder.next();
+        while (row != null) {
+            StringJoiner statement = new StringJoiner(",", start, "");
+            do {
+                statement.add(values(row));
+                row = decoder.next();
+            } while (row != null && statement.length() < limit);
+            Outcome outcome = session.execute(statement.toString());
+            loaded += outcome.affectedRows();
+            // Their row numbers count from the start of a statement that the caller knows nothing of.
+            warnings(session, outcome).stream()
+                    .map(warning -> new ServerWarning(
+                            warning.level(), warning.code(), warning.message().replaceFirst(" at row \\d+$", "")))
+                    .forEach(warnings::add);
+        }
+        return new Loaded(loaded, warnings);
+    }
+
+    private String values(List<byte @Nullable []> row) {
+        StringJoiner values = new StringJoiner(",", "(", ")");
+        for (int i = 0; i < fields.size(); i++) {
+            byte[] value = row.get(i);
+            if (fields.get(i).column() != null) {
+                values.add(
+                        value == null
+                                ? "NULL"
+                                : fields.get(i)
+                                        .expression()
+                                        .replace(VALUE, "_" + characterSet + " " + Sql.literal(value)));
+            }
+        }
+        return values.toString();
+    }
+}

@@ -1,0 +1,29 @@
+package dev.lifeboat.core.interchange.folder;
+
+import dev.lifeboat.core.interchange.DumpFile;
+import dev.lifeboat.core.job.Failure;
+import java.io.IOException;
+
+/** The failures of a dump that is not whole. All are found before the target is touched. */
+final class Incomplete {
+    static final String REMEDY =
+            "Copy the dump again, or make a new one. --exclude leaves out a table that is damaged.";
+
+    private Incomplete() {}
+
+    static Failure dump(String problem) {
+        return Failure.damaged("The dump is incomplete: %s.".formatted(problem), REMEDY);
+    }
+
+    static Failure missing(String file) {
+        return dump(file + " is missing");
+    }
+
+    static Failure file(DumpFile file, String problem) {
+        return Failure.damaged("%s is cut short or damaged: %s.".formatted(file.name(), problem), REMEDY);
+    }
+
+    static Failure file(DumpFile file, IOException cause) {
+        return file(file, String.valueOf(cause.getMessage())).because(cause);
+    }
+}

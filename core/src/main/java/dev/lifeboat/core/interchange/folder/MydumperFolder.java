@@ -1,0 +1,281 @@
+package dev.lifeboat.core.interchange.folder;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.stream.Collectors.joining;
+
+import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.interchange.Destination;
+import dev.lifeboat.core.interchange.DumpFile;
+import dev.lifeboat.core.interchange.Format;
+import dev.lifeboat.core.interchange.Input;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.sql.CreateTable;
+import dev.lifeboat.core.sql.Dialect;
+import dev.lifeboat.core.sql.TablePart;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a mydumper folder. Files belong together by their names, but objects are named by their definitions. */
+final class MydumperFolder {
+    private static final String SCHEMA = "-schema-create.sql";
+    private static final String TABLE = "-schema.sql";
+    private static final String VIEW = "-schema-view.sql";
+    private static final String SEQUENCE = "-schema-sequence.sql";
+    private static final String TABLESPACES = "all-schema-create-tablespace.sql";
+    private static final Pattern OTHER_DEFINITION =
+            Pattern.compile("(?s)(.+)-schema-(?:view|sequence|triggers|post)\\.sql");
+    private static final Pattern CHUNK_NUMBER = Pattern.compile("\\.\\d{5,}$");
+
+    /** A table as its files name it. */
+    private record Found(ObjectName name, @Nullable CreateTable create, List<String> dataStems) {}
+
+    private final Input input;
+    private final Format.Context context;
+    private final Job job;
+    private final Map<String, DumpFile> files;
+    private final MydumperMetadata metadata;
+    private final SessionState state;
+    private final Definitions definitions = new Definitions();
+    /** Both by the stems of their files. */
+    private final Map<String, String> schemas = new HashMap<>();
+
+    private final Map<String, Found> tables = new TreeMap<>();
+
+    MydumperFolder(Input input, Format.Context context, Job job) {
+        this.input = input;
+        this.context = context;
+        this.job = job;
+        this.files = FolderSource.byPlainName(input);
+        this.metadata = new MydumperMetadata(files);
+        // Old dumps do not record the mode of stored code, so it gets the target's, as it does from myloader.
+        try (Session session = context.server().open()) {
+            String mode = Arrays.stream(session.text("SELECT @@GLOBAL.sql_mode").split(",", -1))
+                    .filter(each -> Dialect.of(each, "utf8mb4").equals(Dialect.DEFAULT))
+                    .collect(joining(","));
+            this.state = SessionState.of("binary", metadata.sqlMode(mode));
+        }
+    }
+
+    Format.Dump read() {
+        forEach(
+                SCHEMA,
+                (stem, file) -> schemas.put(
+                        stem,
+                        definitions.readMydumper(file, "", state).created().stream()
+                                .findFirst()
+                                .orElseThrow(() -> Incomplete.file(file, "it creates no schema"))));
+        forEach(TABLE, this::readTable);
+        boolean rowsAlone = files.keySet().stream().noneMatch(name -> name.endsWith(TABLE));
+        files.forEach((name, file) -> {
+            Matcher other = OTHER_DEFINITION.matcher(name);
+            if (other.matches()) {
+                readOther(other.group(1), file);
+            } else if (name.equals(TABLESPACES)) {
+                definitions.omit(
+                        "the tablespaces in " + name,
+                        "they name files on the source's disk; create them first if a table needs one");
+            } else if (name.endsWith(".dat") && !files.containsKey(name.replaceFirst("dat$", "sql"))) {
+                throw Incomplete.missing(name.replaceFirst("dat$", "sql"));
+            } else if (name.endsWith(".sql") && !name.endsWith(SCHEMA) && !name.endsWith(TABLE)) {
+                assign(name.substring(0, name.length() - ".sql".length()), rowsAlone);
+            }
+        });
+        tables.values().removeIf(this::takeAsSequence);
+
+        Destination.Choice choice = context.destination().choose(Set.copyOf(schemas.values()));
+        Selection selection = choice.selection();
+        FolderSource.requireMatches(
+                selection,
+                definitions,
+                tables.values().stream().map(Found::name).toList());
+        Map<String, DumpedTable> chosen = new LinkedHashMap<>();
+        tables.forEach((stem, found) -> {
+            if (selection.includes(found.name())) {
+                chosen.put(
+                        stem,
+                        new DumpedTable(
+                                found.name(),
+                                found.create(),
+                                found.dataStems().stream()
+                                        .map(data -> dataFile(data, found))
+                                        .toList()));
+            }
+        });
+        List<DumpedTable> list = List.copyOf(chosen.values());
+        DumpedTable.scan(list, context.batchBytes(), DumpedTable.Unreadable.FAIL, job);
+        checkAgainstMetadata(chosen, selection, rowsAlone);
+        list.forEach(this::nameLostColumns);
+        FolderSource.Origin origin = new FolderSource.Origin(null, metadata.gtidExecuted());
+        return new Format.Dump(
+                FolderSource.of("mydumper", input, definitions, list, selection, origin, job), choice.renames());
+    }
+
+    private void forEach(String suffix, BiConsumer<String, DumpFile> action) {
+        files.forEach((name, file) -> {
+            if (name.endsWith(suffix)) {
+                action.accept(name.substring(0, name.length() - suffix.length()), file);
+            }
+        });
+    }
+
+    private void readTable(String stem, DumpFile file) {
+        if (files.containsKey(stem + VIEW)) {
+            return; // It only stands in for the view.
+        }
+        Optional<CreateTable> create = definitions.readMydumper(file, "", state).table();
+        if (create.isEmpty()) {
+            if (file.read(Definitions.MAX_FILE_BYTES).length == 0) {
+                throw Incomplete.file(file, "it is empty");
+            }
+            definitions.omit("the table of " + file.name(), "mydumper failed to write its definition");
+            return;
+        }
+        String name = create.get().name().name();
+        String schemaStem =
+                stem.endsWith("." + name) ? stem.substring(0, stem.length() - name.length() - 1) : schemaStem(stem);
+        tables.put(stem, new Found(new ObjectName(schema(schemaStem), name), create.get(), new ArrayList<>()));
+    }
+
+    private void readOther(String stem, DumpFile file) {
+        boolean ofSchema =
+                file.plainName().endsWith("-post.sql") || (schemas.containsKey(stem) && !tables.containsKey(stem));
+        Found table = tables.get(stem);
+        String schema = ofSchema ? schema(stem) : table != null ? table.name().schema() : schema(schemaStem(stem));
+        boolean empty = definitions.readMydumper(file, schema, state).created().isEmpty();
+        if (empty && (file.plainName().endsWith(VIEW) || file.plainName().endsWith(SEQUENCE))) {
+            definitions.omit("the object of " + file.name(), "mydumper failed to write its definition");
+        }
+    }
+
+    /** Gives a file of rows to its table. */
+    private void assign(String dataStem, boolean rowsAlone) {
+        String stem = dataStem;
+        for (int numbers = 0;
+                numbers < 2 && !tables.containsKey(stem) && stem.indexOf('.') != stem.lastIndexOf('.');
+                numbers++) {
+            stem = CHUNK_NUMBER.matcher(stem).replaceFirst("");
+        }
+        if (!tables.containsKey(stem)) {
+            if (!rowsAlone || !stem.contains(".")) {
+                throw Incomplete.dump("%s.sql has no definition in %s".formatted(dataStem, stem + TABLE));
+            }
+            String schemaStem = schemaStem(stem);
+            String own = stem.substring(schemaStem.length() + 1);
+            String name = metadata.entries().stream()
+                    .filter(entry ->
+                            entry.schema().equals(schemaStem) && entry.stem().equals(own))
+                    .map(entry -> entry.settings().getOrDefault("real_table_name", own))
+                    .findFirst()
+                    .orElse(own);
+            tables.put(stem, new Found(new ObjectName(schema(schemaStem), name), null, new ArrayList<>()));
+        }
+        Objects.requireNonNull(tables.get(stem)).dataStems().add(dataStem);
+    }
+
+    /** Old dumps do not encode dots, so the longest schema that fits wins. */
+    private String schemaStem(String stem) {
+        for (int dot = stem.lastIndexOf('.'); dot > 0; dot = stem.lastIndexOf('.', dot - 1)) {
+            if (schemas.containsKey(stem.substring(0, dot))) {
+                return stem.substring(0, dot);
+            }
+        }
+        return stem.replaceFirst("(?s)\\..*", "");
+    }
+
+    private String schema(String stem) {
+        return schemas.computeIfAbsent(stem, name -> {
+            if (name.startsWith("mydumper_")) {
+                throw Incomplete.missing(name + SCHEMA);
+            }
+            job.warn("The dump has no %s, so a new schema gets the server's default character set."
+                    .formatted(name + SCHEMA));
+            definitions.addSchemaIfAbsent(name);
+            return name;
+        });
+    }
+
+    private boolean takeAsSequence(Found table) {
+        CreateTable create = table.create();
+        if (create == null || !create.option("SEQUENCE").equals(Optional.of("1"))) {
+            return false;
+        }
+        String stem = table.dataStems().stream()
+                .findFirst()
+                .orElseThrow(() -> Incomplete.dump("sequence %s has no file with its state".formatted(table.name())));
+        definitions.add(Sequences.inserted(table.name(), Objects.requireNonNull(files.get(stem + ".sql"))));
+        return true;
+    }
+
+    private DataFile dataFile(String stem, Found table) {
+        DumpFile script = Objects.requireNonNull(files.get(stem + ".sql"));
+        DumpFile text = files.get(stem + ".dat");
+        CreateTable create = table.create();
+        List<TablePart.Column> columns = create == null ? List.of() : create.columns();
+        return text == null
+                ? new InsertFile(script, columns, state.copy())
+                : new TextFile(text, MydumperLoadData.describe(script, columns, state.copy()));
+    }
+
+    private void checkAgainstMetadata(Map<String, DumpedTable> chosen, Selection selection, boolean rowsAlone) {
+        Map<String, String> stems = new HashMap<>();
+        schemas.forEach((stem, name) -> stems.put(name, stem));
+        for (MydumperMetadata.Entry entry : metadata.entries()) {
+            // Some versions name the schema here as its files do, and others as the server does.
+            String schemaStem = schemas.containsKey(entry.schema())
+                    ? entry.schema()
+                    : stems.getOrDefault(entry.schema(), entry.schema());
+            String stem = schemaStem + "." + entry.stem();
+            ObjectName name = new ObjectName(
+                    schemas.getOrDefault(schemaStem, schemaStem),
+                    entry.settings().getOrDefault("real_table_name", entry.stem()));
+            String definition = stem + (entry.is("view") ? VIEW : entry.is("sequence") ? SEQUENCE : TABLE);
+            boolean defined = rowsAlone || files.containsKey(definition) || files.containsKey(stem + VIEW);
+            if (selection.includes(name)) {
+                if (!defined) {
+                    throw Incomplete.missing(definition);
+                }
+                requireRows(name, chosen.get(stem), entry.rows());
+            }
+        }
+        // From 0.10.7 to 0.12, each table's count is in a file of its own.
+        chosen.forEach((stem, table) -> Stream.of(".metadata", "-metadata")
+                .map(suffix -> files.get(stem + suffix))
+                .filter(Objects::nonNull)
+                .map(file -> new String(file.head(), ISO_8859_1).strip())
+                .filter(count -> count.matches("\\d{1,18}"))
+                .forEach(count -> requireRows(table.name(), table, Long.parseLong(count))));
+    }
+
+    private static void requireRows(ObjectName name, @Nullable DumpedTable table, long stated) {
+        long found = table == null ? 0 : table.rows();
+        if (found < stated) {
+            throw Incomplete.dump("its metadata gives %s %s, and the files hold %d"
+                    .formatted(name, Units.count(stated, "row"), found));
+        }
+    }
+
+    private void nameLostColumns(DumpedTable table) {
+        table.files().stream()
+                .flatMap(file -> file instanceof InsertFile inserts ? inserts.lostColumns().stream() : Stream.empty())
+                .distinct()
+                .forEach(column -> definitions.omit(
+                        "column %s of %s".formatted(column, table.name()),
+                        "it is invisible, and mydumper left its values out"));
+    }
+}

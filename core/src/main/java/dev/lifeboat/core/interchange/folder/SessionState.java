@@ -1,0 +1,92 @@
+package dev.lifeboat.core.interchange.folder;
+
+import dev.lifeboat.core.catalog.Definition;
+import dev.lifeboat.core.catalog.RawSql;
+import dev.lifeboat.core.rows.RowFormat;
+import dev.lifeboat.core.sql.Dialect;
+import dev.lifeboat.core.sql.Sql;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What a dump's SET statements have made of its session so far. They are followed, never run. */
+final class SessionState {
+    private static final String CLIENT = "character_set_client";
+    private static final String COLLATION = "collation_connection";
+    private static final String MODE = "sql_mode";
+    private static final String ZONE = "time_zone";
+
+    /** System variables by their names, and user variables with an at sign. */
+    private final Map<String, String> values;
+
+    private SessionState(Map<String, String> values) {
+        this.values = new HashMap<>(values);
+    }
+
+    static SessionState of(String characterSet, String sqlMode) {
+        return new SessionState(Map.of(CLIENT, characterSet, COLLATION, "", MODE, sqlMode, ZONE, "+00:00"));
+    }
+
+    SessionState copy() {
+        return new SessionState(values);
+    }
+
+    Dialect dialect() {
+        return Dialect.of(get(MODE), get(CLIENT));
+    }
+
+    Definition definition(byte[] sql, @Nullable String databaseCollation, boolean event) {
+        // A binary client sends names in UTF-8.
+        String client = get(CLIENT).equals("binary") ? "utf8mb4" : get(CLIENT);
+
+        return new Definition(
+                RawSql.of(sql), get(MODE), client, get(COLLATION), databaseCollation, event ? get(ZONE) : null);
+    }
+
+    RawSql timeZone() {
+        return RawSql.of("SET time_zone = " + Sql.quoted(get(ZONE)));
+    }
+
+    /** Of the source's {@code sql_mode} only the syntax is kept: a strict mode would refuse some of its own rows. */
+    List<RawSql> forRows() {
+        String mode = RowFormat.LOAD_SQL_MODE
+                + (dialect().ansiQuotes() ? ",ANSI_QUOTES" : "")
+                + (dialect().backslashEscapes() ? "" : ",NO_BACKSLASH_ESCAPES");
+        return List.of(
+                timeZone(),
+                RawSql.of("SET NAMES %s, sql_mode = %s".formatted(Sql.quoted(get(CLIENT)), Sql.quoted(mode))));
+    }
+
+    /** False if it is not a SET statement, nor empty. */
+    boolean follow(byte[] sql) {
+        Words words = new Words(sql, dialect());
+        if (!words.skip("SET")) {
+            return words.atEnd();
+        }
+        do {
+            if (words.skip("NAMES")) {
+                values.put(CLIENT, words.take().toLowerCase(Locale.ROOT));
+                values.put(COLLATION, words.skip("COLLATE") ? words.take() : "");
+            } else {
+                String name = variable(words);
+                words.skipPast("=");
+                values.put(name, words.at("@") ? get(variable(words)) : words.take());
+            }
+        } while (words.skipPast(","));
+        return true;
+    }
+
+    private static String variable(Words words) {
+        boolean user = words.skip("@") && !words.skip("@");
+        if (!user && words.skip("SESSION", "LOCAL")) {
+            words.skip(".");
+        }
+        return (user ? "@" : "") + words.take().toLowerCase(Locale.ROOT);
+    }
+
+    private String get(String name) {
+        return values.getOrDefault(name, "");
+    }
+}

@@ -1,0 +1,125 @@
+package dev.lifeboat.core.operations;
+
+import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.catalog.Schema;
+import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.dump.LogicalBackup;
+import dev.lifeboat.core.interchange.export.CsvExport;
+import dev.lifeboat.core.interchange.export.CsvStyle;
+import dev.lifeboat.core.interchange.export.OutputFolder;
+import dev.lifeboat.core.interchange.export.SqlExport;
+import dev.lifeboat.core.job.Event;
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.repository.Repository;
+import dev.lifeboat.core.repository.RepositorySettings;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Writes a logical backup out as SQL or CSV. It needs no server. */
+public final class Export {
+    /** What to write. */
+    public enum Format {
+        SQL,
+        CSV
+    }
+
+    /**
+     * What to export, and where.
+     *
+     * @param folder new or empty; without one, a SQL script goes to {@code output}
+     * @param users whether a SQL script also creates the backup's accounts
+     */
+    public record Options(
+            RepositorySettings repository,
+            String name,
+            Optional<String> series,
+            Selection selection,
+            Format format,
+            CsvStyle csv,
+            boolean users,
+            Optional<Path> folder,
+            OutputStream output) {
+        public Options {
+            if (format == Format.CSV && folder.isEmpty()) {
+                throw Failure.usage(
+                        "CSV takes a file for each table, so it cannot go to standard output.",
+                        "Give --output a folder.");
+            }
+            if (format == Format.CSV ? users : !csv.equals(CsvStyle.DEFAULT)) {
+                throw Failure.usage(
+                        "--users is for SQL, and --null and --guard-formulas are for CSV.",
+                        "Drop the option, or change --format.");
+            }
+        }
+    }
+
+    /** {@code files} are in {@code folder}, and {@code bytes} is their size. Standard output counts as none. */
+    public record Result(String name, @Nullable Path folder, List<String> files, int tables, long rows, long bytes) {}
+
+    private Export() {}
+
+    public static Result run(Options options, Job job) {
+        try (Repository repository = Repository.open(options.repository(), job)) {
+            Manifest manifest = repository.resolve(
+                    options.name(), options.series().orElse(null), kind -> kind == Manifest.Kind.LOGICAL);
+            LogicalBackup backup = LogicalBackup.open(repository, manifest);
+            LogicalBackup.Contents contents = backup.select(options.selection());
+            backup.require(contents);
+            backup.omissions().stream()
+                    .filter(omission -> concerns(omission, contents, options.selection()))
+                    .forEach(job::emit);
+            return write(backup, contents, options, job);
+        } catch (IOException e) {
+            job.checkCancelled();
+            throw Failure.failed(
+                            "Could not write to %s: %s."
+                                    .formatted(
+                                            options.folder().map(Path::toString).orElse("standard output"), e),
+                            "Check the permissions and the free space there.")
+                    .because(e);
+        }
+    }
+
+    /** An omission names its object last, and may be about one that the backup therefore lacks. */
+    private static boolean concerns(Event.Omission omission, LogicalBackup.Contents contents, Selection selection) {
+        String object = omission.object();
+        return selection.isEverything()
+                || contents.tables().stream()
+                        .anyMatch(table -> object.endsWith(" " + table.table().name()))
+                || contents.catalog().schemas().stream()
+                        .map(Schema::name)
+                        .filter(selection::includesSchema)
+                        .anyMatch(schema ->
+                                object.endsWith(" " + schema) || object.contains(" " + new ObjectName(schema, "")));
+    }
+
+    private static Result write(LogicalBackup backup, LogicalBackup.Contents contents, Options options, Job job)
+            throws IOException {
+        String name = backup.manifest().name();
+        int tables = contents.tables().size();
+        long rows = contents.tables().stream()
+                .mapToLong(table -> table.digest().rows())
+                .sum();
+        if (options.folder().isEmpty()) {
+            OutputStream out = new BufferedOutputStream(options.output());
+            SqlExport.write(backup, contents, options.users(), out, job);
+            out.flush();
+            return new Result(name, null, List.of(), tables, rows, 0);
+        }
+        try (OutputFolder folder = OutputFolder.create(options.folder().get())) {
+            switch (options.format()) {
+                case SQL -> SqlExport.write(backup, contents, options.users(), folder, job);
+                case CSV -> CsvExport.write(backup, contents.tables(), options.csv(), folder, job);
+            }
+            folder.commit();
+            return new Result(name, options.folder().get(), folder.files(), tables, rows, folder.bytes());
+        }
+    }
+}
