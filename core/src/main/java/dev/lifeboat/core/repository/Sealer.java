@@ -57,7 +57,7 @@ public record Sealer(Compression compression, List<Recipient> recipients) implem
 
     private OutputStream encrypting(OutputStream stored) throws IOException {
         try {
-            return Channels.newOutputStream(new StandardEncryptingChannelFactory()
+            return Channels.newOutputStream(new StandardEncryptingChannelFactory(AgeCipher.PROVIDER)
                     .newEncryptingChannel(
                             Channels.newChannel(stored),
                             recipients.stream().map(Recipient::stanzaWriter).toList()));

@@ -71,8 +71,8 @@ public record Unsealer(List<Identity> identities) {
             for (Identity identity : identities) {
                 readers.add(identity.stanzaReader());
             }
-            return Channels.newInputStream(
-                    new StandardDecryptingChannelFactory().newDecryptingChannel(Channels.newChannel(stored), readers));
+            return Channels.newInputStream(new StandardDecryptingChannelFactory(AgeCipher.PROVIDER)
+                    .newDecryptingChannel(Channels.newChannel(stored), readers));
         } catch (UnsupportedRecipientStanzaException e) {
             throw noKey("Object " + object, remedy).because(e);
         } catch (GeneralSecurityException e) {
