@@ -2,6 +2,7 @@ package dev.lifeboat.core.interchange;
 
 import dev.lifeboat.core.job.Failure;
 import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.Channels;
@@ -47,6 +48,11 @@ public final class DumpFile {
         this.stored = stored;
         this.seeker = seeker;
         this.repeatable = repeatable;
+    }
+
+    /** A file in memory. */
+    public static DumpFile of(String name, byte[] bytes) {
+        return repeatable(name, bytes.length, "", () -> new ByteArrayInputStream(bytes));
     }
 
     static DumpFile seekable(String name, long size, String version, Seeker seeker) {
@@ -131,17 +137,22 @@ public final class DumpFile {
 
     /** The first {@link #HEAD_BYTES} of its content. This does not use up a pipe. */
     public byte[] head() {
+        return head(HEAD_BYTES);
+    }
+
+    /** The first {@code count} bytes of its content, or all if there are fewer. */
+    public byte[] head(int count) {
         try {
             if (repeatable) {
                 try (InputStream content = open()) {
-                    return content.readNBytes(HEAD_BYTES);
+                    return content.readNBytes(count);
                 }
             }
             synchronized (this) {
                 if (peeked == null) {
                     peeked = new BufferedInputStream(expand(storedBytes -> {}), HEAD_BYTES);
                 }
-                return Compressors.peek(peeked, HEAD_BYTES);
+                return Compressors.peek(peeked, count);
             }
         } catch (IOException e) {
             throw GuardedStream.unreadable(name, e);

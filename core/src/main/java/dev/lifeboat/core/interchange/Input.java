@@ -175,6 +175,15 @@ public final class Input implements AutoCloseable {
         }
     }
 
+    /** Keeps the rest of a pipe, compressed, in a temporary file that lasts as long as this input. */
+    public DumpFile setAside(String name, InputStream rest, Job job) {
+        job.note("Keeping %s in a temporary file, compressed, to read it through before anything is changed."
+                .formatted(name));
+        Spool spool = new Spool(job);
+        resources.push(spool);
+        return DumpFile.seekable(name, DumpFile.UNKNOWN_SIZE, "", spool.keepCompressed(rest));
+    }
+
     /** Changes when a file's name, size or time does. A pipe is known by its first bytes, so ask before reading it. */
     public String identity() {
         MessageDigest digest = DigestUtils.getSha256Digest();

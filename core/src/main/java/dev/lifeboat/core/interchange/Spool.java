@@ -1,5 +1,6 @@
 package dev.lifeboat.core.interchange;
 
+import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import java.io.Closeable;
@@ -23,6 +24,14 @@ final class Spool implements Closeable {
 
     /** Stores the rest of a stream that reports its own errors as failures. */
     DumpFile.Seeker keep(InputStream content) {
+        return keep(content, false);
+    }
+
+    DumpFile.Seeker keepCompressed(InputStream content) {
+        return keep(content, true);
+    }
+
+    private DumpFile.Seeker keep(InputStream content, boolean compress) {
         try {
             if (folder == null) {
                 String parent = System.getenv("TMPDIR");
@@ -31,7 +40,8 @@ final class Spool implements Closeable {
                         : Files.createTempDirectory(Path.of(parent), "lifeboat-import-");
             }
             Path file = folder.resolve(Integer.toString(++files));
-            try (OutputStream out = Files.newOutputStream(file)) {
+            try (OutputStream stored = Files.newOutputStream(file);
+                    OutputStream out = compress ? new ZstdOutputStreamNoFinalizer(stored, 1) : stored) {
                 byte[] buffer = new byte[64 * 1024];
                 for (int count = content.read(buffer); count >= 0; count = content.read(buffer)) {
                     job.checkCancelled();

@@ -63,6 +63,11 @@ public final class ScriptSplitter {
         }
     }
 
+    /** False under another delimiter, where one statement may hold several. */
+    public boolean endsAtSemicolon() {
+        return delimiter.length == 1 && delimiter[0] == ';';
+    }
+
     /** What has not been split yet. This splitter is then of no further use, but for {@link #continuing}. */
     public InputStream rest() {
         return window.rest();

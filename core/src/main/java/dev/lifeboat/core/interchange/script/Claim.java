@@ -1,0 +1,87 @@
+package dev.lifeboat.core.interchange.script;
+
+import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.restore.RestorePlan;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An object that a script lays hands on.
+ *
+ * @param noun as it follows CREATE and DROP
+ * @param name for a schema, with an empty second part
+ * @param table a trigger's, where that is known
+ */
+record Claim(String noun, ObjectName name, @Nullable ObjectName table) {
+    private static final Set<String> TABLE_LIKE = Set.of("TABLE", "VIEW", "SEQUENCE");
+
+    static Claim ofTable(ObjectName name) {
+        return new Claim("TABLE", name, null);
+    }
+
+    /** What a statement creates, drops or writes to. */
+    static List<Claim> of(Statement statement) {
+        return switch (statement.verb()) {
+            case DROP_SCHEMA -> List.of(new Claim("SCHEMA", new ObjectName(statement.subjectSchema(), ""), null));
+            case CREATE_CODE ->
+                List.of(new Claim(
+                        statement.noun(),
+                        statement.subject(),
+                        statement
+                                .text()
+                                .triggerTable()
+                                .map(table -> new ObjectName(statement.subject().schema(), table.name()))
+                                .orElse(null)));
+            case INSERT, WRITE, CREATE_TEMPORARY, DROP_TEMPORARY ->
+                statement.subjects().stream().map(Claim::ofTable).toList();
+            case CREATE_TABLE, DROP, ALTER -> {
+                String noun = statement.noun().equals("INDEX") ? "TABLE" : statement.noun();
+                yield statement.subjects().stream()
+                        .map(name -> new Claim(noun, name, null))
+                        .toList();
+            }
+            default -> List.of();
+        };
+    }
+
+    /** Tables, views and sequences share their names. */
+    boolean isTableLike() {
+        return TABLE_LIKE.contains(noun);
+    }
+
+    boolean isSchema() {
+        return noun.equals("SCHEMA");
+    }
+
+    /** Equal for claims on the same object. */
+    Claim key() {
+        if (isTableLike()) {
+            return ofTable(name);
+        }
+        return new Claim(
+                noun,
+                noun.equals("TRIGGER")
+                        ? name
+                        : new ObjectName(name.schema(), name.name().toLowerCase(Locale.ROOT)),
+                null);
+    }
+
+    Claim moved(Map<String, String> schemas) {
+        Function<ObjectName, ObjectName> move =
+                old -> new ObjectName(schemas.getOrDefault(old.schema(), old.schema()), old.name());
+        return new Claim(noun, move.apply(name), table == null ? null : move.apply(table));
+    }
+
+    RestorePlan.Kind kind() {
+        return noun.matches("FUNCTION|PROCEDURE|PACKAGE.*") ? RestorePlan.Kind.ROUTINE : RestorePlan.Kind.valueOf(noun);
+    }
+
+    @Override
+    public String toString() {
+        return noun.toLowerCase(Locale.ROOT) + " " + (isSchema() ? name.schema() : name);
+    }
+}

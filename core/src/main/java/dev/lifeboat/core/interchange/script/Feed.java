@@ -1,0 +1,158 @@
+package dev.lifeboat.core.interchange.script;
+
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.restore.RestoreOptions;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** The statements of a script that are to run. It leaves out what is not chosen, and says so where that may surprise. */
+final class Feed implements AutoCloseable {
+    private final ScriptReader reader;
+    private final Script script;
+    private final Scope scope;
+    private final ClientState state;
+    private final RestoreOptions options;
+    private final @Nullable PipeGuard guard;
+    private final Job job;
+    private final Inventory inventory = new Inventory();
+    private final Set<String> passedOver = new TreeSet<>();
+    private final Set<String> said = new HashSet<>();
+    private @Nullable Statement unread;
+    private boolean onTemporaryTable;
+    private boolean choseSchema;
+    private boolean usedDestination;
+    private boolean codeDropsOtherSchema;
+
+    Feed(Script script, Scope scope, ClientState state, RestoreOptions options, Job job) {
+        this.reader = new ScriptReader(script, job, bytes -> {});
+        this.script = script;
+        this.scope = scope;
+        this.state = state;
+        this.options = options;
+        this.guard = script.isRepeatable() ? null : new PipeGuard(script, scope, options, job);
+        this.job = job;
+    }
+
+    /** Null at the end of a script that is whole. */
+    @Nullable
+    Statement next() {
+        Statement statement = unread;
+        unread = null;
+        if (statement != null) {
+            return statement;
+        }
+        while ((statement = reader.next(state.settings())) != null) {
+            choseSchema |= statement.verb() == Verb.USE;
+            onTemporaryTable = Claim.of(statement).stream().anyMatch(claim -> inventory.isTemporary(claim.name()));
+            List<Inventory.Entry> entries = inventory.note(statement);
+            if (statement.verb() != Verb.NOTHING && isWanted(statement)) {
+                usedDestination |= !choseSchema && !entries.isEmpty() && !statement.isAboutSchema();
+                if (guard != null) {
+                    guard.admit(statement, entries);
+                }
+                return statement;
+            }
+        }
+        return null;
+    }
+
+    /** The next call of {@link #next()} gives this statement again. */
+    void unread(Statement statement) {
+        unread = statement;
+    }
+
+    /** Whether the last statement is about a temporary table, which only the script's own connection has. */
+    boolean isOnTemporaryTable() {
+        return onTemporaryTable;
+    }
+
+    boolean isFromProgram() {
+        return reader.isFromProgram();
+    }
+
+    Inventory inventory() {
+        return inventory;
+    }
+
+    /** Call it before a step that cannot be taken back. */
+    void requireWhole() {
+        if (guard != null) {
+            guard.requireWhole(reader, state.settings());
+        }
+    }
+
+    /** Among the schemas of a dump, {@code --database} chooses. A script that needed it as a destination is cut down. */
+    void reportPassedOver() {
+        for (String schema : passedOver) {
+            if (scope.selection().reachesInto(schema)) {
+                job.omit(
+                        "schema " + schema,
+                        "it is the server's own, and is imported only with --users and --overwrite");
+            } else if (usedDestination && script.schema() != null) {
+                job.omit("schema " + schema, "the script's statements for it are outside " + script.schema());
+            } else {
+                job.note("Left out %s, which is not chosen.".formatted(schema));
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        reader.close();
+    }
+
+    private boolean isWanted(Statement statement) {
+        Assignments assignments = statement.assignments();
+        if (assignments.global().contains("gtid_purged")) {
+            if (!options.setGtidPurged() && said.add("gtid_purged")) {
+                job.note("The dump's GTID set is not applied. To seed a replica, add --set-gtid-purged.");
+            }
+            return false;
+        }
+        if (assignments.session().contains("sql_log_bin")) {
+            if (assignments.session().size() > 1) {
+                throw statement
+                        .place()
+                        .failure("sql_log_bin is set along with other variables.", "Take it out, and use --binlog.");
+            }
+            if (options.binlog() == RestoreOptions.Binlog.AUTO && said.add("sql_log_bin")) {
+                job.note(
+                        "The script's sql_log_bin is not applied: the plan says whether the import is logged, and --binlog decides.");
+            }
+            return false;
+        }
+        if (!onTemporaryTable && !scope.wants(statement)) {
+            passOver(statement);
+            return false;
+        }
+        if (statement.verb() == Verb.CREATE_CODE || statement.verb() == Verb.UNKNOWN) {
+            codeDropsOtherSchema |= scope.dropsOtherSchema(statement);
+            if (codeDropsOtherSchema
+                    && (statement.verb() == Verb.UNKNOWN || statement.noun().equals("EVENT"))) {
+                throw statement
+                        .place()
+                        .failure(
+                                "this could run code of the script that drops a schema which is not chosen.",
+                                "Take that DROP DATABASE out of the script.");
+            }
+        }
+        return true;
+    }
+
+    private void passOver(Statement statement) {
+        List<Claim> claims = Claim.of(statement);
+        if (statement.isAboutSchema()) {
+            passedOver.add(statement.subjectSchema());
+        }
+        for (Claim claim : claims) {
+            if (!scope.reaches(claim.name().schema())) {
+                passedOver.add(claim.name().schema());
+            } else if (claim.table() != null && scope.selection().includes(claim.table())) {
+                job.omit(claim.toString(), "its table has another name now, and the trigger's own may be in use");
+            }
+        }
+    }
+}

@@ -1,0 +1,154 @@
+package dev.lifeboat.core.interchange.script;
+
+import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.sql.QualifiedName;
+import dev.lifeboat.core.sql.Renames;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Which of a script's objects are imported, and what they are called on the target.
+ *
+ * @param users whether the server's own tables, which hold the accounts, are wanted
+ */
+record Scope(Selection selection, boolean excludesTables, Renames renames, boolean users) {
+    private static final Set<String> SYSTEM_SCHEMAS =
+            Set.of("mysql", "sys", "information_schema", "performance_schema");
+
+    static boolean isSystem(String schema) {
+        return SYSTEM_SCHEMAS.contains(schema.toLowerCase(Locale.ROOT));
+    }
+
+    /** Whether the options keep the script from any name that it spells out. */
+    boolean confines() {
+        return !selection.isEverything() || !renames.equals(Renames.NONE);
+    }
+
+    String target(String schema) {
+        return renames.schema(schema);
+    }
+
+    /** Of a table, view or sequence. */
+    ObjectName target(ObjectName table) {
+        QualifiedName renamed = renames.table(table.schema(), table.name());
+        return new ObjectName(renamed.schemaOr(table.schema()), renamed.name());
+    }
+
+    Claim target(Claim claim) {
+        ObjectName name = claim.name();
+        ObjectName table = claim.table() == null ? null : target(claim.table());
+        return new Claim(
+                claim.noun(),
+                claim.isTableLike() ? target(name) : new ObjectName(target(name.schema()), name.name()),
+                table);
+    }
+
+    /** Whether a table has a rename of its own. */
+    boolean isRenamedAlone(ObjectName table) {
+        return renames.tables().containsKey(new QualifiedName(table.schema(), table.name()));
+    }
+
+    /** Whether no table of the schema is left out, or has a rename of its own. */
+    boolean takesEveryTableOf(String schema) {
+        return selection.includesSchema(schema)
+                && !excludesTables
+                && renames.tables().keySet().stream().noneMatch(table -> schema.equals(table.schema()));
+    }
+
+    boolean reaches(String schema) {
+        return selection.reachesInto(schema) && !isWithheld(schema);
+    }
+
+    /** Whether it is the server's own, and was not asked for. */
+    boolean isWithheld(String schema) {
+        return isSystem(target(schema)) && !users && !selection.spellsOut(schema);
+    }
+
+    boolean includes(Claim claim) {
+        String schema = claim.name().schema();
+        if (!reaches(schema)) {
+            return false;
+        }
+        if (claim.isSchema()) {
+            return true;
+        }
+        if (claim.isTableLike()) {
+            return selection.includes(claim.name());
+        }
+        // A trigger's name would clash with the one on the table that was not to be touched.
+        return claim.table() == null
+                ? selection.includesSchema(schema)
+                : selection.includes(claim.table()) && !isRenamedAlone(claim.table());
+    }
+
+    /** What a DROP DATABASE may take with it. {@code object} is on the target, and {@code schema} is the script's. */
+    boolean mayClear(String schema, Claim object) {
+        Claim own = object.moved(Map.of(object.name().schema(), schema));
+        return includes(own) && !(own.isTableLike() && isRenamedAlone(own.name()));
+    }
+
+    /** Whether the statement runs. One that would change both what is chosen and what is not is refused. */
+    boolean wants(Statement statement) {
+        if (statement.isAboutSchema()) {
+            String schema = statement.subjectSchema();
+            return reaches(schema) || (statement.verb() == Verb.USE && isSystem(schema));
+        }
+        List<Claim> claims = Claim.of(statement);
+        if (claims.isEmpty() || statement.verb() == Verb.CREATE_TEMPORARY) {
+            return selection.isEverything() || wantsOther(statement);
+        }
+        long chosen = claims.stream().filter(this::includes).count();
+        if (chosen > 0 && chosen < claims.size() && statement.verb() != Verb.DROP) {
+            throw statement
+                    .place()
+                    .failure(
+                            "the statement names both tables that are chosen and tables that are not.",
+                            "Choose them all, or none.");
+        }
+        return chosen > 0;
+    }
+
+    /** Whether stored code, or a compound statement, drops a schema that is out of reach. */
+    boolean dropsOtherSchema(Statement statement) {
+        Words words = statement.words();
+        while (confines() && words.seek("DROP", "REPLACE")) {
+            if (words.accept("DATABASE", "SCHEMA")) {
+                words.acceptCondition();
+                if (!reaches(
+                        statement.resolve(new QualifiedName(words.text(), "")).schema())) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    private boolean wantsOther(Statement statement) {
+        Verb verb = statement.verb();
+        if (verb != Verb.QUERY && verb != Verb.UNKNOWN && verb != Verb.ADMINISTER && verb != Verb.CREATE_TEMPORARY) {
+            return true;
+        }
+        if (statement.noun().equals("CALL")) {
+            return reaches(statement.subject().schema());
+        }
+        Optional<String> home = statement.currentSchema();
+        List<ObjectName> tables = Meaning.tables(statement.text()).stream()
+                .filter(table -> table.schema() != null || home.isPresent())
+                .map(statement::resolve)
+                .toList();
+        if (tables.isEmpty() || verb == Verb.CREATE_TEMPORARY) {
+            return verb == Verb.ADMINISTER
+                    || home.map(schema -> reaches(schema) || isSystem(schema)).orElse(true);
+        }
+        // A query in a chosen schema may read from any other.
+        boolean readsOnly = verb == Verb.QUERY
+                && !statement.words().seek("SETVAL", "NEXTVAL")
+                && home.filter(selection::includesSchema).isPresent();
+        return readsOnly
+                || tables.stream().anyMatch(table -> isSystem(table.schema()) || includes(Claim.ofTable(table)));
+    }
+}

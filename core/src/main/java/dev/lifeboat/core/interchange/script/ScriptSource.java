@@ -1,0 +1,66 @@
+package dev.lifeboat.core.interchange.script;
+
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.restore.Outline;
+import dev.lifeboat.core.restore.RestoreSource;
+import dev.lifeboat.core.restore.Stage;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A script as the engine sees it. */
+record ScriptSource(
+        ScriptPlan plan, String description, String identity, Outline outline, List<RestoreSource.Announced> announced)
+        implements RestoreSource {
+    static ScriptSource of(ScriptPlan plan, String contentIdentity) {
+        Script script = plan.script();
+        Survey survey = plan.survey();
+        long bytes =
+                plan.rowBytes().values().stream().mapToLong(Long::longValue).sum();
+        // Everything that the order of its steps depends on.
+        String identity = Stream.of(
+                        contentIdentity,
+                        plan.scope().selection(),
+                        plan.scope().users(),
+                        script.options().characterSet(),
+                        script.schema(),
+                        plan.context().batchBytes())
+                .map(String::valueOf)
+                .collect(Collectors.joining("\n"));
+        return new ScriptSource(
+                plan,
+                "script " + script.input().description(),
+                identity,
+                new Outline(
+                        Outline.NO_OBJECTS,
+                        List.of(),
+                        bytes,
+                        null,
+                        survey == null ? null : survey.gtidSet(),
+                        List.of()),
+                plan.announce());
+    }
+
+    /** The survey has read all of it. A pipe that must be verified is set aside and surveyed too. */
+    @Override
+    public void verify(Job job) {}
+
+    @Override
+    public boolean isScript() {
+        return true;
+    }
+
+    @Override
+    public boolean isRepeatable() {
+        return plan.script().isRepeatable();
+    }
+
+    @Override
+    public void play(Stage stage, Job job) {
+        Inventory played = new Player(plan, stage, job).play();
+        if (plan.survey() == null) {
+            plan.requireMatches(played, Map.of());
+        }
+    }
+}

@@ -1,0 +1,288 @@
+package dev.lifeboat.core.interchange.script;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.interchange.DumpFile;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.restore.Stage;
+import dev.lifeboat.core.server.Outcome;
+import dev.lifeboat.core.server.RowStream;
+import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.server.SqlError;
+import dev.lifeboat.core.sql.Sql;
+import dev.lifeboat.core.sql.SqlText;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Runs statements one after another on the script's own connection, as the client would, under the target's names. */
+final class Solo {
+    /** Statements that cannot commit share a transaction, up to this many. */
+    private static final int GROUP_STATEMENTS = 1000;
+
+    private final Stage stage;
+    private final Script script;
+    private final Scope scope;
+    private final ClientState state;
+    private final InsertSender sender;
+    private final int groupBytes;
+    private final Job job;
+    private final LostState lost = new LostState();
+    private final List<Statement> group = new ArrayList<>();
+    private final Set<ObjectName> transactional = new HashSet<>();
+    private long groupedBytes;
+    private @Nullable String usedSchema;
+
+    Solo(Stage stage, Script script, Scope scope, ClientState state, InsertSender sender, int groupBytes, Job job) {
+        this.stage = stage;
+        this.script = script;
+        this.scope = scope;
+        this.state = state;
+        this.sender = sender;
+        this.groupBytes = groupBytes;
+        this.job = job;
+    }
+
+    /** Runs the statement now, or with the next {@link #drain()}. */
+    void run(Statement statement) {
+        if (!statement.verb().isTransactional()) {
+            step(statement.place(), session -> execute(session, statement), () -> skip(statement));
+            return;
+        }
+        group.add(statement);
+        groupedBytes += statement.sql().length;
+        if (group.size() == GROUP_STATEMENTS
+                || groupedBytes >= groupBytes
+                || !statement.assignments().session().isEmpty()) {
+            drain();
+        }
+    }
+
+    void drain() {
+        if (group.isEmpty()) {
+            return;
+        }
+        List<Statement> statements = List.copyOf(group);
+        group.clear();
+        groupedBytes = 0;
+        transaction(
+                statements.get(0).place(),
+                session -> {
+                    if (!statements.stream().allMatch(statement -> canRollBack(statement, session))) {
+                        session.execute("COMMIT");
+                    }
+                    statements.forEach(statement -> execute(session, statement));
+                },
+                () -> statements.forEach(this::skip));
+    }
+
+    /** Work that commits by itself. If it is interrupted, a resume knows that its outcome is unknown. */
+    void step(Place place, Consumer<Session> work, Runnable ifDoneBefore) {
+        transaction(
+                place,
+                session -> {
+                    session.execute("COMMIT");
+                    work.accept(session);
+                },
+                ifDoneBefore);
+        usedSchema = null;
+        transactional.clear();
+    }
+
+    /** Work that is committed together with the record of it. */
+    void transaction(Place place, Consumer<Session> work, Runnable ifDoneBefore) {
+        drain();
+        AtomicBoolean ran = new AtomicBoolean();
+        stage.once("the statement at " + place, session -> {
+            ran.set(true);
+            work.accept(session);
+        });
+        if (!ran.get()) {
+            ifDoneBefore.run();
+        }
+    }
+
+    /** Takes note of a statement that an interrupted import had run. */
+    void skip(Statement statement) {
+        lost.skipped(statement);
+        job.advance(0, rowBytes(statement));
+    }
+
+    void execute(Session session, Statement statement) {
+        execute(session, statement, text -> text);
+    }
+
+    void execute(Session session, Statement statement, UnaryOperator<SqlText> adapt) {
+        lost.require(statement);
+        try {
+            use(session, statement);
+            Optional<Insert> insert = Insert.parse(statement, null);
+            if (insert.filter(Insert::isConstant).isPresent()) {
+                byte[] table = statement
+                        .settings()
+                        .encode(scope.target(statement.subject()).sql());
+                sender.sendAsWritten(Slice.whole(insert.get()), table, session);
+            } else {
+                send(session, statement, forTarget(statement, adapt));
+            }
+            state.assigned(statement.assignments(), session);
+        } catch (SqlError e) {
+            throw statement.failure(e);
+        }
+        job.advance(rowBytes(statement));
+    }
+
+    /** The statement under the target's names. */
+    byte[] forTarget(Statement statement, UnaryOperator<SqlText> adapt) {
+        if (statement.noun().equals("INDEX")
+                && statement.verb() == Verb.ALTER
+                && scope.isRenamedAlone(statement.subject())) {
+            Words words = statement.words();
+            words.seek("ON");
+            int start = words.start();
+            words.name();
+            ByteArrayOutputStream sql = new ByteArrayOutputStream();
+            sql.write(statement.sql(), 0, start);
+            sql.writeBytes(statement
+                    .settings()
+                    .encode(scope.target(statement.subject()).sql()));
+            sql.write(statement.sql(), words.previousEnd(), statement.sql().length - words.previousEnd());
+            return sql.toByteArray();
+        }
+        SqlText text = SqlText.of(statement.sql(), statement.settings().dialect());
+        return adapt.apply(statement.renamed(text, scope.renames())).bytes();
+    }
+
+    private void send(Session session, Statement statement, byte[] sql) {
+        if (statement.noun().equals("LOAD") && loadLocal(session, statement, sql)) {
+            return;
+        }
+        if (scope.confines()) {
+            requireConfined(session, statement);
+        }
+        Optional<Insert> oversized =
+                sql.length > session.maxStatementBytes() ? Insert.parse(statement.with(sql), null) : Optional.empty();
+        if (oversized.isPresent()) {
+            sender.sendAsWritten(Slice.whole(oversized.get()), null, session);
+            return;
+        }
+        Outcome outcome = session.execute(sql);
+        if (statement.verb() == Verb.INSERT) {
+            sender.report(statement, outcome, session);
+        }
+    }
+
+    /** The file of a LOAD DATA LOCAL comes from the script's folder, or from nowhere. */
+    private boolean loadLocal(Session session, Statement statement, byte[] sql) {
+        Words words = statement.words();
+        words.skip("LOAD", "DATA", "XML", "LOW_PRIORITY", "CONCURRENT");
+        if (!words.accept("LOCAL") || !words.accept("INFILE")) {
+            return false;
+        }
+        String path = words.text();
+        DumpFile file = script.input()
+                .find(path)
+                .orElseThrow(() -> statement
+                        .place()
+                        .failure(
+                                "LOAD DATA names %s, which is not in the script's folder.".formatted(path),
+                                "Put the file there, and name it by a relative path. An import reads nothing else."));
+        try (InputStream rows = file.open()) {
+            sender.report(statement, session.load(sql, rows), session);
+            return true;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** A statement in a string cannot be renamed or left out, so it must need neither. */
+    private void requireConfined(Session session, Statement statement) {
+        Words words = statement.words();
+        boolean dynamic =
+                words.accept("PREPARE") ? words.seek("FROM") : words.accept("EXECUTE") && words.accept("IMMEDIATE");
+        if (!dynamic) {
+            return;
+        }
+        int start = words.start();
+        while (!words.atEnd() && !words.is("USING")) {
+            words.advance();
+        }
+        String source = new String(statement.sql(), start, words.previousEnd() - start, ISO_8859_1);
+        byte[] text;
+        try (RowStream value = session.stream(("SELECT CAST(" + source + " AS BINARY)").getBytes(ISO_8859_1))) {
+            text = value.next() ? value.row().bytesOrNull(0) : null;
+        }
+        if (text != null) {
+            Statement inner = statement.with(text);
+            if (!scope.wants(inner)
+                    || scope.dropsOtherSchema(inner)
+                    || !Arrays.equals(forTarget(inner, same -> same), text)) {
+                throw statement
+                        .place()
+                        .failure(
+                                "the prepared statement names something that is renamed or not chosen.",
+                                "Change the name in the script, or import it under its own names.");
+            }
+        }
+    }
+
+    private void use(Session session, Statement statement) {
+        String schema = statement
+                .currentSchema()
+                .filter(name -> scope.reaches(name) || Scope.isSystem(name))
+                .map(scope::target)
+                .orElse(usedSchema);
+        if (schema != null && !schema.equals(usedSchema) && statement.verb() != Verb.CREATE_SCHEMA) {
+            try {
+                session.execute(statement.settings().encode("USE " + Sql.name(schema)));
+                usedSchema = schema;
+            } catch (SqlError e) {
+                // The script may have dropped it. Without a current schema, only a statement that needs one fails.
+                if (e.connectionLost()
+                        || !session.row("SELECT DATABASE() LIMIT 1").isNull(0)) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private boolean canRollBack(Statement statement, Session session) {
+        if (statement.verb() == Verb.QUERY) {
+            return true;
+        }
+        for (ObjectName subject : statement.subjects()) {
+            ObjectName table = scope.target(subject);
+            if (!transactional.contains(table)
+                    && session.first(
+                                    "SELECT 1 FROM information_schema.TABLES WHERE TABLE_SCHEMA = %s AND TABLE_NAME = %s AND ENGINE <> 'InnoDB' LIMIT 1"
+                                            .formatted(anyMode(table.schema()), anyMode(table.name())))
+                            .isPresent()) {
+                return false;
+            }
+            transactional.add(table);
+        }
+        return true;
+    }
+
+    /** A string in ASCII that means the same under any settings. */
+    static String anyMode(String value) {
+        return "_utf8mb4 " + Sql.literal(value.getBytes(UTF_8));
+    }
+
+    private static long rowBytes(Statement statement) {
+        return statement.verb() == Verb.INSERT || statement.verb() == Verb.WRITE ? statement.sql().length : 0;
+    }
+}

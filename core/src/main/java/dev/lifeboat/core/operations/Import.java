@@ -1,0 +1,146 @@
+package dev.lifeboat.core.operations;
+
+import dev.lifeboat.core.interchange.Destination;
+import dev.lifeboat.core.interchange.Format;
+import dev.lifeboat.core.interchange.Input;
+import dev.lifeboat.core.interchange.csv.CsvOptions;
+import dev.lifeboat.core.interchange.script.ScriptFormat;
+import dev.lifeboat.core.interchange.script.ScriptOptions;
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.restore.RestoreEngine;
+import dev.lifeboat.core.restore.RestoreOptions;
+import dev.lifeboat.core.restore.RestorePlan;
+import dev.lifeboat.core.restore.RestoreReport;
+import dev.lifeboat.core.server.Server;
+import dev.lifeboat.core.server.ServerSettings;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Loads another program's dump, or a CSV file, into a running server. */
+public final class Import {
+    public static final int DEFAULT_BATCH_BYTES = 4 * Units.MIB;
+
+    private static final int MAX_BATCH_BYTES = 256 * Units.MIB;
+
+    /**
+     * What to import, and where to.
+     *
+     * @param input opens it, as with {@link Input#open(Path, Job)}; the import closes it
+     * @param format a format's name, or empty to tell it from the content
+     * @param batchBytes about how much text one transaction loads
+     */
+    public record Options(
+            Function<Job, Input> input,
+            Optional<String> format,
+            Destination destination,
+            ScriptOptions script,
+            CsvOptions csv,
+            long batchBytes,
+            ServerSettings server,
+            RestoreOptions restore) {
+        public Options {
+            if (batchBytes < Units.KIB || batchBytes > MAX_BATCH_BYTES) {
+                throw Failure.usage(
+                        "Cannot import in chunks of %s.".formatted(Units.size(batchBytes)),
+                        "Give --chunk-size from 1K to 256M.");
+            }
+        }
+
+        /** For a file or a folder on this machine, with the defaults of the command line. */
+        public static Options of(Path path, Destination destination, ServerSettings server, RestoreOptions restore) {
+            return new Options(
+                    job -> Input.open(path, job),
+                    Optional.empty(),
+                    destination,
+                    ScriptOptions.DEFAULTS,
+                    CsvOptions.DEFAULTS,
+                    DEFAULT_BATCH_BYTES,
+                    server,
+                    restore);
+        }
+    }
+
+    /** What was planned and done. There is no report after planning alone. */
+    public record Result(
+            String input,
+            String format,
+            RestorePlan plan,
+            @Nullable RestoreReport report) {}
+
+    private Import() {}
+
+    /** Changes nothing. The plan says whether the import would be refused. */
+    public static Result plan(Options options, Job job) {
+        return perform(options, null, job);
+    }
+
+    /** Imports. {@code onPlan} sees the plan before anything is changed. */
+    public static Result run(Options options, Consumer<RestorePlan> onPlan, Job job) {
+        return perform(options, onPlan, job);
+    }
+
+    private static Result perform(Options options, @Nullable Consumer<RestorePlan> onPlan, Job job) {
+        try (Input input = options.input().apply(job)) {
+            Format format = format(input, options);
+            try (Server server = Server.connect(options.server(), job)) {
+                Format.Dump dump = format.open(
+                        input,
+                        new Format.Context(
+                                options.destination(), options.restore(), server, (int) options.batchBytes()),
+                        job);
+                RestoreOptions restore = options.restore().toBuilder()
+                        .renames(Stream.concat(options.restore().renames().stream(), dump.renames().stream())
+                                .distinct()
+                                .toList())
+                        .build();
+                if (onPlan == null) {
+                    return new Result(
+                            input.description(),
+                            format.name(),
+                            RestoreEngine.plan(options.server(), dump.source(), restore, job),
+                            null);
+                }
+                RestoreReport report = RestoreEngine.run(options.server(), dump.source(), restore, onPlan, job);
+                if (restore.verify() && report.verifiedTables() < report.tables()) {
+                    job.warn("--verify had no digests to compare with: only Lifeboat's own backups hold them.");
+                }
+                return new Result(input.description(), format.name(), report.plan(), report);
+            }
+        }
+    }
+
+    private static Format format(Input input, Options options) {
+        // CSV comes last, since any text could be CSV.
+        List<Format> formats = new ArrayList<>(ImportFormats.all(options.csv()));
+        formats.add(formats.size() - 1, new ScriptFormat(options.script()));
+        if (options.format().isPresent()) {
+            String wanted = options.format().get();
+            return formats.stream()
+                    .filter(format -> format.name().equalsIgnoreCase(wanted))
+                    .findFirst()
+                    .orElseThrow(() -> Failure.usage(
+                            "There is no format '%s'.".formatted(wanted),
+                            "Give one of %s, or leave --format out."
+                                    .formatted(
+                                            formats.stream().map(Format::name).collect(Collectors.joining(", ")))));
+        }
+        return formats.stream()
+                .filter(format -> format.recognises(input))
+                .findFirst()
+                .orElseThrow(() -> Failure.usage(
+                        "%s is not a dump that Lifeboat knows.".formatted(input.description()),
+                        input.folders().isEmpty()
+                                ? "Name a SQL script, a CSV file, or a folder from mysqldump --tab, mydumper or MySQL Shell."
+                                : "Name the dump's own folder, perhaps %s."
+                                        .formatted(input.folders().get(0))));
+    }
+}

@@ -1,0 +1,111 @@
+package dev.lifeboat.it.interchange;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lifeboat.core.interchange.Destination;
+import dev.lifeboat.core.interchange.Input;
+import dev.lifeboat.core.interchange.csv.CsvOptions;
+import dev.lifeboat.core.interchange.script.ScriptOptions;
+import dev.lifeboat.core.job.Event;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Secret;
+import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.operations.Import;
+import dev.lifeboat.core.restore.RestoreOptions;
+import dev.lifeboat.core.restore.tuning.TuningLevel;
+import dev.lifeboat.core.server.ServerSettings;
+import dev.lifeboat.it.fixture.Database;
+import dev.lifeboat.it.fixture.Loopback;
+import java.io.ByteArrayInputStream;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** An import in this process, in small batches so that several connections take part. */
+final class Imports {
+    final List<Event> events = new CopyOnWriteArrayList<>();
+
+    private final Database server;
+    private final RestoreOptions.Builder restore =
+            RestoreOptions.builder().threads(3).tuning(TuningLevel.SESSION);
+    private Destination destination = Destination.UNSTATED;
+    private Consumer<Job> watcher = job -> {};
+
+    private Imports(Database server) {
+        this.server = server;
+    }
+
+    static Imports into(Database server) {
+        return new Imports(server);
+    }
+
+    Imports database(String name) {
+        return destination(Destination.database(name));
+    }
+
+    Imports destination(Destination value) {
+        destination = value;
+        return this;
+    }
+
+    Imports overwrite() {
+        return with(options -> options.existing(RestoreOptions.Existing.OVERWRITE));
+    }
+
+    Imports with(Consumer<RestoreOptions.Builder> change) {
+        change.accept(restore);
+        return this;
+    }
+
+    /** The action runs after every event. */
+    Imports watching(Consumer<Job> action) {
+        watcher = action;
+        return this;
+    }
+
+    Import.Result file(Path path) {
+        return run(job -> Input.open(path, job));
+    }
+
+    Import.Result pipe(byte[] bytes) {
+        return run(job -> Input.open("pipe", new ByteArrayInputStream(bytes), job));
+    }
+
+    Import.Result pipe(String script) {
+        return pipe(script.getBytes(UTF_8));
+    }
+
+    List<String> omissions() {
+        return events.stream()
+                .filter(Event.Omission.class::isInstance)
+                .map(Object::toString)
+                .toList();
+    }
+
+    private Import.Result run(Function<Job, Input> input) {
+        AtomicReference<Job> job = new AtomicReference<>();
+        job.set(new Job(
+                event -> {
+                    events.add(event);
+                    watcher.accept(job.get());
+                },
+                Clock.systemUTC()));
+        return Import.run(
+                new Import.Options(
+                        input,
+                        Optional.empty(),
+                        destination,
+                        ScriptOptions.DEFAULTS,
+                        CsvOptions.DEFAULTS,
+                        128 * Units.KIB,
+                        ServerSettings.tcp(Loopback.HOST, server.port(), "root", new Secret("")),
+                        restore.build()),
+                plan -> {},
+                job.get());
+    }
+}

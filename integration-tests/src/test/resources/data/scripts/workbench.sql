@@ -1,0 +1,51 @@
+-- MySQL Workbench Forward Engineering
+
+SET @OLD_UNIQUE_CHECKS=@@UNIQUE_CHECKS, UNIQUE_CHECKS=0;
+SET @OLD_FOREIGN_KEY_CHECKS=@@FOREIGN_KEY_CHECKS, FOREIGN_KEY_CHECKS=0;
+SET @OLD_SQL_MODE=@@SQL_MODE, SQL_MODE='TRADITIONAL';
+
+CREATE SCHEMA IF NOT EXISTS `imp` DEFAULT CHARACTER SET utf8mb4 ;
+USE `imp` ;
+
+CREATE TABLE IF NOT EXISTS `imp`.`wb_line` (
+  `id` INT NOT NULL,
+  `order_id` INT NOT NULL,
+  PRIMARY KEY (`id`),
+  INDEX `by_order` (`order_id` ASC),
+  CONSTRAINT `wb_fk`
+    FOREIGN KEY (`order_id`)
+    REFERENCES `imp`.`wb_order` (`id`)
+    ON DELETE CASCADE)
+ENGINE = InnoDB;
+
+CREATE TABLE IF NOT EXISTS `imp`.`wb_order` (`id` INT NOT NULL, PRIMARY KEY (`id`)) ENGINE = InnoDB;
+
+CREATE TABLE IF NOT EXISTS `imp`.`wb_view` (`id` INT);
+
+DROP TABLE IF EXISTS `imp`.`wb_view`;
+USE `imp`;
+CREATE  OR REPLACE VIEW `wb_view` AS SELECT id FROM wb_order;
+
+DELIMITER $$
+USE `imp`$$
+CREATE DEFINER = CURRENT_USER TRIGGER `imp`.`wb_more` AFTER INSERT ON `wb_order` FOR EACH ROW
+BEGIN
+  INSERT INTO wb_line VALUES (NEW.id * 10, NEW.id);
+END$$
+DELIMITER ;
+
+SET SQL_MODE=@OLD_SQL_MODE;
+SET FOREIGN_KEY_CHECKS=@OLD_FOREIGN_KEY_CHECKS;
+SET UNIQUE_CHECKS=@OLD_UNIQUE_CHECKS;
+
+START TRANSACTION;
+USE `imp`;
+INSERT INTO `imp`.`wb_order` (`id`) VALUES (1);
+INSERT INTO `imp`.`wb_order` (`id`) VALUES (2);
+
+COMMIT;
+
+-- DBeaver writes rows like this.
+INSERT INTO imp.wb_line (id,order_id) VALUES
+	 (3,1),
+	 (4,2);
