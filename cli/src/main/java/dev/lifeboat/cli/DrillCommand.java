@@ -1,19 +1,135 @@
 package dev.lifeboat.cli;
 
+import dev.lifeboat.core.config.Environment;
+import dev.lifeboat.core.config.Setting;
+import dev.lifeboat.core.config.Settings;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.operations.drill.Assertion;
+import dev.lifeboat.core.operations.drill.Drill;
+import dev.lifeboat.core.operations.monitoring.Gauge;
+import dev.lifeboat.core.repository.Layout;
 import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(name = "drill", description = "Prove a backup by restoring it into a throw-away server.")
-final class DrillCommand extends Subcommand<String> {
+final class DrillCommand extends Subcommand<Drill.Result> {
+    @Parameters(arity = "0..1", paramLabel = "NAME", description = "A backup. Default: latest.")
+    String name = Layout.LATEST;
+
+    @Option(
+            names = "--assert",
+            paramLabel = "SQL",
+            description =
+                    "A query that must come out true, such as 'SELECT COUNT(*) > 0 FROM shop.orders'. Repeatable.")
+    @Nullable
+    List<String> assertions;
+
+    @Option(
+            names = "--work-dir",
+            paramLabel = "DIR",
+            description = "Where the server's files go meanwhile. Default: TMPDIR, or /tmp.")
+    @Nullable
+    Path workDir;
+
+    @Option(
+            names = "--server-option",
+            paramLabel = "OPTION",
+            description = "For the server, as in --server-option=--innodb-buffer-pool-size=4G. Repeatable.")
+    @Nullable
+    List<String> serverOptions;
+
+    @Option(
+            names = "--prepare-option",
+            paramLabel = "OPTION",
+            description = "For the program that prepares a physical backup. Repeatable.")
+    List<String> prepareOptions = new ArrayList<>();
+
+    @Mixin
+    RepositoryMixin repository;
+
+    @Mixin
+    SeriesMixin series;
+
+    @Mixin
+    IdentityMixin identity;
+
+    @Mixin
+    ServerBinMixin serverBin;
+
+    @Mixin
+    ThreadsMixin threads;
+
+    @Mixin
+    MonitoringMixin monitoring;
+
     @Override
-    String run(Job job) {
-        throw Failure.failed("This command is not built yet.", "");
+    Drill.Result run(Job job) {
+        Settings given = Settings.NONE
+                .with(Setting.ASSERTIONS, assertions)
+                .with(Setting.WORK_DIR, workDir)
+                .with(Setting.SERVER_OPTIONS, serverOptions)
+                .over(profile.settings());
+        Path folder = given.get(Setting.WORK_DIR)
+                .orElseGet(() -> Path.of(Environment.variable(host().environment(), "TMPDIR")
+                        .orElse(System.getProperty("java.io.tmpdir"))));
+        return Drill.run(
+                new Drill.Options(
+                        repository.settings(job),
+                        name,
+                        series.series(),
+                        serverBin.folder(),
+                        folder,
+                        threads.threads(),
+                        given.list(Setting.ASSERTIONS),
+                        given.list(Setting.SERVER_OPTIONS),
+                        prepareOptions),
+                job);
     }
 
     @Override
-    void print(String result, PrintWriter out) {
-        out.println(result);
+    void print(Drill.Result result, PrintWriter out) {
+        out.printf(
+                "Restored %s into %s. Recovery time: %s.%n",
+                result.name(), result.serverVersion(), Units.duration(result.recoveryTime()));
+        Long rows = result.rows();
+        if (rows != null) {
+            out.printf(
+                    "Compared %s and %s with their digests.%n",
+                    Units.count(result.tables(), "table"), Units.count(rows, "row"));
+        } else {
+            out.printf(
+                    "Checked %s and found %s.%n",
+                    Units.count(result.tables(), "table"),
+                    Units.count(result.faults().size(), "fault"));
+        }
+        result.faults().forEach(fault -> out.println("FAILED  " + fault));
+        for (Assertion assertion : result.assertions()) {
+            out.println(
+                    assertion.problem() == null
+                            ? "ok      " + assertion.sql()
+                            : "FAILED  " + assertion.sql() + ": " + assertion.problem());
+        }
+        out.println(result.recorded() ? "The backup is recorded as proven." : "The backup is not recorded as proven.");
+    }
+
+    @Override
+    Optional<Failure> verdict(Drill.Result result) {
+        return result.verdict();
+    }
+
+    @Override
+    List<Gauge> gauges(Drill.Result result) {
+        return List.of(Gauge.seconds(
+                "drill_recovery_seconds", "The recovery time that the last drill measured.", result.recoveryTime()));
     }
 }

@@ -1,0 +1,240 @@
+package dev.lifeboat.core.operations.drill;
+
+import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.operations.PhysicalRestore;
+import dev.lifeboat.core.operations.Restore;
+import dev.lifeboat.core.repository.EventLog;
+import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.repository.Repository;
+import dev.lifeboat.core.repository.RepositorySettings;
+import dev.lifeboat.core.restore.RestoreOptions;
+import dev.lifeboat.core.restore.RestoreReport;
+import dev.lifeboat.core.server.PrivateFolder;
+import dev.lifeboat.core.server.PrivateServer;
+import dev.lifeboat.core.server.Server;
+import dev.lifeboat.core.server.ServerVersion.Flavour;
+import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.server.VendorPrograms;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Restores a backup into a private server, checks what arrived, records the proof and removes the server. */
+public final class Drill {
+    /**
+     * What to prove, and with what.
+     *
+     * @param name a backup's name, or {@code latest}
+     * @param workFolder where the server's files go for the time being
+     * @param assertions queries that must come out true; see {@link Assertion}
+     * @param serverOptions for the private server, as they are
+     * @param prepareOptions for the program that prepares a physical backup, as they are
+     */
+    public record Options(
+            RepositorySettings repository,
+            String name,
+            Optional<String> series,
+            Optional<Path> serverBin,
+            Path workFolder,
+            Optional<Integer> threads,
+            List<String> assertions,
+            List<String> serverOptions,
+            List<String> prepareOptions) {}
+
+    /**
+     * What the drill found.
+     *
+     * @param tables those compared with their digests or, in a physical backup, checked by the server
+     * @param rows null for a physical backup
+     * @param recoveryTime from the start until a running server held the data; for a logical backup, with its comparison
+     * @param faults the tables that failed the server's check
+     * @param recorded whether the repository now shows the backup as proven
+     */
+    public record Result(
+            String name,
+            String series,
+            Manifest.Kind kind,
+            String serverVersion,
+            int tables,
+            @Nullable Long rows,
+            Duration recoveryTime,
+            List<String> faults,
+            List<Assertion> assertions,
+            boolean recorded) {
+        /** The failure that the findings amount to. */
+        public Optional<Failure> verdict() {
+            Stream<String> untrue = assertions.stream()
+                    .filter(assertion -> assertion.problem() != null)
+                    .map(assertion ->
+                            "The assertion \"%s\" failed: %s".formatted(assertion.sql(), assertion.problem()));
+            return Stream.concat(faults.stream(), untrue)
+                    .findFirst()
+                    .map(first -> Failure.damaged(
+                            "Backup %s failed its drill. %s.".formatted(name, first),
+                            "Do not rely on it. Find the cause, take a new backup and drill that."));
+        }
+
+        private Result asRecorded() {
+            return new Result(name, series, kind, serverVersion, tables, rows, recoveryTime, faults, assertions, true);
+        }
+    }
+
+    /** Stored in the clear, so it names no table and holds no query. */
+    record Proof(String serverVersion, Duration recoveryTime, int tables, int assertions) {}
+
+    private final Options options;
+    private final Manifest backup;
+    private final Path datadir;
+    private final VendorPrograms programs;
+    private final Job job;
+    private final long startNanos = System.nanoTime();
+
+    private Drill(Options options, Manifest backup, Path datadir, Job job) {
+        this.options = options;
+        this.backup = backup;
+        this.datadir = datadir;
+        this.programs = VendorPrograms.of(options.serverBin().orElse(null));
+        this.job = job;
+    }
+
+    public static Result run(Options options, Job job) {
+        try (Repository repository = Repository.open(options.repository(), job)) {
+            Manifest backup = repository.resolve(
+                    options.name(), options.series().orElse(null), kind -> kind != Manifest.Kind.STREAM);
+            Flavour flavour = flavour(backup);
+            repository.read(backup).requireAll();
+            Result result;
+            try (PrivateFolder folder = PrivateFolder.in(options.workFolder())) {
+                Drill drill = new Drill(options, backup, folder.path().resolve("data"), job);
+                result = backup.kind() == Manifest.Kind.LOGICAL ? drill.logical(flavour) : drill.physical(flavour);
+            }
+            // What the backup itself left out is no news; what would not come back from it is.
+            boolean proven = result.verdict().isEmpty() && job.omissions().size() <= backup.skipped();
+            return proven ? record(repository, backup, result, job) : result;
+        }
+    }
+
+    private Result logical(Flavour flavour) {
+        long free = options.workFolder().toFile().getUsableSpace();
+        if (free < backup.rawBytes()) {
+            throw Failure.refused(
+                    "%s has %s free, and the rows alone take about %s."
+                            .formatted(options.workFolder(), Units.size(free), Units.size(backup.rawBytes())),
+                    "Give --work-dir a folder with more room.");
+        }
+        job.phase("Starting a private server", 0);
+        try (PrivateServer target = PrivateServer.create(programs, flavour, datadir, options.serverOptions(), job)) {
+            // The source's accounts are not there, so stored code gets ours.
+            RestoreOptions restore = RestoreOptions.builder()
+                    .verify(true)
+                    .definer(RestoreOptions.Definer.CURRENT)
+                    .events(RestoreOptions.Events.DISABLE)
+                    .threads(options.threads().orElse(0))
+                    .build();
+            Restore.Options request = new Restore.Options(
+                    options.repository(), backup.name(), Optional.empty(), Selection.all(), target.settings(), restore);
+            RestoreReport report =
+                    Objects.requireNonNull(Restore.run(request, plan -> {}, job).report());
+            Duration recoveryTime = elapsed();
+            try (Server server = Server.connect(target.settings(), job)) {
+                return result(
+                        server,
+                        new TableChecks.Findings(report.verifiedTables(), List.of()),
+                        report.rows(),
+                        recoveryTime);
+            }
+        }
+    }
+
+    private Result physical(Flavour flavour) {
+        programs.require(flavour, "mysqld", "start a private server", job);
+        PhysicalRestore.Result restored = PhysicalRestore.run(
+                new PhysicalRestore.Options(
+                        options.repository(),
+                        backup.name(),
+                        Optional.empty(),
+                        datadir,
+                        options.serverBin(),
+                        options.prepareOptions(),
+                        false),
+                job);
+        List<String> serverOptions = Stream.concat(restored.serverOptions().stream(), options.serverOptions().stream())
+                .toList();
+        job.phase("Starting a private server", 0);
+        try (PrivateServer target = PrivateServer.open(programs, flavour, datadir, serverOptions, job);
+                Server server = Server.connect(target.settings(), job)) {
+            Duration recoveryTime = elapsed();
+            int threads = options.threads().orElse(Runtime.getRuntime().availableProcessors());
+            return result(server, TableChecks.run(server, threads, job), null, recoveryTime);
+        }
+    }
+
+    private Result result(Server server, TableChecks.Findings findings, @Nullable Long rows, Duration recoveryTime) {
+        List<Assertion> assertions = new ArrayList<>();
+        if (!options.assertions().isEmpty()) {
+            job.phase("Running assertions", options.assertions().size());
+            try (Session session = server.open()) {
+                for (String sql : options.assertions()) {
+                    assertions.add(Assertion.evaluate(sql, session));
+                    job.advance(0, 1);
+                }
+            }
+        }
+        job.checkCancelled();
+        return new Result(
+                backup.name(),
+                backup.series(),
+                backup.kind(),
+                server.version().toString(),
+                findings.tables(),
+                rows,
+                recoveryTime,
+                findings.faults(),
+                assertions,
+                false);
+    }
+
+    private Duration elapsed() {
+        return Duration.ofNanos(System.nanoTime() - startNanos).truncatedTo(ChronoUnit.MILLIS);
+    }
+
+    /** A recovery host may well have read access only, which takes nothing away from the drill. */
+    private static Result record(Repository repository, Manifest backup, Result result, Job job) {
+        try {
+            repository
+                    .events()
+                    .append(
+                            backup,
+                            EventLog.PROVEN,
+                            new Proof(
+                                    result.serverVersion(),
+                                    result.recoveryTime(),
+                                    result.tables(),
+                                    result.assertions().size()));
+            return result.asRecorded();
+        } catch (Failure failure) {
+            job.checkCancelled();
+            job.warn("The drill passed, but `list` and `check` will not know of it. " + failure.problem());
+            return result;
+        }
+    }
+
+    private static Flavour flavour(Manifest backup) {
+        Manifest.Source source = backup.source();
+        if (backup.kind() == Manifest.Kind.STREAM || source == null) {
+            throw Failure.usage(
+                    "%s is not a backup of a server, so there is nothing to start.".formatted(backup.name()),
+                    "`lifeboat verify` checks its bytes.");
+        }
+        return source.flavor().equalsIgnoreCase(Flavour.MARIADB.name()) ? Flavour.MARIADB : Flavour.MYSQL;
+    }
+}
