@@ -1,21 +1,21 @@
 package dev.lifeboat.cli;
 
 import dev.lifeboat.cli.output.RestoreText;
+import dev.lifeboat.core.binlog.RecoveryTarget;
+import dev.lifeboat.core.binlog.ReplayPlan;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.operations.DatadirRestore;
-import dev.lifeboat.core.operations.PhysicalRestore;
-import dev.lifeboat.core.operations.Restore;
+import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.operations.Recovery;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.restore.RestoreOptions;
-import dev.lifeboat.core.restore.RestorePlan;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -23,7 +23,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "restore", description = "Restore a backup into a server or a data directory.")
-final class RestoreCommand extends Subcommand<Object> {
+final class RestoreCommand extends Subcommand<Recovery.Result> {
     @Parameters(paramLabel = "NAME", description = "A backup's name, or latest.")
     String name = "";
 
@@ -60,6 +60,15 @@ final class RestoreCommand extends Subcommand<Object> {
     Path datadir;
 
     @Option(
+            names = "--until",
+            paramLabel = "TIME|GTID",
+            order = 329,
+            description =
+                    "Then replay archived binary logs: to just before a time with its zone or a GTID, or to the end.")
+    @Nullable
+    String until;
+
+    @Option(
             names = "--prepare-option",
             paramLabel = "OPTION",
             parameterConsumer = PhysicalMixin.PassedOn.class,
@@ -71,36 +80,36 @@ final class RestoreCommand extends Subcommand<Object> {
     ServerBinMixin serverBin;
 
     @Override
-    Object run(Job job) {
+    Recovery.Result run(Job job) {
+        Optional<RecoveryTarget> point = Optional.ofNullable(until).map(RecoveryTarget::parse);
         RepositorySettings storage = repository.settings(job);
         Selection chosen = selection.flagsOnly();
-        Path folder = datadir;
-        if (folder != null && PhysicalRestore.handles(storage, name, series.series(), job)) {
-            if (!chosen.isEverything() || !restore.renames.isEmpty()) {
-                throw Failure.usage("A physical backup is restored whole.", "Leave out the selection and --rename.");
-            }
-            return PhysicalRestore.run(
-                    new PhysicalRestore.Options(
-                            storage, name, series.series(), folder, serverBin.folder(), prepareOptions, restore.dryRun),
-                    job);
-        }
         RestoreOptions how = restore.options(host())
                 .threads(threads.threads().orElse(0))
                 .memory(storage.transfer().memory())
                 .build();
-        Consumer<RestorePlan> announce = plan -> RestoreText.announce(plan, job);
-        if (folder != null) {
-            DatadirRestore.Options options =
-                    new DatadirRestore.Options(storage, name, series.series(), chosen, folder, serverBin.folder(), how);
-            return restore.dryRun ? DatadirRestore.plan(options, job) : DatadirRestore.run(options, announce, job);
-        }
-        Restore.Options options = new Restore.Options(storage, name, series.series(), chosen, server.server(job), how);
-        return restore.dryRun ? Restore.plan(options, job) : Restore.run(options, announce, job);
+        Recovery.Destination destination = datadir == null
+                ? new Recovery.ToServer(server.server(job))
+                : new Recovery.ToDatadir(datadir, prepareOptions);
+        return Recovery.run(
+                new Recovery.Options(
+                        storage,
+                        name,
+                        series.series(),
+                        chosen,
+                        destination,
+                        how,
+                        point,
+                        serverBin.folder(),
+                        restore.dryRun),
+                plan -> RestoreText.announce(plan, job),
+                job);
     }
 
     @Override
-    Optional<Failure> verdict(Object result) {
-        return result instanceof Restore.Result logical ? logical.plan().refusal() : Optional.empty();
+    Optional<Failure> verdict(Recovery.Result result) {
+        return Optional.ofNullable(result.logical())
+                .flatMap(logical -> logical.plan().refusal());
     }
 
     @Override
@@ -109,11 +118,27 @@ final class RestoreCommand extends Subcommand<Object> {
     }
 
     @Override
-    void print(Object result, PrintWriter out) {
-        if (result instanceof PhysicalRestore.Result physical) {
-            BackupText.restored(physical, out);
-        } else if (result instanceof Restore.Result logical) {
-            RestoreText.outcome(logical.plan(), logical.report(), out);
+    void print(Recovery.Result result, PrintWriter out) {
+        Optional.ofNullable(result.physical()).ifPresent(physical -> BackupText.restored(physical, out));
+        Optional.ofNullable(result.logical())
+                .ifPresent(logical -> RestoreText.outcome(logical.plan(), logical.report(), out));
+        Optional.ofNullable(result.replay()).ifPresent(replay -> print(replay, out));
+    }
+
+    private void print(ReplayPlan.Summary replay, PrintWriter out) {
+        Instant last = replay.lastCommit();
+        out.printf(
+                "%s %s from the binary logs%s.%n",
+                restore.dryRun ? "Would replay" : "Replayed",
+                Units.count(replay.transactions(), "transaction"),
+                last == null ? "" : ", the last of " + last);
+        if (replay.skipped() > 0) {
+            out.printf(
+                    "Not needed, as they concern other schemas or accounts: %s.%n",
+                    Units.count(replay.skipped(), "transaction"));
+        }
+        if (replay.stopsBefore() != null) {
+            out.printf("The first left out is %s.%n", replay.stopsBefore());
         }
     }
 }

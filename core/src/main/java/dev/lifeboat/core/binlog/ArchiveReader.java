@@ -10,6 +10,7 @@ import dev.lifeboat.core.transfer.Fetched;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The archived events from a position on, fetched ahead and checked, after the description of that position's file. */
@@ -25,18 +26,15 @@ final class ArchiveReader implements AutoCloseable {
     private Position reached = new Position(0, 0);
 
     private boolean checksums;
+    private @Nullable Opening preceding;
 
     ArchiveReader(Repository repository, List<Segment> chain, Position from) {
         this.repository = repository;
         this.from = from;
         List<Segment> needed = chain.stream()
                 .filter(segment -> segment.extent().length() > 0)
-                .filter(segment -> segment.extent().start() == 0
-                        || new Position(
-                                                segment.extent().file(),
-                                                segment.extent().end())
-                                        .compareTo(from)
-                                > 0)
+                .filter(segment ->
+                        segment.extent().start() == 0 || segment.extent().reaches(from))
                 .toList();
         Unsealer unsealer = repository.unsealer();
         this.download = repository
@@ -54,6 +52,11 @@ final class ArchiveReader implements AutoCloseable {
     /** Whether the current file's events end in a checksum. */
     boolean checksums() {
         return checksums;
+    }
+
+    /** The last transaction before the position, if its file has one, once reading has got that far. */
+    Optional<Opening> preceding() {
+        return Optional.ofNullable(preceding);
     }
 
     /** The next event, or null after the last. */
@@ -79,6 +82,9 @@ final class ArchiveReader implements AutoCloseable {
             }
             if (end.compareTo(from) > 0) {
                 throw ReplayPlanner.otherLog(from);
+            }
+            if (event.beginsTransaction()) {
+                preceding = Opening.of(event);
             }
         }
         return null;

@@ -39,10 +39,7 @@ public final class ReplayPlanner {
                     "Recovery to a point in time needs a `lifeboat backup` of a server with a binary log; `lifeboat doctor` checks the account.");
         }
         if (!target.follows(backup)) {
-            throw Failure.refused(
-                    "Backup %s, of %s, is already past %s."
-                            .formatted(backup.name(), BinlogArchive.snapshot(backup), target),
-                    "Choose an earlier backup; `lifeboat list` shows the window of each.");
+            throw alreadyPast(backup, "it is of " + BinlogArchive.snapshot(backup), target);
         }
         BinlogArchive archive = BinlogArchive.read(repository);
         List<Segment> chain = archive.chain(backup);
@@ -59,11 +56,21 @@ public final class ReplayPlanner {
         job.phase("Checking the binary logs", 0);
         try (ArchiveReader reader = new ArchiveReader(repository, chain, start.get())) {
             Opening stop = planner.scan(reader);
+            // The backup's own time is by our clock, which may be behind the server's.
+            reader.preceding().filter(planner::isAtOrPastTarget).ifPresent(held -> {
+                throw alreadyPast(backup, "it holds " + held.describe(), target);
+            });
             if (stop == null) {
                 planner.requireReached(chain.get(chain.size() - 1).extent().until(), gap);
             }
             return planner.finish(stop);
         }
+    }
+
+    private static Failure alreadyPast(Manifest backup, String evidence, RecoveryTarget target) {
+        return Failure.refused(
+                "Backup %s is already past %s: %s.".formatted(backup.name(), target, evidence),
+                "Choose an earlier backup; `lifeboat list` shows the window of each.");
     }
 
     static Failure otherLog(Position start) {
@@ -106,18 +113,25 @@ public final class ReplayPlanner {
         return null;
     }
 
+    private boolean isAtOrPastTarget(Opening opening) {
+        Instant time = target.time();
+        return time != null
+                ? !opening.time().isBefore(time)
+                : target.gtid() != null && target.gtid().equals(opening.gtid());
+    }
+
     private boolean stopsAt(Opening opening) {
         Instant time = target.time();
-        if (time == null) {
-            return target.gtid() != null && target.gtid().equals(opening.gtid());
-        }
-        boolean sameSecond = !opening.precise() && opening.time().getEpochSecond() == time.getEpochSecond();
-        if (sameSecond && time.getNano() != 0) {
+        boolean undecided = time != null
+                && time.getNano() != 0
+                && !opening.precise()
+                && opening.time().getEpochSecond() == time.getEpochSecond();
+        if (undecided) {
             job.omit(
                     opening.describe() + " and the rest of that second",
                     "this server logs whole seconds, so they may be before the target or after it, and are not replayed; a GTID is exact");
         }
-        return sameSecond || !opening.time().isBefore(time);
+        return undecided || isAtOrPastTarget(opening);
     }
 
     /** @param followed whether the log went on after it, which shows that the server finished writing it */

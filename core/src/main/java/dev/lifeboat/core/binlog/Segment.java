@@ -60,6 +60,10 @@ public record Segment(String key, long storedBytes, boolean archived, Md5 md5, E
                     suffix);
         }
 
+        boolean reaches(Position position) {
+            return new Position(file, end).compareTo(position) >= 0;
+        }
+
         long length() {
             return end - start;
         }

@@ -79,6 +79,11 @@ public final class DatadirRestore {
     }
 
     public static Restore.Result run(Options options, Consumer<RestorePlan> onPlan, Job job) {
+        return run(options, onPlan, data -> {}, job);
+    }
+
+    /** {@code finish} gets the loaded directory, with no server on it, before it is moved into place. */
+    static Restore.Result run(Options options, Consumer<RestorePlan> onPlan, Consumer<Path> finish, Job job) {
         DatadirBuilder datadir = new DatadirBuilder(options.datadir(), job);
         try (Repository repository = Repository.open(options.repository(), job)) {
             Manifest backup = Restore.resolve(repository, options.name(), options.series());
@@ -94,6 +99,7 @@ public final class DatadirRestore {
                     job.phase("Shutting the private server down", 0);
                     server.shutDown();
                 }
+                finish.accept(data);
                 return data;
             });
             RestoreReport report = reports.get(0).withPlan(shown(reports.get(0).plan(), options));

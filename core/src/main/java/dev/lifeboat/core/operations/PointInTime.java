@@ -5,7 +5,6 @@ import dev.lifeboat.core.binlog.ReplayPlan;
 import dev.lifeboat.core.binlog.ReplayPlanner;
 import dev.lifeboat.core.binlog.Replayer;
 import dev.lifeboat.core.binlog.Scope;
-import dev.lifeboat.core.catalog.Catalog;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.catalog.Table;
 import dev.lifeboat.core.dump.LogicalBackup;
@@ -53,6 +52,7 @@ public final class PointInTime implements AutoCloseable {
 
     private final Repository repository;
     private final Manifest backup;
+    private final Selection selection;
     private final ReplayPlan plan;
     private final VendorPrograms programs;
     private final Replayer replayer;
@@ -61,10 +61,10 @@ public final class PointInTime implements AutoCloseable {
     private PointInTime(Repository repository, Options options, Job job) {
         this.repository = repository;
         this.job = job;
+        this.selection = options.selection();
         this.backup = choose(repository, options);
         this.programs = VendorPrograms.of(options.serverBin().orElse(null));
-        this.plan =
-                ReplayPlanner.plan(repository, backup, options.until(), scope(repository, backup, options, job), job);
+        this.plan = ReplayPlanner.plan(repository, backup, options.until(), scope(repository, backup, options), job);
         this.replayer = new Replayer(repository, plan, programs, job);
     }
 
@@ -98,6 +98,19 @@ public final class PointInTime implements AutoCloseable {
         replayer.check(target);
     }
 
+    /** What an event did is in the log already, and it must not do it again meanwhile. */
+    void warnOfEvents(ServerSettings target) {
+        boolean enabled = backup.kind() == Manifest.Kind.LOGICAL
+                && LogicalBackup.open(repository, backup).select(selection).catalog().events().stream()
+                        .anyMatch(event -> SqlText.of(event.definition().sql().bytes(), Dialect.DEFAULT)
+                                .createsEnabledEvent());
+        if (enabled) {
+            job.warn(
+                    "The backup has enabled events, which may run during the replay if the scheduler of %s is on. --events disable prevents that."
+                            .formatted(target.address()));
+        }
+    }
+
     /** Refuses unless a private server of the right version can be started. */
     public void checkDatadir() {
         replayer.checkServerProgram(programs, backup.kind() == Manifest.Kind.PHYSICAL);
@@ -119,6 +132,12 @@ public final class PointInTime implements AutoCloseable {
         try (PrivateServer server = PrivateServer.open(programs, plan.source().flavour(), datadir, options, job)) {
             replayer.replay(server.settings());
             server.shutDown();
+        } catch (Failure e) {
+            throw new Failure(
+                    e.kind(),
+                    e.problem(),
+                    "Remove the cause, and run the command again. The data directory is as it was.",
+                    e);
         }
     }
 
@@ -143,7 +162,7 @@ public final class PointInTime implements AutoCloseable {
                 .orElse(named);
     }
 
-    private static Scope scope(Repository repository, Manifest backup, Options options, Job job) {
+    private static Scope scope(Repository repository, Manifest backup, Options options) {
         if (backup.kind() != Manifest.Kind.LOGICAL) {
             return Scope.SERVER;
         }
@@ -156,17 +175,11 @@ public final class PointInTime implements AutoCloseable {
                             .formatted(saved.isWholeSchemas() ? "this selection" : "backup " + backup.name()),
                     "Recover whole schemas on another server or into a --datadir, and copy the table from there.");
         }
-        Catalog catalog = logical.select(chosen).catalog();
-        if (catalog.events().stream()
-                .anyMatch(event -> SqlText.of(event.definition().sql().bytes(), Dialect.DEFAULT)
-                        .createsEnabledEvent())) {
-            job.warn(
-                    "The backup has enabled events. If the target's scheduler is on, they may run during the replay; --events disable prevents that.");
-        }
+
         Predicate<String> restored = schema -> saved.includesSchema(schema) && chosen.includesSchema(schema);
         boolean everything = saved.isEverything() && chosen.isEverything();
         if (!everything) {
-            catalog.tables().forEach(table -> requireParentsIn(restored, table));
+            logical.select(chosen).catalog().tables().forEach(table -> requireParentsIn(restored, table));
         }
         return new Scope(
                 everything ? null : restored,

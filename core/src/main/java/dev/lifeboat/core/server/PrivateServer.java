@@ -64,8 +64,11 @@ public final class PrivateServer implements AutoCloseable {
             Path installer = programs.require("create a data directory", "mariadb-install-db", "mysql_install_db");
             command.addAll(List.of(installer.toString(), "--no-defaults", "--skip-test-db", "--skip-name-resolve"));
             command.add("--auth-root-authentication-method=normal");
+            // Given --user, the script would also hand the installed PAM helper to root. It passes this spelling on.
+            command.addAll(isRoot() ? List.of("-uroot") : List.of());
         } else {
             command.addAll(List.of(server.toString(), "--no-defaults", "--initialize-insecure"));
+            command.addAll(runAsRoot());
         }
         // The installer is a script that splits its arguments at spaces, so it gets the directory under a plain name.
         try (PrivateFolder scratch = shortFolder()) {
@@ -73,7 +76,6 @@ public final class PrivateServer implements AutoCloseable {
                     ? Files.createSymbolicLink(scratch.path().resolve("data"), datadir.toAbsolutePath())
                     : datadir.toAbsolutePath();
             command.add("--datadir=" + plain);
-            command.addAll(runAsRoot());
             options.stream().filter(PrivateServer::shapesTheFiles).forEach(command::add);
             ChildProcess.run(command, REMEDY, job);
         } catch (IOException e) {
@@ -116,7 +118,7 @@ public final class PrivateServer implements AutoCloseable {
         }
         process.terminate();
         process.succeed(REMEDY);
-        if (!runAsRoot().isEmpty()) {
+        if (isRoot()) {
             handOver();
         }
     }
@@ -240,7 +242,11 @@ public final class PrivateServer implements AutoCloseable {
     }
 
     private static List<String> runAsRoot() {
-        return System.getProperty("user.name").equals("root") ? List.of("--user=root") : List.of();
+        return isRoot() ? List.of("--user=root") : List.of();
+    }
+
+    private static boolean isRoot() {
+        return System.getProperty("user.name").equals("root");
     }
 
     private static void requireEmpty(Path datadir) {

@@ -82,7 +82,7 @@ final class Shop implements AutoCloseable {
         server.execute(statement);
         return product.isMariaDb()
                 ? server.value("SELECT @@gtid_binlog_pos")
-                : server.value("SELECT @@gtid_executed").replaceFirst(":1-(\\d+).*", ":$1");
+                : server.value("SELECT @@global.gtid_executed").replaceFirst(":1-(\\d+).*", ":$1");
     }
 
     PointInTime plan(String name, String until, Selection selection, String... renames) {

@@ -137,6 +137,18 @@ class ConnectingIT {
     }
 
     @Test
+    void logsInByTheSystemsUserAsDebiansMariaDbExpects() {
+        String user = System.getProperty("user.name");
+        try (DatabaseServer mariadb = DatabaseServer.start(Product.MARIADB)) {
+            mariadb.execute(
+                    "GRANT USAGE ON *.* TO %s IDENTIFIED VIA mysql_native_password USING 'invalid' OR unix_socket"
+                            .formatted(Sql.account(user, "localhost")));
+            assertThat(cipher(ServerSettings.socket(mariadb.socket(), user, new Secret(""))))
+                    .isEmpty();
+        }
+    }
+
+    @Test
     void theVendorsClientAndLifeboatReadTheSameOptionFile() {
         ServerSettings settings = ServerSettings.socket(mysql.socket(), "odd", new Secret(PASSWORD));
         Path file;
