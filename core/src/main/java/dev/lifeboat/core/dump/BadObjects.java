@@ -2,13 +2,12 @@ package dev.lifeboat.core.dump;
 
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.server.ServerWarning;
 import dev.lifeboat.core.server.SqlError;
 import java.util.Set;
 
 /** Tells an object that cannot be read, which costs the backup only that object, from an error that ends the backup. */
 final class BadObjects {
-    static final int STALE_VIEW = 1356;
-
     private static final Set<Integer> BROKEN = Set.of(
             29, 126, 127, 134, 144, 145, 1016, 1017, 1030, 1033, 1034, 1168, 1194, 1195, // files missing or crashed
             1712, 1812, 1814, 1877, 1932, // InnoDB tablespaces missing or corrupt
@@ -18,6 +17,11 @@ final class BadObjects {
     private static final Set<Integer> CHANGED = Set.of(1049, 1054, 1146, 1412);
 
     private BadObjects() {}
+
+    /** Most warnings about a definition are no such thing: a deprecated character set, say. */
+    static boolean showsBreakage(ServerWarning warning) {
+        return BROKEN.contains(warning.code());
+    }
 
     /** Names the object as left out if the error is its own, and otherwise throws. */
     static void omit(String object, SqlError error, Job job) {

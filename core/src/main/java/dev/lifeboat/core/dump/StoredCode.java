@@ -14,17 +14,19 @@ import dev.lifeboat.core.catalog.Trigger;
 import dev.lifeboat.core.catalog.View;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.server.Row;
-import dev.lifeboat.core.server.ServerWarning;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
+import dev.lifeboat.core.sql.Definer;
+import dev.lifeboat.core.sql.Dialect;
 import dev.lifeboat.core.sql.Sql;
+import dev.lifeboat.core.sql.SqlText;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
@@ -37,6 +39,7 @@ final class StoredCode {
     private final Session session;
     private final Selection selection;
     private final Job job;
+    private final Map<Definer, Boolean> missingDefiners = new HashMap<>();
 
     StoredCode(Session session, Selection selection, Job job) {
         this.session = session;
@@ -57,6 +60,7 @@ final class StoredCode {
             if (selection.includesSchema(schema)) {
                 routines.addAll(routines(schema));
                 events.addAll(events(schema));
+                nameLibraries(schema);
             }
         });
         List<Sequence> sequences = new ArrayList<>();
@@ -130,20 +134,28 @@ final class StoredCode {
         return events;
     }
 
+    private void nameLibraries(String schema) {
+        if (session.version().mysqlAtLeast(9, 2, 0)) {
+            Inventory.inSchema(
+                            session,
+                            schema,
+                            "SELECT LIBRARY_SCHEMA, LIBRARY_NAME FROM information_schema.LIBRARIES WHERE LIBRARY_SCHEMA = ?")
+                    .forEach(row -> job.omit(
+                            "library " + new ObjectName(schema, row.text(1)),
+                            "Not saved: libraries are not supported."));
+        }
+    }
+
     private List<View> views(List<ObjectName> names) {
         Map<ObjectName, View> views = new LinkedHashMap<>();
         for (ObjectName name : names) {
             define("VIEW", name, 1, definition -> {
-                Optional<ServerWarning> complaint = session.warnings().stream().findFirst();
-                if (complaint.isPresent() && complaint.get().code() == BadObjects.STALE_VIEW) {
-                    job.omit(
-                            "view " + name,
-                            "Not saved, since no server would accept it: "
-                                    + complaint.get().message());
-                    return;
-                }
-                complaint.ifPresent(
-                        warning -> job.omit("view " + name, "Saved, but it does not work: " + warning.message()));
+                session.warnings().stream()
+                        .filter(BadObjects::showsBreakage)
+                        .findFirst()
+                        .ifPresent(warning -> job.omit(
+                                "view " + name,
+                                "Saved, but it does not work, and a server may refuse it: " + warning.message()));
                 views.put(name, new View(name, definition));
             });
         }
@@ -179,6 +191,13 @@ final class StoredCode {
             }
             String characterSet = row.text("character_set_client");
             byte[] sql = Headers.inOneCharacterSet(session, keyword, row.bytes(column), characterSet);
+            if (!keyword.equals("VIEW")) {
+                SqlText.of(sql, Dialect.of(row.text("sql_mode"), characterSet))
+                        .definer()
+                        .filter(this::isMissing)
+                        .ifPresent(definer -> job.warn("The %s is saved, but its definer %s does not exist."
+                                .formatted(object, definer.sql())));
+            }
             keep.accept(new Definition(
                     RawSql.of(sql),
                     row.has("sql_mode") ? row.text("sql_mode") : "",
@@ -186,6 +205,22 @@ final class StoredCode {
                     row.text("collation_connection"),
                     row.has("Database Collation") ? row.text("Database Collation") : null,
                     row.has("time_zone") ? row.text("time_zone") : null));
+        });
+    }
+
+    /** False where the account may not look. */
+    private boolean isMissing(Definer definer) {
+        return missingDefiners.computeIfAbsent(definer, unused -> {
+            try {
+                return session.first("SELECT 1 FROM mysql.user WHERE User = %s AND Host = %s"
+                                .formatted(Sql.quoted(definer.user()), Sql.quoted(definer.host())))
+                        .isEmpty();
+            } catch (SqlError e) {
+                if (e.denied()) {
+                    return false;
+                }
+                throw e;
+            }
         });
     }
 
