@@ -103,7 +103,7 @@ final class Planner {
         }
         SettingsPlanner settings = new SettingsPlanner(server.settings(), session, target, options, ours, findings);
         boolean binlog = settings.binlog(choices.map(mark -> mark.value() == 1));
-        List<SettingChange> changes = settings.changes(binlog, outline.bytes());
+        List<SettingChange> changes = settings.changes(binlog, outline.bytes(), threads(options));
         RestorePlan plan = new RestorePlan(
                 server.settings().address(),
                 server.version().toString(),

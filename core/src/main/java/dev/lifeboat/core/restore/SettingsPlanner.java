@@ -87,9 +87,9 @@ final class SettingsPlanner {
         return false;
     }
 
-    List<SettingChange> changes(boolean binlog, long bytes) {
+    List<SettingChange> changes(boolean binlog, long bytes, int threads) {
         List<SettingChange> changes = new ArrayList<>();
-        for (SettingChange change : advisor.session(options.tuning(), binlog)) {
+        for (SettingChange change : advisor.session(options.tuning(), binlog, threads)) {
             trySession(change.name(), change.tuned())
                     .ifPresentOrElse(
                             denial -> findings.notes.add("%s stays as it is: %s".formatted(change.name(), denial)),

@@ -11,6 +11,7 @@ public final class Advisor {
     static final String BUFFER_POOL = "innodb_buffer_pool_size";
     static final String SCHEDULER = "event_scheduler";
 
+    private static final int FEW_THREADS = 4;
     private static final long STEP = 128L * Units.MIB;
     private static final long LARGEST_REDO = 4 * Units.GIB;
     private static final long UNKNOWN_SIZE = 4 * Units.GIB;
@@ -24,7 +25,7 @@ public final class Advisor {
     }
 
     /** Settings of the restore's own connections. */
-    public List<SettingChange> session(TuningLevel level, boolean binlog) {
+    public List<SettingChange> session(TuningLevel level, boolean binlog, int threads) {
         Changes changes = new Changes(SettingChange.Scope.SESSION);
         changes.set("foreign_key_checks", "OFF", "tables load in any order");
         if (!binlog && variables.isOn("log_bin")) {
@@ -39,6 +40,9 @@ public final class Advisor {
             changes.set("unique_checks", "OFF", "the rows were unique at the source");
         }
         changes.raise("innodb_ddl_buffer_size", 16L * Units.MIB, "fewer merge passes in index builds");
+        if (threads < FEW_THREADS) {
+            changes.set("innodb_parallel_read_threads", "1", "on few cores, parallel scans only add merging");
+        }
         changes.raise(
                 mariaDb ? "aria_sort_buffer_size" : "myisam_sort_buffer_size",
                 64L * Units.MIB,

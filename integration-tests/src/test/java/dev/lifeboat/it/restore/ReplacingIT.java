@@ -1,0 +1,155 @@
+package dev.lifeboat.it.restore;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.job.Event;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.restore.RestoreOptions;
+import dev.lifeboat.core.restore.RestoreReport;
+import dev.lifeboat.it.fixture.Database;
+import dev.lifeboat.it.fixture.Product;
+import dev.lifeboat.it.fixture.Servers;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** What a restore does about tables that exist, and about a backup that is damaged. */
+class ReplacingIT {
+    private final List<Database> used = new ArrayList<>();
+
+    @AfterEach
+    void cleanUp() {
+        used.forEach(server -> List.of("store%", "\\_lifeboat%").forEach(server::dropSchemas));
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL", "MARIADB"})
+    void replacesOnlyWhenAskedAndOnlyWithWholeTables(Product product) throws IOException {
+        Store store = Store.of(product);
+        Database target = target(product);
+        RestoreReport first = store.restore(target, Store.options().verify(true));
+        assertThat(target.fingerprint("store")).isEqualTo(store.fingerprint());
+        assertThat(first.verifiedTables()).isEqualTo(6);
+        assertThat(
+                        target.column(
+                                "SELECT id FROM store.orders WHERE MATCH (title) AGAINST ('lifeboat') OR MATCH (body) AGAINST ('harbour') ORDER BY id"))
+                .containsExactly("7", "8");
+
+        target.execute(
+                "DELETE FROM store.orders WHERE id > 100",
+                "CREATE DATABASE store_other",
+                "CREATE TABLE store_other.notes (customer INT, FOREIGN KEY (customer) REFERENCES store.customers (id))");
+        List<String> live = target.fingerprint("store%");
+        assertThat(store.command(target).run().expectExit(5).stderr()).contains("store.orders", "--overwrite");
+
+        Store damaged = store.copy();
+        Path chunk = damaged.chunks("keyless").get(2);
+        byte[] bytes = Files.readAllBytes(chunk);
+        bytes[bytes.length / 2] ^= 1;
+        Files.write(chunk, bytes);
+        String object = damaged.repo().path().relativize(chunk).toString();
+        assertThat(damaged.command(target, "--overwrite").run().expectExit(4).stderr())
+                .contains(object, "store.keyless");
+        assertThatThrownBy(() -> damaged.restore(target, Store.options().existing(RestoreOptions.Existing.DROP_FIRST)))
+                .hasMessageContaining(object);
+        assertThat(target.fingerprint("store%")).isEqualTo(live);
+        assertThat(Store.journals(target)).isEmpty();
+
+        List<String> neighbour = target.fingerprint("store\\_other");
+        store.restore(target, Store.options().existing(RestoreOptions.Existing.OVERWRITE));
+        assertThat(target.fingerprint("store")).isEqualTo(store.fingerprint());
+        assertThat(target.fingerprint("store\\_other")).isEqualTo(neighbour);
+        target.execute("INSERT INTO store_other.notes VALUES (1)");
+        assertThatThrownBy(() -> target.execute("INSERT INTO store_other.notes VALUES (77)"))
+                .hasMessageContaining("foreign key");
+
+        target.execute("DELETE FROM store.keyless");
+        store.restore(target, Store.options().existing(RestoreOptions.Existing.DROP_FIRST));
+        assertThat(target.fingerprint("store")).isEqualTo(store.fingerprint());
+        assertThat(Store.journals(target)).isEmpty();
+    }
+
+    @Test
+    void findsMissingObjectsBeforeChangingAnythingAndReadsOnlyWhatIsSelected() throws IOException {
+        Store store = Store.of(Product.MARIADB).copy();
+        Database target = target(Product.MARIADB);
+        Path chunk = store.chunks("orders").get(1);
+        Files.delete(chunk);
+
+        assertThat(store.command(target).run().expectExit(4).stderr())
+                .contains(chunk.getParent().getFileName() + "/" + chunk.getFileName());
+        assertThat(target.column("SHOW DATABASES LIKE 'store'")).isEmpty();
+
+        store.restore(
+                Store.root(target),
+                Selection.of(List.of(), List.of("store.keyless"), List.of()),
+                Store.options(),
+                Job.silent());
+        assertThat(target.column("SHOW TABLES FROM store")).containsExactly("keyless");
+        assertThat(target.number("SELECT COUNT(*) FROM store.keyless")).isEqualTo(Store.ROWS);
+
+        try (Stream<Path> pieces = Files.list(store.repo().path().resolve("b/contents"))) {
+            Path piece = pieces.sorted().findFirst().orElseThrow();
+            Files.delete(piece);
+            assertThatThrownBy(() -> store.plan(target, Store.options()))
+                    .hasMessageContaining("contents/" + piece.getFileName());
+        }
+    }
+
+    @Test
+    void aDryRunShowsThePlanAndChangesNothing() throws SQLException {
+        Store store = Store.of(Product.MYSQL);
+        Database target = target(Product.MYSQL);
+        target.execute("CREATE DATABASE store", "CREATE TABLE store.audit (mine INT)");
+        List<String> before = target.fingerprint("store");
+
+        try (Connection client = target.connect()) {
+            client.setCatalog("store");
+            String plan = store.command(target, "--dry-run", "--overwrite", "--tuning", "max")
+                    .succeed()
+                    .stdout();
+            assertThat(plan)
+                    .startsWith("Target:")
+                    .containsPattern("replace +table +store.audit")
+                    .containsPattern("create +table +store.orders +12,000")
+                    .contains("local_infile OFF -> ON", "store is in use by 1 other client", "redo log stays on")
+                    .doesNotContain("innodb_flush_log", "sql_log_bin", "innodb_buffer_pool_size");
+        }
+        assertThat(target.fingerprint("store")).isEqualTo(before);
+        assertThat(Store.journals(target)).isEmpty();
+    }
+
+    @Test
+    void verifyNoticesRowsThatChangedOnTheWay() {
+        Store store = Store.of(Product.MARIADB);
+        Database target = target(Product.MARIADB);
+        Job meddling = new Job(
+                event -> {
+                    if (event instanceof Event.Phase phase && phase.title().equals("Verifying")) {
+                        target.execute("UPDATE store.keyless SET line = 'changed' LIMIT 1");
+                    }
+                },
+                Clock.systemUTC());
+
+        assertThatThrownBy(() -> store.restore(
+                        Store.root(target), Selection.all(), Store.options().verify(true), meddling))
+                .hasMessageContaining("store.keyless has 12,000 rows with digest");
+    }
+
+    private Database target(Product product) {
+        used.add(Servers.target(product));
+        return Servers.target(product);
+    }
+}
