@@ -1,6 +1,7 @@
 package dev.lifeboat.core.storage;
 
 import java.io.OutputStream;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -52,6 +53,11 @@ public interface ObjectStore extends AutoCloseable {
 
     /** Creates the bucket or folder unless it exists. */
     void createContainer() throws StorageException;
+
+    /** The least time that the service has taken to answer so far, the client's own work aside. Zero if unknown. */
+    default Duration roundTrip() {
+        return Duration.ZERO;
+    }
 
     /** Where a key lives, for messages. */
     Location location();

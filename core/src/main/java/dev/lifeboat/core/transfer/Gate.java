@@ -1,5 +1,6 @@
 package dev.lifeboat.core.transfer;
 
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.TimeUnit;
@@ -17,10 +18,11 @@ final class Gate {
     private static final long PATIENCE = TimeUnit.MILLISECONDS.toNanos(400);
 
     private static final long OPENING_INTERVAL = TimeUnit.MILLISECONDS.toNanos(25);
+    private static final Duration DISTANT = Duration.ofMillis(70);
     private static final long POLL_MILLIS = 10;
 
     private final Tuner tuner;
-    private final boolean distant;
+
     private final Runnable onLimitChange;
     private final Deque<Thread> queue = new ArrayDeque<>();
     private volatile int limit;
@@ -30,16 +32,18 @@ final class Gate {
     private int running;
 
     /**
-     * @param distant whether the storage is already known to be far away, so that patience would be wasted
+     * @param roundTrip to the storage; one that is far away needs many requests, so the limit starts at its highest
      * @param onLimitChange runs with the gate locked
      */
-    Gate(TransferSettings settings, boolean distant, Runnable onLimitChange) {
+    Gate(TransferSettings settings, Duration roundTrip, Runnable onLimitChange) {
         this.tuner = new Tuner(settings.parallel(), System.nanoTime());
-        this.distant = distant;
         this.onLimitChange = onLimitChange;
-        this.limit = tuner.limit();
         // Under a rate limit, slow requests are no sign of a long link.
         this.opening = settings.limitRate() == 0;
+        while (opening && roundTrip.compareTo(DISTANT) > 0) {
+            opening = tuner.widen();
+        }
+        this.limit = tuner.limit();
     }
 
     /** Takes no lock. */
@@ -83,7 +87,7 @@ final class Gate {
     }
 
     private boolean hasRoom() {
-        if (running >= limit && opening && (distant || System.nanoTime() - nextOpening >= 0)) {
+        if (running >= limit && opening && System.nanoTime() - nextOpening >= 0) {
             opening = tuner.widen();
             nextOpening = System.nanoTime() + OPENING_INTERVAL;
             publishLimit();

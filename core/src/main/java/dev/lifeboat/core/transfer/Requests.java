@@ -14,7 +14,6 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +23,6 @@ import org.jspecify.annotations.Nullable;
 final class Requests implements AutoCloseable {
     private static final long FIRST_BACKOFF_MILLIS = 250;
     private static final long WATCH_MILLIS = 100;
-    private static final long DISTANT_NANOS = TimeUnit.MILLISECONDS.toNanos(70);
 
     interface Request<T> {
         T run(Attempt attempt) throws StorageException;
@@ -33,8 +31,7 @@ final class Requests implements AutoCloseable {
     private final TransferSettings settings;
     private final Duration stallTimeout;
     private final RateLimit rateLimit;
-    private final AtomicLong answers = new AtomicLong();
-    private final AtomicLong quickestAnswer = new AtomicLong(Long.MAX_VALUE);
+
     private final ExecutorService threads = Executors.newCachedThreadPool(task -> {
         Thread thread = new Thread(task, "storage-request");
         thread.setDaemon(true);
@@ -45,11 +42,6 @@ final class Requests implements AutoCloseable {
         this.settings = settings;
         this.stallTimeout = stallTimeout;
         this.rateLimit = new RateLimit(settings.limitRate());
-    }
-
-    /** A gate for one pipeline. The first answer alone does not show distance: it waited for classes to load. */
-    Gate newGate(Runnable onLimitChange) {
-        return new Gate(settings, answers.get() > 1 && quickestAnswer.get() > DISTANT_NANOS, onLimitChange);
     }
 
     /**
@@ -112,16 +104,13 @@ final class Requests implements AutoCloseable {
     }
 
     private <T> T watch(Attempt attempt, Job job, Request<T> request) throws StorageException, InterruptedException {
-        long start = System.nanoTime();
+
         attempt.progressed();
         Future<T> result = threads.submit(() -> request.run(attempt));
         try {
             while (true) {
                 try {
-                    T answer = result.get(WATCH_MILLIS, TimeUnit.MILLISECONDS);
-                    answers.incrementAndGet();
-                    quickestAnswer.accumulateAndGet(System.nanoTime() - start, Math::min);
-                    return answer;
+                    return result.get(WATCH_MILLIS, TimeUnit.MILLISECONDS);
                 } catch (TimeoutException stillRunning) {
                     job.checkCancelled();
                     if (attempt.idleNanos() > stallTimeout.toNanos()) {

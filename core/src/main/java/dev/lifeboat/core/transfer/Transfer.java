@@ -256,7 +256,7 @@ public final class Transfer implements AutoCloseable {
     }
 
     Gate newGate(Runnable onLimitChange) {
-        return requests.newGate(onLimitChange);
+        return new Gate(settings, store.roundTrip(), onLimitChange);
     }
 
     void send(Stored object, Payload bytes, Tier tier, @Nullable Gate gate) {

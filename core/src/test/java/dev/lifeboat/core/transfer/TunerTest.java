@@ -3,6 +3,7 @@ package dev.lifeboat.core.transfer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lifeboat.core.job.Units;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -45,6 +46,17 @@ class TunerTest {
         IntStream.range(0, 27).forEach(i -> tuner.widen());
         assertThat(median(simulate(8, 2, 10_000))).isLessThanOrEqualTo(5);
         assertThat(tuner.widen()).isFalse();
+    }
+
+    @Test
+    void distantStorageStartsWideUnlessTheUserHasSetALimit() {
+        Duration far = Duration.ofMillis(90);
+        TransferSettings defaults = TransferSettings.DEFAULTS;
+        assertThat(new Gate(defaults, far, () -> {}).limit()).isEqualTo(Tuner.HIGHEST_LIMIT);
+        assertThat(new Gate(defaults, Duration.ofMillis(2), () -> {}).limit()).isEqualTo(Tuner.FIRST_LIMIT);
+        assertThat(new Gate(defaults.withParallel(5), far, () -> {}).limit()).isEqualTo(5);
+        assertThat(new Gate(defaults.withLimitRate(1000), far, () -> {}).limit())
+                .isEqualTo(Tuner.FIRST_LIMIT);
     }
 
     @Test

@@ -5,9 +5,11 @@ import dev.lifeboat.core.storage.HttpProxy;
 import dev.lifeboat.core.storage.Network;
 import dev.lifeboat.core.storage.StorageSettings;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import javax.net.ssl.SSLContext;
 import org.apache.hc.client5.http.auth.AuthScope;
 import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
@@ -45,6 +47,8 @@ final class BulkHttpClient implements SdkHttpClient {
     private static final Set<String> SET_BY_CLIENT = Set.of("content-length", "expect", "transfer-encoding");
 
     private final CloseableHttpClient client;
+    private final AtomicLong answers = new AtomicLong();
+    private final AtomicLong quickestAnswerNanos = new AtomicLong(Long.MAX_VALUE);
 
     /**
      * Whether the last large body was accepted. Until one is, each asks first, so that a refusal does not cost a body.
@@ -121,7 +125,10 @@ final class BulkHttpClient implements SdkHttpClient {
             public HttpExecuteResponse call() throws IOException {
                 boolean accepted = false;
                 try {
+                    long start = System.nanoTime();
                     ClassicHttpResponse response = client.executeOpen(null, request, null);
+                    quickestAnswerNanos.accumulateAndGet(System.nanoTime() - start, Math::min);
+                    answers.incrementAndGet();
                     if (body.isPresent() && body.get().wasCutOff() && response.getCode() < 300) {
                         abort();
                         throw new IOException("The connection broke before the whole body was sent");
@@ -150,6 +157,11 @@ final class BulkHttpClient implements SdkHttpClient {
                 request.cancel();
             }
         };
+    }
+
+    /** The first answer alone shows nothing: it waited for classes to load. */
+    Duration roundTrip() {
+        return answers.get() > 1 ? Duration.ofNanos(quickestAnswerNanos.get()) : Duration.ZERO;
     }
 
     @Override

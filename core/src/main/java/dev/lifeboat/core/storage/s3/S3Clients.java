@@ -49,7 +49,7 @@ final class S3Clients {
         this.region = Region.of(name);
     }
 
-    SdkHttpClient http() {
+    BulkHttpClient http() {
         URI target = endpoint != null
                 ? endpoint
                 : URI.create("https://s3.%s.amazonaws.com".formatted(region.id().replace('_', '-')));

@@ -15,6 +15,7 @@ import dev.lifeboat.core.storage.Tier;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +25,6 @@ import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
 import software.amazon.awssdk.core.ResponseInputStream;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
-import software.amazon.awssdk.http.SdkHttpClient;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.DeleteObjectsResponse;
 import software.amazon.awssdk.services.s3.model.EncodingType;
@@ -51,7 +51,7 @@ public final class S3Store implements ObjectStore {
 
     private final StorageSettings settings;
     private final Location.Bucket bucket;
-    private final SdkHttpClient http;
+    private final BulkHttpClient http;
     private final S3Client client;
     private volatile boolean lacksBulkDelete;
 
@@ -208,6 +208,11 @@ public final class S3Store implements ObjectStore {
             }
             return true;
         });
+    }
+
+    @Override
+    public Duration roundTrip() {
+        return http.roundTrip();
     }
 
     @Override
