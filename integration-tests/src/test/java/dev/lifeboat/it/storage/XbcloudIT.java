@@ -141,7 +141,11 @@ class XbcloudIT {
             assertThat(restored.fingerprint("shop")).isEqualTo(fingerprint);
         }
 
-        String tail = "backups/old/shop/t.ibd.00000000000000000001";
+        // mariabackup sends a table that was created a moment ago as t.new.
+        String tail = keys(bucket).stream()
+                .filter(key -> key.matches("backups/old/shop/t\\.(ibd|new)\\.0{19}1"))
+                .findFirst()
+                .orElseThrow();
         minio.client().deleteObject(delete -> delete.bucket(bucket).key(tail));
         assertThat(Lifeboat.run("get", repo, "old").expectExit(4).stderr()).contains(tail);
         Result get = reaching("get", "s3://" + bucket + "/backups/old").run().expectExit(1);
