@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
+import java.util.function.BiPredicate;
 
 /** Creates stored code, each in the session that it was written in. One that fails is named, and costs nothing else. */
 final class CodeCreator {
@@ -29,11 +29,11 @@ final class CodeCreator {
 
     private final Lane lane;
     private final Job job;
-    private final Predicate<Code> mayExist;
+    private final BiPredicate<Session, Code> mayExist;
     private int created;
 
     /** @param mayExist whether an object of that name may be there, and is then to be replaced */
-    CodeCreator(Lane lane, Predicate<Code> mayExist, Job job) {
+    CodeCreator(Lane lane, BiPredicate<Session, Code> mayExist, Job job) {
         this.lane = lane;
         this.mayExist = mayExist;
         this.job = job;
@@ -76,7 +76,7 @@ final class CodeCreator {
     private void replace(Session session, Code code, boolean inDoubt) {
         session.execute("USE " + Sql.name(code.name().schema()));
         Optional<Definition> old = Optional.empty();
-        if (inDoubt || mayExist.test(code)) {
+        if (inDoubt || mayExist.test(session, code)) {
             old = current(session, code);
             if (code.kind() == RestorePlan.Kind.VIEW) {
                 replaceView(session, code, old);

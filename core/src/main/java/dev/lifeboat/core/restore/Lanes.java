@@ -108,8 +108,7 @@ final class Lanes {
         StringJoiner all = new StringJoiner(", ", "SET NAMES utf8mb4, ", "");
         all.add("time_zone = '+00:00', sql_mode = '" + RowFormat.LOAD_SQL_MODE + ",NO_ENGINE_SUBSTITUTION'");
         all.add("foreign_key_checks = 0, autocommit = 1, completion_type = 0, sql_safe_updates = 0, sql_notes = 0");
-        all.add(
-                "max_error_count = 1024, lock_wait_timeout = 3600, innodb_lock_wait_timeout = 300, net_read_timeout = 600");
+        all.add(" lock_wait_timeout = 3600, innodb_lock_wait_timeout = 300, net_read_timeout = 600");
         // Each of these, left at the server's default, could change a definition or refuse rows that the source held.
         Map<String, String> faithful = new TreeMap<>(Map.of(
                 "check_constraint_checks", "OFF",

@@ -103,7 +103,12 @@ final class Planner {
         }
         SettingsPlanner settings = new SettingsPlanner(server.settings(), session, target, options, ours, findings);
         boolean binlog = settings.binlog(choices.map(mark -> mark.value() == 1));
-        List<SettingChange> changes = settings.changes(binlog, outline.bytes(), threads(options));
+        // Rows that only join tables in use are checked like any others.
+        boolean onlyAppends =
+                !items.isEmpty() && items.stream().allMatch(item -> item.action() == RestorePlan.Action.APPEND);
+        List<SettingChange> changes = settings.changes(binlog, outline.bytes(), threads(options)).stream()
+                .filter(change -> !(onlyAppends && change.name().endsWith("_checks")))
+                .toList();
         RestorePlan plan = new RestorePlan(
                 server.settings().address(),
                 server.version().toString(),

@@ -75,7 +75,9 @@ final class Restoration {
                 loader = new TableLoader(run);
                 harvest = loadTables(lane, run, loader);
                 code = new CodeCreator(
-                        lane, each -> plan.resuming() || run.target().has(lane.session(), each), job);
+                        lane,
+                        (session, each) -> plan.resuming() || blueprint.target().has(session, each),
+                        job);
                 accounts = new Accounts(lane, run);
                 createCode(lane, run, harvest, code, accounts);
             }

@@ -165,7 +165,15 @@ final class StoredRows implements Batch.Rows {
     /** LOCAL and a lax mode turn every error into a warning. Only an ENUM's error value gives one by right. */
     private long checked(Session session, Outcome outcome) {
         if (outcome.warnings() > 0) {
-            for (ServerWarning warning : session.warnings()) {
+            List<ServerWarning> warnings = session.warnings();
+            if (warnings.isEmpty()
+                    && format.columns().stream()
+                            .noneMatch(column -> column.type().equals("enum"))) {
+                throw Failure.failed(
+                        "The server would change or skip rows, and does not say how.",
+                        "Raise its max_error_count to see the warnings.");
+            }
+            for (ServerWarning warning : warnings) {
                 if (!isHarmless(warning)) {
                     throw Failure.failed(
                             "The server would change or skip a row: %s (warning %d)."

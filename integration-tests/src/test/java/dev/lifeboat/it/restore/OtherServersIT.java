@@ -62,7 +62,7 @@ class OtherServersIT {
     @Test
     void mysqlToMariaDbAndBadObjectsCostNothingElse() {
         Store store = Store.take(Servers.mysql(), """
-                CREATE DATABASE store_x; USE store_x;
+                CREATE DATABASE store_x CHARACTER SET utf8mb4; USE store_x;
                 CREATE TABLE t (w VARCHAR(9)); INSERT INTO t VALUES ('a');
                 CREATE TABLE excluded (n INT);
                 CREATE VIEW stale AS SELECT n FROM excluded;
