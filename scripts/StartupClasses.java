@@ -1,18 +1,19 @@
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 
@@ -25,7 +26,8 @@ public final class StartupClasses {
         Path scratch = Path.of(args[1]);
         Set<String> classes = new LinkedHashSet<>();
         HttpServer bucket = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-        bucket.createContext("/", StartupClasses::answerAsAnEmptyBucket);
+        Map<String, byte[]> objects = new TreeMap<>();
+        bucket.createContext("/", exchange -> answer(exchange, objects));
         bucket.start();
         try {
             String endpoint = "http://127.0.0.1:" + bucket.getAddress().getPort();
@@ -85,18 +87,32 @@ public final class StartupClasses {
         }
     }
 
-    private static void answerAsAnEmptyBucket(HttpExchange exchange) throws IOException {
+    /** Just enough of S3 for one put. */
+    private static void answer(HttpExchange exchange, Map<String, byte[]> objects) throws IOException {
         try (exchange) {
-            exchange.getRequestBody().transferTo(OutputStream.nullOutputStream());
+            String key = exchange.getRequestURI().getPath().replaceFirst("^/bucket/?", "");
+            byte[] body = objects.get(key);
             if (exchange.getRequestMethod().equals("PUT")) {
-                exchange.sendResponseHeaders(200, -1);
-                return;
+                objects.put(key, exchange.getRequestBody().readAllBytes());
+                body = new byte[0];
+            } else if (key.isEmpty()) {
+                body = listing(objects, exchange.getRequestURI().getQuery().replaceFirst(".*prefix=([^&]*).*", "$1"));
             }
-            boolean listing = exchange.getRequestURI().toString().contains("list-type");
-            byte[] body = (listing ? "<ListBucketResult/>" : "<Error><Code>NoSuchKey</Code></Error>")
-                    .getBytes(StandardCharsets.UTF_8);
-            exchange.sendResponseHeaders(listing ? 200 : 404, body.length);
-            exchange.getResponseBody().write(body);
+            exchange.sendResponseHeaders(body == null ? 404 : 200, body == null || body.length == 0 ? -1 : body.length);
+            if (body != null && body.length > 0) {
+                exchange.getResponseBody().write(body);
+            }
         }
+    }
+
+    private static byte[] listing(Map<String, byte[]> objects, String prefix) {
+        StringBuilder xml = new StringBuilder("<ListBucketResult><IsTruncated>false</IsTruncated>");
+        objects.forEach((key, bytes) -> {
+            if (key.startsWith(prefix)) {
+                xml.append("<Contents><Key>%s</Key><Size>%d</Size><LastModified>%s</LastModified></Contents>"
+                        .formatted(key, bytes.length, Instant.now()));
+            }
+        });
+        return xml.append("</ListBucketResult>").toString().getBytes(StandardCharsets.UTF_8);
     }
 }

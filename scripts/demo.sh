@@ -14,7 +14,7 @@ trap clean_up EXIT
 
 port=$(python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])')
 connect=(--no-defaults -h 127.0.0.1 -P "$port" -u root)
-as_me=(--no-defaults --user="$(id -un)" --datadir="$work/data")
+as_me=(--no-defaults -u"$(id -un)" --datadir="$work/data")
 
 step() { printf '\n== %s\n' "$*"; }
 show() { echo "\$ $*" && "$@"; }

@@ -1,0 +1,95 @@
+package dev.lifeboat.gui.backups;
+
+import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.dump.DumpOptions;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.operations.Backup;
+import dev.lifeboat.core.repository.Recipient;
+import dev.lifeboat.gui.common.Banner;
+import dev.lifeboat.gui.common.Form;
+import dev.lifeboat.gui.common.Page;
+import dev.lifeboat.gui.common.Ui;
+import dev.lifeboat.gui.connections.Connection;
+import dev.lifeboat.gui.connections.ServerChooser;
+import dev.lifeboat.gui.connections.Workspace;
+import dev.lifeboat.gui.progress.Activity;
+import dev.lifeboat.gui.progress.Outcome;
+import dev.lifeboat.gui.progress.ProgressPage;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import javafx.scene.Node;
+import javafx.scene.control.TextField;
+
+/** A logical backup of a server as it is now: the thing to take before mending it. */
+final class BackUpPage implements Page {
+    private static final Pattern SEPARATOR = Pattern.compile("\\s*,\\s*");
+
+    private final Workspace workspace;
+    private final Connection repository;
+    private final ServerChooser server;
+    private final TextField schemas = Ui.field("schemas", "All of them");
+    private final TextField recipients = Ui.field("recipients", "Nobody: it is stored without encryption");
+    private final Node view;
+
+    BackUpPage(Workspace workspace, Connection repository) {
+        this.workspace = workspace;
+        this.repository = repository;
+        server = new ServerChooser(workspace);
+        recipients.setText(workspace.connections().recipientsOf(repository).stream()
+                .map(Recipient::toString)
+                .collect(Collectors.joining(", ")));
+        Banner complaint = new Banner("complaint");
+        Node form = Ui.stack(
+                Ui.muted("A logical backup from one snapshot, to %s. The server stays in use."
+                        .formatted(repository.address())),
+                server.view(),
+                Form.row("Schemas", schemas, "With commas between them."),
+                Form.row("Encrypt for", recipients, "Public keys (age1…), with commas between them."));
+        view = Ui.page(
+                "Back up to " + repository.name(),
+                Ui.stack(Ui.grow(Ui.scrolling(form)), complaint),
+                Ui.back("Cancel", workspace.navigator()::back),
+                Ui.spacer(),
+                Ui.primary("start", "Back _up", () -> complaint.guard(this::start)));
+    }
+
+    @Override
+    public Node view() {
+        return view;
+    }
+
+    @Override
+    public void shown() {
+        server.focus();
+    }
+
+    private void start() {
+        Connection source = server.chosen();
+        Selection selection = Selection.of(listed(schemas), List.of(), List.of());
+        List<Recipient> keys = listed(recipients).stream().map(Recipient::new).toList();
+        ProgressPage.start(
+                workspace, Activity.of("Backup of " + source.name(), job -> run(source, selection, keys, job)));
+    }
+
+    private Outcome run(Connection source, Selection selection, List<Recipient> keys, Job job) {
+        DumpOptions dump =
+                new DumpOptions(selection, DumpOptions.defaultThreads(), false, DumpOptions.DEFAULT_LOCK_WAIT, null);
+        Backup.Result saved = Backup.run(
+                new Backup.Options(
+                        repository.repository(job).withRecipients(keys), source.server(job), null, null, dump),
+                job);
+        return new Outcome(
+                "Saved %s.".formatted(saved.name()),
+                "%s and %s, %s stored."
+                        .formatted(
+                                Units.count(saved.tables(), "table"),
+                                Units.count(saved.rows(), "row"),
+                                Units.size(saved.storedBytes())));
+    }
+
+    private static List<String> listed(TextField field) {
+        return Form.typed(field).stream().flatMap(SEPARATOR::splitAsStream).toList();
+    }
+}

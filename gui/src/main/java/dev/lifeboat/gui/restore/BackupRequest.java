@@ -1,0 +1,76 @@
+package dev.lifeboat.gui.restore;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lifeboat.core.binlog.RecoveryTarget;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.operations.Recovery;
+import dev.lifeboat.core.operations.Restore;
+import dev.lifeboat.core.repository.RepositorySettings;
+import dev.lifeboat.gui.connections.Connection;
+import dev.lifeboat.gui.progress.Outcome;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Part or all of a logical backup, into a running server. */
+record BackupRequest(
+        Connection repository,
+        String backup,
+        Choice choice,
+        Connection server,
+        List<String> renames,
+        Optional<String> until,
+        boolean verify)
+        implements Request {
+    @Override
+    public String subject() {
+        return choice.summary();
+    }
+
+    @Override
+    public String targetName() {
+        return server.name();
+    }
+
+    @Override
+    public Preview plan(Mode mode, Job job) {
+        Recovery.Result result = recover(repository.repositoryForBrowsing(job), mode, true, job);
+        return new Preview(requireNonNull(result.logical()).plan(), Optional.ofNullable(result.replay()));
+    }
+
+    @Override
+    public Outcome run(Mode mode, Job job) {
+        Recovery.Result result = recover(repository.repository(job), mode, false, job);
+        Restore.Result restored = requireNonNull(result.logical());
+        return Request.withReplay(Request.outcome(requireNonNull(restored.report())), result);
+    }
+
+    @Override
+    public List<String> arguments(Mode mode) {
+        List<String> words = new ArrayList<>(List.of("restore", backup));
+        words.addAll(choice.arguments());
+        renames.forEach(rename -> words.addAll(List.of("--rename", rename)));
+        until.ifPresent(moment -> words.addAll(List.of("--until", moment)));
+        if (verify) {
+            words.add("--verify");
+        }
+        words.addAll(mode.arguments());
+        words.addAll(Connection.arguments(repository, server));
+        return words;
+    }
+
+    private Recovery.Result recover(RepositorySettings storage, Mode mode, boolean dryRun, Job job) {
+        Recovery.Options options = new Recovery.Options(
+                storage,
+                backup,
+                Optional.empty(),
+                choice.selection(),
+                new Recovery.ToServer(server.server(job)),
+                mode.options().renames(renames).verify(verify).build(),
+                until.map(RecoveryTarget::parse),
+                Optional.empty(),
+                dryRun);
+        return Recovery.run(options, plan -> {}, job);
+    }
+}

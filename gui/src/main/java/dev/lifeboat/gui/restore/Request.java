@@ -1,0 +1,89 @@
+package dev.lifeboat.gui.restore;
+
+import dev.lifeboat.core.binlog.ReplayPlan;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.operations.Recovery;
+import dev.lifeboat.core.restore.RestoreOptions;
+import dev.lifeboat.core.restore.RestorePlan;
+import dev.lifeboat.core.restore.RestoreReport;
+import dev.lifeboat.gui.progress.Outcome;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** A restore as the user has described it. Each kind maps to one operation of the core, and to one command line. */
+interface Request {
+    /** What the plan, and the user's answer to it, add to a request. */
+    record Mode(boolean overwrite, boolean resume) {
+        RestoreOptions.Builder options() {
+            return RestoreOptions.builder()
+                    .existing(overwrite ? RestoreOptions.Existing.OVERWRITE : RestoreOptions.Existing.REFUSE)
+                    .resume(resume);
+        }
+
+        List<String> arguments() {
+            List<String> words = new ArrayList<>();
+            if (overwrite) {
+                words.add("--overwrite");
+            }
+            if (resume) {
+                words.add("--resume");
+            }
+            return words;
+        }
+    }
+
+    /** The plan, and what would then be replayed from the binary logs. */
+    record Preview(RestorePlan plan, Optional<ReplayPlan.Summary> replay) {}
+
+    /** Such as {@code 12 transactions from the binary logs, the last at ...}. */
+    static String describe(ReplayPlan.Summary replay) {
+        return Units.count(replay.transactions(), "transaction") + " from the binary logs"
+                + (replay.lastCommit() == null ? "" : ", the last at " + UntilField.local(replay.lastCommit()));
+    }
+
+    static Outcome withReplay(Outcome outcome, Recovery.Result result) {
+        return result.replay() == null
+                ? outcome
+                : outcome.and("Then replayed %s.".formatted(describe(result.replay())));
+    }
+
+    /** What a restore into a running server has done. */
+    static Outcome outcome(RestoreReport report) {
+        String headline = "Restored %s with %s in %s."
+                .formatted(
+                        Units.count(report.tables(), "table"),
+                        Units.count(report.rows(), "row"),
+                        Units.duration(report.elapsed()));
+        List<String> tables = report.plan().objects().stream()
+                .filter(item -> item.kind() == RestorePlan.Kind.TABLE)
+                .map(RestorePlan.Item::name)
+                .toList();
+        String where = tables.size() == 1
+                ? "It is %s on %s. ".formatted(tables.get(0), report.plan().target())
+                : "";
+        String proof = report.verifiedTables() == 0
+                ? "The rows were not read back."
+                : "Verified: %s read back, and equal to the backup."
+                        .formatted(Units.count(report.verifiedTables(), "table"));
+        return new Outcome(headline, where + proof);
+    }
+
+    /** What is restored, in a few words. */
+    String subject();
+
+    /** What the user must type to replace anything. */
+    String targetName();
+
+    default boolean canResume() {
+        return true;
+    }
+
+    Preview plan(Mode mode, Job job);
+
+    Outcome run(Mode mode, Job job);
+
+    /** The words after {@code lifeboat}. */
+    List<String> arguments(Mode mode);
+}
