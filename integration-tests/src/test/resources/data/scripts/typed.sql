@@ -28,7 +28,7 @@ savepoint here;
 insert into note values (33, 'undone');
 rollback to here;
 commit;
-insert into note values (34, 'committed by the next line');
+insert into note values (34, 'committed below');
 set autocommit = 1;
 
 create temporary table log (what varchar(40));

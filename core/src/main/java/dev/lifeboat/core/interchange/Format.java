@@ -2,9 +2,11 @@ package dev.lifeboat.core.interchange;
 
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.restore.RestoreOptions;
+import dev.lifeboat.core.restore.RestoreReport;
 import dev.lifeboat.core.restore.RestoreSource;
 import dev.lifeboat.core.server.Server;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** A kind of dump that can be imported. */
 public interface Format {
@@ -16,10 +18,19 @@ public interface Format {
      */
     record Context(Destination destination, RestoreOptions restore, Server server, int batchBytes) {}
 
-    /** A dump that is ready for the engine, with the renames of its {@link Destination.Choice}. */
-    record Dump(RestoreSource source, List<String> renames) {
+    /**
+     * A dump that is ready for the engine.
+     *
+     * @param renames those of its {@link Destination.Choice}
+     * @param completeReport adds what the source did by itself to the engine's report
+     */
+    record Dump(RestoreSource source, List<String> renames, UnaryOperator<RestoreReport> completeReport) {
         public Dump {
             renames = List.copyOf(renames);
+        }
+
+        public Dump(RestoreSource source, List<String> renames) {
+            this(source, renames, UnaryOperator.identity());
         }
     }
 

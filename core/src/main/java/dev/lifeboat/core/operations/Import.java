@@ -109,7 +109,8 @@ public final class Import {
                             RestoreEngine.plan(options.server(), dump.source(), restore, job),
                             null);
                 }
-                RestoreReport report = RestoreEngine.run(options.server(), dump.source(), restore, onPlan, job);
+                RestoreReport report = dump.completeReport()
+                        .apply(RestoreEngine.run(options.server(), dump.source(), restore, onPlan, job));
                 if (restore.verify() && report.verifiedTables() < report.tables()) {
                     job.warn("--verify had no digests to compare with: only Lifeboat's own backups hold them.");
                 }

@@ -69,14 +69,15 @@ final class ClientState {
                     e.failure("use the character set " + options.characterSet()).problem(),
                     "Give one such as utf8mb4 or latin1.");
         }
+        // On MySQL, DEFAULT turns these two checks off.
         session.execute(
-                "SET sql_mode = DEFAULT, time_zone = DEFAULT, foreign_key_checks = DEFAULT, unique_checks = DEFAULT");
+                "SET sql_mode = DEFAULT, time_zone = DEFAULT, foreign_key_checks = @@GLOBAL.foreign_key_checks, unique_checks = @@GLOBAL.unique_checks");
         String overrides = " VARIABLES WHERE Variable_name IN (" + Sql.literals(ENGINE_OVERRIDES) + ")";
         Map<String, String> defaults = new HashMap<>();
         session.query("SHOW GLOBAL" + overrides).forEach(row -> defaults.put(row.text(0), row.text(1)));
         for (Row row : session.query("SHOW SESSION" + overrides)) {
             if (!row.text(1).equals(defaults.get(row.text(0)))) {
-                session.execute("SET " + row.text(0) + " = DEFAULT");
+                session.execute("SET %1$s = @@GLOBAL.%1$s".formatted(row.text(0)));
                 tracked.add(row.text(0));
             }
         }

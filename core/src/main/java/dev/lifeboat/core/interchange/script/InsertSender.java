@@ -55,9 +55,10 @@ final class InsertSender {
         }
     }
 
-    /** In as many statements as the packet limit needs. {@code table} is null to keep the name. */
-    void sendAsWritten(Slice slice, byte @Nullable [] table, Session session) {
+    /** In as many statements as the packet limit needs. {@code table} is null to keep the name. Returns the rows affected. */
+    long sendAsWritten(Slice slice, byte @Nullable [] table, Session session) {
         long room = (long) session.maxStatementBytes() - slice.insert().overhead() - NAME_BYTES;
+        long rows = 0;
         try {
             for (Slice part : slice.cut(room)) {
                 // A row beyond the packet limit can still go as a file, which has none.
@@ -66,10 +67,15 @@ final class InsertSender {
                         && part.insert().isOrderFree()
                         && session.inTransaction()
                         && tryLoadData(List.of(part), table, session);
-                if (!loaded) {
-                    report(slice.statement(), session.execute(statement(List.of(part), table)), session);
+                if (loaded) {
+                    rows++;
+                } else {
+                    Outcome outcome = session.execute(statement(List.of(part), table));
+                    report(slice.statement(), outcome, session);
+                    rows += outcome.affectedRows();
                 }
             }
+            return rows;
         } catch (SqlError e) {
             if (isPassing(e)) {
                 throw e;

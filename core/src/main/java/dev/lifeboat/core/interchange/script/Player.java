@@ -62,8 +62,7 @@ final class Player {
         this.state = new ClientState(plan.script().options());
         this.feed = new Feed(plan.script(), scope, state, options, job);
         this.tables = new Tables(stage, sender, plan.context().batchBytes(), plan.rowBytes());
-        this.solo = new Solo(
-                stage, plan.script(), scope, state, sender, plan.context().batchBytes(), job);
+        this.solo = new Solo(plan, stage, state, sender, job);
         this.backlog = new Backlog(solo, scope, options);
         this.schemas = new Schemas(solo, backlog, scope, plan.script().schema());
     }
@@ -214,7 +213,8 @@ final class Player {
     /** Only an error could tell the difference, and then only in a table that somebody else may be reading. */
     private boolean mayCommitEarly(ObjectName table) {
         boolean fromProgram = feed.isFromProgram();
-        return (survey == null ? fromProgram : survey.commitsAll()) && (fromProgram || tables.isFresh(table));
+        return (survey == null ? fromProgram : survey.commitsAll())
+                && (fromProgram || own.contains(Claim.ofTable(table)));
     }
 
     private Optional<Shape> inspect(Statement statement) {

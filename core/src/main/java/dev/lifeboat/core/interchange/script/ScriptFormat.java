@@ -78,7 +78,7 @@ public final class ScriptFormat implements Format {
         }
         Scope scope = new Scope(destination.selection(), !destination.excludes().isEmpty(), renames, restore.users());
         if (!script.isRepeatable()) {
-            return new Dump(ScriptSource.of(new ScriptPlan(script, scope, null, context), identity), List.of());
+            return dump(new ScriptPlan(script, scope, null, context, new Tally()), identity);
         }
         Survey survey = Survey.of(script, job);
         if (survey.statements() == 0) {
@@ -93,9 +93,13 @@ public final class ScriptFormat implements Format {
             job.note("The script's schema %s goes into %s.".formatted(named.get(0), schema));
             script = script.withMoved(Map.of(named.get(0), schema));
         }
-        ScriptPlan plan = new ScriptPlan(script, scope, survey, context);
+        ScriptPlan plan = new ScriptPlan(script, scope, survey, context, new Tally());
         plan.requireMatches(survey.inventory(), script.moved());
-        return new Dump(ScriptSource.of(plan, identity), List.of());
+        return dump(plan, identity);
+    }
+
+    private static Dump dump(ScriptPlan plan, String identity) {
+        return new Dump(ScriptSource.of(plan, identity), List.of(), plan.tally()::addedTo);
     }
 
     /** The pipe as a file if it is small or must be known in advance; else still a pipe. */

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param survey null for a pipe, which can be read only once
  */
-record ScriptPlan(Script script, Scope scope, @Nullable Survey survey, Format.Context context) {
+record ScriptPlan(Script script, Scope scope, @Nullable Survey survey, Format.Context context, Tally tally) {
     /** The size of each chosen table's statements with rows. */
     Map<ObjectName, Long> rowBytes() {
         return chosen().filter(entry -> entry.claim.isTableLike())

@@ -58,6 +58,7 @@ record ScriptSource(
 
     @Override
     public void play(Stage stage, Job job) {
+        plan.tally().reset();
         Inventory played = new Player(plan, stage, job).play();
         if (plan.survey() == null) {
             plan.requireMatches(played, Map.of());

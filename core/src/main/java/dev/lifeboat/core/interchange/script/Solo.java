@@ -36,6 +36,7 @@ final class Solo {
     private final Stage stage;
     private final Script script;
     private final Scope scope;
+    private final Tally tally;
     private final ClientState state;
     private final InsertSender sender;
     private final int groupBytes;
@@ -46,13 +47,14 @@ final class Solo {
     private long groupedBytes;
     private @Nullable String usedSchema;
 
-    Solo(Stage stage, Script script, Scope scope, ClientState state, InsertSender sender, int groupBytes, Job job) {
+    Solo(ScriptPlan plan, Stage stage, ClientState state, InsertSender sender, Job job) {
         this.stage = stage;
-        this.script = script;
-        this.scope = scope;
+        this.script = plan.script();
+        this.scope = plan.scope();
+        this.tally = plan.tally();
         this.state = state;
         this.sender = sender;
-        this.groupBytes = groupBytes;
+        this.groupBytes = plan.context().batchBytes();
         this.job = job;
     }
 
@@ -134,9 +136,9 @@ final class Solo {
                 byte[] table = statement
                         .settings()
                         .encode(scope.target(statement.subject()).sql());
-                sender.sendAsWritten(Slice.whole(insert.get()), table, session);
+                tally.count(statement, sender.sendAsWritten(Slice.whole(insert.get()), table, session));
             } else {
-                send(session, statement, forTarget(statement, adapt));
+                tally.count(statement, send(session, statement, forTarget(statement, adapt)));
             }
             state.assigned(statement.assignments(), session);
         } catch (SqlError e) {
@@ -166,9 +168,17 @@ final class Solo {
         return adapt.apply(statement.renamed(text, scope.renames())).bytes();
     }
 
-    private void send(Session session, Statement statement, byte[] sql) {
-        if (statement.noun().equals("LOAD") && loadLocal(session, statement, sql)) {
-            return;
+    /** Returns the count of rows affected. */
+    private long send(Session session, Statement statement, byte[] sql) {
+        Optional<DumpFile> file = localFile(statement);
+        if (file.isPresent()) {
+            try (InputStream rows = file.get().open()) {
+                Outcome outcome = session.load(sql, rows);
+                sender.report(statement, outcome, session);
+                return outcome.affectedRows();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
         }
         if (scope.confines()) {
             requireConfined(session, statement);
@@ -176,36 +186,30 @@ final class Solo {
         Optional<Insert> oversized =
                 sql.length > session.maxStatementBytes() ? Insert.parse(statement.with(sql), null) : Optional.empty();
         if (oversized.isPresent()) {
-            sender.sendAsWritten(Slice.whole(oversized.get()), null, session);
-            return;
+            return sender.sendAsWritten(Slice.whole(oversized.get()), null, session);
         }
         Outcome outcome = session.execute(sql);
         if (statement.verb() == Verb.INSERT) {
             sender.report(statement, outcome, session);
         }
+        return outcome.affectedRows();
     }
 
     /** The file of a LOAD DATA LOCAL comes from the script's folder, or from nowhere. */
-    private boolean loadLocal(Session session, Statement statement, byte[] sql) {
+    private Optional<DumpFile> localFile(Statement statement) {
         Words words = statement.words();
         words.skip("LOAD", "DATA", "XML", "LOW_PRIORITY", "CONCURRENT");
         if (!words.accept("LOCAL") || !words.accept("INFILE")) {
-            return false;
+            return Optional.empty();
         }
         String path = words.text();
-        DumpFile file = script.input()
+        return Optional.of(script.input()
                 .find(path)
                 .orElseThrow(() -> statement
                         .place()
                         .failure(
                                 "LOAD DATA names %s, which is not in the script's folder.".formatted(path),
-                                "Put the file there, and name it by a relative path. An import reads nothing else."));
-        try (InputStream rows = file.open()) {
-            sender.report(statement, session.load(sql, rows), session);
-            return true;
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+                                "Put the file there, and name it by a relative path. An import reads nothing else.")));
     }
 
     /** A statement in a string cannot be renamed or left out, so it must need neither. */
@@ -221,9 +225,11 @@ final class Solo {
             words.advance();
         }
         String source = new String(statement.sql(), start, words.previousEnd() - start, ISO_8859_1);
-        byte[] text;
+        byte[] text = null;
         try (RowStream value = session.stream(("SELECT CAST(" + source + " AS BINARY)").getBytes(ISO_8859_1))) {
-            text = value.next() ? value.row().bytesOrNull(0) : null;
+            while (value.next()) {
+                text = value.row().bytesOrNull(0);
+            }
         }
         if (text != null) {
             Statement inner = statement.with(text);

@@ -16,6 +16,7 @@ import dev.lifeboat.core.sql.Sql;
 import dev.lifeboat.core.sql.SqlText;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -70,7 +71,8 @@ final class Tables {
     /** Takes a CREATE TABLE on, unless only the script's own connection would give it its meaning. */
     boolean define(Statement statement, ServerVersion version) {
         Settings settings = statement.settings();
-        Optional<SqlText> text = inDefaultDialect(statement.text());
+        Optional<SqlText> text =
+                inDefaultDialect(statement.text()).map(sql -> version.mariaDb() ? withoutRestrict(sql, version) : sql);
         Optional<Shape> shape = text.flatMap(CreateTable::parse).flatMap(table -> Shape.of(table, version));
         if (shape.isEmpty()
                 || shape.get().isCheckedUnder(settings)
@@ -96,7 +98,7 @@ final class Tables {
     }
 
     /** Whether the script has defined it, and nothing but rows has happened to it since. */
-    boolean isFresh(ObjectName name) {
+    private boolean isFresh(ObjectName name) {
         return unsettled.containsKey(name) && unsettled.get(name).fresh;
     }
 
@@ -178,6 +180,21 @@ final class Tables {
 
     private static long weight(Slice slice) {
         return (long) slice.share() + InsertBatch.STATEMENT_OVERHEAD;
+    }
+
+    /** RESTRICT is the default. Where it is spelt out, MariaDB turns it into NO ACTION when it adds the key later. */
+    private static SqlText withoutRestrict(SqlText create, ServerVersion version) {
+        byte[] sql = create.bytes();
+        Words words = new Words(create.bytes(), create.dialect(), version);
+        while (!words.atEnd()) {
+            int start = words.start();
+            if (!words.accept("ON")) {
+                words.advance();
+            } else if (words.accept("DELETE", "UPDATE") && words.accept("RESTRICT")) {
+                Arrays.fill(sql, start, words.previousEnd(), (byte) ' ');
+            }
+        }
+        return SqlText.of(sql, create.dialect());
     }
 
     /** With backticks and backslash escapes. Empty if it would also need another character set. */
