@@ -4,6 +4,7 @@ import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Schema;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.dump.LogicalBackup;
+import dev.lifeboat.core.dump.StoredTable;
 import dev.lifeboat.core.interchange.export.CsvExport;
 import dev.lifeboat.core.interchange.export.CsvStyle;
 import dev.lifeboat.core.interchange.export.OutputFolder;
@@ -74,7 +75,12 @@ public final class Export {
             backup.require(contents);
             backup.omissions().stream()
                     .filter(omission -> concerns(omission, contents, options.selection()))
-                    .forEach(job::emit);
+                    .forEach(omission ->
+                            job.warn("The backup notes about %s: %s".formatted(omission.object(), omission.reason())));
+            contents.tables().stream()
+                    .filter(StoredTable::inexact)
+                    .forEach(stored -> job.omit(
+                            "table " + stored.table().name(), "the backup does not hold all its values exactly"));
             return write(backup, contents, options, job);
         } catch (IOException e) {
             job.checkCancelled();

@@ -1,7 +1,6 @@
 package dev.lifeboat.core.interchange.csv;
 
 import dev.lifeboat.core.interchange.csv.Shape.Slot;
-import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
@@ -123,18 +122,14 @@ final class CsvFile {
         if (repeatedHeaders > 0) {
             job.note("Passing over %s of the header.".formatted(Units.count(repeatedHeaders, "repetition")));
         }
-    }
-
-    /** After {@link #check}: the fields that hold values and have no column. */
-    List<Event.Omission> omissions() {
-        return strayFields.stream()
-                .map(index -> new Event.Omission(
-                        "field %d of %s".formatted(index + 1, name),
-                        "%s has no column %s; leave it out with - in --columns"
-                                .formatted(
-                                        table.name(),
-                                        Misfit.show(shape.slots().get(index).heading()))))
-                .toList();
+        for (int index : strayFields) {
+            job.omit(
+                    "field %d of %s".formatted(index + 1, name),
+                    "%s has no column %s; leave it out with - in --columns"
+                            .formatted(
+                                    table.name(),
+                                    Misfit.show(shape.slots().get(index).heading())));
+        }
     }
 
     void read(Sink sink) throws IOException {

@@ -92,7 +92,7 @@ final class CsvSource implements RestoreSource {
 
     @Override
     public Outline outline() {
-        return new Outline(Outline.NO_OBJECTS, List.of(), bytes, null, null, file.omissions());
+        return Outline.unknown(bytes);
     }
 
     @Override

@@ -27,6 +27,7 @@ final class Dates {
             + "(?:(?:t|,? | at )" + CLOCK + "(?: ?(?<zone>z|utc|gmt|[-+]\\d\\d(?::?\\d\\d)?))?)?");
     private static final Pattern WITH_ZEROS = Pattern.compile(
             "(?:\\d{4}-00-[0-3]\\d|\\d{4}-(?:0\\d|1[0-2])-00)(?: \\d\\d:\\d\\d:\\d\\d(?:\\.\\d{1,6})?)?");
+    private static final String SERVER_SHAPE = "0000-00-00 00:00:00";
     private static final Pattern SPACES = Pattern.compile("\\h+");
     private static final DateTimeFormatter SERVER =
             DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS", Locale.ROOT);
@@ -53,6 +54,10 @@ final class Dates {
     Moment read(String text, DateOrder order) {
         if (text.length() > MAX_LENGTH) {
             return null;
+        }
+        LocalDateTime plain = inServerSpelling(text);
+        if (plain != null) {
+            return new Moment(plain, null);
         }
         Matcher parts = DATE_AND_TIME.matcher(tidy(text));
         if (!parts.matches()) {
@@ -118,6 +123,32 @@ final class Dates {
                 : "";
         return parts.group("sign") + hour(parts) + ":" + number(parts, "minute") + ":" + number(parts, "second")
                 + fraction;
+    }
+
+    /** Most large files have only such dates, and the general pattern takes several times as long. */
+    private static @Nullable LocalDateTime inServerSpelling(String text) {
+        boolean hasTime = text.length() == SERVER_SHAPE.length();
+        if (!hasTime && text.length() != SERVER_SHAPE.indexOf(' ')) {
+            return null;
+        }
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
+            if ((c >= '0' && c <= '9' ? '0' : c) != SERVER_SHAPE.charAt(i)) {
+                return null;
+            }
+        }
+        try {
+            LocalDate date = LocalDate.of(Integer.parseInt(text, 0, 4, 10), twoDigits(text, 5), twoDigits(text, 8));
+            return hasTime
+                    ? date.atTime(twoDigits(text, 11), twoDigits(text, 14), twoDigits(text, 17))
+                    : date.atStartOfDay();
+        } catch (DateTimeException impossible) {
+            return null;
+        }
+    }
+
+    private static int twoDigits(String text, int from) {
+        return Integer.parseInt(text, from, from + 2, 10);
     }
 
     private LocalDate date(Matcher parts, DateOrder order) {

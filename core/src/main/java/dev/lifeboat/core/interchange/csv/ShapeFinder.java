@@ -12,12 +12,9 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -39,13 +36,14 @@ final class ShapeFinder {
     private final String file;
     private final TargetTable table;
     private final CsvOptions options;
-    private final Map<String, Optional<TargetColumn>> found = new HashMap<>();
+    private final Headings headings;
 
     /** @param head the start of the file, without a byte-order mark */
     ShapeFinder(byte[] head, String file, TargetTable table, CsvOptions options) {
         this.head = head;
         this.file = file;
         this.table = table;
+        this.headings = new Headings(table.columns());
         this.options = options;
     }
 
@@ -131,21 +129,17 @@ final class ShapeFinder {
     private Candidate candidate(Syntax syntax, CsvRow row) {
         List<Cell> filled = row.cells().stream().filter(cell -> !cell.isBlank()).toList();
         long names = filled.stream()
-                .flatMap(cell -> column(Encoding.guess(cell.bytes())).stream())
+                .flatMap(cell -> headings.find(Encoding.guess(cell.bytes())).stream())
                 .distinct()
                 .count();
         return new Candidate(syntax, row, (int) names, filled.size());
-    }
-
-    private Optional<TargetColumn> column(String heading) {
-        return heading.length() > 256 ? Optional.empty() : found.computeIfAbsent(heading, table::find);
     }
 
     private Shape withHeader(Candidate header) {
         List<Slot> slots = options.columns().isEmpty()
                 ? header.row().cells().stream()
                         .map(cell -> Encoding.guess(cell.bytes()).strip())
-                        .map(heading -> new Slot(heading, column(heading).orElse(null)))
+                        .map(heading -> new Slot(heading, headings.find(heading).orElse(null)))
                         .toList()
                 : chosenSlots();
         return checked(new Shape(header.syntax(), header.row().line() - 1, header.row(), slots));
@@ -190,7 +184,7 @@ final class ShapeFinder {
                         name,
                         name.equals(CsvOptions.SKIP)
                                 ? null
-                                : column(name)
+                                : headings.find(name)
                                         .orElseThrow(() -> Failure.usage(
                                                 "--columns names '%s', which %s does not have."
                                                         .formatted(name, table.name()),

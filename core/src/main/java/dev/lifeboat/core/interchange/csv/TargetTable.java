@@ -5,11 +5,8 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.sql.Sql;
-import java.text.Normalizer;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
-import java.util.function.UnaryOperator;
 
 /**
  * The table that a file goes into, as the server describes it.
@@ -38,32 +35,6 @@ record TargetTable(ObjectName name, List<TargetColumn> columns, boolean orderMat
                 .isPresent();
         return new TargetTable(
                 name, columns.stream().map(TargetTable::column).toList(), keyless || refersToItself || hasTriggers);
-    }
-
-    /** The column that a heading means: by its very name, in any letter case, or else without spaces and signs. */
-    Optional<TargetColumn> find(String heading) {
-        List<UnaryOperator<String>> spellings =
-                List.of(String::strip, text -> text.strip().toLowerCase(Locale.ROOT), TargetTable::lettersAndDigits);
-        for (UnaryOperator<String> spelling : spellings) {
-            String wanted = spelling.apply(heading);
-            List<TargetColumn> found = columns.stream()
-                    .filter(column -> spelling.apply(column.name()).equals(wanted))
-                    .toList();
-            if (found.size() == 1 && !wanted.isEmpty()) {
-                return Optional.of(found.get(0));
-            }
-        }
-        return Optional.empty();
-    }
-
-    private static String lettersAndDigits(String text) {
-        StringBuilder kept = new StringBuilder();
-        Normalizer.normalize(text, Normalizer.Form.NFKC)
-                .codePoints()
-                .filter(Character::isLetterOrDigit)
-                .map(Character::toLowerCase)
-                .forEach(kept::appendCodePoint);
-        return kept.toString();
     }
 
     private static TargetColumn column(Row row) {

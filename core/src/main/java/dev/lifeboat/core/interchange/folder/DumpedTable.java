@@ -151,12 +151,6 @@ final class DumpedTable {
                                 && ColumnType.members(column.sql()).stream().noneMatch(member -> member.contains("?")));
     }
 
-    private void reportOnce(String reason, Job job) {
-        if (reported.compareAndSet(false, true)) {
-            job.omit("table " + name, reason);
-        }
-    }
-
     /** Neighbouring ranges of a file. They are read as they load, so a batch that waits holds no memory. */
     private final class Stretch implements Batch, Batch.Rows {
         private final DataFile data;
@@ -206,23 +200,18 @@ final class DumpedTable {
 
         @Override
         public long load(Destination destination) {
-            long taken;
             try {
-                taken = data.load(range, destination, warning -> {
-                    if (!isHarmless(warning)) {
-                        reportOnce(
+                return data.load(range, destination, warning -> {
+                    if (!isHarmless(warning) && reported.compareAndSet(false, true)) {
+                        job.omit(
+                                "table " + name,
                                 "the server did not store all of %s as it is: %s"
-                                        .formatted(data.file().name(), warning.message()),
-                                job);
+                                        .formatted(data.file().name(), warning.message()));
                     }
                 });
             } catch (IOException e) {
                 throw Incomplete.file(data.file(), e);
             }
-            if (taken < range.rows()) {
-                reportOnce("the server took only %d of %d rows of %s".formatted(taken, range.rows(), name()), job);
-            }
-            return taken;
         }
     }
 }

@@ -59,6 +59,7 @@ record FolderSource(String description, String identity, Outline outline) implem
                 .map(Batch::name)
                 .toList()
                 .hashCode();
+        definitions.omissions().forEach(job::emit);
         return new FolderSource(
                 program + " dump " + input.description(),
                 "%s %s %x".formatted(input.identity(), selection, cuts),
@@ -68,7 +69,7 @@ record FolderSource(String description, String identity, Outline outline) implem
                         sources.stream().mapToLong(SourceTable::bytes).sum(),
                         origin.serverVersion(),
                         origin.gtidExecuted(),
-                        definitions.omissions()));
+                        List.of()));
     }
 
     /** Refuses a selection that matches nothing among these tables and the other objects. */

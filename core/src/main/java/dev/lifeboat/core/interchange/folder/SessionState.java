@@ -38,11 +38,14 @@ final class SessionState {
     }
 
     Definition definition(byte[] sql, @Nullable String databaseCollation, boolean event) {
+        // On MySQL 8.4, mydumper 0.10 is one column off, and gives a routine's character set as its collation.
+        boolean shifted = get(COLLATION).matches("(?!binary)[a-z0-9]+");
+        String collation = shifted ? "" : get(COLLATION);
+        String stated = shifted ? get(COLLATION) : get(CLIENT);
         // A binary client sends names in UTF-8.
-        String client = get(CLIENT).equals("binary") ? "utf8mb4" : get(CLIENT);
-
+        String client = stated.equals("binary") ? "utf8mb4" : stated;
         return new Definition(
-                RawSql.of(sql), get(MODE), client, get(COLLATION), databaseCollation, event ? get(ZONE) : null);
+                RawSql.of(sql), get(MODE), client, collation, databaseCollation, event ? get(ZONE) : null);
     }
 
     RawSql timeZone() {

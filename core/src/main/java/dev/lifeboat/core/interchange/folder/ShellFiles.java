@@ -47,7 +47,8 @@ final class ShellFiles {
 
     /** The files of a table or a partition. Chunks count from 0, and a doubled at sign marks the last. */
     List<DumpFile> data(String base, String extension, boolean chunked) {
-        if (!chunked) {
+        // Format 1 says "chunking" even of a table that has no key to cut it by.
+        if (!chunked || find(base + "." + extension).isPresent()) {
             return List.of(require(base + "." + extension));
         }
         List<DumpFile> chunks = new ArrayList<>();

@@ -13,6 +13,7 @@ import dev.lifeboat.core.interchange.delimited.TextFormat;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.sql.CreateTable;
+import dev.lifeboat.core.sql.Sql;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -218,7 +219,8 @@ final class ShellFolder {
 
     private static void requireCreated(List<String> listed, Set<String> created, String place) {
         for (String name : listed) {
-            if (!created.contains(name)) {
+            // Format 1 lists an odd name in backticks.
+            if (!created.contains(name) && created.stream().map(Sql::name).noneMatch(name::equals)) {
                 throw Incomplete.dump("%s is listed, but not defined in %s".formatted(name, place));
             }
         }

@@ -160,7 +160,11 @@ final class TabFolder {
                 context.batchBytes(),
                 (table, file, cause) -> {
                     if (!(cause instanceof TextReader.Malformed malformed) || malformed.cut()) {
-                        throw Incomplete.file(file, cause);
+                        throw Failure.damaged(
+                                        Incomplete.file(file, cause).problem(),
+                                        Incomplete.REMEDY
+                                                + " If it is whole, give the --fields-... options that it was made with, and its --default-character-set as --encoding.")
+                                .because(cause);
                     }
                     garbled.put(table, "in %s, %s".formatted(file.name(), cause.getMessage()));
                 },

@@ -240,7 +240,7 @@ class CsvFileTest {
         try {
             CsvFile file = new CsvFile("f", () -> new ByteArrayInputStream(bytes), table, options);
             file.check(new Job(events::add, Clock.systemUTC()), (line, values, offset) -> {});
-            events.addAll(file.omissions());
+
             List<String> rows = new ArrayList<>();
             file.read((line, values, offset) ->
                     rows.add(values.stream().map(String::valueOf).collect(joining("|"))));

@@ -1,0 +1,209 @@
+package dev.lifeboat.it.interchange;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lifeboat.it.fixture.Command;
+import dev.lifeboat.it.fixture.Database;
+import dev.lifeboat.it.fixture.DatabaseServer;
+import dev.lifeboat.it.fixture.Lifeboat;
+import dev.lifeboat.it.fixture.Loopback;
+import dev.lifeboat.it.fixture.Product;
+import dev.lifeboat.it.fixture.Result;
+import dev.lifeboat.it.fixture.Tools;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Folders that the real programs write, against what their own loaders make of them. */
+class DumpFolderIT {
+    private static final Map<Product, DatabaseServer> SERVERS = new EnumMap<>(Product.class);
+
+    @TempDir
+    Path folder;
+
+    @AfterEach
+    void dropSchemas() {
+        SERVERS.values().forEach(server -> List.of("awkward%", "sakila%").forEach(server::dropSchemas));
+    }
+
+    @AfterAll
+    static void stopServers() {
+        SERVERS.values().forEach(DatabaseServer::close);
+        SERVERS.clear();
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL", "MARIADB"})
+    void awkwardDataComesBackAtLeastAsExactly(Product product) throws IOException {
+        Database server = server(product);
+        server.load(
+                Tools.data("awkward/common.sql"),
+                Tools.data(product.isMariaDb() ? "awkward/mariadb.sql" : "awkward/mysql.sql"));
+        server.dropSchemas("awkward%big");
+        List<String> original = server.fingerprint("awkward%");
+        List<String> schemas = List.of(
+                "awkward", "awkward_code", "awkward_names", product.isMariaDb() ? "awkward_maria" : "awkward_mysql");
+        for (String schema : schemas) {
+            // MySQL's program stops at a name with a slash.
+            dumpTab(server, schema, product.isMariaDb() ? List.of() : List.of("--ignore-table=awkward_names.in/out"));
+        }
+        // It fails on two of the names, and goes on.
+        mydumper(server, "^awkward").run();
+
+        server.dropSchemas("awkward%");
+        for (String schema : schemas) {
+            loadTabNatively(server, schema);
+        }
+        List<String> byMysqlimport = exact(server, original);
+        for (String schema : schemas) {
+            assertThat(Lifeboat.run("import", folder.resolve(schema), server, "--database", schema))
+                    .matches(DumpFolderIT::isDone);
+        }
+        assertThat(byMysqlimport).hasSizeGreaterThan(50);
+        assertThat(exact(server, original))
+                .containsAll(byMysqlimport)
+                .anyMatch(line -> line.contains("bits"))
+                .anyMatch(line -> line.contains("sjis_backslash"))
+                .anyMatch(line -> line.contains("utf16_text"));
+
+        vendor("myloader", server)
+                .with("--directory", folder.resolve("mydumper"))
+                .run();
+        List<String> byMyloader = exact(server, original);
+        Result imported =
+                Lifeboat.run("import", folder.resolve("mydumper"), server).expectExit(3);
+        assertThat(imported.stderr()).contains("secret", "invisible");
+        assertThat(byMyloader).hasSizeGreaterThan(50);
+        assertThat(exact(server, original))
+                .containsAll(byMyloader)
+                .anyMatch(line -> line.contains(product.isMariaDb() ? "inet_uuid" : "json_docs"));
+    }
+
+    @Test
+    void sakilaComesBackAndAnIncompleteDumpChangesNothing() throws IOException {
+        Database server = server(Product.MARIADB);
+        server.load(Tools.sharedData("sakila/schema.sql"), Tools.sharedData("sakila/data.sql"));
+        List<String> original = server.fingerprint("sakila");
+        List<String> tables =
+                original.stream().filter(line -> line.startsWith("table")).toList();
+        List<String> dialect = List.of(
+                "--fields-terminated-by=,", "--fields-optionally-enclosed-by=\"", "--lines-terminated-by=\\r\\n");
+        Path tab = dumpTab(server, "sakila", dialect, "--routines");
+        mydumper(server, "^sakila").with("--compress", "--rows=5000").succeed();
+        Path mydumper = folder.resolve("mydumper");
+        gzip(tab.resolve("payment.txt"));
+
+        for (Path damaged : List.of(
+                tab.resolve("rental.txt"),
+                tab.resolve("film.sql"),
+                mydumper.resolve("sakila.actor.sql.gz"),
+                mydumper.resolve("metadata"))) {
+            byte[] whole = Files.readAllBytes(damaged);
+            Files.write(damaged, Arrays.copyOf(whole, whole.length / 2));
+            Result result =
+                    Lifeboat.run("import", damaged.getParent(), server, "--database", "sakila", "--overwrite", dialect);
+            assertThat(result.expectExit(4).stderr())
+                    .contains(damaged.getFileName().toString());
+            Files.write(damaged, whole);
+        }
+        assertThat(server.fingerprint("sakila")).isEqualTo(original);
+
+        server.dropSchemas("sakila");
+        Lifeboat.succeed("import", tab, server, "--database", "sakila", "--chunk-size", "128K", dialect);
+        assertThat(server.fingerprint("sakila")).hasSameSizeAs(original).containsAll(tables);
+
+        server.execute("DELETE FROM sakila.payment");
+        Lifeboat.succeed("import", mydumper, server, "--overwrite");
+        assertThat(tables).hasSize(16);
+        assertThat(server.fingerprint("sakila")).hasSameSizeAs(original).containsAll(tables);
+    }
+
+    private static Database server(Product product) {
+        return SERVERS.computeIfAbsent(
+                product, key -> DatabaseServer.start(key, "--secure-file-priv=", "--local-infile=1", "--skip-log-bin"));
+    }
+
+    private static boolean isDone(Result result) {
+        return result.exitCode() == 0 || result.exitCode() == 3;
+    }
+
+    /** The objects that are as they were. Then it clears the server for the next loader. */
+    private static List<String> exact(Database server, List<String> original) {
+        List<String> same = server.fingerprint("awkward%").stream()
+                .filter(original::contains)
+                .toList();
+        server.dropSchemas("awkward%");
+        return same;
+    }
+
+    /** Without --default-character-set, under which the server would destroy binary values. */
+    private Path dumpTab(Database server, String schema, Object... options) throws IOException {
+        Path tab = Files.createDirectory(folder.resolve(schema));
+        Command dump =
+                Command.of(server.product().program("mysqldump"), server, "--tab=" + tab, List.of(options), schema);
+        byte[] rest = dump.succeed().stdoutBytes();
+        if (rest.length > 0) {
+            Files.write(tab.resolve("0-routines.sql"), rest);
+        }
+        return tab;
+    }
+
+    private void loadTabNatively(Database server, String schema) {
+        server.execute("CREATE DATABASE " + schema);
+        Command.shell("cat ./*.sql | \"$@\"")
+                .in(folder.resolve(schema))
+                .with(server.client("mysql", "--force", "--init-command=SET foreign_key_checks = 0", schema)
+                        .words())
+                .run();
+        server.execute(
+                "SET GLOBAL foreign_key_checks = 0, GLOBAL sql_mode = 'NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES'");
+        Command.shell("\"$@\" ./*.txt")
+                .in(folder.resolve(schema))
+                .with(server.product().program("mysqlimport"), server, "--local", "--force", schema)
+                .run();
+        server.execute("SET GLOBAL foreign_key_checks = 1, GLOBAL sql_mode = DEFAULT");
+    }
+
+    private Command mydumper(Database server, String schemas) {
+        return vendor("mydumper", server)
+                .with(
+                        "--outputdir",
+                        folder.resolve("mydumper"),
+                        "--regex",
+                        schemas,
+                        "--triggers",
+                        "--routines",
+                        "--events");
+    }
+
+    private static Command vendor(String program, Database server) {
+        return Command.of(
+                Tools.program(program),
+                "--defaults-file=/dev/null",
+                "--host",
+                Loopback.HOST,
+                "--port",
+                server.port(),
+                "--user",
+                "root");
+    }
+
+    private static void gzip(Path file) throws IOException {
+        try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(Path.of(file + ".gz")))) {
+            Files.copy(file, out);
+        }
+        Files.delete(file);
+    }
+}

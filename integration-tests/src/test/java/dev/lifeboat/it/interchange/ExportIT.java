@@ -1,0 +1,219 @@
+package dev.lifeboat.it.interchange;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lifeboat.it.fixture.Command;
+import dev.lifeboat.it.fixture.Database;
+import dev.lifeboat.it.fixture.Lifeboat;
+import dev.lifeboat.it.fixture.Product;
+import dev.lifeboat.it.fixture.Result;
+import dev.lifeboat.it.fixture.Scratch;
+import dev.lifeboat.it.fixture.Servers;
+import dev.lifeboat.it.fixture.Tools;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class ExportIT {
+    @TempDir
+    Path folder;
+
+    @AfterEach
+    void dropSchemas() {
+        for (Database server :
+                List.of(Servers.mysql(), Servers.secondMysql(), Servers.mariadb(), Servers.secondMariadb())) {
+            List.of("awkward%", "sakila", "export_out").forEach(server::dropSchemas);
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL", "MARIADB"})
+    void thePlainClientLoadsTheScriptToTheSameFingerprint(Product product) {
+        Database source = Servers.source(product);
+        Database target = Servers.target(product);
+        source.load(
+                Tools.data("awkward/common.sql"),
+                Tools.data(product.isMariaDb() ? "awkward/mariadb.sql" : "awkward/mysql.sql"));
+        backUp(source, "--database", "awkward*");
+
+        Result export = export("sql").run();
+        Command.of(product.program("mysql"), target)
+                .stdin(out().resolve("b.sql"))
+                .succeed();
+
+        // JSON text cannot carry these values, and both the backup and the export say so.
+        List<String> inexact = product.isMariaDb()
+                ? List.of()
+                : List.of("awkward_mysql.json_doubles", "awkward_mysql.json_typed_scalars");
+        inexact.forEach(table -> assertThat(export.expectExit(3).stderr()).contains(table));
+        Predicate<String> exact = line ->
+                inexact.stream().noneMatch(table -> line.replace("`", "").contains(table));
+        assertThat(target.fingerprint("awkward%").stream().filter(exact))
+                .hasSizeGreaterThan(80)
+                .containsExactlyElementsOf(
+                        source.fingerprint("awkward%").stream().filter(exact).toList());
+    }
+
+    @Test
+    void clickHouseGetsTheCountsAndSumsOfSakila() throws IOException {
+        Database source = Servers.mysql();
+        source.load(Tools.sharedData("sakila/schema.sql"), Tools.sharedData("sakila/data.sql"));
+        backUp(source, "--database", "sakila");
+
+        export("csv").succeed();
+
+        assertThat(Files.readString(out().resolve("clickhouse.sql")))
+                .contains(
+                        "`amount` Decimal(5, 2)",
+                        "`return_date` Nullable(DateTime('UTC'))",
+                        "ORDER BY (`actor_id`, `film_id`)");
+        assertSameSumsInClickHouse(source, "sakila", 16);
+    }
+
+    @Test
+    void csvSpellsEveryKindOfValueAndComesBack() throws IOException {
+        Database source = Servers.mariadb();
+        String columns =
+                "(id BIGINT UNSIGNED PRIMARY KEY, `=s` VARCHAR(20), l VARCHAR(9) CHARACTER SET latin1, n DECIMAL(6,2) ZEROFILL, f FLOAT, b BLOB,"
+                        + " bits BIT(9), e ENUM('2','a,b'), m SET('x','y'), d DATE, at DATETIME(3), u UUID)";
+        source.execute(
+                "CREATE DATABASE export_out CHARACTER SET utf8mb4",
+                "CREATE TABLE export_out.`../t` " + columns,
+                "CREATE TABLE export_out.`../T` " + columns,
+                "INSERT INTO export_out.`../t` VALUES"
+                        + " (1, 'say \"hi\",\\r\\n😀', 'é€', 1.5, 0.1, X'00FF', 256, 2, 3, '1969-12-31', '2024-01-02 03:04:05.678', '6ccd780c-baba-1026-9564-5b8c656024db'),"
+                        + " (2, '', '\\\\N', 0, -16777215, '', 0, 1, 0, '2024-02-29', NULL, NULL),"
+                        + " (18446744073709551615, '=1+1', 'NULL', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)");
+        backUp(source, "--database", "export_out");
+
+        export("csv").succeed();
+
+        Path file = out().resolve("export_out.%2E%2E%2Ft~2.csv");
+        assertThat(Files.readString(file)).isEqualTo("""
+                id,=s,l,n,f,b,bits,e,m,d,at,u\r
+                1,"say ""hi"",\r
+                😀",é€,1.50,0.1,0x00FF,256,"a,b","x,y",1969-12-31,2024-01-02 03:04:05.678,6ccd780c-baba-1026-9564-5b8c656024db\r
+                2,"","\\N",0.00,-1.6777215e7,0x,0,2,"",2024-02-29,\\N,\\N\r
+                18446744073709551615,=1+1,"NULL",\\N,\\N,\\N,\\N,\\N,\\N,\\N,\\N,\\N\r
+                """);
+        Lifeboat.succeed("import", file, source, "--table", "export_out.`../T`");
+        assertThat(source.rows("CHECKSUM TABLE export_out.`../t`, export_out.`../T`").stream()
+                        .map(row -> row.get(1))
+                        .distinct())
+                .hasSize(1);
+        source.execute("DELETE FROM export_out.`../T`");
+        assertSameSumsInClickHouse(source, "export_out", 2);
+
+        assertThat(export("csv").run().expectExit(5).stderr()).contains("not an empty folder");
+        Scratch.delete(out());
+        export("csv")
+                .with("--guard-formulas", "--null", "", "--table", "export_out.`../t`")
+                .succeed();
+        assertThat(Files.readString(out().resolve("export_out.%2E%2E%2Ft.csv")))
+                .contains("id,\"'=s\",", ",-1.6777215e7,", "615,\"'=1+1\",\"NULL\",,,");
+    }
+
+    @Test
+    void aDamagedBackupLeavesNoFiles() throws IOException {
+        Database source = Servers.mariadb();
+        source.execute("CREATE DATABASE export_out", "CREATE TABLE export_out.t SELECT 1 AS id");
+        backUp(source, "--database", "export_out");
+        try (Stream<Path> files = Files.walk(folder.resolve("repo"))) {
+            Path chunk = files.filter(file -> file.toString().endsWith(".tsv.zst"))
+                    .findFirst()
+                    .orElseThrow();
+            Files.write(chunk, new byte[(int) Files.size(chunk)]);
+        }
+
+        assertThat(export("sql").run().expectExit(4).stderr()).contains(".tsv.zst");
+        assertThat(out()).doesNotExist();
+    }
+
+    /** For each column: how many values there are, and their sum, or that of their lengths or their seconds. */
+    private void assertSameSumsInClickHouse(Database source, String schema, int tables) throws IOException {
+        try (ClickHouse clickHouse = new ClickHouse()) {
+            clickHouse.load(out());
+            Map<String, List<List<String>>> columns = clickHouse
+                    .rows("SELECT table, name, type FROM system.columns WHERE database = '" + schema
+                            + "' FORMAT TabSeparatedRaw")
+                    .stream()
+                    .collect(Collectors.groupingBy(column -> column.get(0), TreeMap::new, Collectors.toList()));
+            assertThat(columns).hasSize(tables);
+            StringBuilder theirs = new StringBuilder();
+            List<List<BigDecimal>> expected = new ArrayList<>();
+            columns.forEach((table, described) -> {
+                List<String> binary = source.column(
+                        "SELECT column_name FROM information_schema.columns WHERE table_schema = '%s' AND table_name = '%s' AND data_type REGEXP 'blob|geometry'"
+                                .formatted(schema, table));
+                StringJoiner there =
+                        new StringJoiner(", ", "SELECT count(), ", " FROM `%s`.`%s`;\n".formatted(schema, table));
+                StringJoiner here =
+                        new StringJoiner(", ", "SELECT COUNT(*), ", " FROM `%s`.`%s`".formatted(schema, table));
+                for (List<String> column : described) {
+                    List<String> terms = terms(column.get(2), binary.contains(column.get(1)));
+                    there.add(("count(%1$s), sum(" + terms.get(0) + ")").formatted("`" + column.get(1) + "`"));
+                    here.add(("COUNT(%1$s), SUM(" + terms.get(1) + ")").formatted("`" + column.get(1) + "`"));
+                }
+                theirs.append(there);
+                expected.add(numbers(source.rows(here.toString()).get(0)));
+            });
+            assertThat(clickHouse.rows(theirs.toString()).stream().map(ExportIT::numbers))
+                    .containsExactlyElementsOf(expected);
+        }
+    }
+
+    /** What to add up in ClickHouse, and what in the source. */
+    private static List<String> terms(String type, boolean binary) {
+        if (type.contains("String")) {
+            return List.of("lengthUTF8(%1$s)", binary ? "2 + 2 * LENGTH(%1$s)" : "CHAR_LENGTH(CONCAT(%1$s))");
+        }
+        if (type.contains("DateTime")) {
+            return List.of("toUInt32(%1$s)", "UNIX_TIMESTAMP(%1$s)");
+        }
+        if (type.contains("Date")) {
+            return List.of("toUInt16(%1$s)", "DATEDIFF(%1$s, '1970-01-01')");
+        }
+        if (type.contains("Float")) {
+            return List.of("round(%1$s)", "ROUND(%1$s)");
+        }
+        return type.contains("UInt64") ? List.of("%1$s %% 1000", "%1$s %% 1000") : List.of("%1$s", "%1$s");
+    }
+
+    private static List<BigDecimal> numbers(List<String> row) {
+        return row.stream()
+                .map(text -> text == null || text.equals("\\N")
+                        ? BigDecimal.ZERO
+                        : new BigDecimal(text).stripTrailingZeros())
+                .toList();
+    }
+
+    /** A table outside the snapshot makes the exit code 3. */
+    private void backUp(Database source, Object... selection) {
+        assertThat(Lifeboat.run("backup", "-r", folder.resolve("repo"), "--name", "b", source, List.of(selection))
+                        .exitCode())
+                .isIn(0, 3);
+    }
+
+    private Command export(String format) {
+        return Lifeboat.command(
+                "export", "-r", folder.resolve("repo"), "latest", "--format", format, "--output", out());
+    }
+
+    private Path out() {
+        return folder.resolve("out");
+    }
+}
