@@ -22,6 +22,7 @@ final class BinlogArchiveCommand extends Subcommand<Archiver.Shipped> {
     @Mixin
     WritingMixin writing;
 
+    /** Archiving runs no vendor program, but takes the flag so that a script can give every command the same ones. */
     @Mixin
     ServerBinMixin serverBin;
 

@@ -10,10 +10,10 @@ final class Packet {
     private int length;
     private int position;
 
-    Packet wrap(byte[] message, int messageLength) {
+    Packet wrap(byte[] message, int from, int to) {
         bytes = message;
-        length = messageLength;
-        position = 0;
+        length = to;
+        position = from;
         return this;
     }
 

@@ -1,5 +1,7 @@
 package dev.lifeboat.core.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.mysql.cj.NativeSession;
 import com.mysql.cj.conf.PropertyKey;
 import com.mysql.cj.conf.RuntimeProperty;
@@ -33,7 +35,7 @@ final class Wire {
     private static final int OK = 0x00;
     private static final int FILE_REQUEST = 0xFB;
     private static final int END = 0xFE;
-    private static final int LONGEST_FRAME = 0xFF_FFFF;
+    private static final int ERROR = 0xFF;
     private static final int IN_TRANSACTION = 1;
     private static final int MORE_RESULTS = 8;
     private static final int UPLOAD_PACKET = 128 * Units.KIB;
@@ -44,6 +46,7 @@ final class Wire {
     private final int maxPacket;
     private final boolean endsWithOk;
     private final Packet packet = new Packet();
+    private final @Nullable PacketReader reader;
     private Outcome outcome = new Outcome(0, 0, 0, "");
     private int status;
     private boolean readingRows;
@@ -60,6 +63,18 @@ final class Wire {
         RuntimeProperty<Integer> limit = connection.getPropertySet().getIntegerProperty(PropertyKey.maxAllowedPacket);
         this.maxPacket = limit.getValue();
         limit.setValue(Integer.MAX_VALUE);
+        // The driver's decompressor waits for all that is asked of it, so it cannot be read ahead.
+        boolean compressed = connection
+                .getPropertySet()
+                .getBooleanProperty(PropertyKey.useCompression)
+                .getValue();
+        try {
+            this.reader = compressed
+                    ? null
+                    : new PacketReader(protocol.getSocketConnection().getMysqlInput());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** Sends a statement, and returns the names of its columns: none if it gives no rows. */
@@ -82,6 +97,9 @@ final class Wire {
         try {
             requireOpen();
             protocol.reclaimLargeReusablePacket();
+            if (reader != null) {
+                reader.shrink();
+            }
             return beginResult(wrap(protocol.sendCommand(command, false, 0)), upload);
         } catch (CJException e) {
             throw translate(e);
@@ -104,7 +122,7 @@ final class Wire {
     /** The next event of a binary log, or null when the server has no more. */
     @Nullable
     Packet readEvent() {
-        Packet event = read();
+        Packet event = readThroughDriver();
         return event.integer(1) == END ? null : event;
     }
 
@@ -112,7 +130,7 @@ final class Wire {
     @Nullable
     Packet readRow() {
         Packet row = read();
-        if (row.peek() != END || row.remaining() >= LONGEST_FRAME) {
+        if (row.peek() != END || row.remaining() >= PacketReader.LONGEST_FRAME) {
             return row;
         }
         readingRows = false;
@@ -242,6 +260,30 @@ final class Wire {
     }
 
     private Packet read() {
+        if (reader == null || broken) {
+            return readThroughDriver();
+        }
+        try {
+            reader.next(packet);
+        } catch (IOException e) {
+            throw translate(new CJException(e.getMessage(), e));
+        }
+        if (packet.peek() == ERROR) {
+            throw translate(readError());
+        }
+        return packet;
+    }
+
+    private CJException readError() {
+        packet.skip(1);
+        int code = (int) packet.integer(2);
+        packet.skip(packet.remaining() > 0 && packet.peek() == '#' ? "#HY000".length() : 0);
+        CJException error = new CJException(new String(packet.bytes(), packet.position(), packet.remaining(), UTF_8));
+        error.setVendorCode(code);
+        return error;
+    }
+
+    private Packet readThroughDriver() {
         try {
             requireOpen();
             return wrap(protocol.checkErrorMessage());
@@ -251,7 +293,7 @@ final class Wire {
     }
 
     private Packet wrap(NativePacketPayload message) {
-        return packet.wrap(message.getByteBuffer(), message.getPayloadLength());
+        return packet.wrap(message.getByteBuffer(), 0, message.getPayloadLength());
     }
 
     private void requireOpen() {

@@ -5,7 +5,13 @@ import static org.awaitility.Awaitility.await;
 
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.operations.PointInTime;
+import dev.lifeboat.core.server.PrivateServer;
+import dev.lifeboat.core.server.Server;
+import dev.lifeboat.core.server.ServerVersion;
+import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.server.VendorPrograms;
 import dev.lifeboat.it.fixture.Command;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.DatabaseServer;
@@ -174,6 +180,30 @@ class RecoveryIT {
 
             assertThat(target.column("SELECT CONCAT_WS(' ', id, HEX(note), n) FROM pitr_shop.orders ORDER BY id"))
                     .containsExactly("1 005C27FF 1", "2 005C27FF 2");
+        }
+    }
+
+    @Tag("wide")
+    @Test
+    void replaysIntoAMysqlDataDirectoryUnderTheSameGtids() {
+        try (Shop shop = Shop.withGtids(Product.MYSQL)) {
+            shop.backup("base");
+            String kept = shop.gtidOf("INSERT INTO pitr_other.log VALUES (1)");
+            String drop = shop.gtidOf("DROP DATABASE pitr_other");
+            shop.archive();
+            Path datadir = Scratch.folder().resolve("data");
+
+            shop.restore("base", "--datadir", datadir, "--until", drop).expectExit(0);
+
+            VendorPrograms programs = VendorPrograms.of(Product.MYSQL.bin());
+            try (PrivateServer restored = PrivateServer.open(
+                            programs, ServerVersion.Flavour.MYSQL, datadir, List.of(), Job.silent());
+                    Server server = Server.connect(restored.settings(), Job.silent());
+                    Session session = server.open()) {
+                assertThat(session.column("SELECT id FROM pitr_other.log")).containsExactly("1");
+                assertThat(session.text("SELECT @@global.gtid_executed")).isEqualTo(kept);
+            }
+            Scratch.delete(datadir);
         }
     }
 

@@ -11,6 +11,7 @@ import dev.lifeboat.core.job.Secret;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.server.Outcome;
 import dev.lifeboat.core.server.Row;
+import dev.lifeboat.core.server.RowStream;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.core.server.ServerWarning;
@@ -121,6 +122,25 @@ class SessionIT {
             assertThatThrownBy(endless::join)
                     .satisfies(e -> assertThat(Failure.of(e).kind()).isEqualTo(Failure.Kind.CANCELLED));
             await().atMost(Duration.ofMinutes(1)).until(() -> database.number(running) == 0);
+        }
+    }
+
+    @Test
+    void aResultIsWholeOrFails() {
+        try (Server server = Server.connect(settings(Servers.mysql()), Job.silent());
+                Session session = server.open()) {
+            // With its four bytes of length, the middle one fills a frame exactly, and an empty frame follows.
+            for (int length = 0xFF_FFFF - 5; length <= 0xFF_FFFF - 3; length++) {
+                assertThat(session.row("SELECT REPEAT('x', " + length + ")").bytes(0).length)
+                        .isEqualTo(length);
+            }
+            try (RowStream rows = session.stream("""
+                    WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 3)
+                    SELECT (SELECT m.i FROM n m WHERE m.i <= n.i) FROM n""")) {
+                assertThat(rows.next()).isTrue();
+                assertThatThrownBy(rows::next).hasMessage("Subquery returns more than 1 row");
+            }
+            assertThat(session.number("SELECT 7")).isEqualTo(7);
         }
     }
 
