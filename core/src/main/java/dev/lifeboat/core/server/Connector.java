@@ -144,7 +144,8 @@ final class Connector {
         }
         if (code == 1045 || code == 1698) {
             return Failure.failed(
-                    problem, "Check --user, and give the password with -p, MYSQL_PWD, an option file or --login-path.");
+                    problem,
+                    "Check the user and the password. The command line takes it from -p, MYSQL_PWD, an option file or --login-path.");
         }
         if (code == 3159 || problem.contains("SSL Connection required")) {
             return Failure.failed(problem, "Choose an --ssl-mode that the server supports, or set up TLS on it.");
