@@ -150,11 +150,14 @@ public final class Settings {
 
     private StorageSettings.@Nullable Credentials s3Credentials(Map<String, String> environment, Job job) {
         Optional<String> accessKey = get(Setting.S3_ACCESS_KEY);
-        Optional<Secret> secretKey = secret(Setting.S3_SECRET_KEY, environment, job);
+        Optional<Secret> secretKey = secret(Setting.S3_SECRET_KEY, environment, job)
+                .or(() -> accessKey
+                        .flatMap(id -> Environment.variable(environment, "AWS_SECRET_ACCESS_KEY"))
+                        .map(Secret::new));
         if (accessKey.isPresent() != secretKey.isPresent()) {
             throw Failure.usage(
                     "The repository has only one half of its S3 key.",
-                    "Give it s3-access-key and one of s3-secret-key-env, -file and -command, or neither.");
+                    "Give it s3-access-key and one of s3-secret-key-env, -file and -command (or set AWS_SECRET_ACCESS_KEY), or neither.");
         }
         return accessKey
                 .map(id -> new StorageSettings.Credentials(id, secretKey.orElseThrow(), null))

@@ -47,14 +47,12 @@ public record Connection(Group group, String name, Settings settings, Path file,
     public RepositorySettings repository(Job job) {
         if (settings.get(Setting.S3_ACCESS_KEY).isPresent()
                 && secret().isEmpty()
-                && Environment.variable(environment, "AWS_ACCESS_KEY_ID").isEmpty()) {
+                && Environment.variable(environment, "AWS_SECRET_ACCESS_KEY").isEmpty()) {
             throw Failure.usage(
                     "The secret key of %s is needed: a typed one is never saved.".formatted(name),
                     "Enter it in the repository's settings.");
         }
-        // A key that was typed just now is meant, whatever the environment holds.
-        Settings effective = hasTypedSecret() ? settings : Environment.over(settings, environment);
-        return effective.repository(environment, job).withIdentities(settings.identities());
+        return settings.repository(environment, job).withIdentities(settings.identities());
     }
 
     public RepositorySettings repositoryForBrowsing(Job job) {

@@ -65,7 +65,10 @@ final class PlanPage implements Page {
     /** Planned as if replacing were allowed, so that it lists what would be replaced rather than refusing. */
     private Request.Preview plan(Job job) {
         Request.Preview fresh = request.plan(new Request.Mode(true, false), job);
-        if (fresh.plan().refusals().isEmpty() || !request.canResume()) {
+        boolean unobstructed = fresh.plan().refusals().isEmpty()
+                && fresh.plan().objects(RestorePlan.Action.REPLACE).isEmpty();
+        // What stands in the way may be an earlier, interrupted run of this very restore.
+        if (unobstructed || !request.canResume()) {
             return fresh;
         }
         try {

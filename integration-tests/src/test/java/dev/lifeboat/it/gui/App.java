@@ -31,7 +31,7 @@ import org.testfx.util.WaitForAsyncUtils;
 
 /** The app in a real window, worked with the mouse and the keyboard. Every step waits for its control to appear. */
 final class App implements AutoCloseable {
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final Duration PATIENCE = Duration.ofSeconds(90);
 
     private final FxRobot robot = new FxRobot();
     private final Stage stage;
