@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.repository.BackupWriter;
 import dev.lifeboat.core.repository.EventLog;
+import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
 import java.io.ByteArrayInputStream;
@@ -48,5 +50,30 @@ class ListBackupsTest {
         assertThat(backups).extracting(BackupSummary::lastProven).containsExactly(null, last);
         assertThatThrownBy(() -> Delete.run(new Delete.Options(settings, "photos"), Job.silent()))
                 .hasMessageContaining("no backup named photos");
+    }
+
+    @Test
+    void showsHowFarArchivedBinaryLogsCarryABackup() {
+        RepositorySettings settings = RepositorySettings.of(folder.toString());
+        Instant snapshot = Instant.parse("2030-01-01T00:00:00Z");
+        Instant until = snapshot.plusSeconds(3600);
+        Manifest.Binlog position = new Manifest.Binlog("binlog.000002", 300, "");
+        try (Repository repository = Repository.open(settings, Job.silent())) {
+            for (String server : List.of("archived", "other")) {
+                try (BackupWriter backup = repository.begin(server, server, Manifest.Kind.LOGICAL)) {
+                    backup.commit(new Manifest.Source("mysql", "8.4.0", server, "global-lock", snapshot, position));
+                }
+            }
+            String segment = "_binlogs/archived-1/000002/000000000000-000000000900-%d-%d-%d-31-00000000-%s.more"
+                    .formatted(
+                            until.toEpochMilli(), until.toEpochMilli(), snapshot.getEpochSecond() - 60, "0".repeat(32));
+            repository.transfer().put(segment, new byte[900]);
+        }
+
+        List<BackupSummary> backups =
+                ListBackups.run(new ListBackups.Options(settings, Optional.empty()), Job.silent());
+
+        assertThat(backups).extracting(BackupSummary::recoverableFrom).containsExactly(snapshot, null);
+        assertThat(backups).extracting(BackupSummary::recoverableUntil).containsExactly(until, null);
     }
 }
