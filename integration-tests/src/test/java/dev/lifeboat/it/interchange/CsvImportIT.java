@@ -81,7 +81,7 @@ class CsvImportIT {
         server = Servers.secondMysql();
         server.execute(
                 "CREATE DATABASE csv_in",
-                "CREATE TABLE csv_in.t (id INT AUTO_INCREMENT PRIMARY KEY, s TEXT, n DECIMAL(5,2), b BLOB, j JSON)",
+                "CREATE TABLE csv_in.t (id INT AUTO_INCREMENT PRIMARY KEY, s TEXT CHARSET utf8mb4, n DECIMAL(5,2), b BLOB, j JSON)",
                 "CREATE USER csv_clerk IDENTIFIED BY 'pw'",
                 "GRANT SELECT, INSERT ON csv_in.t TO csv_clerk");
         try {

@@ -43,7 +43,7 @@ class NewerDumpsIT {
         // With a binlog, the server refuses some of its functions to any loader.
         server.execute("SET GLOBAL log_bin_trust_function_creators = 1");
         try {
-            Lifeboat.succeed("import", dump, server);
+            Lifeboat.succeed("import", dump, server, "--definer", "current");
 
             assertThat(server.rows("SELECT COUNT(*), SUM(Population) FROM world.City"))
                     .containsExactly(List.of("4079", "1429559884"));
