@@ -22,6 +22,7 @@ final class Insert {
     private static final String[] DECODERS = {
         "UNHEX",
         "FROM_BASE64",
+        "CONV",
         "CONVERT",
         "CAST",
         "AS",
@@ -226,20 +227,20 @@ final class Insert {
         return kind;
     }
 
+    /** Any other word in front of a parenthesis, or after a dot, could be a stored function. */
     private boolean isConstantWord(Lexer lexer) {
         byte first = sql[lexer.start()];
-        if ((first >= '0' && first <= '9') || lexer.is("NULL") || lexer.is("_BINARY")) {
-            return true;
+        boolean call = nextByte(lexer.end()) == '(';
+        // A number, or a character set in front of a string.
+        if ((first >= '0' && first <= '9') || first == '_' || lexer.is("NULL")) {
+            return !call;
         }
         if (lexer.is("USING")) {
             return lexer.nextCode() == Lexer.Kind.WORD;
         }
-        boolean call = nextByte(lexer.end()) == '(';
-        if (first == '_') {
-            return !call && nextByte(lexer.end()) != '.'; // A character set in front of a string.
-        }
-        return (!call && Arrays.stream(CONSTANTS).anyMatch(lexer::is))
-                || Arrays.stream(DECODERS).anyMatch(lexer::is);
+        boolean known = Arrays.stream(DECODERS).anyMatch(lexer::is)
+                || (!call && Arrays.stream(CONSTANTS).anyMatch(lexer::is));
+        return known && sql[lexer.start() - 1] != '.';
     }
 
     private int nextByte(int from) {

@@ -12,6 +12,7 @@ import java.util.regex.Pattern;
 /** What the first lines of a dump promise about its last, by which a cut between two statements shows. */
 final class Promises {
     private static final Pattern DUMP_HEADER = Pattern.compile("-- (MySQL|MariaDB) dump \\d.*");
+    private static final Pattern OTHER_HEADER = Pattern.compile("-- Adminer |-- phpMyAdmin SQL Dump|/\\*M?!999999");
     private static final String DUMP_FOOTER = "-- Dump completed";
     private static final String NAVICAT_FOOTER = "SET FOREIGN_KEY_CHECKS = 1";
     /** mysqldump, phpMyAdmin and HeidiSQL save these first, and put them back last. */
@@ -52,7 +53,7 @@ final class Promises {
         } else if (comment.startsWith("/*") && comment.contains("Navicat Premium")) {
             fromProgram = true;
             navicat = true;
-        } else if (comment.startsWith("-- Adminer ") || comment.startsWith("-- phpMyAdmin SQL Dump")) {
+        } else if (OTHER_HEADER.matcher(comment).lookingAt()) {
             fromProgram = true;
         }
     }
@@ -63,6 +64,7 @@ final class Promises {
         }
         String text =
                 new String(statement.sql(), ISO_8859_1).toUpperCase(Locale.ROOT).replace(" ", "");
+        fromProgram |= text.contains("@SAVED_CS_CLIENT"); // All that mysqldump --compact leaves of its marks.
         for (String variable : SAVED) {
             String footer = "SET %s=%s".formatted(variable.substring("@OLD_".length()), variable);
             if (text.startsWith("/*!") && text.contains(variable + "=@@")) {

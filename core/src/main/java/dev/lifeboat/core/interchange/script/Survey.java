@@ -27,10 +27,7 @@ record Survey(
                 script.files().stream()
                         .mapToLong(file -> Math.max(file.size(), 0))
                         .sum());
-        try (ScriptReader reader = new ScriptReader(script, quiet(job), bytes -> {
-            job.checkCancelled();
-            job.advance(bytes);
-        })) {
+        try (ScriptReader reader = new ScriptReader(script, quiet(job), job::advance)) {
             return of(reader, script, null);
         }
     }
@@ -71,7 +68,9 @@ record Survey(
 
     /** A job for a reading ahead: what it has to say is said when the script runs. */
     static Job quiet(Job job) {
-        return new Job(event -> {}, job.clock());
+        Job quiet = new Job(event -> {}, job.clock());
+        job.onCancel(quiet::cancel);
+        return quiet;
     }
 
     /** Says whether it committed. */
