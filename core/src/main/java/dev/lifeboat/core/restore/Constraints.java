@@ -1,16 +1,22 @@
 package dev.lifeboat.core.restore;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lifeboat.core.server.SqlError;
 import dev.lifeboat.core.sql.Sql;
+import dev.lifeboat.core.sql.SqlText;
 import dev.lifeboat.core.sql.TablePart;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Adds the foreign keys and checks that a table was created without. With checking off, a foreign key needs no copy. */
 final class Constraints {
+    /** After the last parenthesis, so never inside a name. */
+    private static final Pattern RESTRICT = Pattern.compile("(?i)\\s+ON\\s+(?:DELETE|UPDATE)\\s+RESTRICT(?=[^)]*$)");
+
     private Constraints() {}
 
     static void add(Lane lane, TableTask table, Run run) {
@@ -22,7 +28,14 @@ final class Constraints {
             add(lane, table, ddl.namedChecks(), run);
         }
         if (table.deferredForeignKeys && !ddl.foreignKeys().isEmpty()) {
-            add(lane, table, ddl.foreignKeys(), run);
+            boolean keepsRestrict = run.target().version().mysqlAtLeast(8, 0, 0);
+            add(
+                    lane,
+                    table,
+                    ddl.foreignKeys().stream()
+                            .map(key -> keepsRestrict ? key : withoutRestrict(key))
+                            .toList(),
+                    run);
         }
     }
 
@@ -63,5 +76,18 @@ final class Constraints {
 
     private static String name(TablePart part) {
         return part instanceof TablePart.ForeignKey key ? key.name() : ((TablePart.Check) part).name();
+    }
+
+    /** MariaDB and MySQL 5.7 store a RESTRICT that is added in place as NO ACTION. Left unsaid, it is their default. */
+    private static TablePart.ForeignKey withoutRestrict(TablePart.ForeignKey key) {
+        byte[] sql = RESTRICT.matcher(new String(key.sql().bytes(), ISO_8859_1))
+                .replaceAll("")
+                .getBytes(ISO_8859_1);
+        return new TablePart.ForeignKey(
+                key.name(),
+                key.columns(),
+                key.parent(),
+                key.parentColumns(),
+                SqlText.of(sql, key.sql().dialect()));
     }
 }

@@ -111,7 +111,8 @@ final class Journals {
                 .filter(claim -> claim.placement() == TableTask.Placement.SHADOW)
                 .map(Claim::table)
                 .toList();
-        Shadows.discard(lane, shadowed, target, job);
+        // The journal first, or a resume could take a shadow that is gone for one that was swapped in.
         earlier.journal().delete(lane.session());
+        Shadows.discard(lane, shadowed, target, job);
     }
 }

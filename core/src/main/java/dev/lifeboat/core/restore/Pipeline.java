@@ -11,6 +11,8 @@ import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +38,9 @@ final class Pipeline implements AutoCloseable {
         void skip(TableTask table, Batch batch);
 
         void finish(Lane lane, TableTask table);
+
+        /** Called about once a second. */
+        void tick();
     }
 
     /** A table's place in the queues. */
@@ -76,6 +81,7 @@ final class Pipeline implements AutoCloseable {
     private final Deque<Track> uncreated = new ArrayDeque<>();
     private final Set<Track> fetchable = new LinkedHashSet<>();
     private final List<Load> waiting = new ArrayList<>();
+    private final CountDownLatch ended = new CountDownLatch(1);
     private long heldBytes;
     private long waitingBytes;
     private long queuedBytes;
@@ -96,6 +102,11 @@ final class Pipeline implements AutoCloseable {
         for (int i = 0; i < FETCHERS; i++) {
             workers.start(this::fetch);
         }
+        workers.start(() -> {
+            while (!ended.await(1, TimeUnit.SECONDS)) {
+                steps.tick();
+            }
+        });
     }
 
     synchronized Track open(TableTask table) {
@@ -303,6 +314,7 @@ final class Pipeline implements AutoCloseable {
 
     private synchronized void stop() {
         stopped = true;
+        ended.countDown();
         notifyAll();
     }
 

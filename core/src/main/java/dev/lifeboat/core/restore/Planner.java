@@ -106,9 +106,10 @@ final class Planner {
         // Rows that only join tables in use are checked like any others.
         boolean onlyAppends =
                 !items.isEmpty() && items.stream().allMatch(item -> item.action() == RestorePlan.Action.APPEND);
-        List<SettingChange> changes = settings.changes(binlog, outline.bytes(), threads(options)).stream()
-                .filter(change -> !(onlyAppends && change.name().endsWith("_checks")))
-                .toList();
+        List<SettingChange> changes =
+                settings.changes(binlog, outline.bytes(), threads(options), createsEventsEarly()).stream()
+                        .filter(change -> !(onlyAppends && change.name().endsWith("_checks")))
+                        .toList();
         RestorePlan plan = new RestorePlan(
                 server.settings().address(),
                 server.version().toString(),
@@ -192,5 +193,11 @@ final class Planner {
         long allowed = target.variables().number("max_user_connections");
         long room = allowed > 0 ? allowed - 4 : target.variables().number("max_connections") / 4;
         return (int) Math.max(1, Math.min(Math.min(wanted, MOST_AUTOMATIC_THREADS), room));
+    }
+
+    private boolean createsEventsEarly() {
+        return source.isScript()
+                && (!source.isRepeatable()
+                        || source.announced().stream().anyMatch(object -> object.kind() == RestorePlan.Kind.EVENT));
     }
 }

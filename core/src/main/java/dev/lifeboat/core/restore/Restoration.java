@@ -156,17 +156,20 @@ final class Restoration {
         }
     }
 
-    /** Shadows take as much disk as the tables in use beside them, which may be what has just run out. */
+    /**
+     * Drops the shadows, whose disk may be what has just run out for the tables in use beside them, and the journal if
+     * nothing is then left to resume.
+     */
     private void giveUp(Lane lane, Run run, Staging staging, RuntimeException cause) {
         try {
             List<ObjectName> shadows = staging.expendableShadows();
-            // First the marks, or a resume would take a shadow that is gone for one that was swapped in.
-            staging.harvest().tables().stream()
-                    .filter(table -> !shadows.isEmpty() && table.placement == TableTask.Placement.SHADOW)
-                    .forEach(table -> run.journal().forgetRows(lane.session(), table.item));
+
             Shadows.discard(lane, shadows, run.target(), job);
-            if (!shadows.isEmpty()
-                    && shadows.size() == staging.harvest().tables().size()) {
+            List<TableTask> tables = staging.harvest().tables();
+            boolean addedNothing = blueprint.objects().schemas().isEmpty()
+                    && tables.stream().allMatch(table -> table.placement == TableTask.Placement.APPEND && table.exact)
+                    && run.journal().read(lane.session()).stream().noneMatch(mark -> mark.step() >= 0);
+            if (addedNothing || (!shadows.isEmpty() && shadows.size() == tables.size())) {
                 run.journal().delete(lane.session());
                 resumable = false;
             }

@@ -87,7 +87,8 @@ final class SettingsPlanner {
         return false;
     }
 
-    List<SettingChange> changes(boolean binlog, long bytes, int threads) {
+    /** @param earlyEvents whether the source may create events while rows are still loading */
+    List<SettingChange> changes(boolean binlog, long bytes, int threads, boolean earlyEvents) {
         List<SettingChange> changes = new ArrayList<>();
         for (SettingChange change : advisor.session(options.tuning(), binlog, threads)) {
             trySession(change.name(), change.tuned())
@@ -95,7 +96,7 @@ final class SettingsPlanner {
                             denial -> findings.notes.add("%s stays as it is: %s".formatted(change.name(), denial)),
                             () -> changes.add(change));
         }
-        List<SettingChange> global = globals ? global(bytes) : List.of();
+        List<SettingChange> global = globals ? global(bytes, earlyEvents) : List.of();
         changes.addAll(global);
         if (!target.variables().isOn("local_infile") && global.isEmpty()) {
             findings.notes.add("local_infile is off, so rows load as INSERT statements, which is slower.");
@@ -103,7 +104,7 @@ final class SettingsPlanner {
         return changes;
     }
 
-    private List<SettingChange> global(long bytes) {
+    private List<SettingChange> global(long bytes, boolean earlyEvents) {
         TuningLevel level = level();
         List<SettingChange> wanted;
         if (shared.isPresent()) {
@@ -124,6 +125,7 @@ final class SettingsPlanner {
         List<SettingChange> changes = new ArrayList<>();
         boolean mayAddEvent = grants.throughout(Tuning.JOURNAL, "EVENT");
         if (mayAddEvent
+                && !earlyEvents
                 && shared.isEmpty()
                 && grants.global("EVENT")
                 && session.first(

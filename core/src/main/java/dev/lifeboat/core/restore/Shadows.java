@@ -29,8 +29,7 @@ final class Shadows {
         return name.startsWith(INCOMING) || name.startsWith(OUTGOING);
     }
 
-    /** @param onSwapped runs as soon as any old table has lost its name */
-    static void swap(Lane lane, List<TableTask> tables, Run run, Runnable onSwapped) {
+    static void swap(Lane lane, List<TableTask> tables, Run run) {
         run.journal()
                 .record(
                         lane.session(),
@@ -48,7 +47,7 @@ final class Shadows {
                         ? Failure.failed(failure.problem(), "End the transactions that are using the old tables.")
                         : failure;
             }
-            onSwapped.run();
+
             some.forEach(table -> table.place = table.name);
         }
         dropOutgoing(lane, tables.stream().map(table -> table.name).toList(), run.target(), run.job());

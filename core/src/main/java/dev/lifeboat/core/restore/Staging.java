@@ -38,7 +38,7 @@ final class Staging implements Stage {
     private final AtomicInteger verified = new AtomicInteger();
     private int sequences;
     private int statements;
-    private boolean replacedAny;
+    private boolean swapping;
 
     Staging(Blueprint blueprint, Run run, Lane lane, Lane scriptLane, TableLoader loader, Pipeline pipeline) {
         this.blueprint = blueprint;
@@ -57,12 +57,12 @@ final class Staging implements Stage {
         return new Harvest(tables, sequences, verified.get());
     }
 
-    /** The shadow tables, as long as dropping them would leave the old tables as they were. */
+    /** The shadow tables, unless they are whole and only their swap remains. */
     List<ObjectName> expendableShadows() {
         List<TableTask> shadows = unsettled.keySet().stream()
                 .filter(table -> table.placement == TableTask.Placement.SHADOW)
                 .toList();
-        return replacedAny || shadows.stream().anyMatch(table -> table.past.has(Mark.SWAPPING))
+        return swapping || shadows.stream().anyMatch(table -> table.past.has(Mark.SWAPPING))
                 ? List.of()
                 : shadows.stream().map(table -> table.name).toList();
     }
@@ -178,13 +178,15 @@ final class Staging implements Stage {
             job.phase("Finishing", 0);
         }
         if (!shadows.isEmpty()) {
-            Shadows.swap(lane, shadows, run, () -> replacedAny = true);
+            swapping = true;
+            Shadows.swap(lane, shadows, run);
         }
         replacedSequences.forEach(this::create);
         replacedSequences.clear();
         whole.forEach(table -> Constraints.add(lane, table, run));
         unsettled.keySet().forEach(table -> table.place = table.name);
         unsettled.clear();
+        swapping = false;
         return whole;
     }
 

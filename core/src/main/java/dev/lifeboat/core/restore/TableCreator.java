@@ -69,11 +69,11 @@ final class TableCreator {
             table.rows.set(table.past.rows());
             return;
         }
-        if (table.isResumed() || table.placement == TableTask.Placement.SHADOW) {
-            session.execute("DROP TABLE IF EXISTS " + table.place.sql());
-        }
         if (table.isResumed()) {
             beginAgain(session, table);
+        }
+        if (table.isResumed() || table.placement == TableTask.Placement.SHADOW) {
+            session.execute("DROP TABLE IF EXISTS " + table.place.sql());
         }
         try {
             createLean(session, table, ddl);
@@ -145,7 +145,8 @@ final class TableCreator {
                     "%s holds rows that the interrupted restore did not load.".formatted(table.place),
                     "To replace it, run the restore with --overwrite instead of --resume.");
         }
-        return !empty;
+        // A script may have altered a table that has no rows yet.
+        return !empty || (run.stopsAtFirstError() && table.past.rows() == 0);
     }
 
     private void adopt(Session session, TableTask table) {

@@ -20,8 +20,6 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** The steps of one table: create it, load each batch in a transaction that records itself, build its indexes. */
 final class TableLoader implements Pipeline.Steps {
-    /** What building one index costs, against loading the rows. */
-    private static final double INDEX_WORK = 0.3;
 
     private static final int DISK_FULL = 1021;
     private static final int TABLE_FULL = 1114;
@@ -30,12 +28,14 @@ final class TableLoader implements Pipeline.Steps {
     private final Run run;
     private final Job job;
     private final TableCreator creator;
+    private final IndexProgress indexProgress;
     private final Queue<Failure> failures = new ConcurrentLinkedQueue<>();
 
     TableLoader(Run run) {
         this.run = run;
         this.job = run.job();
         this.creator = new TableCreator(run);
+        this.indexProgress = new IndexProgress(job);
     }
 
     /** The tables that failed while the others went on. */
@@ -46,9 +46,10 @@ final class TableLoader implements Pipeline.Steps {
     /** Decides what is added after the rows, and counts that into the job's work. */
     void prepare(TableTask table) {
         creator.prepare(table);
-        table.indexWork = (long) (Math.max(table.source.bytes(), 0) * INDEX_WORK * table.deferredIndexes.size());
+
         if (run.knowsSize()) {
-            job.addWork(table.indexWork + TableTask.FIXED_WORK);
+            table.indexWork = IndexProgress.estimate(table) + TableTask.FIXED_WORK;
+            job.addWork(table.indexWork);
         }
         table.report(Event.TableProgress.Step.WAITING, job);
     }
@@ -84,6 +85,7 @@ final class TableLoader implements Pipeline.Steps {
             return;
         }
         String action = "load %s into %s".formatted(batch.name(), table.name);
+        long started = System.nanoTime();
         try {
             Iterator<Batch.Rows> parts = batch.bytes() > run.splitAt()
                     ? rows.split(run.splitAt())
@@ -108,6 +110,7 @@ final class TableLoader implements Pipeline.Steps {
             throw new UncheckedIOException(e);
         }
         table.bytes.addAndGet(batch.bytes());
+        indexProgress.loaded(batch.bytes(), System.nanoTime() - started);
         job.advance(batch.bytes());
         if (!table.abandoned) {
             table.report(Event.TableProgress.Step.ROWS, job);
@@ -137,7 +140,12 @@ final class TableLoader implements Pipeline.Steps {
             }
             table.report(Event.TableProgress.Step.DONE, job);
         }
-        job.advance(0, run.knowsSize() ? table.indexWork + TableTask.FIXED_WORK : 0);
+        indexProgress.ended(table);
+    }
+
+    @Override
+    public void tick() {
+        indexProgress.tick();
     }
 
     private void commit(Session session, TableTask table, Batch.Rows rows, Mark mark, boolean inDoubt)
@@ -188,6 +196,7 @@ final class TableLoader implements Pipeline.Steps {
     private void buildIndexes(Lane lane, TableTask table) {
         if (!table.deferredIndexes.isEmpty()) {
             table.report(Event.TableProgress.Step.INDEXES, job);
+            indexProgress.started(table);
         }
         for (List<TablePart.Index> indexes : TableDdl.builds(table.deferredIndexes)) {
             String action = "build the %s %s of %s"
@@ -226,7 +235,10 @@ final class TableLoader implements Pipeline.Steps {
 
     private void fail(TableTask table, RuntimeException cause, Failure failure) {
         table.report(Event.TableProgress.Step.FAILED, job);
-        if (run.stopsAtFirstError() || (cause instanceof SqlError error && endsRestore(error))) {
+        // Replacements are swapped in all together or not at all.
+        if (run.stopsAtFirstError()
+                || table.placement == TableTask.Placement.SHADOW
+                || (cause instanceof SqlError error && endsRestore(error))) {
             throw failure;
         }
         table.abandoned = true;

@@ -64,7 +64,8 @@ class OtherServersIT {
         Store store = Store.take(Servers.mysql(), """
                 CREATE DATABASE store_x CHARACTER SET utf8mb4; USE store_x;
                 CREATE TABLE t (w VARCHAR(9)); INSERT INTO t VALUES ('a');
-                CREATE TABLE excluded (n INT);
+                CREATE TABLE excluded (n INT PRIMARY KEY);
+                CREATE TABLE child (n INT, FOREIGN KEY (n) REFERENCES excluded (n) ON DELETE RESTRICT ON UPDATE CASCADE);
                 CREATE VIEW stale AS SELECT n FROM excluded;
                 CREATE VIEW z_inner AS SELECT w FROM t; CREATE VIEW a_outer AS SELECT w FROM z_inner;
                 CREATE DEFINER = gone TRIGGER orphan BEFORE DELETE ON t FOR EACH ROW SET @x = 1;
@@ -85,6 +86,10 @@ class OtherServersIT {
                 .anyMatch(omission -> omission.object().equals("store_x.t")
                         && omission.reason().contains("utf8mb4_uca1400_nopad_ai_ci"));
         assertThat(target.column("SELECT w FROM store_x.a_outer")).containsExactly("a");
+        assertThat(
+                        target.rows(
+                                "SELECT DELETE_RULE, UPDATE_RULE FROM information_schema.REFERENTIAL_CONSTRAINTS WHERE CONSTRAINT_SCHEMA = 'store_x'"))
+                .containsExactly(List.of("RESTRICT", "CASCADE"));
     }
 
     @ParameterizedTest

@@ -15,10 +15,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -146,6 +149,48 @@ class ReplacingIT {
         assertThatThrownBy(() -> store.restore(
                         Store.root(target), Selection.all(), Store.options().verify(true), meddling))
                 .hasMessageContaining("store.keyless has 12,000 rows with digest");
+    }
+
+    @Test
+    void runningOutOfRoomLeavesTheOldTablesAndTheSwapWaitsForATransaction() throws SQLException {
+        Store store = Store.take(Servers.mariadb(), """
+                CREATE DATABASE store_x; USE store_x;
+                CREATE TABLE t (n INT); INSERT INTO t VALUES (1);
+                CREATE TABLE big (n INT PRIMARY KEY) ENGINE = MEMORY; INSERT INTO big SELECT seq FROM seq_1_to_5000;
+                """, "store_x");
+        Database target = target(Product.MARIADB);
+        target.execute(
+                "CREATE DATABASE store_x", "CREATE TABLE store_x.t (old INT)", "CREATE VIEW store_x.big AS SELECT 1");
+        List<String> old = target.fingerprint("store%");
+        RestoreOptions.Builder overwrite = Store.options().existing(RestoreOptions.Existing.OVERWRITE);
+
+        target.execute("SET GLOBAL max_heap_table_size = 16384");
+        try {
+            assertThatThrownBy(() -> store.restore(target, overwrite)).hasMessageContaining("is full");
+        } finally {
+            target.execute("SET GLOBAL max_heap_table_size = DEFAULT");
+        }
+        assertThat(target.fingerprint("store%")).isEqualTo(old);
+
+        try (Connection client = target.connect();
+                Statement statement = client.createStatement();
+                ResultSet id = statement.executeQuery("SELECT CONNECTION_ID()")) {
+            id.next();
+            String kill = "KILL " + id.getLong(1);
+            statement.execute("BEGIN; SELECT * FROM store_x.t");
+            List<String> retries = new CopyOnWriteArrayList<>();
+            Job job = new Job(
+                    event -> {
+                        if (event instanceof Event.Retry retry && retries.isEmpty()) {
+                            retries.add(retry.action());
+                            target.execute(kill);
+                        }
+                    },
+                    Clock.systemUTC());
+            store.restore(Store.root(target), Selection.all(), overwrite, job);
+            assertThat(retries).containsExactly("swap the new tables in");
+        }
+        assertThat(target.fingerprint("store%")).isEqualTo(store.fingerprint());
     }
 
     private Database target(Product product) {
