@@ -163,8 +163,8 @@ public final class RestoreBench {
             Duration before = cpu(target);
             Measurement run = Measurement.of(command.apply(target));
             Report.row(
-                    "%s (server CPU %d s)"
-                            .formatted(contender, cpu(target).minus(before).toSeconds()),
+                    "%s (server CPU %.1f s)"
+                            .formatted(contender, cpu(target).minus(before).toMillis() / 1000.0),
                     run);
             if (!target.fingerprint("films").equals(fingerprint)) {
                 throw new AssertionError("What " + contender + " restored differs from the source");

@@ -70,6 +70,11 @@ public final class Advisor {
         long stored = 3 * (bytes == 0 ? UNKNOWN_SIZE : bytes);
         Changes changes = new Changes(SettingChange.Scope.GLOBAL);
         changes.list.addAll(shared());
+        // Early, so that they go back last: shrinking the pool and the redo log writes pages.
+        if (stored > STEP) {
+            changes.raise("innodb_io_capacity_max", 20_000, "pages are written as fast as the disk allows");
+            changes.raise("innodb_io_capacity", 10_000, "pages are written as fast as the disk allows");
+        }
         long pool = bufferPool(stored, spareMemory);
         changes.raise(BUFFER_POOL, pool, "tables stay in memory until their indexes are built");
         if (stored > STEP) {
@@ -77,8 +82,6 @@ public final class Advisor {
                     mariaDb ? "innodb_log_file_size" : "innodb_redo_log_capacity",
                     Math.min(roundUp(stored, STEP), LARGEST_REDO),
                     "loads do not wait for checkpoints");
-            changes.raise("innodb_io_capacity_max", 20_000, "pages are written as fast as the disk allows");
-            changes.raise("innodb_io_capacity", 10_000, "pages are written as fast as the disk allows");
         }
         if (variables.number("innodb_flush_log_at_trx_commit") == 1) {
             changes.set("innodb_flush_log_at_trx_commit", "2", "one flush at the end instead of one a commit");
