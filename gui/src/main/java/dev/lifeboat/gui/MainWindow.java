@@ -18,8 +18,11 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
 import javafx.application.Application;
+import javafx.beans.property.BooleanProperty;
+import javafx.beans.property.SimpleBooleanProperty;
 import javafx.scene.Node;
 import javafx.scene.Scene;
+import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.ToggleButton;
 import javafx.scene.control.ToggleGroup;
@@ -35,6 +38,7 @@ public final class MainWindow {
     private final Stage stage;
     private final Workspace workspace;
     private final ToggleGroup sections = new ToggleGroup();
+    private final BooleanProperty dark = new SimpleBooleanProperty();
     private final HBox sectionBar;
 
     /** Shows the window. Call it on the UI thread. */
@@ -103,16 +107,11 @@ public final class MainWindow {
         return button;
     }
 
-    private static Node themeSwitch() {
-        ToggleButton dark = Ui.styled(Ui.named("Dark theme", new ToggleButton("Dar_k")), "section");
-        dark.setId("dark");
-        dark.setMnemonicParsing(true);
-        dark.selectedProperty().addListener((property, before, now) -> applyTheme(now));
-        applyTheme(false);
-        return dark;
-    }
-
-    private static void applyTheme(boolean dark) {
-        Application.setUserAgentStylesheet((dark ? new PrimerDark() : new PrimerLight()).getUserAgentStylesheet());
+    private Node themeSwitch() {
+        Button button = Ui.styled(Ui.button("theme", "", () -> dark.set(!dark.get())), "section");
+        button.textProperty().bind(dark.map(isDark -> isDark ? "Light the_me" : "Dark the_me"));
+        dark.subscribe(isDark -> Application.setUserAgentStylesheet(
+                (isDark ? new PrimerDark() : new PrimerLight()).getUserAgentStylesheet()));
+        return button;
     }
 }

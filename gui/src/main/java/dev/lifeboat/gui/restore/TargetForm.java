@@ -64,6 +64,8 @@ public final class TargetForm {
         RadioButton option = new RadioButton(text);
         option.setId(id);
         option.setToggleGroup(group);
+        // Alt with the option's letter sends the action without selecting.
+        option.setOnAction(event -> option.setSelected(true));
         return option;
     }
 

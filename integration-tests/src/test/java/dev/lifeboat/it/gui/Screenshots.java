@@ -27,7 +27,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.util.List;
-import javafx.scene.control.ToggleButton;
+import javafx.scene.control.Button;
 import javafx.scene.image.Image;
 import javax.imageio.ImageIO;
 
@@ -151,8 +151,9 @@ public final class Screenshots {
     private static void take(App app, String name) throws IOException {
         for (String theme : List.of("light", "dark")) {
             Image image = App.onUiThread(() -> {
-                ((ToggleButton) app.stage().getScene().lookup("#dark")).setSelected(theme.equals("dark"));
-                return app.stage().getScene().snapshot(null);
+                Image picture = app.stage().getScene().snapshot(null);
+                ((Button) app.stage().getScene().lookup("#theme")).fire();
+                return picture;
             });
             BufferedImage copy =
                     new BufferedImage((int) image.getWidth(), (int) image.getHeight(), BufferedImage.TYPE_INT_RGB);
