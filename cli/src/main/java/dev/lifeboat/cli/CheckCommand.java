@@ -27,7 +27,10 @@ final class CheckCommand extends Subcommand<Check.Result> {
     @Nullable
     Duration maxAge;
 
-    @Option(names = "--max-drill-age", paramLabel = "TIME", description = "The limit for the last drill that passed.")
+    @Option(
+            names = "--max-drill-age",
+            paramLabel = "TIME",
+            description = "The limit for the last drill, which must have passed.")
     @Nullable
     Duration maxDrillAge;
 

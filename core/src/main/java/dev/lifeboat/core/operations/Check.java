@@ -7,10 +7,10 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.repository.BackupEntry;
 import dev.lifeboat.core.repository.BackupEntry.State;
-import dev.lifeboat.core.repository.EventLog;
 import dev.lifeboat.core.repository.Lineage;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Presence;
+import dev.lifeboat.core.repository.Proofs;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
 import java.time.Duration;
@@ -138,7 +138,9 @@ public final class Check {
                 .map(Failure::problem)
                 .or(() -> lateness("The newest backup, " + newest.name() + ",", newest.finished(), limit))
                 .or(() -> Presence.damage(repository, new Lineage(listing), newest)
-                        .map(Failure::problem));
+                        .map(Failure::problem))
+                .or(() -> Optional.ofNullable(Proofs.of(repository, newest).failed())
+                        .map(time -> "The newest backup, %s, failed its last drill.".formatted(newest.name())));
         if (problem.isEmpty()
                 && complete(series).stream()
                         .noneMatch(backup -> backup.skipped() == 0
@@ -154,16 +156,19 @@ public final class Check {
     private Finding drill(String series, Duration limit) {
         Finding newest = new Finding(series, Subject.DRILL, null, null, null, limit, "No backup has passed a drill.");
         for (Manifest backup : complete(series)) {
-            Optional<Instant> proven =
-                    repository.events().last(backup, EventLog.PROVEN).map(EventLog.Entry::time);
-            if (proven.isPresent() && (newest.time() == null || proven.get().isAfter(newest.time()))) {
+            Proofs proofs = Proofs.of(repository, backup);
+            Instant drilled = proofs.failed() != null ? proofs.failed() : proofs.passed();
+            if (drilled != null && (newest.time() == null || drilled.isAfter(newest.time()))) {
+                String subject = "The last drill, of " + backup.name() + ",";
                 newest = finding(
                         series,
                         Subject.DRILL,
                         backup.name(),
-                        proven.get(),
+                        drilled,
                         limit,
-                        lateness("The last drill, of " + backup.name() + ",", proven.get(), limit));
+                        proofs.failed() != null
+                                ? Optional.of(subject + " failed.")
+                                : lateness(subject, drilled, limit));
             }
         }
         return newest;

@@ -70,7 +70,9 @@ public final class BackupCopier {
                 commit();
             }
         }
-        copyProofs();
+        // Failures first, so that an interruption leaves no proof that was withdrawn.
+        copyDrills(Proofs.DISPROVEN);
+        copyDrills(EventLog.PROVEN);
         return tally;
     }
 
@@ -135,12 +137,12 @@ public final class BackupCopier {
         }
     }
 
-    /** A drill's proof holds for the same bytes anywhere. */
-    private void copyProofs() {
-        Set<String> there = target.events().list(backup, EventLog.PROVEN).stream()
+    /** What a drill found holds for the same bytes anywhere. */
+    private void copyDrills(String type) {
+        Set<String> there = target.events().list(backup, type).stream()
                 .map(EventLog.Entry::key)
                 .collect(Collectors.toSet());
-        for (EventLog.Entry proof : source.events().list(backup, EventLog.PROVEN)) {
+        for (EventLog.Entry proof : source.events().list(backup, type)) {
             if (!there.contains(proof.key())) {
                 target.transfer().putIfAbsent(proof.key(), source.transfer().get(proof.key()));
             }

@@ -8,6 +8,7 @@ import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.repository.EventLog;
 import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.repository.Proofs;
 import dev.lifeboat.core.repository.Repository;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -87,6 +88,27 @@ class CheckTest {
                 .singleElement()
                 .asString()
                 .contains("last drill, of old, is 2d");
+    }
+
+    @Test
+    void failedDrillRaisesTheAlarmUntilItsBackupPassesOne() {
+        Manifest old = folder.add("old", "a", 72);
+        Manifest newest = folder.add("new", "a", 10);
+        drilled(newest, EventLog.PROVEN, 9);
+        drilled(old, EventLog.PROVEN, 8);
+        drilled(newest, Proofs.DISPROVEN, 7);
+        assertThat(problems(null, LIMIT))
+                .containsExactly("The newest backup, new, failed its last drill.", "The last drill, of new, failed.");
+        drilled(old, EventLog.PROVEN, 6);
+        assertThat(problems(null, LIMIT)).containsExactly("The newest backup, new, failed its last drill.");
+        drilled(newest, EventLog.PROVEN, 5);
+        assertThat(problems(null, LIMIT)).isEmpty();
+    }
+
+    private void drilled(Manifest backup, String outcome, int hoursAgo) {
+        try (Repository repository = folder.open(jobAt(NOW.minus(Duration.ofHours(hoursAgo))))) {
+            repository.events().append(backup, outcome, Map.of());
+        }
     }
 
     private List<String> problems(String series, Duration maxDrillAge) {

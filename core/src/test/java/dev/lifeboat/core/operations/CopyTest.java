@@ -10,6 +10,7 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.operations.prune.Prune;
 import dev.lifeboat.core.repository.EventLog;
 import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.repository.Proofs;
 import dev.lifeboat.core.repository.Repository;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -36,6 +37,7 @@ class CopyTest {
         source.addIncrement("second", source.addIncrement("first", full, 48), 24);
         try (Repository repository = source.open(jobAt(NOW))) {
             repository.events().append(full, EventLog.PROVEN, Map.of());
+            repository.events().append(full, Proofs.DISPROVEN, Map.of());
         }
 
         assertThat(copy("second").backups()).extracting(Copy.Copied::name).containsExactly("full", "first", "second");
@@ -43,6 +45,7 @@ class CopyTest {
         assertThat(target.manifestFile("second")).hasSameBinaryContentAs(source.manifestFile("second"));
         try (Repository repository = target.open(jobAt(NOW))) {
             assertThat(repository.events().last(full, EventLog.PROVEN)).isPresent();
+            assertThat(Proofs.of(repository, full)).isEqualTo(new Proofs(null, NOW));
         }
         assertThat(copy(null).backups())
                 .filteredOn(backup -> backup.copiedObjects() > 0)

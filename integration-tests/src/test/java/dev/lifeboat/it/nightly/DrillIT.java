@@ -11,6 +11,7 @@ import com.github.luben.zstd.ZstdInputStream;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Lifeboat;
+import dev.lifeboat.it.fixture.Loopback;
 import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.Repo;
 import dev.lifeboat.it.fixture.Result;
@@ -25,6 +26,7 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 
@@ -49,7 +51,13 @@ class DrillIT {
             server.dropSchemas("drill_shop");
         }
 
-        JsonNode passed = drill(Product.MYSQL, "--json", "--assert", "SELECT COUNT(*) = 2 FROM drill_shop.recent")
+        JsonNode passed = drill(
+                        Product.MYSQL,
+                        "--json",
+                        "--assert",
+                        "SELECT COUNT(*) = 2 FROM drill_shop.recent",
+                        "--assert",
+                        "SELECT @@skip_replica_start AND @@event_scheduler = 'OFF'")
                 .expectExit(0)
                 .json();
         assertThat(passed.get("rows").asInt()).isEqualTo(3);
@@ -64,13 +72,15 @@ class DrillIT {
         forge("monday", "tables/000001/000001.tsv.zst", rows -> rows.replace("bob", "eve"));
         Lifeboat.succeed("verify", repo, "monday");
         assertThat(drill(Product.MYSQL).expectExit(4).stderr()).contains("drill_shop.orders");
-        assertThat(repo.path().resolve("_events/monday").toFile().list())
-                .filteredOn(name -> name.startsWith("proven"))
-                .hasSize(1);
+        assertThat(Lifeboat.run("check", repo, "--max-drill-age", "1d")
+                        .expectExit(4)
+                        .stderr())
+                .contains("The last drill, of monday, failed.");
     }
 
     @Test
-    void physicalDrillChecksEveryTableAndRunsNoEvents() throws IOException {
+    void physicalDrillChecksEveryTableAndRunsNoEventsOrReplication() throws IOException {
+        Path masterInfo = Scratch.folder().resolve("master.info");
         try (DatabaseServer server = DatabaseServer.start(Product.MARIADB, "--innodb-log-file-size=8M")) {
             server.execute(SHOP);
             server.execute(
@@ -82,11 +92,18 @@ class DrillIT {
             Path rows = server.datadir().resolve("drill_shop/legacy.MYD");
             Files.writeString(rows, Files.readString(rows, ISO_8859_1).replace("original", "tampered"), ISO_8859_1);
             Lifeboat.succeed("backup", repo, server, "--physical");
+            // MariaDB's backup program leaves this file out, whereas MySQL keeps the same settings in a table.
+            server.execute(
+                    "CHANGE MASTER TO MASTER_HOST = '%s', MASTER_PORT = %d".formatted(Loopback.HOST, server.port()));
+            Files.copy(server.datadir().resolve("master.info"), masterInfo);
         }
 
         JsonNode failed = drill(
                         Product.MARIADB,
                         "--json",
+                        "--server-option=--master-info-file=" + masterInfo,
+                        "--assert",
+                        "SHOW SLAVE STATUS",
                         "--assert",
                         "SELECT COUNT(*) = 3 FROM drill_shop.orders",
                         "--assert",
@@ -103,11 +120,33 @@ class DrillIT {
                 .json();
         assertThat(failed.get("faults")).singleElement().asString().contains("drill_shop.legacy");
         assertThat(failed.get("assertions").findValuesAsText("problem"))
-                .startsWith("null", "null", "it gave '0'", "it gave NULL", "it gave no row")
+                // A replica that is set up gives a row, and its first column is empty only while it is not running.
+                .startsWith("it gave ''", "null", "null", "it gave '0'", "it gave NULL", "it gave no row")
                 .last()
                 .asString()
                 .contains("doesn't exist");
         assertThat(failed.get("recorded").asBoolean()).isFalse();
+        assertThat(repo.path().resolve("_events").resolve(failed.get("name").asText()))
+                .isDirectoryContaining("glob:**/disproven_*");
+    }
+
+    @Test
+    void whatTheBackupSkippedDoesNotExcuseLosingSomethingElse() throws IOException {
+        Database server = Servers.mariadb();
+        try {
+            server.execute(
+                    "CREATE DATABASE drill_late",
+                    "SET timestamp = 1000000000",
+                    "CREATE EVENT drill_late.once ON SCHEDULE AT '2002-01-01 00:00:00' DISABLE DO DO 0");
+            Lifeboat.succeed("backup", repo, server, "--database", "drill_late", "--name", "monday");
+        } finally {
+            server.dropSchemas("drill_late");
+        }
+        editManifest("monday", manifest -> manifest.put("skipped", 1));
+
+        Result result = drill(Product.MARIADB, "--json").expectExit(3);
+        assertThat(result.stderr()).contains("drill_late.once");
+        assertThat(result.json().get("recorded").asBoolean()).isFalse();
     }
 
     @Test
@@ -153,12 +192,19 @@ class DrillIT {
 
         Path sidecar = repo.path().resolve(name + ".md5");
         Files.writeString(sidecar, Files.readString(sidecar).replace(digest("MD5", before), digest("MD5", after)));
-        Path manifestFile = repo.path().resolve(name + ".manifest.json");
+        String sidecarSha256 = digest("SHA-256", Files.readAllBytes(sidecar));
+        editManifest(
+                name,
+                manifest -> manifest.put("sidecarSha256", sidecarSha256)
+                        .put("storedBytes", manifest.get("storedBytes").asLong() + after.length - before.length));
+    }
+
+    private void editManifest(String name, Consumer<ObjectNode> change) throws IOException {
+        Path file = repo.path().resolve(name + ".manifest.json");
         ObjectMapper json = new ObjectMapper();
-        ObjectNode manifest = (ObjectNode) json.readTree(manifestFile.toFile());
-        manifest.put("sidecarSha256", digest("SHA-256", Files.readAllBytes(sidecar)));
-        manifest.put("storedBytes", manifest.get("storedBytes").asLong() + after.length - before.length);
-        json.writeValue(manifestFile.toFile(), manifest);
+        ObjectNode manifest = (ObjectNode) json.readTree(file.toFile());
+        change.accept(manifest);
+        json.writeValue(file.toFile(), manifest);
     }
 
     private static String digest(String algorithm, byte[] bytes) throws NoSuchAlgorithmException {

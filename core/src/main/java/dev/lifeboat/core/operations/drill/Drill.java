@@ -1,6 +1,8 @@
 package dev.lifeboat.core.operations.drill;
 
 import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.dump.LogicalBackup;
+import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
@@ -8,6 +10,7 @@ import dev.lifeboat.core.operations.PhysicalRestore;
 import dev.lifeboat.core.operations.Restore;
 import dev.lifeboat.core.repository.EventLog;
 import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.repository.Proofs;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.restore.RestoreOptions;
@@ -23,8 +26,11 @@ import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -111,16 +117,45 @@ public final class Drill {
             Manifest backup = repository.resolve(
                     options.name(), options.series().orElse(null), kind -> kind != Manifest.Kind.STREAM);
             Flavour flavour = flavour(backup);
-            repository.read(backup).requireAll();
             Result result;
-            try (PrivateFolder folder = PrivateFolder.in(options.workFolder())) {
-                Drill drill = new Drill(options, backup, folder.path().resolve("data"), job);
-                result = backup.kind() == Manifest.Kind.LOGICAL ? drill.logical(flavour) : drill.physical(flavour);
+            try {
+                result = restoreAndCheck(options, repository, backup, flavour, job);
+            } catch (RuntimeException thrown) {
+                // A program that cannot prepare or start on the files only fails: it does not say whose fault that is.
+                Failure.Kind kind = Failure.of(thrown).kind();
+                if (!job.isCancelled() && (kind == Failure.Kind.DAMAGED || kind == Failure.Kind.FAILED)) {
+                    withdrawProof(repository, backup, job);
+                }
+                throw thrown;
             }
-            // What the backup itself left out is no news; what would not come back from it is.
-            boolean proven = result.verdict().isEmpty() && job.omissions().size() <= backup.skipped();
-            return proven ? record(repository, backup, result, job) : result;
+            if (result.verdict().isPresent()) {
+                withdrawProof(repository, backup, job);
+                return result;
+            }
+            return cameBackWhole(repository, backup, job) ? record(repository, backup, result, job) : result;
         }
+    }
+
+    private static Result restoreAndCheck(
+            Options options, Repository repository, Manifest backup, Flavour flavour, Job job) {
+        repository.read(backup).requireAll();
+        try (PrivateFolder folder = PrivateFolder.in(options.workFolder())) {
+            Drill drill = new Drill(options, backup, folder.path().resolve("data"), job);
+            return backup.kind() == Manifest.Kind.LOGICAL ? drill.logical(flavour) : drill.physical(flavour);
+        }
+    }
+
+    /** What the backup itself named is no news; anything else that would not come back from it is. */
+    private static boolean cameBackWhole(Repository repository, Manifest backup, Job job) {
+        if (job.omissions().isEmpty()) {
+            return true;
+        }
+        Set<String> known = backup.kind() == Manifest.Kind.LOGICAL
+                ? LogicalBackup.open(repository, backup).omissions().stream()
+                        .map(Event.Omission::object)
+                        .collect(Collectors.toSet())
+                : Set.of(backup.name());
+        return job.omissions().stream().allMatch(omission -> known.contains(omission.object()));
     }
 
     private Result logical(Flavour flavour) {
@@ -225,6 +260,14 @@ public final class Drill {
             job.checkCancelled();
             job.warn("The drill passed, but `list` and `check` will not know of it. " + failure.problem());
             return result;
+        }
+    }
+
+    private static void withdrawProof(Repository repository, Manifest backup, Job job) {
+        try {
+            repository.events().append(backup, Proofs.DISPROVEN, Map.of("id", backup.id()));
+        } catch (Failure failure) {
+            job.warn("The drill failed, but `list` and `check` will not know of it. " + failure.problem());
         }
     }
 

@@ -12,6 +12,7 @@ import dev.lifeboat.core.repository.Layout;
 import dev.lifeboat.core.repository.Lineage;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Presence;
+import dev.lifeboat.core.repository.Proofs;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.storage.ObjectInfo;
@@ -155,7 +156,7 @@ public final class Prune {
                 : keep.turnedTo(Action.DELETE, "abandoned");
     }
 
-    /** Old backups must not go on the strength of a new one that has lost objects. */
+    /** Old backups must not go on the strength of a new one that has lost objects, or would not restore. */
     private void requireSound(Manifest lastResort, Lineage lineage) {
         boolean reliedOn = decisions.values().stream()
                 .anyMatch(decision -> goes(decision.name())
@@ -168,6 +169,12 @@ public final class Prune {
                                 .formatted(lastResort.name(), damage.problem()),
                         "Take a new full backup, or delete that one, and prune again.");
             });
+            if (Proofs.of(repository, lastResort).failed() != null) {
+                throw Failure.damaged(
+                        "The newest backup, %s, failed its last drill, so nothing was deleted."
+                                .formatted(lastResort.name()),
+                        "Have it pass a drill, or take a new full backup, and prune again.");
+            }
         }
     }
 

@@ -13,12 +13,14 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.operations.FolderRepository;
 import dev.lifeboat.core.repository.BackupWriter;
 import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.repository.Proofs;
 import dev.lifeboat.core.repository.Repository;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -80,6 +82,17 @@ class PruneTest {
         Failure failure = catchThrowableOfType(Failure.class, () -> prune(false, jobAt(NOW)));
         assertThat(failure.kind()).isEqualTo(Failure.Kind.DAMAGED);
         assertThat(failure.problem()).contains("new/data/2.zst");
+        assertThat(folder.states()).containsExactly("old complete", "new complete");
+    }
+
+    @Test
+    void keepsEverythingWhenTheNewestFailedItsDrill() {
+        folder.add("old", "a", 48);
+        Manifest newest = folder.add("new", "a", 24);
+        try (Repository repository = folder.open(jobAt(NOW))) {
+            repository.events().append(newest, Proofs.DISPROVEN, Map.of());
+        }
+        assertThatThrownBy(() -> prune(false, jobAt(NOW))).hasMessageContaining("new, failed its last drill");
         assertThat(folder.states()).containsExactly("old complete", "new complete");
     }
 
