@@ -20,7 +20,9 @@ CREATE TABLE blurred (id INT PRIMARY KEY, f FLOAT DEFAULT 1.2345678, g FLOAT NOT
 INSERT INTO blurred (id) VALUES (1);
 INSERT INTO blurred (id, e, s, eu) VALUES (2,3,3,1);
 -- The same with no row to read a default from.
-CREATE TABLE blurred_empty LIKE blurred;
+CREATE TABLE blurred_empty (id INT PRIMARY KEY, f FLOAT DEFAULT 1.2345678, g FLOAT NOT NULL DEFAULT -16777215,
+  e ENUM('a😀','b') DEFAULT 'a😀', s SET('😀','😁') DEFAULT '😁', v VARCHAR(9) NOT NULL DEFAULT 'x😀', b VARBINARY(9) DEFAULT X'FF005C27F09F9880',
+  sj VARCHAR(5) CHARACTER SET sjis DEFAULT X'815FF040', u VARCHAR(5) CHARACTER SET utf16 DEFAULT 'é😀');
 -- Four-byte characters in expressions and partitions.
 CREATE TABLE expressions (v VARCHAR(9) NOT NULL, g VARCHAR(20) AS (CONCAT(v,'é😀')) STORED, d VARCHAR(20) DEFAULT (CONCAT('é😀','x')),
   CONSTRAINT not_grinning CHECK (v <> '😁é')) PARTITION BY LIST COLUMNS (v) (PARTITION p0 VALUES IN ('😀','é'), PARTITION p1 VALUES IN ('a'));
