@@ -100,8 +100,9 @@ need_demo_server() {
 
 need_test_servers() {
     system_packages 'mariadb-server mariadb-client mariadb-backup python3 age zstd lz4 xz-utils bzip2 time prometheus mydumper
-        clickhouse-server clickhouse-client xvfb xauth libgtk-3-0 libxtst6 fonts-dejavu-core' \
-        'mariadb@10.11 python age zstd lz4 xz coreutils gnu-time prometheus mydumper'
+        clickhouse-server clickhouse-client xvfb xauth libgtk-3-0 libxtst6 fonts-dejavu-core
+        systemd openssl fakeroot asciidoctor git' \
+        'mariadb@10.11 python age zstd lz4 xz coreutils gnu-time prometheus mydumper openssl asciidoctor'
     conda_packages mysql-8.4 mysql-server=8.4 mysql-client=8.4
     conda_packages minio minio-server minio-client rclone
     go_program fake-gcs-server github.com/fsouza/fake-gcs-server@v1.56.1
@@ -112,6 +113,7 @@ need_other_versions() {
     conda_packages mysql-5.7 mysql=5.7
     conda_packages mysql-8.0 mysql-server=8.0 mysql-client=8.0
     conda_packages mysql-9 mysql-server=9 mysql-client=9
+    [ "$(uname)" != Linux ] || conda_packages kubernetes kubernetes-server kubernetes-client etcd
 }
 
 need_peers() {
