@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param storedBytes 0 unless it is complete, like {@code rawBytes}
  * @param unchecked whether it came through a pipe, with nothing to show that its producer succeeded
  * @param parent the name of the backup that this increment builds on
- * @param lastProven when it last passed a drill
+ * @param lastProven when it last passed a drill, unless it has failed one since
  * @param recoverableUntil the last moment that archived binary logs can bring it to
  * @param problem why an unreadable backup is so
  */

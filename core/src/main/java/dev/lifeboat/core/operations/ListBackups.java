@@ -4,8 +4,8 @@ import dev.lifeboat.core.binlog.BinlogArchive;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Workers;
 import dev.lifeboat.core.repository.BackupEntry;
-import dev.lifeboat.core.repository.EventLog;
 import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.repository.Proofs;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
 import java.time.Instant;
@@ -55,11 +55,7 @@ public final class ListBackups {
         if (backup == null) {
             return BackupSummary.unfinished(entry);
         }
-        Instant proven = repository
-                .events()
-                .last(backup, EventLog.PROVEN)
-                .map(EventLog.Entry::time)
-                .orElse(null);
+        Instant proven = Proofs.of(repository, backup).passed();
         return BackupSummary.of(backup, proven, binlogs.window(backup).orElse(null));
     }
 }

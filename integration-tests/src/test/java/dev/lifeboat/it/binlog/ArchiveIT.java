@@ -6,22 +6,30 @@ import static org.awaitility.Awaitility.await;
 
 import dev.lifeboat.core.binlog.History;
 import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Secret;
 import dev.lifeboat.core.operations.PointInTime;
+import dev.lifeboat.core.repository.Identity;
+import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.it.fixture.Command;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Lifeboat;
+import dev.lifeboat.it.fixture.Loopback;
 import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.Running;
 import dev.lifeboat.it.fixture.Servers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -40,6 +48,10 @@ class ArchiveIT {
     void resumesAndRefusesWhatItCannotReach(Product product) throws IOException {
         try (Shop shop = Shop.withGtids(product)) {
             DatabaseServer server = shop.server;
+            server.execute(
+                    "CREATE DATABASE pitr_child",
+                    "CREATE TABLE pitr_child.items (id INT, FOREIGN KEY (id) REFERENCES pitr_shop.orders (id))",
+                    "CREATE USER pitr_reader");
             String early = shop.gtidOf("INSERT INTO pitr_other.log VALUES (1)");
             shop.backup("first");
             assertFails(Failure.Kind.REFUSED, "does not have", () -> shop.summary("first", "end"));
@@ -69,6 +81,7 @@ class ArchiveIT {
                     .extracting("transactions", "skipped")
                     .containsExactly(1L, 1L);
             assertFails(Failure.Kind.REFUSED, "involves both", () -> shop.summary("first", "end", "pitr_shop"));
+            assertFails(Failure.Kind.REFUSED, "foreign key", () -> shop.summary("first", both, "pitr_child"));
             assertFails(Failure.Kind.REFUSED, "already past", () -> shop.summary("first", early));
             assertFails(Failure.Kind.REFUSED, "already past", () -> shop.summary("first", "2020-01-01T00:00:00Z"));
             assertFails(Failure.Kind.REFUSED, "do not reach", () -> shop.summary("first", "2037-01-01T00:00:00Z"));
@@ -84,6 +97,8 @@ class ArchiveIT {
             try (PointInTime recovery = shop.plan("first", "end", Selection.all())) {
                 assertFails(
                         Failure.Kind.REFUSED, "already executed", () -> recovery.checkServer(Shop.settings(server)));
+                ServerSettings reader = ServerSettings.tcp(Loopback.HOST, server.port(), "pitr_reader", new Secret(""));
+                assertFails(Failure.Kind.REFUSED, "may not replay", () -> recovery.checkServer(reader));
                 Database otherVendor = Servers.target(product.isMariaDb() ? Product.MYSQL : Product.MARIADB);
                 assertFails(
                         Failure.Kind.REFUSED,
@@ -147,6 +162,19 @@ class ArchiveIT {
 
             follower.signal("TERM").await().expectExit(143);
             assertThat(shop.archive().omissions()).isEmpty();
+
+            shop.backup("sealed", "--recipient", Identity.generate().recipient());
+            List<Event> events = new CopyOnWriteArrayList<>();
+            shop.archive(new Job(events::add, Clock.systemUTC()));
+            assertThat(events)
+                    .filteredOn(Event.Warning.class::isInstance)
+                    .singleElement()
+                    .asString()
+                    .contains("without encryption");
+
+            shop.server.execute("CHANGE MASTER TO MASTER_HOST = '%s', MASTER_PORT = %d"
+                    .formatted(Loopback.HOST, shop.server.port()));
+            assertFails(Failure.Kind.REFUSED, "leaves replicated changes out", shop::archive);
         }
     }
 }

@@ -95,16 +95,17 @@ class RecoveryIT {
     }
 
     @Test
-    void stopsBeforeAGtidAfterAPhysicalBackup() {
+    void stopsAtATimeAfterAPhysicalBackup() {
         try (Shop shop = new Shop(Product.MARIADB)) {
             shop.backup("files", "--physical");
             work(shop);
             List<String> wanted = shop.server.fingerprint("pitr%");
-            String drop = shop.gtidOf("DROP TABLE pitr_shop.orders");
+            String moment = nextSecond(shop.server);
+            shop.server.execute("DROP TABLE pitr_shop.orders");
             shop.archive();
             Path datadir = Scratch.folder().resolve("data");
 
-            shop.restore("files", "--datadir", datadir, "--until", drop).expectExit(0);
+            shop.restore("files", "--datadir", datadir, "--until", moment).expectExit(0);
 
             try (DatabaseServer restored = DatabaseServer.open(Product.MARIADB, datadir)) {
                 assertThat(restored.fingerprint("pitr%")).isEqualTo(wanted);

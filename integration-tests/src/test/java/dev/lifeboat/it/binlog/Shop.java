@@ -66,7 +66,10 @@ final class Shop implements AutoCloseable {
 
     /** Returns the job, for what it reported. */
     Job archive() {
-        Job job = Job.silent();
+        return archive(Job.silent());
+    }
+
+    Job archive(Job job) {
         ArchiveBinlogs.run(new ArchiveBinlogs.Options(settings(server), settings, false, Duration.ofSeconds(1)), job);
         return job;
     }

@@ -72,6 +72,11 @@ class DrillIT {
         forge("monday", "tables/000001/000001.tsv.zst", rows -> rows.replace("bob", "eve"));
         Lifeboat.succeed("verify", repo, "monday");
         assertThat(drill(Product.MYSQL).expectExit(4).stderr()).contains("drill_shop.orders");
+        assertThat(Lifeboat.succeed("list", repo, "--json")
+                        .json()
+                        .at("/0/lastProven")
+                        .isTextual())
+                .isFalse();
         assertThat(Lifeboat.run("check", repo, "--max-drill-age", "1d")
                         .expectExit(4)
                         .stderr())
