@@ -20,12 +20,13 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
  * Streams a real mariabackup stream to and from MinIO, beside aws, rclone and mc. Arguments, all optional: the scale of
- * the database, the number of rounds, and which of {@code loopback}, {@code link} and {@code memory} to run.
+ * the database, the number of rounds, and which of {@code loopback}, {@code link}, {@code memory} and {@code untuned} to run.
  */
 public final class StreamBench {
     private static final double SCALE_FOR_1_GB = 2;
@@ -54,8 +55,12 @@ public final class StreamBench {
     public static void main(String[] args) throws Exception {
         double scale = args.length > 0 ? Double.parseDouble(args[0]) : SCALE_FOR_1_GB;
         int rounds = args.length > 1 ? Integer.parseInt(args[1]) : 3;
-        List<String> parts =
-                args.length > 2 ? List.of(args).subList(2, args.length) : List.of("loopback", "link", "memory");
+        List<String> parts = args.length > 2
+                ? List.of(args).subList(2, args.length)
+                : List.of("loopback", "link", "memory", "untuned");
+        if (!Files.exists(Lifeboat.PROGRAM.resolveSibling("../lib/lifeboat.jsa"))) {
+            System.out.println("This build has no class-data archive, so it starts more slowly than the shipped one.");
+        }
         Path stream = Scratch.folder().resolve("stream");
         try (DatabaseServer server = Films.server(Product.MARIADB, scale)) {
             Command.of(
@@ -76,10 +81,14 @@ public final class StreamBench {
                 bench.loopback();
             }
             if (parts.contains("link")) {
-                bench.longLink();
+                bench.overLongLink(bench::upload);
+                bench.overLongLink(bench::download);
             }
             if (parts.contains("memory")) {
                 bench.memory();
+            }
+            if (parts.contains("untuned")) {
+                bench.overLongLink(bench::untuned);
             }
         }
         System.exit(0);
@@ -93,8 +102,8 @@ public final class StreamBench {
         contenders.put("rclone", () -> piped(rclone(port)));
         contenders.put("mc", () -> piped(minio.mc("pipe", "--quiet", "test/" + bucket + "/object")));
         contenders.put(LIFEBOAT, () -> piped(put(port, "--compress", "none")));
-        contenders.put(LIFEBOAT_DEFAULT, () -> piped(put(port)));
-        Map<String, Measurement> results = race(contenders, rounds, this::emptyBucket);
+        Map<String, Measurement> results = race(contenders, this::emptyBucket);
+        once(LIFEBOAT_DEFAULT, piped(put(port)));
         Measurement ours = results.get(LIFEBOAT);
         double lead = Stream.of(AWS, "rclone", "mc")
                 .mapToDouble(peer -> ours.timesAsFastAs(results.get(peer)))
@@ -104,28 +113,30 @@ public final class StreamBench {
         Report.atMost("RSS, MB", ours.rssMb(), 185);
     }
 
-    private void longLink() throws IOException {
+    private void overLongLink(IntConsumer measure) throws IOException {
         try (Toxiproxy.Link link = Toxiproxy.to(minio.port())) {
             for (ToxicDirection direction : ToxicDirection.values()) {
                 link.proxy().toxics().latency("latency-" + direction, direction, ONE_WAY_MILLIS);
                 link.proxy().toxics().bandwidth("bandwidth-" + direction, direction, KILOBYTES_PER_SECOND);
             }
-            upload(link.port());
-            download(link.port());
+            measure.accept(link.port());
         }
+    }
+
+    private void untuned(int port) {
+        Report.heading("Upload over the long link, peers at their defaults");
+        once(AWS, piped(aws(port, "-", object())));
+        once("rclone", piped(rclone(port)));
     }
 
     private void upload(int port) {
         Report.heading("Upload over a long link: 45 ms each way, 8 MB/s a connection");
-        // No target rests on these two, and three runs of each would double the benchmark's time.
-        race(Map.of("aws (one run)", () -> piped(aws(port, "-", object()))), 1, this::emptyBucket);
-        race(Map.of("rclone (one run)", () -> piped(rclone(port))), 1, this::emptyBucket);
         Map<String, Supplier<Command>> contenders = new LinkedHashMap<>();
         contenders.put(
                 TUNED_RCLONE, () -> piped(rclone(port).with("--s3-upload-concurrency=16", "--s3-chunk-size=10M")));
         contenders.put(LIFEBOAT, () -> piped(put(port, "--compress", "none")));
-        contenders.put(LIFEBOAT_DEFAULT, () -> piped(put(port)));
-        Map<String, Measurement> results = race(contenders, rounds, this::emptyBucket);
+        Map<String, Measurement> results = race(contenders, this::emptyBucket);
+        once(LIFEBOAT_DEFAULT, piped(put(port)));
         Report.atLeast("times the tuned rclone", results.get(LIFEBOAT).timesAsFastAs(results.get(TUNED_RCLONE)), 1.5);
         Report.atMost("RSS, MB", results.get(LIFEBOAT).rssMb(), 417);
     }
@@ -138,10 +149,9 @@ public final class StreamBench {
         Map<String, Supplier<Command>> contenders = new LinkedHashMap<>();
         contenders.put(AWS, () -> compared(aws(port, object(), "-")));
         contenders.put(LIFEBOAT, () -> compared(Lifeboat.asShipped("get", repo(port), "backup")));
-        contenders.put(LIFEBOAT_DEFAULT, () -> compared(Lifeboat.asShipped("get", repo(port), "packed")));
-        Map<String, Measurement> results = race(contenders, rounds, () -> {});
+        Map<String, Measurement> results = race(contenders, () -> {});
+        once(LIFEBOAT_DEFAULT, compared(Lifeboat.asShipped("get", repo(port), "packed")));
         Report.atLeast("times aws", results.get(LIFEBOAT).timesAsFastAs(results.get(AWS)), 3);
-        emptyBucket();
     }
 
     private void memory() throws InterruptedException {
@@ -151,25 +161,33 @@ public final class StreamBench {
                     "Not measured: it needs " + Units.size((LONGER + 1) * bytes) + " free in " + stream.getParent());
             return;
         }
-        Measurement once = Report.row(LIFEBOAT, Measurement.of(piped(put(minio.port(), "--compress", "none"))), bytes);
-        emptyBucket();
+        Measurement shorter = once(LIFEBOAT, piped(put(minio.port(), "--compress", "none")));
         Path pipe = stream.resolveSibling("pipe");
         Command.of("mkfifo", pipe).succeed();
         Thread writer = new Thread(() -> RepeatedStream.write(stream, LONGER, pipe));
+        writer.setDaemon(true);
         writer.start();
         Measurement longer =
                 Measurement.of(put(minio.port(), "--compress", "none").stdin(pipe));
         writer.join();
         Report.row(LIFEBOAT + ", ten times", longer, LONGER * bytes);
         // The leeway is for two chunks and the compiler's work, which differ between any two runs.
-        Report.atMost("RSS, long over short", longer.rssMb() / once.rssMb(), 1.15);
+        Report.atMost("RSS, long over short", longer.rssMb() / shorter.rssMb(), 1.15);
         Report.atMost("RSS of the long one, MB", longer.rssMb(), 185);
+        emptyBucket();
+    }
+
+    /** For what no speed target rests on: three runs of each would double the benchmark's time. */
+    private Measurement once(String name, Command command) {
+        Measurement run = Report.row(name + ", one run", Measurement.of(command), bytes);
+        emptyBucket();
+        return run;
     }
 
     /** The contenders take turns, so that a slow spell of the machine hits them alike. */
-    private Map<String, Measurement> race(Map<String, Supplier<Command>> contenders, int times, Runnable afterEach) {
+    private Map<String, Measurement> race(Map<String, Supplier<Command>> contenders, Runnable afterEach) {
         Map<String, List<Measurement>> runs = new LinkedHashMap<>();
-        for (int round = 0; round < times; round++) {
+        for (int round = 0; round < rounds; round++) {
             contenders.forEach((name, command) -> {
                 runs.computeIfAbsent(name, unused -> new ArrayList<>()).add(Measurement.of(command.get()));
                 afterEach.run();

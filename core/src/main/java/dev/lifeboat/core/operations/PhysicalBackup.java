@@ -60,6 +60,7 @@ public final class PhysicalBackup {
                 Intake intake = new Intake(backup, job);
                 BackupInfo info = new Capture(tool, options.server(), threads, options.programOptions())
                         .run(fromLsn, intake, job);
+                server.requireSourceOf(info, options.server(), job);
                 if (parent != null) {
                     // It may have been deleted between our choosing it and our claim.
                     requireChain(parent, repository, List.of(parent));

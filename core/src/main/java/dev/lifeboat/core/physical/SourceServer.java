@@ -12,6 +12,7 @@ import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
+import dev.lifeboat.core.xbstream.BackupInfo;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -62,6 +63,32 @@ public record SourceServer(
             throw Failure.refused(
                     "Cannot add an increment to %s: it %s.".formatted(parent.name(), reason),
                     "Take a full backup, without --incremental.");
+        }
+    }
+
+    /**
+     * Nothing in MariaDB's files says whose they are. Given a server on another host, mariabackup locks that one, copies
+     * the files that lie at the same path here, and succeeds if their redo log is ahead.
+     */
+    public void requireSourceOf(BackupInfo info, ServerSettings settings, Job job) {
+        long copied = Descriptions.lsns(info).to();
+        if (!version.mariaDb() || copied <= lsn.orElse(copied)) {
+            return;
+        }
+        long reached;
+        try {
+            reached = inspect(settings, job).lsn().orElse(copied);
+        } catch (Failure failure) {
+            job.checkCancelled();
+            job.warn("Could not confirm that the files are those of %s. %s"
+                    .formatted(settings.address(), failure.problem()));
+            return;
+        }
+        if (reached < copied) {
+            throw Failure.refused(
+                    "The files that were copied are another server's: they reach LSN %d, and %s has only reached %d."
+                            .formatted(copied, settings.address(), reached),
+                    "Run a physical backup on the server's host, or take a logical one.");
         }
     }
 

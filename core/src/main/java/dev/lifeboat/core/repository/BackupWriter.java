@@ -2,6 +2,7 @@ package dev.lifeboat.core.repository;
 
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Workers;
 import dev.lifeboat.core.storage.Tier;
 import dev.lifeboat.core.transfer.Buffer;
 import dev.lifeboat.core.transfer.Codec;
@@ -104,7 +105,12 @@ public final class BackupWriter implements AutoCloseable {
             Manifest.@Nullable Chunks stream,
             Compression compression) {
         upload.finish();
-        requireAllStored();
+        // A backup that was paused for long looks abandoned, and may have been cleared away under its writer.
+        try (Workers checks = new Workers("commit", job)) {
+            checks.start(this::requireAllStored);
+            checks.start(this::requireOwnClaim);
+            checks.join();
+        }
         byte[] sidecar = Sidecar.write(stored);
         transfer.put(Layout.sidecar(name), sidecar);
         Manifest manifest = new Manifest(
@@ -156,7 +162,7 @@ public final class BackupWriter implements AutoCloseable {
     /** Leaves the sealing to the pipeline, so that one producer can keep every core busy. */
     void submitPlain(String path, Buffer plain, Sealer chunkSealer) {
         rawBytes.addAndGet(plain.size());
-        submit(path, plain, Tier.DATA, chunkSealer);
+        submit(path, plain, Tier.DATA, chunkSealer.suffix().isEmpty() ? Codec.NONE : chunkSealer);
     }
 
     private ObjectWriter open(String path, long expectedSize) {
@@ -175,7 +181,6 @@ public final class BackupWriter implements AutoCloseable {
         upload.submit(Layout.object(name, path), buffer, tier, codec, object -> stored.put(path, object));
     }
 
-    /** A backup that was paused for long looks abandoned, and may have been cleared away under its writer. */
     private void requireAllStored() {
         Map<String, Long> sizes = new HashMap<>();
         transfer.list(Layout.object(name, "")).forEach(object -> sizes.put(object.key(), object.size()));
@@ -185,6 +190,9 @@ public final class BackupWriter implements AutoCloseable {
                 throw disturbed(path + " is no longer there as it was written");
             }
         }
+    }
+
+    private void requireOwnClaim() {
         byte[] own = StoredJson.write(claim);
         if (transfer.getIfPresent(Layout.started(name))
                 .filter(found -> Arrays.equals(found, own))

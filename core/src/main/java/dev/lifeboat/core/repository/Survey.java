@@ -1,5 +1,6 @@
 package dev.lifeboat.core.repository;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Workers;
@@ -88,13 +89,23 @@ final class Survey {
 
     private Optional<Started> claim(String name) {
         String key = Layout.started(name);
-        return transfer.getIfPresent(key).map(json -> {
+        return transfer.getIfPresent(key).filter(json -> !isForeign(json, key)).map(json -> {
             try {
                 return StoredJson.read(json, Started.class, key);
             } catch (Failure unreadable) {
                 return unknown(key);
             }
         });
+    }
+
+    /** Other programs write a started.json too. Their folder must not pass for a failed backup, which prune removes. */
+    private static boolean isForeign(byte[] json, String key) {
+        try {
+            JsonNode document = StoredJson.read(json, JsonNode.class, key);
+            return document.isContainerNode() && !document.path("format").isInt();
+        } catch (Failure damaged) {
+            return false;
+        }
     }
 
     private Started unknown(String key) {

@@ -93,22 +93,29 @@ public final class Upload implements AutoCloseable {
         Stored stored;
         cores.acquire();
         try {
-            // Input and output exist side by side for a while.
-            account(inputBytes, 0);
-            output = encoder.apply(input);
+            output = encode(input, inputBytes, encoder);
             stored = new Stored(key, output.size(), Md5.of(output));
         } finally {
             cores.release();
         }
-        if (!output.equals(input)) {
-            input.release();
-        }
-        long outputBytes = PagePool.footprint(output.size());
-        account(outputBytes - 2 * inputBytes, 0);
         transfer.send(stored, output, tier, gate);
         output.release();
         onStored.accept(stored);
-        account(-outputBytes, -1);
+        account(-PagePool.footprint(stored.size()), -1);
+    }
+
+    /** Room for a copy is held no longer than needed: when memory is the limit, the producer is waiting for it. */
+    private Buffer encode(Buffer input, long inputBytes, Codec encoder) throws IOException {
+        if (encoder.equals(Codec.NONE)) {
+            return input;
+        }
+        account(inputBytes, 0);
+        Buffer output = encoder.apply(input);
+        if (!output.equals(input)) {
+            input.release();
+        }
+        account(PagePool.footprint(output.size()) - 2 * inputBytes, 0);
+        return output;
     }
 
     private boolean hasRoom(long bytes) {

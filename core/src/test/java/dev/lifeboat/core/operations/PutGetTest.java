@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.Optional;
 import java.util.zip.GZIPOutputStream;
@@ -105,6 +106,19 @@ class PutGetTest {
                 .singleElement()
                 .asString()
                 .contains("full/stream/00000001.zst is missing");
+    }
+
+    @Test
+    void anotherProgramsFolderIsNotAFailedBackupButOneWithADamagedClaimIs() throws IOException {
+        Path theirs = Files.createDirectories(folder.resolve("repo/theirs")).resolve("started.json");
+        Files.writeString(theirs, "{\"timestamp\": 1700000000}");
+        assertThatThrownBy(() -> delete("theirs")).hasMessageContaining("no backup named theirs");
+        assertThat(theirs).exists();
+
+        Files.writeString(theirs, "{\"format\": 1, \"id");
+        Files.setLastModifiedTime(theirs, FileTime.fromMillis(0));
+        delete("theirs");
+        assertThat(theirs).doesNotExist();
     }
 
     private static byte[] backup(long from, long to) {

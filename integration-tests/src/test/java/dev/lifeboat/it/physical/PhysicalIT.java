@@ -208,6 +208,22 @@ class PhysicalIT {
     }
 
     @Test
+    void anotherServersFilesAreNotTakenForThisOnes() throws IOException {
+        Repo repo = Repo.folder();
+        try (DatabaseServer remote = DatabaseServer.start(Product.MARIADB, "--innodb-log-file-size=16M")) {
+            // A checkpoint, so that the files here are well ahead of the server that is asked.
+            server.execute("SET GLOBAL innodb_log_checkpoint_now = 1");
+            // As on two hosts, the path that the one server names leads to the other's files.
+            Files.move(remote.datadir(), remote.datadir().resolveSibling("moved"));
+            Files.createSymbolicLink(remote.datadir(), server.datadir());
+            Result mixed = Lifeboat.run("backup", repo, remote, "--physical", "--name", "b");
+            Files.delete(remote.datadir());
+            assertThat(mixed.expectExit(5).stderr()).contains("another server's");
+        }
+        assertThat(repo.path().resolve("b.manifest.json")).doesNotExist();
+    }
+
+    @Test
     void aChainInXbcloudsLayoutIsListedVerifiedAndRestored() throws IOException {
         Repo repo = Repo.folder();
         XbcloudLayout.write(

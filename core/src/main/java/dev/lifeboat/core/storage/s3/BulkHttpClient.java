@@ -35,6 +35,7 @@ import software.amazon.awssdk.http.ExecutableHttpRequest;
 import software.amazon.awssdk.http.HttpExecuteRequest;
 import software.amazon.awssdk.http.HttpExecuteResponse;
 import software.amazon.awssdk.http.SdkHttpClient;
+import software.amazon.awssdk.http.SdkHttpMethod;
 import software.amazon.awssdk.http.SdkHttpRequest;
 import software.amazon.awssdk.http.SdkHttpResponse;
 
@@ -51,7 +52,7 @@ final class BulkHttpClient implements SdkHttpClient {
     private final AtomicLong quickestAnswerNanos = new AtomicLong(Long.MAX_VALUE);
 
     /**
-     * Whether the last large body was accepted. Until one is, each asks first, so that a refusal does not cost a body.
+     * Whether the last PUT was accepted. Until one is, each large body asks first, so that a refusal does not cost it.
      */
     private volatile boolean bodiesWelcome;
 
@@ -116,8 +117,7 @@ final class BulkHttpClient implements SdkHttpClient {
         Optional<StreamedBody> body =
                 execution.contentStreamProvider().map(content -> new StreamedBody(content, length));
         body.ifPresent(request::setEntity);
-        boolean large = length > LARGE_BODY;
-        if (large && !bodiesWelcome) {
+        if (length > LARGE_BODY && !bodiesWelcome) {
             request.addHeader("Expect", "100-continue");
         }
         return new ExecutableHttpRequest() {
@@ -146,7 +146,7 @@ final class BulkHttpClient implements SdkHttpClient {
                     }
                     return answer.build();
                 } finally {
-                    if (large) {
+                    if (signed.method() == SdkHttpMethod.PUT) {
                         bodiesWelcome = accepted;
                     }
                 }
