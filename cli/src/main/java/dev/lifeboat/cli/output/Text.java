@@ -32,13 +32,7 @@ public final class Text {
         if (!failure.remedy().isEmpty()) {
             out.println(failure.remedy());
         }
-        for (Throwable suppressed : failure.getSuppressed()) {
-            if (suppressed instanceof Failure also
-                    && also.kind() != Failure.Kind.CANCELLED
-                    && !also.problem().equals(failure.problem())) {
-                out.println("Also: " + also.problem() + " " + also.remedy());
-            }
-        }
+        failure.aftermath().forEach(also -> out.println("Also: " + also.problem() + " " + also.remedy()));
         if (stackTrace) {
             failure.printStackTrace(out);
         }

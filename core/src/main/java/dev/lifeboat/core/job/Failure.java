@@ -1,5 +1,7 @@
 package dev.lifeboat.core.job;
 
+import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -73,6 +75,15 @@ public final class Failure extends RuntimeException {
     /** The same failure with the error behind it, which {@code --verbose} shows. */
     public Failure because(Throwable cause) {
         return new Failure(kind, problem(), remedy, cause);
+    }
+
+    /** What went wrong while cleaning up after this failure, such as settings that could not be put back. */
+    public List<Failure> aftermath() {
+        return Arrays.stream(getSuppressed())
+                .filter(Failure.class::isInstance)
+                .map(Failure.class::cast)
+                .filter(also -> also.kind != Kind.CANCELLED && !also.problem().equals(problem()))
+                .toList();
     }
 
     public Kind kind() {

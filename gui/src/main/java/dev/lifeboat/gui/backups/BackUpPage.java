@@ -1,6 +1,7 @@
 package dev.lifeboat.gui.backups;
 
 import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.config.Setting;
 import dev.lifeboat.core.dump.DumpOptions;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
@@ -37,7 +38,7 @@ final class BackUpPage implements Page {
         this.workspace = workspace;
         this.repository = repository;
         server = new ServerChooser(workspace);
-        recipients.setText(workspace.connections().recipientsOf(repository).stream()
+        recipients.setText(workspace.connections().inProfilesOf(repository, Setting.RECIPIENTS).stream()
                 .map(Recipient::toString)
                 .collect(Collectors.joining(", ")));
         Banner complaint = new Banner("complaint");

@@ -1,6 +1,7 @@
 package dev.lifeboat.gui.backups;
 
 import atlantafx.base.theme.Styles;
+import dev.lifeboat.core.config.Setting;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.operations.BackupSummary;
@@ -95,6 +96,11 @@ final class ContentsPane {
 
     private void askForIdentity(Connection repository, BackupSummary backup, Optional<Failure> lastTry) {
         Banner complaint = new Banner("contents-failure");
+        if (identityField.getText().isEmpty()) {
+            workspace.connections().inProfilesOf(repository, Setting.IDENTITY).stream()
+                    .findFirst()
+                    .ifPresent(file -> identityField.setText(file.toString()));
+        }
         lastTry.ifPresent(complaint::show);
         Button unlock = Ui.primary(
                 "unlock",

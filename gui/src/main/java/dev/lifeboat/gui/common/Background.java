@@ -47,6 +47,11 @@ public final class Background {
         }
     }
 
+    /** Withdraws what {@link #stopAll} was to do afterwards. */
+    public void stayOpen() {
+        whenIdle = null;
+    }
+
     private static <T> Runnable attempt(Job job, Function<Job, T> work, Consumer<T> done, Consumer<Failure> failed) {
         try {
             T result = work.apply(job);

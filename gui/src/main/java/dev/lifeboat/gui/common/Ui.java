@@ -1,6 +1,7 @@
 package dev.lifeboat.gui.common;
 
 import atlantafx.base.theme.Styles;
+import dev.lifeboat.core.job.Units;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.function.Function;
@@ -167,6 +168,12 @@ public final class Ui {
         TableColumn<T, T> column = column(table, title, width, text);
         column.getStyleClass().add("figures");
         return column;
+    }
+
+    /** A server setting's value, with a number of bytes made readable. */
+    public static String settingValue(String name, String value) {
+        boolean bytes = name.matches(".*(_size|log_capacity|_packet)") && value.matches("[0-9]{1,18}");
+        return bytes ? Units.size(Long.parseLong(value)) : value;
     }
 
     public static void copy(String text) {

@@ -7,7 +7,6 @@ import dev.lifeboat.core.config.SecretSource;
 import dev.lifeboat.core.config.Setting;
 import dev.lifeboat.core.config.Settings;
 import dev.lifeboat.core.job.Failure;
-import dev.lifeboat.core.repository.Recipient;
 import dev.lifeboat.gui.common.Background;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -68,11 +67,11 @@ public final class Connections {
         return secret == null ? connection : connection.withSecret(secret);
     }
 
-    /** The keys for which the profiles that write to this repository encrypt. */
-    public List<Recipient> recipientsOf(Connection repository) {
+    /** A list setting, such as the recipients, gathered from the profiles that use this repository. */
+    public <T> List<T> inProfilesOf(Connection repository, Setting<List<T>> setting) {
         return profiles.stream()
                 .filter(profile -> profile.get(Setting.REPOSITORY).equals(Optional.of(repository.name())))
-                .flatMap(profile -> profile.list(Setting.RECIPIENTS).stream())
+                .flatMap(profile -> profile.list(setting).stream())
                 .distinct()
                 .toList();
     }

@@ -39,13 +39,7 @@ final class JobDetails {
     private static Node settings(JobState state) {
         TableView<Event.Setting> table = Ui.table("settings", "Server settings", state.settings);
         Ui.column(table, "Setting", 250, Event.Setting::name);
-        Ui.column(
-                table,
-                "Now",
-                190,
-                setting -> setting.restored()
-                        ? "✓ back to " + setting.original()
-                        : setting.tuned() + " (was " + setting.original() + ")");
+        Ui.column(table, "Now", 190, JobDetails::now);
         table.getColumns().forEach(column -> column.setSortable(false));
         table.setPrefHeight(100);
         return Ui.shownWhen(
@@ -72,6 +66,13 @@ final class JobDetails {
             super.updateItem(line, empty);
             setText(line);
         }
+    }
+
+    private static String now(Event.Setting setting) {
+        String original = Ui.settingValue(setting.name(), setting.original());
+        return setting.restored()
+                ? "✓ back to " + original
+                : "%s (was %s)".formatted(Ui.settingValue(setting.name(), setting.tuned()), original);
     }
 
     private static String phase(Event.TableProgress table) {

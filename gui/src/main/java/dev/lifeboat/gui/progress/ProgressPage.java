@@ -3,14 +3,15 @@ package dev.lifeboat.gui.progress;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.restore.RestoreEngine;
 import dev.lifeboat.gui.common.Banner;
 import dev.lifeboat.gui.common.Page;
 import dev.lifeboat.gui.common.Ui;
 import dev.lifeboat.gui.connections.Workspace;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import javafx.animation.Animation;
 import javafx.animation.KeyFrame;
 import javafx.animation.Timeline;
@@ -25,9 +26,6 @@ import javafx.util.Duration;
 /** Runs an activity, shows how it goes, and then how it ended. */
 public final class ProgressPage implements Page {
     private static final int CAUTIONS_SHOWN = 3;
-    /** After any other failure the same restore would only fail in the same way. */
-    private static final Set<Failure.Kind> WORTH_RESUMING =
-            Set.of(Failure.Kind.CANCELLED, Failure.Kind.UNREACHABLE, Failure.Kind.FAILED);
 
     private final Workspace workspace;
     private final Activity activity;
@@ -124,12 +122,19 @@ public final class ProgressPage implements Page {
     }
 
     private void failed(Failure failure) {
-        resumable.set(activity.resumption().isPresent() && WORTH_RESUMING.contains(failure.kind()));
-        if (failure.kind() == Failure.Kind.CANCELLED) {
-            end(Banner.Tone.CAUTION, "Stopped before the end.", resumable.get() ? "Resume carries on from here." : "");
-        } else {
-            end(Banner.Tone.BAD, failure.problem(), failure.remedy());
+        resumable.set(activity.resumption().isPresent() && failure.remedy().contains(RestoreEngine.RESUME_ADVICE));
+        String remedy = failure.remedy().replace(RestoreEngine.RESUME_ADVICE, "Resume carries on from here.");
+        boolean stopped = failure.kind() == Failure.Kind.CANCELLED;
+        if (stopped && failure.aftermath().isEmpty()) {
+            end(Banner.Tone.CAUTION, "Stopped before the end.", resumable.get() ? remedy : "");
+            return;
         }
+        // Even if the window was being closed, this must be read.
+        workspace.background().stayOpen();
+        String aftermath = failure.aftermath().stream()
+                .map(also -> "\n" + also.problem() + " " + also.remedy())
+                .collect(Collectors.joining());
+        end(Banner.Tone.BAD, failure.problem(), remedy + aftermath);
     }
 
     private void end(Banner.Tone tone, String headline, String detail) {

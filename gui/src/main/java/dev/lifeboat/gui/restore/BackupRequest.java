@@ -71,6 +71,6 @@ record BackupRequest(
                 until.map(RecoveryTarget::parse),
                 Optional.empty(),
                 dryRun);
-        return Recovery.run(options, plan -> {}, job);
+        return Recovery.run(options, mode::check, job);
     }
 }

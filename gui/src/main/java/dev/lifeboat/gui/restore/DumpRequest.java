@@ -31,7 +31,7 @@ record DumpRequest(Path dump, Connection server, Optional<String> schema, Option
     @Override
     public Outcome run(Mode mode, Job job) {
         return Request.outcome(Objects.requireNonNull(
-                Import.run(options(mode, job), plan -> {}, job).report()));
+                Import.run(options(mode, job), mode::check, job).report()));
     }
 
     @Override

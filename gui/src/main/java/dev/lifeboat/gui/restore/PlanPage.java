@@ -64,7 +64,7 @@ final class PlanPage implements Page {
 
     /** Planned as if replacing were allowed, so that it lists what would be replaced rather than refusing. */
     private Request.Preview plan(Job job) {
-        Request.Preview fresh = request.plan(new Request.Mode(true, false), job);
+        Request.Preview fresh = request.plan(Request.Mode.planning(false), job);
         boolean unobstructed = fresh.plan().refusals().isEmpty()
                 && fresh.plan().objects(RestorePlan.Action.REPLACE).isEmpty();
         // What stands in the way may be an earlier, interrupted run of this very restore.
@@ -72,7 +72,7 @@ final class PlanPage implements Page {
             return fresh;
         }
         try {
-            Request.Preview resumed = request.plan(new Request.Mode(true, true), job);
+            Request.Preview resumed = request.plan(Request.Mode.planning(true), job);
             return resumed.plan().resuming() && resumed.plan().refusals().isEmpty() ? resumed : fresh;
         } catch (Failure nothingToResume) {
             return fresh;
@@ -81,8 +81,7 @@ final class PlanPage implements Page {
 
     private void offer(Request.Preview preview) {
         RestorePlan plan = preview.plan();
-        boolean replaces = !plan.objects(RestorePlan.Action.REPLACE).isEmpty();
-        Request.Mode mode = new Request.Mode(replaces, plan.resuming());
+        Request.Mode mode = Request.Mode.approving(plan);
         body.getChildren().setAll(Ui.grow(Ui.scrolling(PlanView.of(preview))), commandLine(mode));
         if (plan.resuming()) {
             start.setText("_Resume");
@@ -99,7 +98,7 @@ final class PlanPage implements Page {
             return;
         }
         start.setOnAction(event -> begin(mode));
-        if (replaces) {
+        if (mode.overwrite()) {
             body.getChildren().add(confirmation());
         } else {
             start.setDisable(false);
@@ -132,7 +131,7 @@ final class PlanPage implements Page {
     }
 
     private void begin(Request.Mode mode) {
-        Function<Job, Outcome> resume = job -> request.run(new Request.Mode(mode.overwrite(), true), job);
+        Function<Job, Outcome> resume = job -> request.run(mode.resuming(), job);
         ProgressPage.start(
                 workspace,
                 new Activity(

@@ -82,7 +82,12 @@ final class PlanView {
                 "For",
                 110,
                 change -> change.scope() == SettingChange.Scope.GLOBAL ? "whole server" : "this restore");
-        Ui.column(table, "Change", 200, change -> change.original() + " → " + change.tuned());
+        Ui.column(
+                table,
+                "Change",
+                200,
+                change -> Ui.settingValue(change.name(), change.original()) + " → "
+                        + Ui.settingValue(change.name(), change.tuned()));
         Ui.column(table, "Why", 380, SettingChange::reason);
         return fitted(table, plan.settings().size());
     }

@@ -1,6 +1,7 @@
 package dev.lifeboat.gui.restore;
 
 import dev.lifeboat.core.binlog.ReplayPlan;
+import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.operations.Recovery;
@@ -11,11 +12,45 @@ import dev.lifeboat.gui.progress.Outcome;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A restore as the user has described it. Each kind maps to one operation of the core, and to one command line. */
 interface Request {
     /** What the plan, and the user's answer to it, add to a request. */
-    record Mode(boolean overwrite, boolean resume) {
+    record Mode(boolean overwrite, boolean resume, Set<String> approved) {
+        static Mode planning(boolean resume) {
+            return new Mode(true, resume, Set.of());
+        }
+
+        /** Allows replacing exactly what this plan lists. */
+        static Mode approving(RestorePlan plan) {
+            Set<String> replaced = replacedBy(plan).collect(Collectors.toSet());
+            return new Mode(!replaced.isEmpty(), plan.resuming(), replaced);
+        }
+
+        Mode resuming() {
+            return new Mode(overwrite, true, approved);
+        }
+
+        /** The target may have changed between showing the plan and starting. */
+        void check(RestorePlan plan) {
+            replacedBy(plan)
+                    .filter(name -> overwrite && !approved.contains(name))
+                    .findFirst()
+                    .ifPresent(name -> {
+                        throw Failure.refused(
+                                "The %s has appeared since you saw the plan. Nothing was changed.".formatted(name),
+                                "Ask for the restore again to see a new plan.");
+                    });
+        }
+
+        private static Stream<String> replacedBy(RestorePlan plan) {
+            return plan.objects(RestorePlan.Action.REPLACE).stream()
+                    .map(item -> item.kind().noun() + " " + item.name());
+        }
+
         RestoreOptions.Builder options() {
             return RestoreOptions.builder()
                     .existing(overwrite ? RestoreOptions.Existing.OVERWRITE : RestoreOptions.Existing.REFUSE)
@@ -65,7 +100,7 @@ interface Request {
                 : "";
         String proof = report.verifiedTables() == 0
                 ? "The rows were not read back."
-                : "Verified: %s read back, and equal to the backup."
+                : "Verified: %s read back, and found to match the backup."
                         .formatted(Units.count(report.verifiedTables(), "table"));
         return new Outcome(headline, where + proof);
     }

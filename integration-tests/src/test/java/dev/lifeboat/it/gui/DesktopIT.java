@@ -164,6 +164,21 @@ class DesktopIT {
     }
 
     @Test
+    void aTableThatAppearsAfterThePlanIsNotReplaced() throws Exception {
+        server.execute("CREATE DATABASE shop", "CREATE TABLE shop.orders (id INT)");
+        try (App app = App.with(home, repo, server, "root")) {
+            app.tick("shop")
+                    .click("restore")
+                    .click("as-original")
+                    .click("review")
+                    .type("confirm", "production");
+            server.execute("CREATE TABLE shop.customers (id INT)", "INSERT INTO shop.customers VALUES (9)");
+            app.click("start").waitFor("result", "shop.customers has appeared");
+        }
+        assertThat(server.column("SELECT id FROM shop.customers")).containsExactly("9");
+    }
+
+    @Test
     void anUnreachableBucketIsExplainedAndCanBeTriedAgain() throws Exception {
         try (Toxiproxy.Link link = Toxiproxy.to(Servers.minio().port())) {
             link.proxy().disable();
