@@ -5,6 +5,7 @@ import static dev.lifeboat.core.config.Group.REPOSITORIES;
 import static dev.lifeboat.core.config.Group.SERVERS;
 
 import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.repository.Compression;
 import dev.lifeboat.core.repository.Recipient;
@@ -65,7 +66,11 @@ public final class Setting<T> {
 
     public static final Setting<String> SERVER = text(PROFILES, "server");
     public static final Setting<String> REPOSITORY = text(PROFILES, "repository");
-    public static final Setting<String> SERIES = text(PROFILES, "series");
+    public static final Setting<String> SERIES = checked(PROFILES, "series", series -> {
+        if (series.isBlank()) {
+            throw Failure.usage("The name is empty.", "Name the series, or remove the line to use the profile's name.");
+        }
+    });
     public static final Setting<List<String>> DATABASES =
             texts("databases", name -> Selection.of(List.of(name), List.of(), List.of()));
     public static final Setting<List<String>> TABLES =

@@ -106,6 +106,7 @@ class ConfigTest {
             max-age = "26h"     | max-age = 26         | line 24: max-age: '26' is not a duration | 26h
             server = "main"     | server = "mian"      | line 15: server: The configuration has no server named 'mian' | nearest is 'main'
             keep-daily = 7      | recipients = ["age1"]| line 23: recipients: | age1
+            keep-daily = 7      | series = ""          | line 23: series: The name is empty | remove the line
             keep-daily = 7      | host = "db2"         | line 23: Unknown key 'host' | [servers.NAME]
             port = 3307         | password-env = "PW"  | more than one source | Keep one
             port = 3307         | password = "hunter2" | line 4: A password cannot stand in this file | password-env
