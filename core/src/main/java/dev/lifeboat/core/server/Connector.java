@@ -150,6 +150,11 @@ final class Connector {
         if (code == 3159 || problem.contains("SSL Connection required")) {
             return Failure.failed(problem, "Choose an --ssl-mode that the server supports, or set up TLS on it.");
         }
+        if (problem.contains("Unable to load authentication plugin")) {
+            return Failure.failed(
+                    problem,
+                    "Lifeboat cannot log in that way. Use an account with mysql_native_password, caching_sha2_password or socket authentication.");
+        }
         if (network) {
             return Failure.unreachable(
                     problem,

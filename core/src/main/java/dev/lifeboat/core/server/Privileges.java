@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,6 +74,14 @@ public final class Privileges {
     /** Whether it is granted on {@code *.*}, even if it is revoked for some schema. */
     public boolean global(String privilege) {
         return grants.stream().anyMatch(grant -> grant.schema() == null && grant.gives(privilege));
+    }
+
+    /** The schemas that are excepted from some grant on {@code *.*}. The account may not see them at all. */
+    public List<String> partlyRevoked() {
+        return revokes.stream()
+                .flatMap(revoke -> Stream.ofNullable(revoke.schema()))
+                .distinct()
+                .toList();
     }
 
     public boolean onSchema(String privilege, String schema) {

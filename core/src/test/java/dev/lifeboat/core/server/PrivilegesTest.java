@@ -36,5 +36,6 @@ class PrivilegesTest {
         Privileges privileges = of(false, "GRANT SELECT ON *.* TO `u`@`%`", "REVOKE SELECT ON `a_b`.* FROM `u`@`%`");
         assertThat(Stream.of("a_b", "axb").filter(schema -> privileges.onSchema("SELECT", schema)))
                 .containsExactly("axb");
+        assertThat(privileges.partlyRevoked()).containsExactly("a_b");
     }
 }

@@ -17,12 +17,13 @@ import org.junit.jupiter.params.provider.EnumSource;
 class DoctorIT {
     @ParameterizedTest
     @EnumSource(names = {"MYSQL", "MARIADB"})
-    void theGrantsThatItPrintsAreEnoughForABackup(Product product) {
+    void theGrantsThatItPrintsAreEnoughForABackupAndARestore(Product product) {
         Database database = Servers.source(product);
         database.execute(
                 "CREATE DATABASE doctor_shop",
                 "CREATE TABLE doctor_shop.t (id INT PRIMARY KEY)",
                 "CREATE PROCEDURE doctor_shop.p() SELECT 1",
+                "CREATE DEFINER = doctor_gone PROCEDURE doctor_shop.orphan() SELECT 1",
                 "CREATE USER doctor_user IDENTIFIED BY 'sesame'",
                 "GRANT SELECT ON doctor_shop.* TO doctor_user");
         try {
@@ -50,8 +51,15 @@ class DoctorIT {
                             .findValue("binlog")
                             .has("position"))
                     .isTrue();
+
+            database.execute("DROP DATABASE doctor_shop");
+            Lifeboat.succeed("restore", "latest", common);
+            assertThat(
+                            database.column(
+                                    "SELECT ROUTINE_NAME FROM information_schema.ROUTINES WHERE ROUTINE_SCHEMA = 'doctor_shop'"))
+                    .containsExactlyInAnyOrder("p", "orphan");
         } finally {
-            database.execute("DROP DATABASE doctor_shop", "DROP USER doctor_user");
+            database.execute("DROP DATABASE IF EXISTS doctor_shop", "DROP USER doctor_user");
         }
     }
 

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -36,9 +37,11 @@ final class PrivilegeChecks {
     private final Privileges privileges;
     private final ServerVersion version;
     private final List<String> schemas;
+    private final List<String> revoked;
     private final List<Finding> findings = new ArrayList<>();
 
-    private PrivilegeChecks(Privileges privileges, ServerVersion version, List<String> schemas) {
+    private PrivilegeChecks(Privileges privileges, ServerVersion version, List<String> schemas, List<String> revoked) {
+        this.revoked = revoked;
         this.privileges = privileges;
         this.version = version;
         this.schemas = schemas;
@@ -46,13 +49,20 @@ final class PrivilegeChecks {
 
     static List<Finding> run(Session session, Doctor.Options options) {
         Selection selection = options.selection();
+        Privileges privileges = Privileges.of(session);
+        Predicate<String> chosen = schema ->
+                selection.reachesInto(schema) && !schema.matches("information_schema|performance_schema|sys|mysql");
+        List<String> revoked =
+                privileges.partlyRevoked().stream().filter(chosen).toList();
+        // SHOW DATABASES lacks those that the account cannot see, and those that a restore has yet to create.
         List<String> schemas = selection.isEverything()
                 ? List.of()
-                : session.column("SHOW DATABASES").stream()
-                        .filter(schema -> selection.reachesInto(schema)
-                                && !schema.matches("information_schema|performance_schema|sys|mysql"))
+                : Stream.of(session.column("SHOW DATABASES"), revoked)
+                        .flatMap(List::stream)
+                        .filter(chosen)
+                        .distinct()
                         .toList();
-        PrivilegeChecks checks = new PrivilegeChecks(Privileges.of(session), session.version(), schemas);
+        PrivilegeChecks checks = new PrivilegeChecks(privileges, session.version(), schemas, revoked);
         for (Purpose purpose : EnumSet.copyOf(options.purposes())) {
             switch (purpose) {
                 case BACKUP -> checks.backup();
@@ -97,12 +107,20 @@ final class PrivilegeChecks {
 
     private void restore() {
         require("create and fill every kind of object", onSchemas(WRITING));
-        String[] administration = {"SUPER", "PROCESS"};
+        List<String> administration = new ArrayList<>(List.of("PROCESS"));
         if (version.mysqlAtLeast(8, 0, 14)) {
-            String definers = version.mysqlAtLeast(8, 2, 0) ? "SET_ANY_DEFINER" : "SET_USER_ID";
-            administration = new String[] {"SYSTEM_VARIABLES_ADMIN", "SESSION_VARIABLES_ADMIN", definers, "PROCESS"};
+            administration.addAll(List.of("SYSTEM_VARIABLES_ADMIN", "SESSION_VARIABLES_ADMIN"));
+            administration.addAll(
+                    version.mysqlAtLeast(8, 2, 0)
+                            ? List.of("SET_ANY_DEFINER", "ALLOW_NONEXISTENT_DEFINER")
+                            : List.of("SET_USER_ID"));
+            if (version.mysqlAtLeast(8, 0, 16)) {
+                administration.add("SYSTEM_USER"); // Without it, root cannot be named as a definer.
+            }
+        } else {
+            administration.add("SUPER");
         }
-        advise("tune the server and keep definers", global(administration));
+        advise("tune the server and keep definers", global(administration.toArray(String[]::new)));
     }
 
     private String seePosition() {
@@ -130,11 +148,8 @@ final class PrivilegeChecks {
 
     /** On the selected schemas or, if there is no selection or the account sees none of it, on all. */
     private List<String> onSchemas(List<String> wanted) {
-        if (schemas.isEmpty()) {
-            return global(wanted.toArray(String[]::new));
-        }
-        List<String> grants = new ArrayList<>();
-        for (String schema : schemas) {
+        List<String> grants = schemas.isEmpty() ? global(wanted.toArray(String[]::new)) : new ArrayList<>();
+        for (String schema : schemas.isEmpty() ? revoked : schemas) {
             grants.addAll(grant(
                     wanted.stream().filter(privilege -> !privileges.onSchema(privilege, schema)),
                     privileges.grantTarget(schema)));
