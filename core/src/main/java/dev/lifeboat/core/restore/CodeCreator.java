@@ -82,6 +82,9 @@ final class CodeCreator {
                 replaceView(session, code, old);
                 return;
             }
+            if (code.keyword().startsWith("PACKAGE")) {
+                session.execute("SET sql_mode = 'ORACLE'"); // No other mode knows the word.
+            }
             session.execute(
                     "DROP %s IF EXISTS %s".formatted(code.keyword(), code.name().sql()));
         }

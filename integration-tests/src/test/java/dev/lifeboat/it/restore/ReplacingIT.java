@@ -193,6 +193,29 @@ class ReplacingIT {
         assertThat(target.fingerprint("store%")).isEqualTo(store.fingerprint());
     }
 
+    @Test
+    void replacesMariaDbsOwnKindsOfObject() {
+        Store store = Store.take(Servers.mariadb(), """
+                CREATE DATABASE store_x; USE store_x;
+                CREATE SEQUENCE ticket NOCACHE;
+                CREATE TABLE t (id BIGINT PRIMARY KEY DEFAULT NEXTVAL(ticket), n INT) WITH SYSTEM VERSIONING;
+                INSERT INTO t (n) VALUES (1); UPDATE t SET n = 2;
+                SET sql_mode = ORACLE;
+                DELIMITER //
+                CREATE PACKAGE p AS FUNCTION f RETURN INT; END//
+                CREATE PACKAGE BODY p AS FUNCTION f RETURN INT AS BEGIN RETURN 1; END; END//
+                """, "store_x");
+        Database target = target(Product.MARIADB);
+        store.restore(target, Store.options());
+        target.execute("INSERT INTO store_x.t (n) VALUES (3)");
+
+        Job job = Job.silent();
+        store.restore(
+                Store.root(target), Selection.all(), Store.options().existing(RestoreOptions.Existing.OVERWRITE), job);
+        assertThat(job.omissions()).isEmpty();
+        assertThat(target.fingerprint("store%")).isEqualTo(store.fingerprint());
+    }
+
     private Database target(Product product) {
         used.add(Servers.target(product));
         return Servers.target(product);
