@@ -49,6 +49,11 @@ final class Adapter {
     }
 
     Schema schema(Schema old, String name) {
+        if (old.create().toString().contains("READ ONLY = 1")) {
+            findings.omit(
+                    "schema " + name,
+                    "it was read-only and is now writable; ALTER SCHEMA ... READ ONLY = 1 locks it again");
+        }
         SqlText sql = text(old.create()).withName(new QualifiedName(null, name));
         return new Schema(
                 name,
@@ -64,7 +69,7 @@ final class Adapter {
 
     TableDdl table(Session session, ObjectName old, RawSql create) {
         ObjectName name = name(old);
-        SqlText sql = compatibility.definition(text(create), name);
+        SqlText sql = compatibility.tableOptions(session, compatibility.definition(text(create), name), name);
         if (!renames.equals(Renames.NONE)) {
             sql = sql.renamed(renames, old.schema(), name.schema());
         }

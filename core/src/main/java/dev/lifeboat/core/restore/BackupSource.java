@@ -13,7 +13,6 @@ import dev.lifeboat.core.job.Workers;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.rows.RowDigest;
-import dev.lifeboat.core.rows.RowFormat;
 import dev.lifeboat.core.rows.TableDigests;
 import dev.lifeboat.core.server.Session;
 import java.io.InputStream;
@@ -157,7 +156,7 @@ public final class BackupSource implements RestoreSource {
         public Rows fetch() {
             try {
 
-                return new StoredRows(RowFormat.of(table), backup.objects().fetch(chunk.object()), chunk.rows());
+                return new StoredRows(table, backup.objects().fetch(chunk.object()), chunk.rows());
             } catch (Failure e) {
                 outOfReach = e.kind() == Failure.Kind.UNREACHABLE;
                 throw new Failure(

@@ -20,8 +20,12 @@ import java.util.function.BiPredicate;
 /** Creates stored code, each in the session that it was written in. One that fails is named, and costs nothing else. */
 final class CodeCreator {
     private static final int NO_SUCH_DEFINER = 1449;
-    private static final int NEEDS_PRIVILEGE = 1227;
+
     private static final int EVENT_IN_THE_PAST = 1588;
+    private static final String TRUST =
+            ". SET GLOBAL log_bin_trust_function_creators = 1 allows it, as does --binlog off";
+    private static final Map<Integer, String> REMEDIES =
+            Map.of(1227, ". --definer current makes it the restoring account's", 1418, TRUST, 1419, TRUST);
     private static final Set<Integer> ABSENT = Set.of(1146, 1305, 1347, 1360, 1539);
 
     /** A missing definer is only a note. */
@@ -62,10 +66,7 @@ final class CodeCreator {
             if (kind != RestorePlan.Kind.VIEW || failed.size() == left.size()) {
                 failed.forEach((code, error) -> job.omit(
                         code.toString(),
-                        "it could not be created: " + error.words()
-                                + (error.code() == NEEDS_PRIVILEGE
-                                        ? ". --definer current makes it the restoring account's"
-                                        : "")));
+                        "it could not be created: " + error.words() + REMEDIES.getOrDefault(error.code(), "")));
                 return;
             }
             left = List.copyOf(failed.keySet());

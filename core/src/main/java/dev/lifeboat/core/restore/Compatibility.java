@@ -1,6 +1,7 @@
 package dev.lifeboat.core.restore;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lifeboat.core.catalog.Definition;
 import dev.lifeboat.core.catalog.ObjectName;
@@ -19,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +44,9 @@ final class Compatibility {
     private static final Pattern QUOTED_OR_BARE_UTF8MB4 = Pattern.compile(
             "`[^`]*+`|'(?:[^'\\\\]++|\\\\.)*+'|(?<bare>(?:CHARSET=|CHARACTER SET )utf8mb4\\b(?! COLLATE))",
             Pattern.DOTALL);
+    private static final Pattern TABLESPACE =
+            Pattern.compile("(?m)^(\\)) /\\*!50100 TABLESPACE `((?:[^`]++|``)++)` \\*/");
+    private static final Pattern ARCHIVE_COUNTER = Pattern.compile("(?m)^(\\) ENGINE=ARCHIVE) AUTO_INCREMENT=(\\d+)");
     private static final int SYNTAX = 1064;
     private static final int UNKNOWN_TYPE = 4161;
 
@@ -93,6 +98,33 @@ final class Compatibility {
     /** For a schema or a table. */
     SqlText definition(SqlText sql, Object object) {
         return pinDefaultCollation(sql).withCollations(name -> collation(name, object));
+    }
+
+    /** Takes out the table options that would keep the rows from loading here. */
+    SqlText tableOptions(Session session, SqlText sql, ObjectName name) {
+        String text = new String(sql.bytes(), ISO_8859_1);
+        Matcher tablespace = TABLESPACE.matcher(text);
+        if (tablespace.find()) {
+            String space = new String(tablespace.group(2).replace("``", "`").getBytes(ISO_8859_1), UTF_8);
+            if (!space.startsWith("innodb_") && lacksTablespace(session, space)) {
+                findings.omit(
+                        name, "the target has no tablespace %s, so it goes into the default one".formatted(space));
+                text = tablespace.replaceFirst("$1");
+            }
+        }
+        Matcher counter = ARCHIVE_COUNTER.matcher(text);
+        if (counter.find()) {
+            // ARCHIVE refuses any id below its counter, and never deletes, so the rows bring the counter back.
+            text = counter.replaceFirst("$1");
+        }
+        return SqlText.of(text.getBytes(ISO_8859_1), sql.dialect());
+    }
+
+    private boolean lacksTablespace(Session session, String name) {
+        return target.version().mysql()
+                && target.grants().global("PROCESS")
+                && session.first("SELECT 1 FROM information_schema.FILES WHERE TABLESPACE_NAME = " + Sql.quoted(name))
+                        .isEmpty();
     }
 
     Definition code(Session session, Definition definition, SqlText sql, Object object) {

@@ -111,10 +111,16 @@ final class Lanes {
         all.add(" lock_wait_timeout = 3600, innodb_lock_wait_timeout = 300, net_read_timeout = 600");
         // Each of these, left at the server's default, could change a definition or refuse rows that the source held.
         Map<String, String> faithful = new TreeMap<>(Map.of(
-                "check_constraint_checks", "OFF",
-                "explicit_defaults_for_timestamp", "ON",
-                "sql_generate_invisible_primary_key", "OFF",
-                "system_versioning_alter_history", "KEEP"));
+                "check_constraint_checks",
+                "OFF",
+                "explicit_defaults_for_timestamp",
+                "ON",
+                "restrict_fk_on_non_standard_key",
+                "OFF",
+                "sql_generate_invisible_primary_key",
+                "OFF",
+                "system_versioning_alter_history",
+                "KEEP"));
         faithful.forEach((name, value) -> {
             if (variables.has(name) && !variables.text(name).equals(value)) {
                 all.add(name + " = " + value);

@@ -3,6 +3,7 @@ package dev.lifeboat.core.restore;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lifeboat.core.catalog.Column;
+import dev.lifeboat.core.catalog.Table;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.rows.RowDecoder;
@@ -20,6 +21,7 @@ import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -27,14 +29,24 @@ import org.jspecify.annotations.Nullable;
 /** Rows of a backup, which go in through LOAD DATA or, where that is forbidden, as INSERT statements. */
 final class StoredRows implements Batch.Rows {
     private static final int TRUNCATED = 1265;
+    /** Division by zero, and a bad argument to a function. */
+    private static final Set<Integer> OF_EXPRESSIONS = Set.of(1365, 1411);
+
     private static final int STATEMENT_BYTES = Units.MIB;
 
+    private final Table table;
     private final RowFormat format;
+    private final List<String> generated;
     private final Supplier<InputStream> text;
     private final long rows;
 
-    StoredRows(RowFormat format, Supplier<InputStream> text, long rows) {
-        this.format = format;
+    StoredRows(Table table, Supplier<InputStream> text, long rows) {
+        this.table = table;
+        this.format = RowFormat.of(table);
+        this.generated = table.columns().stream()
+                .filter(Column::generated)
+                .map(Column::name)
+                .toList();
         this.text = text;
         this.rows = rows;
     }
@@ -84,7 +96,7 @@ final class StoredRows implements Batch.Rows {
                     throw new UncheckedIOException(e);
                 }
                 byte[] bytes = part.toByteArray();
-                return new StoredRows(format, () -> new ByteArrayInputStream(bytes), count);
+                return new StoredRows(table, () -> new ByteArrayInputStream(bytes), count);
             }
         };
     }
@@ -162,7 +174,7 @@ final class StoredRows implements Batch.Rows {
         return loaded;
     }
 
-    /** LOCAL and a lax mode turn every error into a warning. Only an ENUM's error value gives one by right. */
+    /** LOCAL and a lax mode turn every error into a warning. Only ENUM error values and generated columns give one by right. */
     private long checked(Session session, Outcome outcome) {
         if (outcome.warnings() > 0) {
             List<ServerWarning> warnings = session.warnings();
@@ -187,9 +199,20 @@ final class StoredRows implements Batch.Rows {
 
     private boolean isHarmless(ServerWarning warning) {
         return warning.level().equals("Note")
+                || comesFromExpression(warning)
                 || (warning.code() == TRUNCATED
                         && format.columns().stream()
                                 .anyMatch(column -> column.type().equals("enum")
                                         && warning.message().contains("'" + column.name() + "'")));
+    }
+
+    /** A generated column warned at the source too, when its value was first computed from the same row. */
+    private boolean comesFromExpression(ServerWarning warning) {
+        return !generated.isEmpty()
+                && (warning.message().startsWith("Truncated incorrect")
+                        || OF_EXPRESSIONS.contains(warning.code())
+                        || generated.stream()
+                                .anyMatch(column -> warning.message().contains("column '" + column + "'")
+                                        || warning.message().contains(".`" + column + "` at row")));
     }
 }

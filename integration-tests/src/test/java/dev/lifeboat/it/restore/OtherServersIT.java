@@ -3,6 +3,7 @@ package dev.lifeboat.it.restore;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.operations.DatadirRestore;
 import dev.lifeboat.core.restore.tuning.TuningLevel;
@@ -113,6 +114,41 @@ class OtherServersIT {
                             "SELECT COLLATION(a), COLLATION(b), COLLATION(c), store_x.one() FROM store_x.t, store_x.u"))
                     .containsExactly(List.of(collation, collation, "utf8mb3_general_ci", "1"));
         }
+    }
+
+    @Test
+    void oddTablesKeepTheirRows() {
+        Database source = Servers.mysql();
+        Database target = Servers.secondMysql();
+        Store store;
+        try {
+            store = Store.take(source, """
+                    SET sql_mode = '', restrict_fk_on_non_standard_key = OFF;
+                    CREATE DATABASE store_x; USE store_x; CREATE TABLESPACE store_space;
+                    CREATE TABLE computed (s VARCHAR(9), n INT AS (CAST(s AS SIGNED)) STORED, KEY (s));
+                    INSERT INTO computed (s) VALUES ('12abc');
+                    CREATE TABLE loose (s VARCHAR(9), FOREIGN KEY (s) REFERENCES computed (s));
+                    CREATE TABLE archived (id INT AUTO_INCREMENT PRIMARY KEY) ENGINE = ARCHIVE;
+                    INSERT INTO archived VALUES (1), (5);
+                    CREATE TABLE spaced (n INT) TABLESPACE store_space; INSERT INTO spaced VALUES (1);
+                    """, "store_x");
+        } finally {
+            source.execute("DROP TABLESPACE store_space");
+        }
+        Job job = Job.silent();
+
+        assertThat(store.restore(
+                                Store.root(target),
+                                Selection.all(),
+                                Store.options().verify(true),
+                                job)
+                        .rows())
+                .isEqualTo(4);
+        assertThat(job.omissions()).extracting(Event.Omission::object).containsExactly("store_x.spaced");
+        assertThat(target.fingerprint("store\\_x"))
+                .containsAll(store.fingerprint().stream()
+                        .filter(line -> !line.contains("spaced"))
+                        .toList());
     }
 
     @Test
