@@ -14,7 +14,7 @@ cp -R target/lifeboat "$home"
 rm -f "$home/lib/lifeboat.jsa"
 
 modules=java.desktop,java.management,java.naming,java.net.http,java.scripting,java.security.jgss,java.security.sasl
-modules+=,java.sql,java.xml,jdk.charsets,jdk.crypto.ec,jdk.jfr,jdk.management,jdk.net,jdk.unsupported,jdk.zipfs
+modules+=,java.sql,java.xml,jdk.charsets,jdk.crypto.ec,jdk.jfr,jdk.management,jdk.net,jdk.security.auth,jdk.unsupported,jdk.zipfs
 "${jdk}jlink" --add-modules "$modules" --no-header-files --no-man-pages --strip-java-debug-attributes --output "$home/runtime"
 "$home/runtime/bin/java" -Xshare:dump -XX:+UseSerialGC >/dev/null
 
@@ -43,12 +43,14 @@ mv "$home/share/man" "$home/share/doc" "$root/usr/share/"
 rm -r "$home/share"
 install -Dm644 -t "$root/usr/share/applications" src/desktop/lifeboat.desktop
 install -Dm644 -t "$root/usr/share/icons/hicolor/scalable/apps" src/desktop/lifeboat.svg
-install -Dm644 -t "$root/lib/systemd/system" src/systemd/*
+install -Dm644 -t "$root/usr/lib/systemd/system" src/systemd/*.service src/systemd/*.timer
+install -Dm644 -t "$root/usr/lib/sysusers.d" src/systemd/lifeboat.conf
 install -Dm755 -t "$root/DEBIAN" src/deb/postinst src/deb/prerm
 
 architecture=$(dpkg --print-architecture)
 {
-    cat src/deb/control
+    # The runtime was linked against this machine's C library.
+    sed "s/libc6/& (>= $(getconf GNU_LIBC_VERSION | cut -d ' ' -f 2))/" src/deb/control
     echo "Version: $version"
     echo "Architecture: $architecture"
     echo "Installed-Size: $(du -sk "$root" | cut -f 1)"

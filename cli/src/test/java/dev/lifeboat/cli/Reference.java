@@ -11,16 +11,23 @@ import picocli.codegen.docgen.manpage.ManPageGenerator;
 
 /** Writes what is generated from the commands' definitions into a folder: man pages, completion and the reference. */
 public final class Reference {
+    /** picocli's script for bash. zsh loads it at the first Tab, which it must answer too, and without its aliases. */
+    private static final String ZSH = """
+            #compdef lifeboat
+            %s
+            function compopt { :; }
+            _bash_complete -o default -F _complete_lifeboat
+            """;
+
     private Reference() {}
 
     public static void main(String[] args) throws IOException {
         Path folder = Path.of(args[0]);
         CommandLine model = RootCommand.wholeModel(Host.system());
         ManPageGenerator.generateManPage(folder.toFile(), null, new boolean[0], true, model.getCommandSpec());
-        // picocli's one script serves both shells.
         String completion = AutoComplete.bash("lifeboat", model);
         Files.writeString(folder.resolve("lifeboat.bash"), completion);
-        Files.writeString(folder.resolve("lifeboat.zsh"), "#compdef lifeboat\n" + completion);
+        Files.writeString(folder.resolve("lifeboat.zsh"), ZSH.formatted(completion));
         Files.writeString(folder.resolve("commands.md"), markdown());
     }
 

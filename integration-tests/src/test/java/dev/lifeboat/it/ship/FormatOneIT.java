@@ -1,0 +1,60 @@
+package dev.lifeboat.it.ship;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lifeboat.it.fixture.Database;
+import dev.lifeboat.it.fixture.DatabaseServer;
+import dev.lifeboat.it.fixture.Lifeboat;
+import dev.lifeboat.it.fixture.Product;
+import dev.lifeboat.it.fixture.Scratch;
+import dev.lifeboat.it.fixture.Servers;
+import dev.lifeboat.it.fixture.Tools;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Backups that version 1.0.0 wrote. If this fails, users' backups no longer restore: mend the code, never the files. */
+class FormatOneIT {
+    private static final Path FROZEN = Tools.ROOT.resolve("integration-tests/src/test/resources/format-1");
+
+    private static List<String> expected;
+
+    @BeforeAll
+    static void runTheScriptsThatTheSourceRan() {
+        Database server = Servers.mariadb();
+        server.load(FROZEN.resolve("before.sql"), FROZEN.resolve("after.sql"));
+        expected = server.fingerprint("frozen");
+        server.dropSchemas("frozen");
+        assertThat(expected).isNotEmpty();
+    }
+
+    @AfterEach
+    void dropWhatWasRestored() {
+        Servers.secondMariadb().dropSchemas("frozen");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"plain", "encrypted"})
+    void everyKindRestores(String variant) {
+        List<Object> repo = new ArrayList<>(List.of("--repo", FROZEN.resolve(variant)));
+        if (variant.equals("encrypted")) {
+            repo.addAll(List.of("--identity", FROZEN.resolve("identity.txt")));
+        }
+
+        assertThat(Lifeboat.succeed("get", repo, "stream").stdoutFile())
+                .hasSameBinaryContentAs(FROZEN.resolve("before.sql"));
+
+        Lifeboat.succeed("restore", repo, Servers.secondMariadb(), "logical", "--verify", "--until", "end");
+        assertThat(Servers.secondMariadb().fingerprint("frozen")).isEqualTo(expected);
+
+        Path datadir = Scratch.folder();
+        Lifeboat.succeed("restore", repo, "increment", "--datadir", datadir);
+        try (DatabaseServer server = DatabaseServer.open(Product.MARIADB, datadir)) {
+            assertThat(server.fingerprint("frozen")).isEqualTo(expected);
+        }
+    }
+}

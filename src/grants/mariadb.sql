@@ -1,0 +1,23 @@
+-- Accounts for MariaDB 10.6 and later. Create each first, with a password of its own and a host that suits:
+--   CREATE USER lifeboat_backup IDENTIFIED BY '...';
+-- For an older server, `lifeboat doctor` prints the grants.
+
+-- Otherwise a GRANT could create an account without a password.
+SET sql_mode = 'NO_AUTO_CREATE_USER';
+
+-- Logical and physical backups. It reads everything. The server shows triggers and events only to
+-- an account that may also create them, so guard this one as you would a writer.
+GRANT SELECT, SHOW VIEW, TRIGGER, EVENT, RELOAD, PROCESS, LOCK TABLES, BINLOG MONITOR, SLAVE MONITOR
+    ON *.* TO lifeboat_backup;
+
+-- The archive of binary logs.
+GRANT REPLICATION SLAVE, BINLOG MONITOR ON *.* TO lifeboat_binlog;
+
+-- Restores of one schema, here shop. Tuning, --users and --until need an administrator.
+GRANT SELECT, INSERT, UPDATE, DELETE, CREATE, DROP, ALTER, INDEX, REFERENCES, CREATE VIEW, CREATE ROUTINE,
+    ALTER ROUTINE, EXECUTE, TRIGGER, EVENT ON shop.* TO lifeboat_restore;
+-- The journal that --resume reads.
+GRANT SELECT, INSERT, UPDATE, DELETE, CREATE, DROP ON `\_lifeboat\_%`.* TO lifeboat_restore;
+-- Keeps the definers of stored code, and so can act as any of them. With --definer current, leave it out.
+GRANT SET USER ON *.* TO lifeboat_restore;
+-- With a binary log, MariaDB lets it create triggers and functions only while log_bin_trust_function_creators is ON.

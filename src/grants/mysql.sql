@@ -1,0 +1,20 @@
+-- Accounts for MySQL 8.2 and later. Create each first, with a password of its own and a host that suits:
+--   CREATE USER lifeboat_backup IDENTIFIED BY RANDOM PASSWORD;
+-- For an older server, `lifeboat doctor` prints the grants.
+
+-- Logical and physical backups. It reads everything. The server shows triggers and events only to
+-- an account that may also create them, so guard this one as you would a writer.
+GRANT SELECT, SHOW VIEW, TRIGGER, EVENT, RELOAD, PROCESS, LOCK TABLES, REPLICATION CLIENT, BACKUP_ADMIN
+    ON *.* TO lifeboat_backup;
+
+-- The archive of binary logs.
+GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO lifeboat_binlog;
+
+-- Restores of one schema, here shop. Tuning, --users and --until need an administrator.
+GRANT SELECT, INSERT, UPDATE, DELETE, CREATE, DROP, ALTER, INDEX, REFERENCES, CREATE VIEW, CREATE ROUTINE,
+    ALTER ROUTINE, EXECUTE, TRIGGER, EVENT ON shop.* TO lifeboat_restore;
+-- The journal that --resume reads.
+GRANT SELECT, INSERT, UPDATE, DELETE, CREATE, DROP ON `\_lifeboat\_%`.* TO lifeboat_restore;
+-- Keeps the definers of stored code, and so can act as any of them. With --definer current, leave it out.
+GRANT SET_ANY_DEFINER ON *.* TO lifeboat_restore;
+-- With a binary log, MySQL lets it create triggers and functions only while log_bin_trust_function_creators is ON.

@@ -1,0 +1,90 @@
+# Backs up a fleet: pod N runs the profile shard-N, which is a series of its own. Needs Kubernetes 1.29.
+# The secret lifeboat holds DB_PASSWORD, AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: lifeboat-fleet
+data:
+  lifeboat.toml: |
+    [repositories.fleet]
+    location = "s3://acme-backups/fleet"
+
+    [servers.shard-0]
+    host = "mysql-0.mysql"
+    user = "lifeboat_backup"
+    password-env = "DB_PASSWORD"
+
+    [profiles.shard-0]
+    server = "shard-0"
+    repository = "fleet"
+
+    [servers.shard-1]
+    host = "mysql-1.mysql"
+    user = "lifeboat_backup"
+    password-env = "DB_PASSWORD"
+
+    [profiles.shard-1]
+    server = "shard-1"
+    repository = "fleet"
+
+    [servers.shard-2]
+    host = "mysql-2.mysql"
+    user = "lifeboat_backup"
+    password-env = "DB_PASSWORD"
+
+    [profiles.shard-2]
+    server = "shard-2"
+    repository = "fleet"
+---
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: lifeboat-fleet
+spec:
+  completionMode: Indexed
+  # The number of shards, and how many are backed up at once.
+  completions: 3
+  parallelism: 2
+  activeDeadlineSeconds: 82800
+  # A shard that fails does not stop the others.
+  backoffLimitPerIndex: 4
+  podFailurePolicy:
+    rules:
+      # Trying again cannot mend bad configuration, and after exit 3 the backup exists.
+      - action: FailIndex
+        onExitCodes: {operator: In, values: [2, 3]}
+  template:
+    spec:
+      restartPolicy: Never
+      automountServiceAccountToken: false
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 10001
+        fsGroup: 10001
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: lifeboat
+          image: registry.example.com/lifeboat:1.0.0
+          args: [backup, --config, /etc/lifeboat/lifeboat.toml, --profile, "shard-$(SHARD)"]
+          env:
+            - name: SHARD
+              valueFrom:
+                fieldRef: {fieldPath: "metadata.annotations['batch.kubernetes.io/job-completion-index']"}
+          envFrom:
+            - secretRef: {name: lifeboat}
+          resources:
+            requests: {cpu: "1", memory: 1Gi}
+            limits: {memory: 1Gi}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: config, mountPath: /etc/lifeboat, readOnly: true}
+            # Java unpacks the native compression and cipher libraries here.
+            - {name: tmp, mountPath: /tmp}
+      volumes:
+        - name: config
+          configMap: {name: lifeboat-fleet}
+        - name: tmp
+          emptyDir: {sizeLimit: 64Mi}
