@@ -1,5 +1,6 @@
 package dev.lifeboat.it.interchange;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -25,15 +26,14 @@ class ScriptDialectsIT {
 
     @ParameterizedTest
     @EnumSource(names = {"MYSQL", "MARIADB"})
-    void awkwardDumps(Product product) {
+    void awkwardDumps(Product product) throws IOException {
         Database source = Servers.source(product);
         Database target = Servers.target(product);
         try {
             source.load(
                     Tools.data("awkward/common.sql"),
                     Tools.data(product.isMariaDb() ? "awkward/mariadb.sql" : "awkward/mysql.sql"));
-            // The client itself stops at these rows, and at locks beside a sequence. Large rows have a test of their
-            // own.
+            // The client itself stops at these rows. Large rows have a test of their own.
             source.execute("DROP TABLE IF EXISTS awkward_maria.check_violated, awkward.float_limits");
             source.dropSchemas("awkward%big");
             Path dump = dump(
@@ -41,11 +41,19 @@ class ScriptDialectsIT {
                     "awkward.sql",
                     "--routines",
                     "--events",
-                    "--skip-add-locks",
                     "--databases",
                     source.column("SHOW DATABASES LIKE 'awkward%'"));
             source.dropSchemas("awkward%");
-            target.load(dump);
+            String text = Files.readString(dump, ISO_8859_1);
+            assertThat(text.contains("\nLOCK TABLES `")).as("the default locks").isTrue();
+            // MariaDB's own client stops at a lock beside a sequence.
+            target.load(
+                    product.isMariaDb()
+                            ? Files.writeString(
+                                    folder.resolve("unlocked.sql"),
+                                    text.replaceAll("(?md)^LOCK TABLES .* WRITE;$", ""),
+                                    ISO_8859_1)
+                            : dump);
             List<String> expected = target.fingerprint("awkward%");
             target.dropSchemas("awkward%");
 

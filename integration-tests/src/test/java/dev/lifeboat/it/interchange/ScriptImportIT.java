@@ -43,6 +43,8 @@ class ScriptImportIT {
             INSERT INTO b SELECT id FROM imp_shop.a;
             CREATE VIEW v AS SELECT id FROM imp_shop.a;
             """;
+    /** Makes a pipe too long to count as a file. */
+    private static final String PADDING = "#" + "x".repeat(5 << 20);
 
     private final Database server = Servers.mysql();
 
@@ -67,7 +69,7 @@ class ScriptImportIT {
                 .overwrite()
                 .pipe(SHOP);
         Imports.into(server).database("imp_three").overwrite().pipe(SHOP + SHOP.replace("imp_shop", "imp_three"));
-        Imports.into(server).database("imp_four").pipe(SHOP + rows("a", 3, 30_000, "") + "#" + "x".repeat(5 << 20));
+        Imports.into(server).database("imp_four").pipe(SHOP + rows("a", 3, 300, "") + PADDING);
         for (String schema : List.of("imp_one", "imp_two", "imp_three", "imp_four")) {
             assertThat(server.column("SELECT id FROM %1$s.v JOIN %1$s.b USING (id)".formatted(schema)))
                     .containsExactly("1", "2");
@@ -79,14 +81,48 @@ class ScriptImportIT {
         assertThat(stray.omissions()).singleElement().asString().contains("imp_shop");
         for (String hidden : List.of(
                 "SET @s = CONCAT('DROP DATA', 'BASE imp_shop'); PREPARE s FROM @s; EXECUTE s;",
-                "CREATE PROCEDURE p() DROP DATABASE imp_shop; CALL p();")) {
+                "CREATE PROCEDURE p() DROP DATABASE imp_shop; CALL p();",
+                "DELIMITER //\nCREATE PROCEDURE p() BEGIN PREPARE s FROM 'DROP DATABASE imp_shop'; EXECUTE s; END// CALL p()//",
+                "ALTER TABLE t RENAME imp_shop.moved;",
+                "USE imp_shop; INSERT INTO imp_five.t SELECT * FROM t;")) {
             fails(
                     Failure.Kind.FAILED,
                     () -> Imports.into(server).database("imp_five").overwrite().pipe(hidden));
         }
         fails(Failure.Kind.USAGE, () -> Imports.into(server).database("imp_six").pipe(SHOP + "CREATE DATABASE imp_x;"));
+        fails(
+                Failure.Kind.USAGE,
+                () -> Imports.into(server)
+                        .with(options -> options.renames(List.of("imp_shpo=imp_six")))
+                        .overwrite()
+                        .pipe(SHOP + PADDING));
         fails(Failure.Kind.USAGE, () -> Imports.into(server).pipe("CREATE TABLE t (id INT);"));
         assertThat(server.fingerprint("imp\\_shop")).isEqualTo(before);
+    }
+
+    @Test
+    void whatWaitsGetsTheDefaultsOfItsPlace() {
+        String script = """
+                SELECT 'starting';
+                CREATE DATABASE imp_own CHARACTER SET latin1;
+                USE imp_own;
+                CREATE TABLE a (s CHAR(1));
+                ALTER DATABASE imp_own CHARACTER SET greek;
+                CREATE TABLE b (own CHAR(1) CHARSET ascii, s CHAR(1));
+                ALTER DATABASE imp_own CHARACTER SET latin1;
+                SET @trusted = @@log_bin_trust_function_creators;
+                SET GLOBAL log_bin_trust_function_creators = 1;
+                CREATE FUNCTION f() RETURNS INT RETURN 7;
+                SET GLOBAL log_bin_trust_function_creators = @trusted;
+                """;
+        for (int run = 0; run < 2; run++) {
+            Imports.into(server).database("imp_copy").overwrite().pipe(script);
+            assertThat(
+                            server.column(
+                                    "SELECT character_set_name FROM information_schema.columns WHERE table_schema = 'imp_copy' AND column_name = 's' ORDER BY table_name"))
+                    .containsExactly("latin1", "greek");
+            assertThat(server.number("SELECT imp_copy.f()")).isEqualTo(7);
+        }
     }
 
     @Test
@@ -107,7 +143,8 @@ class ScriptImportIT {
         server.execute(
                 "CREATE DATABASE imp_cut",
                 "CREATE TABLE imp_cut.t (id INT PRIMARY KEY, s TEXT)",
-                "INSERT INTO imp_cut.t VALUES (0, 'old')");
+                "INSERT INTO imp_cut.t VALUES (0, 'old')",
+                "CREATE PROCEDURE imp_cut.wipe() DELETE FROM t");
         List<String> before = server.fingerprint("imp\\_cut");
         String create = "DROP TABLE IF EXISTS t;\nCREATE TABLE t (id INT PRIMARY KEY, s TEXT);\n";
         String large = rows("t", 1, 5000, ",'" + "x".repeat(1000) + "'");
@@ -121,6 +158,9 @@ class ScriptImportIT {
         for (String cut : List.of(
                 "",
                 HEADER + create,
+                HEADER + "CALL wipe();\n" + PADDING,
+                "-- Lifeboat dump of backup b, from MySQL 8.4.2\n" + create,
+                "-- Adminer 4.8.1 MySQL 8.4.2 dump\n" + create,
                 HEADER + create + HEADER + FOOTER,
                 "/*!40101 SET @OLD_CHARACTER_SET_CLIENT=@@CHARACTER_SET_CLIENT */;\n" + create,
                 create + "INSERT INTO t VALUES (1, 'a",

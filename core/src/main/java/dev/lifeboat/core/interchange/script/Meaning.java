@@ -163,9 +163,13 @@ record Meaning(Verb verb, String noun, List<QualifiedName> subjects, boolean con
         if (noun.equals("TABLE") && words.accept("DISABLE", "ENABLE") && words.accept("KEYS") && words.atEnd()) {
             return plain(Verb.NOTHING, "ALTER");
         }
-        while (words.seek("RENAME", "WITH")) {
-            // RENAME TO t, and EXCHANGE PARTITION p WITH TABLE t.
-            if (words.accept("TO", "AS", "TABLE") && words.isName()) {
+        while (!words.atEnd()) {
+            // RENAME [TO] t, and EXCHANGE PARTITION p WITH TABLE t.
+            String word = words.keyword();
+            boolean namesTable = word.equals("RENAME")
+                    ? words.accept("TO", "AS", "=") || !words.is("COLUMN", "INDEX", "KEY")
+                    : word.equals("WITH") && words.accept("TABLE");
+            if (namesTable && words.isName()) {
                 subjects.add(words.name());
             }
         }

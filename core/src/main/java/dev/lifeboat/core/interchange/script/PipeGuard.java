@@ -47,6 +47,7 @@ final class PipeGuard {
                 }
             }
         }
+        atStake |= statement.verb() == Verb.UNKNOWN; // A procedure or a prepared statement may change any table.
         anyAdmitted |= statement.verb().mayWriteRows();
     }
 

@@ -97,7 +97,10 @@ final class Player {
                 solo.drain();
                 stage.always(session -> committedEarly &= !set(statement, session));
             }
-            case SET_GLOBAL -> solo.run(statement);
+            case SET_GLOBAL -> {
+                catchUp(); // What waits may need the old value, as a function needs log_bin_trust_function_creators.
+                solo.run(statement);
+            }
             case CREATE_SCHEMA -> schemas.create(statement);
             case ALTER_SCHEMA -> backlog.alterSchema(statement);
             case DROP_SCHEMA -> dropSchema(statement);
@@ -135,7 +138,7 @@ final class Player {
         tables.completeReceiving();
         schemas.provideFor(statement, List.of(table));
         boolean first = !own.contains(table.key());
-        if (backlog.altersSchema() && !statement.words().seek("CHARSET")) {
+        if (backlog.altersSchema() && !namesOwnCharacterSet(statement)) {
             catchUp();
         }
         solo.drain();
@@ -156,6 +159,18 @@ final class Player {
                     false);
         }
         runAlone(statement);
+    }
+
+    /** As an option of the table, and not only of a column. */
+    private static boolean namesOwnCharacterSet(Statement create) {
+        int depth = 0;
+        for (Words words = create.words(); !words.atEnd(); words.advance()) {
+            depth += words.is("(") ? 1 : words.is(")") ? -1 : 0;
+            if (depth == 0 && words.is("CHARSET")) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private void createCode(Statement statement) {

@@ -11,9 +11,13 @@ import java.util.regex.Pattern;
 
 /** What the first lines of a dump promise about its last, by which a cut between two statements shows. */
 final class Promises {
-    private static final Pattern DUMP_HEADER = Pattern.compile("-- (MySQL|MariaDB) dump \\d.*");
+    private static final Pattern DUMP_HEADER =
+            Pattern.compile("-- ((MySQL|MariaDB) dump \\d|Lifeboat dump of backup ).*");
     private static final Pattern OTHER_HEADER = Pattern.compile("-- Adminer |-- phpMyAdmin SQL Dump|/\\*M?!999999");
     private static final String DUMP_FOOTER = "-- Dump completed";
+    private static final Pattern ADMINER_HEADER = Pattern.compile("-- Adminer \\d.* dump");
+    private static final Pattern TIME = Pattern.compile("-- \\d{4}-\\d\\d-\\d\\d \\d\\d:.*");
+    private static final String ADMINER_FOOTER = "-- <date and time>";
     private static final String NAVICAT_FOOTER = "SET FOREIGN_KEY_CHECKS = 1";
     /** mysqldump, phpMyAdmin and HeidiSQL save these first, and put them back last. */
     private static final List<String> SAVED = List.of("@OLD_CHARACTER_SET_CLIENT", "@OLD_FOREIGN_KEY_CHECKS");
@@ -50,6 +54,11 @@ final class Promises {
             interrupted |= !open.add(DUMP_FOOTER); // Another dump follows one that did not end.
         } else if (comment.startsWith(DUMP_FOOTER)) {
             open.remove(DUMP_FOOTER);
+        } else if (ADMINER_HEADER.matcher(comment).matches()) {
+            fromProgram = true;
+            open.add(ADMINER_FOOTER);
+        } else if (TIME.matcher(comment).matches()) {
+            open.remove(ADMINER_FOOTER);
         } else if (comment.startsWith("/*") && comment.contains("Navicat Premium")) {
             fromProgram = true;
             navicat = true;

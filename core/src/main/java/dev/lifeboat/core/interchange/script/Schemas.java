@@ -11,7 +11,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +26,8 @@ final class Schemas {
 
     private final Set<String> present = new HashSet<>();
     private final Set<String> dropped = new HashSet<>();
+    /** Created only so that a statement had somewhere to run. The script's own CREATE DATABASE may still follow. */
+    private final Set<String> provisional = new HashSet<>();
 
     Schemas(Solo solo, Backlog backlog, Scope scope, @Nullable String destination) {
         this.solo = solo;
@@ -41,15 +42,21 @@ final class Schemas {
 
     /** Makes sure of the schemas that the statement works in, as far as they were asked for. */
     void provideFor(Statement statement, List<Claim> claims) {
-        Stream<String> own =
-                claims.stream().map(claim -> scope.target(claim).name().schema());
-        (claims.isEmpty() ? statement.currentSchema().map(scope::target).stream() : own)
-                .filter(schema -> requested.contains(schema) && !present.contains(schema))
-                .forEach(schema -> create(
+        List<String> own = claims.stream()
+                .map(claim -> scope.target(claim).name().schema())
+                .toList();
+        for (String schema : own.isEmpty()
+                ? statement.currentSchema().map(scope::target).stream().toList()
+                : own) {
+            if (requested.contains(schema) && !present.contains(schema)) {
+                create(
                         statement,
                         schema,
                         statement.settings().encode("CREATE DATABASE " + Sql.name(schema)),
-                        new byte[0]));
+                        new byte[0]);
+            }
+        }
+        own.forEach(provisional::remove);
     }
 
     void create(Statement statement) {
@@ -81,7 +88,8 @@ final class Schemas {
     }
 
     private void create(Statement statement, String schema, byte[] create, byte[] options) {
-        boolean afresh = dropped.remove(schema) && scope.selection().includesSchema(sourceOf(statement, schema));
+        boolean emptied = dropped.remove(schema) && scope.selection().includesSchema(sourceOf(statement, schema));
+        boolean afresh = provisional.remove(schema) || emptied;
         present.add(schema);
         Settings settings = statement.settings();
         solo.step(
@@ -93,6 +101,9 @@ final class Schemas {
                         if (session.first(exists.formatted(Solo.anyMode(schema), Sql.literal(schema.getBytes(UTF_8))))
                                 .isEmpty()) {
                             session.execute(create);
+                            if (!statement.isAboutSchema()) {
+                                provisional.add(schema);
+                            }
                         } else if (afresh) {
                             String alter = "ALTER DATABASE " + Sql.name(schema);
                             session.execute(settings.encode(

@@ -1,5 +1,7 @@
 package dev.lifeboat.core.interchange.script;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.sql.QualifiedName;
@@ -9,6 +11,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /**
  * Which of a script's objects are imported, and what they are called on the target.
@@ -18,6 +21,7 @@ import java.util.Set;
 record Scope(Selection selection, boolean excludesTables, Renames renames, boolean users) {
     private static final Set<String> SYSTEM_SCHEMAS =
             Set.of("mysql", "sys", "information_schema", "performance_schema");
+    private static final Pattern DROP_SCHEMA = Pattern.compile("(?i)['\"]\\s*DROP\\s+(DATABASE|SCHEMA)\\b");
 
     static boolean isSystem(String schema) {
         return SYSTEM_SCHEMAS.contains(schema.toLowerCase(Locale.ROOT));
@@ -109,7 +113,25 @@ record Scope(Selection selection, boolean excludesTables, Renames renames, boole
                             "the statement names both tables that are chosen and tables that are not.",
                             "Choose them all, or none.");
         }
+        if (chosen > 0 && readsFromSchemaLeftOut(statement)) {
+            throw statement
+                    .place()
+                    .failure(
+                            "the statement reads from the current schema, which is not chosen.",
+                            "Choose that schema too, or write its name in front of the table's.");
+        }
         return chosen > 0;
+    }
+
+    /** Its USE has not run, so a bare name would mean a table of some other schema. */
+    private boolean readsFromSchemaLeftOut(Statement statement) {
+        return statement.verb() != Verb.CREATE_CODE
+                && statement
+                        .currentSchema()
+                        .filter(home -> !reaches(home) && !isSystem(home))
+                        .isPresent()
+                && statement.words().seek("SELECT", "LIKE")
+                && Meaning.tables(statement.text()).stream().anyMatch(table -> table.schema() == null);
     }
 
     /** Whether stored code, or a compound statement, drops a schema that is out of reach. */
@@ -124,7 +146,13 @@ record Scope(Selection selection, boolean excludesTables, Renames renames, boole
                 }
             }
         }
-        return false;
+        return confines() && !statement.noun().equals("EXECUTE") && preparesDropOfSchema(statement);
+    }
+
+    /** In a body, the text of a prepared statement is known only when it runs. */
+    private static boolean preparesDropOfSchema(Statement code) {
+        return code.words().seek("PREPARE", "IMMEDIATE")
+                && DROP_SCHEMA.matcher(new String(code.sql(), ISO_8859_1)).find();
     }
 
     private boolean wantsOther(Statement statement) {

@@ -73,7 +73,7 @@ public final class ScriptFormat implements Format {
         }
         String identity = input.identity();
         if (!script.isRepeatable()) {
-            script = script.withFile(fromPipe(script, context, job));
+            script = script.withFile(fromPipe(script, renames, context, job));
             identity = script.isRepeatable() ? digest(script.files().get(0)) : identity;
         }
         Scope scope = new Scope(destination.selection(), !destination.excludes().isEmpty(), renames, restore.users());
@@ -103,7 +103,7 @@ public final class ScriptFormat implements Format {
     }
 
     /** The pipe as a file if it is small or must be known in advance; else still a pipe. */
-    private static DumpFile fromPipe(Script script, Context context, Job job) {
+    private static DumpFile fromPipe(Script script, Renames renames, Context context, Job job) {
         DumpFile pipe = script.files().get(0);
         RestoreOptions restore = context.restore();
         byte[] head = pipe.head(SMALL_PIPE_BYTES);
@@ -118,10 +118,20 @@ public final class ScriptFormat implements Format {
         boolean mayMove = !context.destination().databases().isEmpty()
                 && script.schema() != null
                 && namesOtherSchema(pipe.name(), head, script);
-        if (mayMove || restore.setGtidPurged() || restore.existing() == RestoreOptions.Existing.DROP_FIRST) {
+        // A misspelt old name must show before the real one is overwritten.
+        boolean mayMiss = restore.existing() != RestoreOptions.Existing.REFUSE
+                && !startShowsAll(renames, pipe.name(), head, script);
+        if (mayMove || mayMiss || restore.setGtidPurged() || restore.existing() == RestoreOptions.Existing.DROP_FIRST) {
             return script.input().setAside(pipe.name(), pipe.open(), job);
         }
         return pipe;
+    }
+
+    /** Whether its start is enough to tell that every rename applies to something. */
+    private static boolean startShowsAll(Renames renames, String name, byte[] head, Script script) {
+        return renames.tables().isEmpty()
+                && renames.schemas().keySet().stream()
+                        .allMatch(old -> old.equals(script.schema()) && !namesOtherSchema(name, head, script));
     }
 
     /** Whether its start chooses a schema other than the destination. What that means shows only at its end. */

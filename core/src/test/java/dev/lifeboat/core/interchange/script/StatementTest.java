@@ -31,6 +31,8 @@ class StatementTest {
             DROP TABLE IF EXISTS a, other.b CASCADE                     | DROP          | table db.a; table other.b
             /*!50003 CREATE*/ /*!50003 TRIGGER x AFTER DELETE ON t FOR EACH ROW DO 1 */ | CREATE_CODE | trigger db.x
             RENAME TABLE a TO b, c TO d                                 | ALTER         | table db.a; table db.b; table db.c; table db.d
+            ALTER TABLE a RENAME KEY i TO j, RENAME other.b             | ALTER         | table db.a; table other.b
+            ALTER TABLE a EXCHANGE PARTITION p WITH TABLE b             | ALTER         | table db.a; table db.b
             CREATE UNIQUE INDEX i ON t (a)                              | ALTER         | table db.t
             INSERT t VALUES ('duplicate key')                           | INSERT        | table db.t
             INSERT t VALUES (1) on duplicate key update a = 1           | WRITE         | table db.t
