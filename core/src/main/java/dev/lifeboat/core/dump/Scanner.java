@@ -66,14 +66,17 @@ final class Scanner {
      * differently shows in the text; a DECIMAL, a time or a binary string that turns into something else, in the size.
      * Removing a path that cannot exist makes a copy without the slack of partial updates.
      */
-    private static String jsonCheck(RowFormat format) {
+    private String jsonCheck(RowFormat format) {
+        // Older servers cannot tell the size. Comparing the values still finds times and binary strings.
+        String sameTypes = session.version().mysqlAtLeast(5, 7, 22)
+                ? "JSON_STORAGE_SIZE(JSON_REMOVE(%1$s, '$[4000000000]')) = JSON_STORAGE_SIZE(%2$s)"
+                : "%1$s = %2$s";
         StringJoiner checks = new StringJoiner(" AND ", ", ", "").setEmptyValue("");
         for (Column column : format.columns()) {
             if (column.type().equals("json")) {
                 String value = Sql.name(column.name());
                 String parsed = "CAST(CONVERT(%s USING utf8mb4) AS JSON)".formatted(value);
-                checks.add(("(%1$s IS NULL OR CAST(%1$s AS BINARY) = CAST(%2$s AS BINARY)"
-                                + " AND JSON_STORAGE_SIZE(JSON_REMOVE(%1$s, '$[4000000000]')) = JSON_STORAGE_SIZE(%2$s))")
+                checks.add(("(%1$s IS NULL OR CAST(%1$s AS BINARY) = CAST(%2$s AS BINARY) AND " + sameTypes + ")")
                         .formatted(value, parsed));
             }
         }

@@ -1,0 +1,113 @@
+package dev.lifeboat.it.dump;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lifeboat.core.dump.Consistency;
+import dev.lifeboat.core.job.Units;
+import dev.lifeboat.it.fixture.DatabaseServer;
+import dev.lifeboat.it.fixture.Product;
+import dev.lifeboat.it.fixture.Result;
+import dev.lifeboat.it.fixture.Tools;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The matrix of docs/versions.md. */
+@Tag("wide")
+class VersionsIT {
+    private static final String SHOP = """
+            CREATE DATABASE shop CHARACTER SET utf8mb4; USE shop;
+            CREATE TABLE customers (id INT AUTO_INCREMENT PRIMARY KEY, name VARCHAR(40), old VARCHAR(9) CHARACTER SET utf8, joined TIMESTAMP NULL, KEY (name));
+            CREATE TABLE orders (id BIGINT PRIMARY KEY, customer INT, f FLOAT DEFAULT 1.2345678, d DECIMAL(30,10), e ENUM('2','1','😀'), b BIT(9), j JSON,
+              raw BLOB, twice BIGINT AS (id * 2), FOREIGN KEY (customer) REFERENCES customers (id));
+            INSERT INTO customers SELECT n, CONCAT('é😀', n), 'ł', FROM_UNIXTIME(1600000000 + n) FROM %1$s;
+            INSERT INTO orders (id, customer, f, d, e, b, j, raw) SELECT n * n, n, n / 7, n / 3, 1 + n %% 3, n %% 512, '{"a": [1, "é"]}', UNHEX(MD5(n)) FROM %1$s;
+            CREATE FUNCTION seven() RETURNS INT DETERMINISTIC RETURN 7;
+            CREATE VIEW totals AS SELECT COUNT(*) * seven() AS total FROM orders;
+            CREATE TRIGGER doubling BEFORE INSERT ON customers FOR EACH ROW SET NEW.name = CONCAT(NEW.name, NEW.name);
+            CREATE EVENT nightly ON SCHEDULE EVERY 1 DAY STARTS '2037-01-01 00:00:00' DO DELETE FROM orders;
+            """.formatted(TestBackup.numbers(1000));
+    private static final String ROWS = """
+            SELECT c.id, HEX(name), HEX(old), UNIX_TIMESTAMP(joined), o.id, HEX(POINT(f, 0)), d, HEX(e), b + 0, CONCAT(j), HEX(raw), twice
+            FROM shop.customers c JOIN shop.orders o ON customer = c.id ORDER BY c.id""";
+
+    /** RoundTripIT does the same for MySQL 8.4 and MariaDB in every run. */
+    @ParameterizedTest
+    @CsvSource({"MYSQL_8_0, MYSQL_8_0", "MYSQL_9, MYSQL_9", "MYSQL_8_0, MYSQL", "MYSQL, MYSQL_9"})
+    void theAwkwardDataComesBack(Product from, Product to) throws IOException {
+        try (DatabaseServer source = DatabaseServer.start(from);
+                DatabaseServer target = DatabaseServer.start(
+                        to, "--default-time-zone=+08:00", "--sql-mode=ANSI_QUOTES,NO_BACKSLASH_ESCAPES")) {
+            // MySQL 9 has moved MD5(), which the test data and the judge use, into a component.
+            Stream.of(source, target)
+                    .filter(server -> server.product() == Product.MYSQL_9)
+                    .forEach(server -> server.execute("INSTALL COMPONENT 'file://component_classic_hashing'"));
+            // There it takes only strings.
+            source.load(Files.readString(Tools.data("awkward/common.sql"))
+                    .replace("MD5(a.n * 256 + b.n)", "MD5(CONCAT(a.n * 256 + b.n))"));
+            source.load(Tools.data("awkward/mysql.sql"), Tools.data("awkward/more.sql"));
+            if (from == Product.MYSQL_9) {
+                source.execute(
+                        "CREATE TABLE awkward.vectors (v VECTOR(2))",
+                        "INSERT INTO awkward.vectors VALUES (TO_VECTOR('[0.1, -3e38]')), (X'5C4E0A0900000000')");
+            }
+
+            TestBackup backup =
+                    TestBackup.of(source, "awkward*").chunkSize(16 * Units.KIB).run();
+            Result restore = backup.restoreTo(target);
+
+            assertThat(backup.omitted())
+                    .isSubsetOf("table awkward_mysql.json_doubles", "table awkward_mysql.json_typed_scalars");
+            assertThat(backup.result().consistency()).isEqualTo(Consistency.GLOBAL_LOCK);
+            assertThat(backup.result().binlog()).isNotNull();
+            assertThat(RoundTripIT.exactPart(target))
+                    .as(restore.toString())
+                    .containsExactlyElementsOf(RoundTripIT.exactPart(source));
+            assertThat(restore.expectExit(0).stderr()).contains("json_typed_scalars");
+        }
+    }
+
+    /** {@code named} is what the restore must mention for having changed it. */
+    @ParameterizedTest
+    @CsvSource({
+        "MYSQL_5_7, MYSQL_5_7, 0, ''",
+        "MYSQL_5_7, MYSQL, 0, NO_AUTO_CREATE_USER",
+        "MARIADB, MYSQL, 0, NO_AUTO_CREATE_USER",
+        "MYSQL, MARIADB, 3, utf8mb4_0900_ai_ci"
+    })
+    void anOrdinarySchemaCrossesOver(Product from, Product to, int exitCode, String named) {
+        try (DatabaseServer source = DatabaseServer.start(from, "--log-bin=binlog");
+                DatabaseServer target = DatabaseServer.start(to)) {
+            source.load(SHOP);
+
+            TestBackup backup =
+                    TestBackup.of(source, "shop").chunkSize(16 * Units.KIB).run();
+            Result restore = backup.restoreTo(target);
+
+            assertThat(backup.omitted()).isEmpty();
+            assertThat(backup.result().binlog()).isNotNull();
+            assertThat(restore.expectExit(exitCode).stderr()).contains(named);
+            assertThat(target.rows(ROWS)).hasSize(1000).isEqualTo(source.rows(ROWS));
+            assertThat(target.number("SELECT total FROM shop.totals")).isEqualTo(7000);
+            assertThat(target.column("SHOW TRIGGERS FROM shop")).containsExactly("doubling");
+            assertThat(target.rows("SHOW EVENTS FROM shop")).hasSize(1);
+        }
+    }
+
+    @Test
+    void whatMysqlCannotHoldIsRefusedBeforeAnyChange() {
+        try (DatabaseServer source = DatabaseServer.start(Product.MARIADB);
+                DatabaseServer target = DatabaseServer.start(Product.MYSQL)) {
+            source.load(Tools.data("awkward/mariadb.sql"));
+
+            Result restore = TestBackup.of(source, "awkward*").run().restoreTo(target);
+
+            assertThat(restore.expectExit(5).stderr()).contains("inet_uuid", "versioned");
+            assertThat(target.column("SHOW DATABASES LIKE 'awkward%'")).isEmpty();
+        }
+    }
+}
