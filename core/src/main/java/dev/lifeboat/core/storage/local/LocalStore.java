@@ -185,6 +185,11 @@ public final class LocalStore implements ObjectStore {
             throw StorageException.exists(e);
         } catch (IOException e) {
             throw translate(e);
+        } finally {
+            if (!Files.exists(file)) {
+                // No delete would ever come for a folder that this put alone made.
+                removeIfEmpty(parent(file));
+            }
         }
         flush(parent(file));
     }
