@@ -22,10 +22,13 @@ record Mark(int item, int step, int part, long value, String note) {
     static final int CLAIMED = -1;
     /** Of a table whose batches have no marks: all are in. The value is the count of rows. */
     static final int LOADED = -2;
-    /** Of a table: it is whole, so if its shadow is gone then it has taken the old one's place. */
+    /** Of a table: its shadow is whole, and may have taken the old one's place. */
     static final int SWAPPING = -3;
     /** Of a table: a script's statements may since have changed it, or dropped it. */
     static final int SETTLED = -4;
+
+    /** Of a table: its shadow has taken the old one's place. */
+    static final int SWAPPED = -5;
 
     /** The note on a batch's last part, and on a statement that has ended. */
     static final String DONE = "done";

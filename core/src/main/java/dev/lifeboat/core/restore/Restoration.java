@@ -169,7 +169,11 @@ final class Restoration {
             boolean addedNothing = blueprint.objects().schemas().isEmpty()
                     && tables.stream().allMatch(table -> table.placement == TableTask.Placement.APPEND && table.exact)
                     && run.journal().read(lane.session()).stream().noneMatch(mark -> mark.step() >= 0);
-            if (addedNothing || (!shadows.isEmpty() && shadows.size() == tables.size())) {
+            boolean refusedAtOnce = tables.isEmpty()
+                    && !source.isScript()
+                    && !plan.resuming()
+                    && Failure.of(cause).kind() == Failure.Kind.REFUSED;
+            if (addedNothing || refusedAtOnce || (!shadows.isEmpty() && shadows.size() == tables.size())) {
                 run.journal().delete(lane.session());
                 resumable = false;
             }

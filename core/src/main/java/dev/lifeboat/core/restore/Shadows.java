@@ -30,13 +30,7 @@ final class Shadows {
     }
 
     static void swap(Lane lane, List<TableTask> tables, Run run) {
-        run.journal()
-                .record(
-                        lane.session(),
-                        tables.stream()
-                                .filter(table -> !table.past.has(Mark.SWAPPING))
-                                .map(table -> Mark.of(table.item, Mark.SWAPPING, 0, ""))
-                                .toList());
+        mark(lane, tables, Mark.SWAPPING, run);
         for (int from = 0; from < tables.size(); from += TABLES_A_STATEMENT) {
             List<TableTask> some = tables.subList(from, Math.min(from + TABLES_A_STATEMENT, tables.size()));
             try {
@@ -49,8 +43,16 @@ final class Shadows {
             }
 
             some.forEach(table -> table.place = table.name);
+            mark(lane, some, Mark.SWAPPED, run);
         }
         dropOutgoing(lane, tables.stream().map(table -> table.name).toList(), run.target(), run.job());
+    }
+
+    /** For a shadow that is gone, which someone may also have dropped. The old table stays until the swap has its mark. */
+    static boolean wasSwapped(Session session, TableTask table) {
+        return Target.exists(session, table.name)
+                && (table.past.has(Mark.SWAPPED)
+                        || (table.past.has(Mark.SWAPPING) && Target.exists(session, outgoing(table.name))));
     }
 
     /** Removes what an interrupted restore of these tables left beside them. */
@@ -65,6 +67,16 @@ final class Shadows {
     static void drop(Session session, ObjectName name) {
         Target.typeOf(session, name)
                 .ifPresent(type -> session.execute((type.equals("VIEW") ? "DROP VIEW " : "DROP TABLE ") + name.sql()));
+    }
+
+    private static void mark(Lane lane, List<TableTask> tables, int step, Run run) {
+        run.journal()
+                .record(
+                        lane.session(),
+                        tables.stream()
+                                .filter(table -> !table.past.has(step))
+                                .map(table -> Mark.of(table.item, step, 0, ""))
+                                .toList());
     }
 
     /** One statement, so that clients see all the old tables or all the new ones, and never none. */

@@ -13,10 +13,12 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
@@ -220,7 +222,9 @@ final class Staging implements Stage {
 
     private List<Pipeline.Track> start(List<TableTask> some) {
         some.forEach(table -> blueprint.journals().supersede(lane, table.name, job));
-        for (ObjectName old : blueprint.survey().takeDrops()) {
+        Set<ObjectName> drops = new LinkedHashSet<>(blueprint.survey().takeDrops());
+        some.stream().filter(table -> drops.contains(table.name)).forEach(table -> loader.rehearse(lane, table));
+        for (ObjectName old : drops) {
             lane.retry("drop " + old, (session, inDoubt) -> Shadows.drop(session, old));
         }
         // The claim comes first, so that a resume knows the table for its own however soon the interruption came.

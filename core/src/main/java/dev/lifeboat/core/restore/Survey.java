@@ -154,7 +154,7 @@ final class Survey {
                 catalog.sequences().stream().map(adapter::sequence).toList();
         for (Sequence sequence : sequences) {
             take(sequence.name());
-            list(RestorePlan.Kind.SEQUENCE, sequence.name(), target.hasTable(session, sequence.name()));
+            list(session, RestorePlan.Kind.SEQUENCE, sequence.name(), target.hasTable(session, sequence.name()));
         }
         List<Code> all = new ArrayList<>();
         for (Code original : Code.of(catalog)) {
@@ -165,7 +165,7 @@ final class Survey {
                     take(code.name());
                 }
                 all.add(code);
-                list(code.kind(), code.name(), target.has(session, code));
+                list(session, code.kind(), code.name(), target.has(session, code));
             }
         }
         List<Account> accounts = options.users() ? catalog.accounts() : List.of();
@@ -212,9 +212,13 @@ final class Survey {
         return true;
     }
 
-    private void list(RestorePlan.Kind kind, ObjectName name, boolean exists) {
+    private void list(Session session, RestorePlan.Kind kind, ObjectName name, boolean exists) {
         if (exists && !resuming) {
             inTheWay.add(kind.noun() + " " + name);
+        } else if (exists
+                && (kind == RestorePlan.Kind.VIEW || kind == RestorePlan.Kind.SEQUENCE)
+                && !Target.typeOf(session, name).orElse(kind.name()).equals(kind.name())) {
+            inTheWay.add(name.toString()); // Of another kind, so the interrupted restore did not make it.
         }
         items.add(new RestorePlan.Item(kind, name.toString(), exists ? action() : RestorePlan.Action.CREATE, 0, 0));
     }

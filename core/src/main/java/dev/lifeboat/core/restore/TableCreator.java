@@ -84,6 +84,16 @@ final class TableCreator {
         }
     }
 
+    /** Creates the table empty under another name and drops it again, to see whether the server takes its definition. */
+    static void rehearse(Session session, ObjectName name, TableDdl ddl) {
+        ObjectName trial = Shadows.incoming(name);
+        session.execute("USE " + Sql.name(name.schema()));
+        Shadows.drop(session, trial);
+        session.execute(
+                ddl.create(trial, List.of(), false, false, session.version().mysql()));
+        Shadows.drop(session, trial);
+    }
+
     private void createLean(Session session, TableTask table, TableDdl ddl) {
         boolean shadow = table.placement == TableTask.Placement.SHADOW;
         // A foreign key locks its parent, which must not hold up the load of a large one. A shadow's would have the
@@ -126,7 +136,7 @@ final class TableCreator {
     /** Whether the table is there, and holds what the journal says. */
     private boolean takeUp(Session session, TableTask table, TableDdl ddl) {
         if (!Target.exists(session, table.place)) {
-            boolean swapped = table.past.has(Mark.SWAPPING) && Target.exists(session, table.name);
+            boolean swapped = Shadows.wasSwapped(session, table);
             if (swapped) {
                 table.place = table.name;
             }
@@ -140,10 +150,14 @@ final class TableCreator {
             return table.past.has(Mark.LOADED) && session.number("SELECT COUNT(*) FROM " + rows) == table.past.rows();
         }
         boolean empty = session.first("SELECT 1 FROM " + rows + " LIMIT 1").isEmpty();
-        if (!empty && table.past.rows() == 0 && !run.stopsAtFirstError()) {
-            throw Failure.failed(
-                    "%s holds rows that the interrupted restore did not load.".formatted(table.place),
-                    "To replace it, run the restore with --overwrite instead of --resume.");
+        if (!empty && !run.stopsAtFirstError()) {
+            long present = session.number("SELECT COUNT(*) FROM " + rows);
+            if (present != table.past.rows()) {
+                throw Failure.failed(
+                        "%s holds %s, but the interrupted restore loaded %,d."
+                                .formatted(table.place, Units.count(present, "row"), table.past.rows()),
+                        "Something else has written to it. Empty or rename it, and it is loaded again.");
+            }
         }
         // A script may have altered a table that has no rows yet.
         return !empty || (run.stopsAtFirstError() && table.past.rows() == 0);

@@ -24,6 +24,7 @@ final class TableLoader implements Pipeline.Steps {
     private static final int DISK_FULL = 1021;
     private static final int TABLE_FULL = 1114;
     private static final int BINLOG_CACHE_FULL = 1197;
+    private static final String UNCREATABLE = "Remove that obstacle, or leave the table out with --exclude.";
 
     private final Run run;
     private final Job job;
@@ -54,6 +55,31 @@ final class TableLoader implements Pipeline.Steps {
         table.report(Event.TableProgress.Step.WAITING, job);
     }
 
+    /** Refuses if the table could not be created, while the one that it replaces is still there. */
+    void rehearse(Lane lane, TableTask table) {
+        TableDdl ddl = table.ddl;
+        if (ddl == null) {
+            return;
+        }
+        try {
+            lane.retry(
+                    "try the definition of " + table.name,
+                    table.ddlSession(),
+                    (session, inDoubt) -> TableCreator.rehearse(session, table.name, ddl));
+        } catch (SqlError e) {
+            if (e.connectionLost() || e.lockConflict()) {
+                throw e.failure("try the definition of " + table.described());
+            }
+            // Dropping the old table makes room, and a grant on its name alone does not cover the trial's.
+            if (!e.denied() && !endsRestore(e)) {
+                throw Failure.refused(
+                        "%s was not dropped, since its replacement cannot be created: %s"
+                                .formatted(table.described(), e.words()),
+                        UNCREATABLE);
+            }
+        }
+    }
+
     @Override
     public void create(Lane lane, TableTask table) {
         try {
@@ -65,6 +91,10 @@ final class TableLoader implements Pipeline.Steps {
         } catch (SqlError e) {
             if (run.stopsAtFirstError() || table.ddl == null || endsRestore(e)) {
                 throw e.failure("create " + table.described());
+            }
+            if (table.placement == TableTask.Placement.SHADOW) {
+                throw Failure.failed(e.failure("create " + table.described()).problem(), UNCREATABLE)
+                        .because(e);
             }
             table.abandoned = true;
             table.report(Event.TableProgress.Step.FAILED, job);
@@ -235,14 +265,21 @@ final class TableLoader implements Pipeline.Steps {
 
     private void fail(TableTask table, RuntimeException cause, Failure failure) {
         table.report(Event.TableProgress.Step.FAILED, job);
-        // Replacements are swapped in all together or not at all.
-        if (run.stopsAtFirstError()
-                || table.placement == TableTask.Placement.SHADOW
-                || (cause instanceof SqlError error && endsRestore(error))) {
+        if (run.stopsAtFirstError() || (cause instanceof SqlError error && endsRestore(error))) {
             throw failure;
         }
+        Failure advised = new Failure(
+                failure.kind(),
+                failure.problem(),
+                "%s To go on without it, restore again with --exclude %s --overwrite."
+                        .formatted(failure.remedy(), table.source.name()),
+                failure);
+        // Replacements are swapped in all together or not at all.
+        if (table.placement == TableTask.Placement.SHADOW) {
+            throw advised;
+        }
         table.abandoned = true;
-        failures.add(failure);
+        failures.add(advised);
         job.warn(failure.problem() + " The other tables go on.");
     }
 

@@ -185,7 +185,7 @@ class InterruptionIT {
                             .run()
                             .expectExit(1)
                             .stderr())
-                    .contains("by_code", "store.orders", "--resume");
+                    .contains("by_code", "--exclude store.orders", "--resume");
             assertThat(target.number("SELECT COUNT(*) FROM store.keyless")).isEqualTo(Store.ROWS);
         } finally {
             target.execute("SET GLOBAL innodb_tmpdir = NULL, GLOBAL innodb_ddl_buffer_size = DEFAULT");
