@@ -1,13 +1,15 @@
 package dev.lifeboat.it.interchange;
 
+import static dev.lifeboat.it.interchange.Imports.fails;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lifeboat.core.interchange.Destination;
+import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.Lifeboat;
 import dev.lifeboat.it.fixture.Product;
-import dev.lifeboat.it.fixture.Result;
 import dev.lifeboat.it.fixture.Servers;
 import java.io.IOException;
 import java.nio.charset.Charset;
@@ -65,14 +67,13 @@ class CsvImportIT {
                 "INSERT INTO csv_in.t VALUES (1, NULL, 'old')");
         String many = IntStream.range(10, 30_000).mapToObj(id -> id + ",,a\n").collect(joining());
 
-        assertThat(run(many + "2,,long\n", "--chunk-size", "64K").expectExit(4).stderr())
-                .contains("Line 29992", "column s", "'long'");
-        assertThat(run("2,,a\n3,,漢\n").expectExit(1).stderr()).contains("line 3 of", "column 's'");
-        assertThat(run("2,,a\n1,,b\n").expectExit(1).stderr()).contains("Duplicate entry '1'");
-        assertThat(run("2,,a\n3,9,b\n").expectExit(1).stderr()).contains("--no-foreign-key-checks");
+        assertThat(refusal(Failure.Kind.DAMAGED, many + "2,,long\n")).contains("Line 29992", "column s", "'long'");
+        assertThat(refusal(Failure.Kind.FAILED, "2,,a\n3,,漢\n")).contains("line 3 of", "column 's'");
+        assertThat(refusal(Failure.Kind.FAILED, "2,,a\n1,,b\n")).contains("Duplicate entry '1'");
+        assertThat(refusal(Failure.Kind.FAILED, "2,,a\n3,9,b\n")).contains("--no-foreign-key-checks");
         assertThat(server.column("SELECT s FROM csv_in.t")).containsExactly("old");
 
-        run("3,9,new\n", "--no-foreign-key-checks").expectExit(0);
+        Lifeboat.succeed("import", file("3,9,new\n"), server, "--table", "csv_in.t", "--no-foreign-key-checks");
         assertThat(server.column("SELECT s FROM csv_in.t ORDER BY id")).containsExactly("old", "new");
     }
 
@@ -97,8 +98,13 @@ class CsvImportIT {
         }
     }
 
-    private Result run(String rows, Object... options) throws IOException {
-        Path file = Files.writeString(folder.resolve("rows.csv"), "id,parent,s\n" + rows);
-        return Lifeboat.run("import", file, server, "--table", "csv_in.t", List.of(options));
+    private String refusal(Failure.Kind kind, String rows) throws IOException {
+        Path file = file(rows);
+        Destination table = new Destination(List.of(), List.of("csv_in.t"), List.of());
+        return fails(kind, () -> Imports.into(server).tuned().destination(table).file(file));
+    }
+
+    private Path file(String rows) throws IOException {
+        return Files.writeString(folder.resolve("rows.csv"), "id,parent,s\n" + rows);
     }
 }

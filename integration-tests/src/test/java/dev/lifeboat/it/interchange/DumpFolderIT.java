@@ -1,14 +1,15 @@
 package dev.lifeboat.it.interchange;
 
+import static dev.lifeboat.it.interchange.Imports.fails;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.it.fixture.Command;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Lifeboat;
 import dev.lifeboat.it.fixture.Loopback;
 import dev.lifeboat.it.fixture.Product;
-import dev.lifeboat.it.fixture.Result;
 import dev.lifeboat.it.fixture.Tools;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -68,8 +69,7 @@ class DumpFolderIT {
         }
         List<String> byMysqlimport = exact(server, original);
         for (String schema : schemas) {
-            assertThat(Lifeboat.run("import", folder.resolve(schema), server, "--database", schema))
-                    .matches(DumpFolderIT::isDone);
+            Imports.into(server).tuned().database(schema).file(folder.resolve(schema));
         }
         assertThat(byMysqlimport).hasSizeGreaterThan(50);
         assertThat(exact(server, original))
@@ -82,9 +82,9 @@ class DumpFolderIT {
                 .with("--directory", folder.resolve("mydumper"))
                 .run();
         List<String> byMyloader = exact(server, original);
-        Result imported =
-                Lifeboat.run("import", folder.resolve("mydumper"), server).expectExit(3);
-        assertThat(imported.stderr()).contains("secret", "invisible");
+        Imports imports = Imports.into(server).tuned();
+        imports.file(folder.resolve("mydumper"));
+        assertThat(imports.omissions().toString()).contains("secret", "invisible");
         assertThat(byMyloader).hasSizeGreaterThan(50);
         assertThat(exact(server, original))
                 .containsAll(byMyloader)
@@ -112,9 +112,8 @@ class DumpFolderIT {
                 mydumper.resolve("metadata"))) {
             byte[] whole = Files.readAllBytes(damaged);
             Files.write(damaged, Arrays.copyOf(whole, whole.length / 2));
-            Result result =
-                    Lifeboat.run("import", damaged.getParent(), server, "--database", "sakila", "--overwrite", dialect);
-            assertThat(result.expectExit(4).stderr())
+            Imports cut = Imports.into(server).database("sakila").overwrite().fields(",", "\"", "\r\n");
+            assertThat(fails(Failure.Kind.DAMAGED, () -> cut.file(damaged.getParent())))
                     .contains(damaged.getFileName().toString());
             Files.write(damaged, whole);
         }
@@ -133,10 +132,6 @@ class DumpFolderIT {
     private static Database server(Product product) {
         return SERVERS.computeIfAbsent(
                 product, key -> DatabaseServer.start(key, "--secure-file-priv=", "--local-infile=1", "--skip-log-bin"));
-    }
-
-    private static boolean isDone(Result result) {
-        return result.exitCode() == 0 || result.exitCode() == 3;
     }
 
     /** The objects that are as they were. Then it clears the server for the next loader. */

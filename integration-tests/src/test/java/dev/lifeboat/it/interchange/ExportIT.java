@@ -2,9 +2,17 @@ package dev.lifeboat.it.interchange;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.dump.DumpOptions;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Secret;
+import dev.lifeboat.core.operations.Backup;
+import dev.lifeboat.core.repository.RepositorySettings;
+import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.it.fixture.Command;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.Lifeboat;
+import dev.lifeboat.it.fixture.Loopback;
 import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.Result;
 import dev.lifeboat.it.fixture.Scratch;
@@ -14,6 +22,7 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -32,10 +41,11 @@ class ExportIT {
     @TempDir
     Path folder;
 
+    private final List<Database> used = new ArrayList<>();
+
     @AfterEach
     void dropSchemas() {
-        for (Database server :
-                List.of(Servers.mysql(), Servers.secondMysql(), Servers.mariadb(), Servers.secondMariadb())) {
+        for (Database server : used) {
             List.of("awkward%", "sakila", "export_out").forEach(server::dropSchemas);
         }
     }
@@ -43,12 +53,12 @@ class ExportIT {
     @ParameterizedTest
     @EnumSource(names = {"MYSQL", "MARIADB"})
     void thePlainClientLoadsTheScriptToTheSameFingerprint(Product product) {
-        Database source = Servers.source(product);
-        Database target = Servers.target(product);
+        Database source = use(Servers.source(product));
+        Database target = use(Servers.target(product));
         source.load(
                 Tools.data("awkward/common.sql"),
                 Tools.data(product.isMariaDb() ? "awkward/mariadb.sql" : "awkward/mysql.sql"));
-        backUp(source, "--database", "awkward*");
+        backUp(source, "awkward*");
 
         Result export = export("sql").run();
         Command.of(product.program("mysql"), target)
@@ -70,9 +80,9 @@ class ExportIT {
 
     @Test
     void clickHouseGetsTheCountsAndSumsOfSakila() throws IOException {
-        Database source = Servers.mysql();
+        Database source = use(Servers.mysql());
         source.load(Tools.sharedData("sakila/schema.sql"), Tools.sharedData("sakila/data.sql"));
-        backUp(source, "--database", "sakila");
+        backUp(source, "sakila");
 
         export("csv").succeed();
 
@@ -86,7 +96,7 @@ class ExportIT {
 
     @Test
     void csvSpellsEveryKindOfValueAndComesBack() throws IOException {
-        Database source = Servers.mariadb();
+        Database source = use(Servers.mariadb());
         String columns =
                 "(id BIGINT UNSIGNED PRIMARY KEY, `=s` VARCHAR(20), l VARCHAR(9) CHARACTER SET latin1, n DECIMAL(6,2) ZEROFILL, f FLOAT, b BLOB,"
                         + " bits BIT(9), e ENUM('2','a,b'), m SET('x','y'), d DATE, at DATETIME(3), u UUID)";
@@ -98,7 +108,7 @@ class ExportIT {
                         + " (1, 'say \"hi\",\\r\\n😀', 'é€', 1.5, 0.1, X'00FF', 256, 2, 3, '1969-12-31', '2024-01-02 03:04:05.678', '6ccd780c-baba-1026-9564-5b8c656024db'),"
                         + " (2, '', '\\\\N', 0, -16777215, '', 0, 1, 0, '2024-02-29', NULL, NULL),"
                         + " (18446744073709551615, '=1+1', 'NULL', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)");
-        backUp(source, "--database", "export_out");
+        backUp(source, "export_out");
 
         export("csv").succeed();
 
@@ -129,9 +139,9 @@ class ExportIT {
 
     @Test
     void aDamagedBackupLeavesNoFiles() throws IOException {
-        Database source = Servers.mariadb();
+        Database source = use(Servers.mariadb());
         source.execute("CREATE DATABASE export_out", "CREATE TABLE export_out.t SELECT 1 AS id");
-        backUp(source, "--database", "export_out");
+        backUp(source, "export_out");
         try (Stream<Path> files = Files.walk(folder.resolve("repo"))) {
             Path chunk = files.filter(file -> file.toString().endsWith(".tsv.zst"))
                     .findFirst()
@@ -201,11 +211,20 @@ class ExportIT {
                 .toList();
     }
 
-    /** A table outside the snapshot makes the exit code 3. */
-    private void backUp(Database source, Object... selection) {
-        assertThat(Lifeboat.run("backup", "-r", folder.resolve("repo"), "--name", "b", source, List.of(selection))
-                        .exitCode())
-                .isIn(0, 3);
+    private Database use(Database server) {
+        used.add(server);
+        return server;
+    }
+
+    private void backUp(Database source, String schemas) {
+        Backup.run(
+                new Backup.Options(
+                        RepositorySettings.of(folder.resolve("repo").toString()),
+                        ServerSettings.tcp(Loopback.HOST, source.port(), "root", new Secret("")),
+                        "b",
+                        null,
+                        DumpOptions.of(Selection.of(List.of(schemas), List.of(), List.of()))),
+                new Job(event -> {}, Clock.systemUTC()));
     }
 
     private Command export(String format) {

@@ -1,12 +1,15 @@
 package dev.lifeboat.it.interchange;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.lifeboat.core.interchange.Destination;
 import dev.lifeboat.core.interchange.Input;
 import dev.lifeboat.core.interchange.csv.CsvOptions;
 import dev.lifeboat.core.interchange.script.ScriptOptions;
 import dev.lifeboat.core.job.Event;
+import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Secret;
 import dev.lifeboat.core.job.Units;
@@ -25,6 +28,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /** An import in this process, in small batches so that several connections take part. */
 final class Imports {
@@ -34,6 +38,7 @@ final class Imports {
     private final RestoreOptions.Builder restore =
             RestoreOptions.builder().threads(3).tuning(TuningLevel.SESSION);
     private Destination destination = Destination.UNSTATED;
+    private CsvOptions csv = CsvOptions.DEFAULTS;
     private Consumer<Job> watcher = job -> {};
 
     private Imports(Database server) {
@@ -51,6 +56,18 @@ final class Imports {
     Imports destination(Destination value) {
         destination = value;
         return this;
+    }
+
+    /** As {@code --fields-terminated-by}, {@code --fields-enclosed-by} and {@code --lines-terminated-by}. */
+    Imports fields(String delimiter, String quote, String lineEnd) {
+        csv = new CsvOptions(
+                delimiter, quote, null, lineEnd, null, null, List.of(), null, null, null, null, null, null, null, true);
+        return this;
+    }
+
+    /** With the tuning that the command line has by default. */
+    Imports tuned() {
+        return with(options -> options.tuning(TuningLevel.AUTO));
     }
 
     Imports overwrite() {
@@ -87,6 +104,14 @@ final class Imports {
                 .toList();
     }
 
+    /** Returns the problem and the remedy. */
+    static String fails(Failure.Kind kind, ThrowingCallable action) {
+        Failure failure = catchThrowableOfType(Failure.class, action);
+        assertThat(failure).as("a failure").isNotNull();
+        assertThat(failure.kind()).as(failure.problem()).isEqualTo(kind);
+        return failure.problem() + " " + failure.remedy();
+    }
+
     private Import.Result run(Function<Job, Input> input) {
         AtomicReference<Job> job = new AtomicReference<>();
         job.set(new Job(
@@ -101,7 +126,7 @@ final class Imports {
                         Optional.empty(),
                         destination,
                         ScriptOptions.DEFAULTS,
-                        CsvOptions.DEFAULTS,
+                        csv,
                         128 * Units.KIB,
                         ServerSettings.tcp(Loopback.HOST, server.port(), "root", new Secret("")),
                         restore.build()),

@@ -1,7 +1,9 @@
 package dev.lifeboat.it.interchange;
 
+import static dev.lifeboat.it.interchange.Imports.fails;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.Lifeboat;
 import dev.lifeboat.it.fixture.Servers;
@@ -170,7 +172,7 @@ class NewerDumpsIT {
     private void assertRefusedWithout(String name, String words) throws IOException {
         String content = Files.readString(folder.resolve(name));
         Files.delete(folder.resolve(name));
-        assertThat(Lifeboat.run("import", folder, server).expectExit(4).stderr())
+        assertThat(fails(Failure.Kind.DAMAGED, () -> Imports.into(server).file(folder)))
                 .contains(words);
         assertThat(server.column("SHOW DATABASES LIKE 'newer%'")).isEmpty();
         write(name, content);

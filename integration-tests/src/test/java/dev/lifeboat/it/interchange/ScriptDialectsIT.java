@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lifeboat.core.restore.tuning.TuningLevel;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.Servers;
@@ -57,7 +56,7 @@ class ScriptDialectsIT {
             List<String> expected = target.fingerprint("awkward%");
             target.dropSchemas("awkward%");
 
-            Imports first = Imports.into(target).with(options -> options.tuning(TuningLevel.AUTO));
+            Imports first = Imports.into(target).tuned();
             first.file(dump);
             assertThat(target.fingerprint("awkward%"))
                     .hasSizeGreaterThan(80)
@@ -90,10 +89,7 @@ class ScriptDialectsIT {
             assertThat(server.fingerprint("sakila")).containsExactlyInAnyOrderElementsOf(original);
 
             server.execute("CREATE TABLE sakila.leftover (id INT)");
-            Imports.into(server)
-                    .with(options -> options.tuning(TuningLevel.AUTO))
-                    .overwrite()
-                    .file(dump);
+            Imports.into(server).tuned().overwrite().file(dump);
             assertThat(server.fingerprint("sakila")).containsExactlyInAnyOrderElementsOf(reloaded);
         } finally {
             server.dropSchemas("sakila");

@@ -1,7 +1,7 @@
 package dev.lifeboat.it.interchange;
 
+import static dev.lifeboat.it.interchange.Imports.fails;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.lifeboat.core.interchange.Destination;
 import dev.lifeboat.core.job.Event;
@@ -22,7 +22,6 @@ import java.util.Map;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -233,7 +232,7 @@ class ScriptImportIT {
                 BEGIN;
                 INSERT INTO t VALUES (3);
                 """.formatted(folder.resolve("ran")));
-        Imports imports = Imports.into(server).database("imp_source").with(options -> options.tuning(TuningLevel.AUTO));
+        Imports imports = Imports.into(server).database("imp_source").tuned();
         imports.file(main);
         assertThat(server.column("SELECT id FROM imp_source.t")).containsExactly("1", "2");
         assertThat(imports.omissions()).hasSize(2);
@@ -256,10 +255,7 @@ class ScriptImportIT {
         try {
             String many =
                     IntStream.range(0, 30_000).mapToObj(i -> "(" + i + ",'')").collect(Collectors.joining(","));
-            Imports.into(server)
-                    .database("imp_large")
-                    .with(options -> options.tuning(TuningLevel.AUTO))
-                    .pipe("""
+            Imports.into(server).database("imp_large").tuned().pipe("""
                     CREATE TABLE t (id INT PRIMARY KEY, b LONGBLOB);
                     INSERT INTO t VALUES %1$s;
                     INSERT INTO t VALUES (-1,'%2$s');
@@ -305,10 +301,7 @@ class ScriptImportIT {
             List<String> expected = target.fingerprint("imp\\_load");
             target.dropSchemas("imp\\_load");
             long before = loads(target);
-            Imports.into(target)
-                    .database("imp_load")
-                    .with(options -> options.tuning(TuningLevel.AUTO))
-                    .pipe(script.toString());
+            Imports.into(target).database("imp_load").tuned().pipe(script.toString());
             assertThat(target.fingerprint("imp\\_load")).containsExactlyInAnyOrderElementsOf(expected);
             assertThat(loads(target)).isEqualTo(before + 1);
         } finally {
@@ -389,12 +382,5 @@ class ScriptImportIT {
         return IntStream.rangeClosed(first, last)
                 .mapToObj(id -> "INSERT INTO " + table + " VALUES (" + id + otherValues + ");\n")
                 .collect(Collectors.joining());
-    }
-
-    private static String fails(Failure.Kind kind, ThrowingCallable action) {
-        Failure failure = catchThrowableOfType(Failure.class, action);
-        assertThat(failure).as("a failure").isNotNull();
-        assertThat(failure.kind()).as(failure.problem()).isEqualTo(kind);
-        return failure.problem();
     }
 }
