@@ -3,6 +3,7 @@ package dev.lifeboat.core.catalog;
 import dev.lifeboat.core.job.Failure;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** A name as a user types it: {@code *} stands for any text, and whatever is in backticks is taken literally. */
 final class NamePattern {
@@ -54,6 +55,11 @@ final class NamePattern {
 
     boolean hasWildcard() {
         return pieces.size() > 1;
+    }
+
+    /** The one name that it matches, if it has no wildcard. */
+    Optional<String> literal() {
+        return hasWildcard() ? Optional.empty() : Optional.of(pieces.get(0));
     }
 
     boolean matchesEverything() {

@@ -67,6 +67,13 @@ public final class Selection {
                 || tables.stream().anyMatch(table -> table.spellsOut(schema));
     }
 
+    /** The schemas that {@code --database} names without a wildcard. */
+    public List<String> namedDatabases() {
+        return databases.values().stream()
+                .flatMap(pattern -> pattern.literal().stream())
+                .toList();
+    }
+
     /** Whether a table, view or sequence is chosen. */
     public boolean includes(ObjectName name) {
         return (isChosen(name.schema()) || tables.stream().anyMatch(table -> table.matches(name)))

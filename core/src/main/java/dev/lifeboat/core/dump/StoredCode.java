@@ -190,9 +190,10 @@ final class StoredCode {
                 return;
             }
             String characterSet = row.text("character_set_client");
-            byte[] sql = Headers.inOneCharacterSet(session, keyword, row.bytes(column), characterSet);
+            String sqlMode = row.has("sql_mode") ? row.text("sql_mode") : "";
+            byte[] sql = Headers.inOneDialect(session, keyword, row.bytes(column), characterSet, sqlMode);
             if (!keyword.equals("VIEW")) {
-                SqlText.of(sql, Dialect.of(row.text("sql_mode"), characterSet))
+                SqlText.of(sql, Dialect.of(sqlMode, characterSet))
                         .definer()
                         .filter(this::isMissing)
                         .ifPresent(definer -> job.warn("The %s is saved, but its definer %s does not exist."
@@ -200,7 +201,7 @@ final class StoredCode {
             }
             keep.accept(new Definition(
                     RawSql.of(sql),
-                    row.has("sql_mode") ? row.text("sql_mode") : "",
+                    sqlMode,
                     characterSet,
                     row.text("collation_connection"),
                     row.has("Database Collation") ? row.text("Database Collation") : null,

@@ -114,6 +114,18 @@ final class TableDefinition {
             return shown;
         }
         byte[] real = realDefault(column, "DEFAULT(c)").bytesOrNull(0);
+        if (real == null) { // A derived table does not inherit the default of a compressed column.
+            real = session.first("SELECT DEFAULT(%s) FROM %s LIMIT 1"
+                            .formatted(Sql.name(column.name()), table.name().sql()))
+                    .map(row -> row.bytesOrNull(0))
+                    .orElse(null);
+        }
+        if (real == null && shown.contains("?")) {
+            job.omit(
+                    "table " + table.name(),
+                    "The server prints the default of column %s with a '?', which may stand for another character. Check it after a restore."
+                            .formatted(column.name()));
+        }
         return real == null ? shown : Sql.literal(real);
     }
 

@@ -21,6 +21,15 @@ final class Visibility {
         if (selection.isEverything() && !privileges.global("SELECT")) {
             job.warn("The account has no SELECT on *.*, so the backup has only the schemas that it can see.");
         }
+        for (String schema : privileges.partlyRevoked()) {
+            if (selection.reachesInto(schema)
+                    && !schema.matches("information_schema|performance_schema|sys|mysql")
+                    && !privileges.onSchema("SELECT", schema)
+                    && !inventory.schemaCollations().containsKey(schema)) {
+                job.omit(
+                        "schema " + schema, "Not saved, if it exists: the account's SELECT is revoked there." + REMEDY);
+            }
+        }
         Set<String> hidingTriggers = inventory.tableNames().stream()
                 .filter(table -> !privileges.onTable("TRIGGER", table.schema(), table.name()))
                 .map(ObjectName::schema)

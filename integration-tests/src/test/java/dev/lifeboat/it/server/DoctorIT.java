@@ -29,11 +29,13 @@ class DoctorIT {
         try {
             Repo repo = Repo.folder();
             List<Object> common = List.of(repo, database.as("doctor_user", "sesame"), "--database", "doctor_shop");
-            String report = Lifeboat.run("doctor", common, "--for", "backup,binlog,restore")
+            String report = Lifeboat.run(
+                            "doctor", common, "--database", "doctorunseen", "--for", "backup,binlog,restore")
                     .expectExit(1)
                     .stdout();
             assertThat(report)
                     .contains("GRANT SHOW VIEW, TRIGGER, EVENT ON `doctor_shop`.* TO `doctor_user`@`%`;")
+                    .contains("GRANT SELECT, SHOW VIEW, TRIGGER, EVENT ON `doctorunseen`.*")
                     .doesNotContain("sesame");
 
             database.execute(report.lines()

@@ -57,7 +57,7 @@ final class PrivilegeChecks {
         // SHOW DATABASES lacks those that the account cannot see, and those that a restore has yet to create.
         List<String> schemas = selection.isEverything()
                 ? List.of()
-                : Stream.of(session.column("SHOW DATABASES"), revoked)
+                : Stream.of(session.column("SHOW DATABASES"), revoked, selection.namedDatabases())
                         .flatMap(List::stream)
                         .filter(chosen)
                         .distinct()
