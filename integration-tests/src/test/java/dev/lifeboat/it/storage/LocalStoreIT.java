@@ -1,7 +1,9 @@
 package dev.lifeboat.it.storage;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.lifeboat.core.storage.StorageException;
 import dev.lifeboat.core.storage.StorageSettings;
 import dev.lifeboat.it.fixture.Scratch;
 import java.nio.file.Files;
@@ -25,6 +27,13 @@ class LocalStoreIT extends ObjectStoreContract {
         store.clearLeftovers("a/");
         store.clearLeftovers("absent/");
         assertThat(root.resolve("a").toFile().list()).containsExactly("kept");
+    }
+
+    @Test
+    void aPutThatFailsBecauseAnObjectIsInItsWayLeavesThatObject() throws Exception {
+        put("a", new byte[1]);
+        assertThatThrownBy(() -> put("a/b", new byte[2])).isInstanceOf(StorageException.class);
+        assertThat(root.resolve("a")).hasSize(1);
     }
 
     @Test

@@ -22,6 +22,7 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
@@ -281,7 +282,9 @@ public final class LocalStore implements ObjectStore {
 
     private void removeIfEmpty(Path start) {
         try {
-            for (Path folder = start; !folder.equals(root) && !Files.isSymbolicLink(folder); folder = parent(folder)) {
+            for (Path folder = start;
+                    !folder.equals(root) && Files.isDirectory(folder, LinkOption.NOFOLLOW_LINKS);
+                    folder = parent(folder)) {
                 Files.delete(folder);
             }
         } catch (IOException notEmpty) {
