@@ -31,8 +31,9 @@ final class Ranges {
     record Range(int number, String from, boolean last) {}
 
     private final SourceTable source;
-    private final long rowsPerRange;
+    private final long bytesPerRange;
     private final @Nullable SplitKey key;
+    private long rowsPerRange;
     private @Nullable List<String> start;
     private @Nullable Steps steps;
     private int count;
@@ -41,7 +42,7 @@ final class Ranges {
     private record Steps(BigInteger lowest, BigInteger highest, BigInteger width) {}
 
     Ranges(SourceTable source, int readers, long chunkSize) {
-        long bytesPerRange = Math.max(
+        this.bytesPerRange = Math.max(
                 Math.min(chunkSize, SMALLEST_RANGE_BYTES),
                 Math.min(source.estimatedBytes() / readers / RANGES_PER_READER, chunkSize * MOST_CHUNKS_PER_RANGE));
         this.source = source;
@@ -68,6 +69,18 @@ final class Ranges {
         String where = key.where(start, end);
         start = end;
         return new Range(count++, whole(source) + where, end == null);
+    }
+
+    /** Widens the ranges to come if a finished one shows the statistics to be far out, as after a bulk load. */
+    synchronized void learnFrom(List<Chunk> finished) {
+        long rows = finished.stream().mapToLong(Chunk::rows).sum();
+        long bytes = finished.stream().mapToLong(Chunk::bytes).sum();
+        // Half, because rows take more room in the table than as text.
+        rowsPerRange = Math.max(rowsPerRange, (long) ((double) rows * bytesPerRange / Math.max(bytes, 1) / 2));
+    }
+
+    private synchronized long rowsPerRange() {
+        return rowsPerRange;
     }
 
     /** Whether the ranges rest on the server comparing values just as it sorts them, which is worth checking. */
@@ -102,7 +115,8 @@ final class Ranges {
         if (span.compareTo(rows.multiply(BigInteger.valueOf(DENSE))) > 0) {
             return null;
         }
-        BigInteger ranges = BigInteger.valueOf(Math.max(1, Math.round((double) source.estimatedRows() / rowsPerRange)));
+        BigInteger ranges =
+                BigInteger.valueOf(Math.max(1, Math.round((double) source.estimatedRows() / rowsPerRange())));
         return new Steps(lowest, highest, span.divide(ranges).add(BigInteger.ONE));
     }
 
@@ -114,7 +128,7 @@ final class Ranges {
                         whole(source),
                         start == null ? "" : " WHERE " + key.above(start),
                         key.parts().stream().map(KeyPart::name).collect(joining(", ")),
-                        start == null ? rowsPerRange : rowsPerRange - 1));
+                        rowsPerRange() - (start == null ? 0 : 1)));
         if (row.isEmpty()) {
             return Optional.empty();
         }

@@ -59,6 +59,7 @@ final class TableCopy {
     /** Returns whether this completes the table. */
     synchronized boolean endRange(Ranges.Range range, List<Chunk> stored, long inexact) {
         chunks.put(range.number(), stored);
+        ranges.learnFrom(stored);
         inexactRows += inexact;
         if (range.last()) {
             rangeCount = range.number() + 1;

@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.stream.LongStream;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -155,6 +156,22 @@ class ChunkingIT {
     }
 
     /** Each row starts with a serial number, and is padded so that a table takes several chunks. */
+    @Test
+    void staleStatisticsDoNotShredATable() {
+        createSchema(Product.MYSQL);
+        fill("t", "a BINARY(16) PRIMARY KEY", "UNHEX(MD5(n))", ROWS);
+        database.execute(
+                "ALTER TABLE chunking.t STATS_AUTO_RECALC = 0",
+                "UPDATE mysql.innodb_table_stats SET n_rows = 20 WHERE database_name = 'chunking'",
+                "FLUSH TABLES chunking.t");
+
+        TestBackup backup =
+                TestBackup.of(database, "chunking").chunkSize(16 * Units.KIB).run();
+
+        assertThat(serials(backup, "t")).hasSize(ROWS).doesNotHaveDuplicates();
+        assertThat(backup.table("t").chunks().size()).isLessThan(60);
+    }
+
     private void fill(String name, String columns, String values, int rows) {
         database.execute(
                 "SET sql_mode = 'ALLOW_INVALID_DATES'",

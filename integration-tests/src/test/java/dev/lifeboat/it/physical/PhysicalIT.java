@@ -210,12 +210,16 @@ class PhysicalIT {
     @Test
     void anotherServersFilesAreNotTakenForThisOnes() throws IOException {
         Repo repo = Repo.folder();
-        try (DatabaseServer remote = DatabaseServer.start(Product.MARIADB, "--innodb-log-file-size=16M")) {
-            // A checkpoint, so that the files here are well ahead of the server that is asked.
-            server.execute("SET GLOBAL innodb_log_checkpoint_now = 1");
+        try (DatabaseServer local = DatabaseServer.start(Product.MARIADB, "--innodb-log-file-size=16M");
+                DatabaseServer remote = DatabaseServer.start(Product.MARIADB, "--innodb-log-file-size=16M")) {
+            // Writes and a checkpoint, so that the files here are well ahead of the server that is asked.
+            local.execute(
+                    "CREATE DATABASE busy",
+                    "CREATE TABLE busy.t AS SELECT seq FROM busy.seq_1_to_20000",
+                    "SET GLOBAL innodb_log_checkpoint_now = 1");
             // As on two hosts, the path that the one server names leads to the other's files.
             Files.move(remote.datadir(), remote.datadir().resolveSibling("moved"));
-            Files.createSymbolicLink(remote.datadir(), server.datadir());
+            Files.createSymbolicLink(remote.datadir(), local.datadir());
             Result mixed = Lifeboat.run("backup", repo, remote, "--physical", "--name", "b");
             Files.delete(remote.datadir());
             assertThat(mixed.expectExit(5).stderr()).contains("another server's");
