@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
  * @param highest for an ENUM or a SET, the highest number that it can hold
  */
 record KeyPart(Column column, Kind kind, int highest) {
-    private static final Pattern MEMBER = Pattern.compile("'(?:[^'\\\\]++|\\\\.|'')*+'", Pattern.DOTALL);
+    private static final Pattern MEMBER = Pattern.compile(TableDefinition.STRING, Pattern.DOTALL);
     private static final int MOST_LISTED_VALUES = 1024;
 
     enum Kind {

@@ -11,6 +11,7 @@ import dev.lifeboat.core.catalog.Schema;
 import dev.lifeboat.core.catalog.Sequence;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.repository.BackupWriter;
+import dev.lifeboat.core.rows.ArchiveCounter;
 import dev.lifeboat.core.rows.RowFormat;
 import dev.lifeboat.core.sql.Sql;
 import java.io.ByteArrayOutputStream;
@@ -62,7 +63,8 @@ final class Scripts {
         }
         for (StoredTable stored : tables) {
             use(stored.table().name().schema());
-            statement(stored.table().create());
+            statement(ArchiveCounter.admittingRows(
+                    stored.table().create(), !stored.chunks().isEmpty()));
             endPieceIfFull();
         }
         endPiece();

@@ -28,7 +28,7 @@ record Snapshot(
         Map<ObjectName, Frozen> frozen,
         Duration pause) {
     /** The rows of a small table as stored text. */
-    record Frozen(ByteArrayOutputStream text, RowDigest digest, long inexactRows) {}
+    record Frozen(ByteArrayOutputStream text, RowDigest digest, long inexactRows, RowDigest computed) {}
 
     /** Starts a fresh snapshot on each session. */
     static void begin(List<Session> readers) {

@@ -26,9 +26,10 @@ import org.jspecify.annotations.Nullable;
  * @param table with an empty CREATE statement
  * @param splitKey null where the table cannot be cut into ranges
  * @param historyLost whether it is versioned by transaction id, a history that no other server can take
+ * @param computed the columns of its {@link Computed} digest; none if it has no STORED generated column
  */
 record SourceTable(
-        Inventory.Entry entry, Table table, @Nullable SplitKey splitKey, boolean historyLost) {
+        Inventory.Entry entry, Table table, @Nullable SplitKey splitKey, boolean historyLost, List<String> computed) {
     private static final int LEAST_BYTES_PER_ROW = 24;
 
     ObjectName name() {
@@ -109,19 +110,30 @@ record SourceTable(
                         parts.stream().map(row -> row.text("COLUMN_NAME")).toList());
         Table table =
                 new Table(entry.name(), RawSql.of(""), entry.engine(), columns, key, entry.transactional(), history);
-        return new SourceTable(entry, table, SplitKey.of(parts, columns, keyTypes), historyLost);
+        Set<String> storedGenerated = columnRows.stream()
+                .filter(row -> row.text("EXTRA").contains("STORED GENERATED") && !isPeriod(row))
+                .map(row -> row.text("COLUMN_NAME"))
+                .collect(Collectors.toSet());
+        return new SourceTable(
+                entry,
+                table,
+                SplitKey.of(parts, columns, keyTypes),
+                historyLost,
+                Computed.columnsOf(table, storedGenerated));
+    }
+
+    private static boolean isPeriod(Row column) {
+        return Set.of("ROW START", "ROW END").contains(column.text("GENERATION_EXPRESSION"));
     }
 
     private static Column column(Row row, boolean history) {
-        String expression = row.text("GENERATION_EXPRESSION");
-        boolean period = expression.equals("ROW START") || expression.equals("ROW END");
         String collation = row.textOrNull("COLLATION_NAME");
         return new Column(
                 row.text("COLUMN_NAME"),
                 row.text("DATA_TYPE").toLowerCase(Locale.ROOT).intern(),
                 collation == null ? null : collation.intern(),
                 row.text("IS_NULLABLE").equals("YES"),
-                !expression.isEmpty() && !(period && history),
+                !row.text("GENERATION_EXPRESSION").isEmpty() && !(history && isPeriod(row)),
                 row.text("EXTRA").contains("auto_increment"));
     }
 

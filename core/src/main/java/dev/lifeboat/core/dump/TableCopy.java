@@ -2,6 +2,7 @@ package dev.lifeboat.core.dump;
 
 import dev.lifeboat.core.catalog.RawSql;
 import dev.lifeboat.core.catalog.Table;
+import dev.lifeboat.core.rows.RowDigest;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -21,6 +22,7 @@ final class TableCopy {
     private int rangeCount = Integer.MAX_VALUE;
     private long rows;
     private long inexactRows;
+    private RowDigest computed = RowDigest.EMPTY;
     private boolean abandoned;
 
     /** @param number names the table's folder, since its own name may be anything */
@@ -57,10 +59,11 @@ final class TableCopy {
     }
 
     /** Returns whether this completes the table. */
-    synchronized boolean endRange(Ranges.Range range, List<Chunk> stored, long inexact) {
+    synchronized boolean endRange(Ranges.Range range, List<Chunk> stored, long inexact, RowDigest computedInRange) {
         chunks.put(range.number(), stored);
         ranges.learnFrom(stored);
         inexactRows += inexact;
+        computed = computed.plus(computedInRange);
         if (range.last()) {
             rangeCount = range.number() + 1;
         }
@@ -87,6 +90,9 @@ final class TableCopy {
             throw new IllegalStateException(source.name() + " was not read to its end");
         }
         return Optional.of(new StoredTable(
-                table, chunks.values().stream().flatMap(List::stream).toList(), inexactRows > 0));
+                table,
+                chunks.values().stream().flatMap(List::stream).toList(),
+                inexactRows > 0,
+                source.computed().isEmpty() ? null : new Computed(source.computed(), computed)));
     }
 }

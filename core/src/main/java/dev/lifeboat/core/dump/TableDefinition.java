@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lifeboat.core.catalog.Column;
 import dev.lifeboat.core.catalog.RawSql;
 import dev.lifeboat.core.catalog.Table;
+import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.Session;
@@ -24,7 +25,9 @@ import java.util.regex.Pattern;
  * three-byte character set.
  */
 final class TableDefinition {
-    private static final String STRING = "'(?:[^'\\\\]++|\\\\.|'')*+'";
+    /** A quoted string as the server prints one. */
+    static final String STRING = "'(?:[^'\\\\]++|\\\\.|'')*+'";
+
     private static final String NAME = "`(?:[^`]++|``)*+`";
 
     /** A column as the server lays it out, in a statement whose bytes are read as Latin-1. */
@@ -50,6 +53,12 @@ final class TableDefinition {
     static RawSql read(Session session, Table table, EnumMembers members, Job job) {
         String shown = new String(
                 session.row("SHOW CREATE TABLE " + table.name().sql()).bytes(1), ISO_8859_1);
+        if (table.columns().isEmpty()) {
+            // information_schema passes over a table that it cannot open. Its rows would be saved as empty lines.
+            throw Failure.failed(
+                    "Table %s was being changed when its columns were listed.".formatted(table.name()),
+                    "Run the backup again when no table is being changed.");
+        }
         return RawSql.of(new TableDefinition(session, table, members, job)
                 .corrected(shown)
                 .getBytes(ISO_8859_1));

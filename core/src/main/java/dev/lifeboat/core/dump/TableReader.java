@@ -8,6 +8,7 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.repository.BackupWriter;
+import dev.lifeboat.core.rows.RowDigest;
 import dev.lifeboat.core.rows.RowFormat;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
@@ -111,15 +112,18 @@ final class TableReader {
                 report(table, Step.ROWS, digest.rows());
             };
             long inexact = 0;
+            RowDigest computed = RowDigest.EMPTY;
             if (frozen != null) {
                 inexact = frozen.inexactRows();
+                computed = frozen.computed();
                 if (frozen.digest().rows() > 0) {
                     sink.accept(frozen.text().toByteArray(), frozen.text().size(), frozen.digest());
                 }
             } else if (source.table().holdsRows()) {
                 inexact = scanner.scan(source.table(), range.from(), sink);
+                computed = Computed.read(scanner, source, range.from());
             }
-            complete = table.endRange(range, chunks.finish(), inexact);
+            complete = table.endRange(range, chunks.finish(), inexact, computed);
         }
         if (complete) {
             finish(table, frozen != null);

@@ -97,8 +97,11 @@ final class WritePause {
                 text.write(batch, 0, length);
                 digests.add(digest);
             });
-            return Optional.of(
-                    new Snapshot.Frozen(text, digests.stream().reduce(RowDigest.EMPTY, RowDigest::plus), inexact));
+            return Optional.of(new Snapshot.Frozen(
+                    text,
+                    digests.stream().reduce(RowDigest.EMPTY, RowDigest::plus),
+                    inexact,
+                    Computed.read(scanner, source, Ranges.whole(source))));
         } catch (SqlError e) {
             LOG.debug("{} will be read later, with the other tables", source.name(), e);
             return Optional.empty();

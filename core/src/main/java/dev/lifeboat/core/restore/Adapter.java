@@ -69,7 +69,7 @@ final class Adapter {
 
     TableDdl table(Session session, ObjectName old, RawSql create) {
         ObjectName name = name(old);
-        SqlText sql = compatibility.tableOptions(session, compatibility.definition(text(create), name), name);
+        SqlText sql = compatibility.tablespace(session, compatibility.definition(text(create), name), name);
         if (!renames.equals(Renames.NONE)) {
             sql = sql.renamed(renames, old.schema(), name.schema());
         }

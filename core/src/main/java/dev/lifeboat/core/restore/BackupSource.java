@@ -1,6 +1,5 @@
 package dev.lifeboat.core.restore;
 
-import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.RawSql;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.catalog.Table;
@@ -12,13 +11,9 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Workers;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
-import dev.lifeboat.core.rows.RowDigest;
-import dev.lifeboat.core.rows.TableDigests;
-import dev.lifeboat.core.server.Session;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.List;
-import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
@@ -100,34 +95,27 @@ public final class BackupSource implements RestoreSource {
 
     private SourceTable table(StoredTable stored) {
         Table table = stored.table();
+        LoadWarnings warnings = new LoadWarnings(table);
         return new SourceTable(
                 table.name(),
                 table.create(),
                 stored.bytes(),
                 stored.digest().rows(),
                 stored.chunks().stream()
-                        .<Batch>map(chunk -> new ChunkBatch(table, chunk))
+                        .<Batch>map(chunk -> new ChunkBatch(table, warnings, chunk))
                         .toList(),
                 false,
-                (session, restored, job) -> difference(stored, session, restored, job));
-    }
-
-    private static Optional<String> difference(StoredTable stored, Session session, ObjectName restored, Job job) {
-        if (!stored.table().holdsRows()) {
-            return Optional.empty();
-        }
-        RowDigest expected = stored.digest();
-        RowDigest actual = new TableDigests(session).read(stored.table(), restored, job);
-        boolean same = stored.inexact() ? actual.rows() == expected.rows() : actual.equals(expected);
-        return same ? Optional.empty() : Optional.of("has %s instead of %s".formatted(actual, expected));
+                new DigestCheck(stored, warnings));
     }
 
     private final class ChunkBatch implements Batch {
         private final Table table;
+        private final LoadWarnings warnings;
         private final Chunk chunk;
 
-        ChunkBatch(Table table, Chunk chunk) {
+        ChunkBatch(Table table, LoadWarnings warnings, Chunk chunk) {
             this.table = table;
+            this.warnings = warnings;
             this.chunk = chunk;
         }
 
@@ -156,7 +144,7 @@ public final class BackupSource implements RestoreSource {
         public Rows fetch() {
             try {
 
-                return new StoredRows(table, backup.objects().fetch(chunk.object()), chunk.rows());
+                return new StoredRows(table, warnings, backup.objects().fetch(chunk.object()), chunk.rows());
             } catch (Failure e) {
                 outOfReach = e.kind() == Failure.Kind.UNREACHABLE;
                 throw new Failure(

@@ -55,7 +55,7 @@ final class Cautions {
                                             schema.name(),
                                             present,
                                             schema.collation(),
-                                            Restoration.replacesDefaults(session, target, survey, options, schema)
+                                            survey.replacesDefaults(session, schema)
                                                     ? "gets the source's"
                                                     : "keeps its own")));
         }

@@ -21,7 +21,8 @@ import java.util.function.BiPredicate;
 final class CodeCreator {
     private static final int NO_SUCH_DEFINER = 1449;
 
-    private static final int EVENT_IN_THE_PAST = 1588;
+    private static final int PAST_EVENT_DISABLED = 1544;
+    private static final int PAST_EVENT_DROPPED = 1588;
     private static final String TRUST =
             ". SET GLOBAL log_bin_trust_function_creators = 1 allows it, as does --binlog off";
     private static final Map<Integer, String> REMEDIES =
@@ -131,8 +132,10 @@ final class CodeCreator {
                     code.toString(),
                     "it was created, but fails until its definer is: %s. See --users and --definer current"
                             .formatted(warning.message()));
-        } else if (warning.code() == EVENT_IN_THE_PAST) {
+        } else if (warning.code() == PAST_EVENT_DROPPED) {
             job.omit(code.toString(), "its time has passed, so the server dropped it");
+        } else if (warning.code() == PAST_EVENT_DISABLED) {
+            job.omit(code.toString(), "its time has passed, so the server disabled it");
         }
     }
 

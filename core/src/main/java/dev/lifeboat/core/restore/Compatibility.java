@@ -41,12 +41,17 @@ final class Compatibility {
             "POSTGRESQL",
             "TIME_TRUNCATE_FRACTIONAL");
 
-    private static final Pattern QUOTED_OR_BARE_UTF8MB4 = Pattern.compile(
-            "`[^`]*+`|'(?:[^'\\\\]++|\\\\.)*+'|(?<bare>(?:CHARSET=|CHARACTER SET )utf8mb4\\b(?! COLLATE))",
-            Pattern.DOTALL);
+    private static final String QUOTED = "`[^`]*+`|'(?:[^'\\\\]++|\\\\.)*+'";
+    private static final Pattern QUOTED_OR_BARE_UTF8MB4 =
+            Pattern.compile(QUOTED + "|(?<bare>(?:CHARSET=|CHARACTER SET )utf8mb4\\b(?! COLLATE))", Pattern.DOTALL);
     private static final Pattern TABLESPACE =
             Pattern.compile("(?m)^(\\)) /\\*!50100 TABLESPACE `((?:[^`]++|``)++)` \\*/");
-    private static final Pattern ARCHIVE_COUNTER = Pattern.compile("(?m)^(\\) ENGINE=ARCHIVE) AUTO_INCREMENT=(\\d+)");
+    private static final Pattern QUOTED_OR_VERSIONED = Pattern.compile(
+            QUOTED + "|/\\*(?<mariaDb>M)?!(?<version>\\d{5,6}+)(?=\\s*+(?<clause>.*?)\\s*\\*/)", Pattern.DOTALL);
+    /** MariaDB passes over the comments that are meant for MySQL 5.7 and later. */
+    private static final int FIRST_MYSQL_ONLY = 50_700;
+
+    private static final int FIRST_MARIADB = 100_000;
     private static final int SYNTAX = 1064;
     private static final int UNKNOWN_TYPE = 4161;
 
@@ -55,6 +60,7 @@ final class Compatibility {
     private final @Nullable ServerVersion origin;
     private final Set<String> collations = new HashSet<>();
     private final Map<String, Boolean> modes = new HashMap<>();
+    private final Map<String, Boolean> missingTablespaces = new HashMap<>();
 
     Compatibility(Session session, Target target, @Nullable String originVersion, Findings findings) {
         this.target = target;
@@ -97,32 +103,52 @@ final class Compatibility {
 
     /** For a schema or a table. */
     SqlText definition(SqlText sql, Object object) {
+        if (isForeign()) {
+            nameIgnoredClauses(sql, object);
+        }
         return pinDefaultCollation(sql).withCollations(name -> collation(name, object));
     }
 
-    /** Takes out the table options that would keep the rows from loading here. */
-    SqlText tableOptions(Session session, SqlText sql, ObjectName name) {
-        String text = new String(sql.bytes(), ISO_8859_1);
-        Matcher tablespace = TABLESPACE.matcher(text);
-        if (tablespace.find()) {
-            String space = new String(tablespace.group(2).replace("``", "`").getBytes(ISO_8859_1), UTF_8);
-            if (!space.startsWith("innodb_") && lacksTablespace(session, space)) {
-                findings.omit(
-                        name, "the target has no tablespace %s, so it goes into the default one".formatted(space));
-                text = tablespace.replaceFirst("$1");
+    /** A server runs a versioned comment that is not meant for it as any other comment, without a word. */
+    private void nameIgnoredClauses(SqlText sql, Object object) {
+        ServerVersion here = target.version();
+        Matcher comment = QUOTED_OR_VERSIONED.matcher(sql.toString());
+        while (comment.find()) {
+            // Every schema of MySQL 8 says that it is not encrypted.
+            if (comment.group("version") == null || comment.group("clause").endsWith("ENCRYPTION='N'")) {
+                continue;
+            }
+            int version = Integer.parseInt(comment.group("version"));
+            boolean otherMake = comment.group("mariaDb") != null
+                    ? here.mysql()
+                    : here.mariaDb() && version >= FIRST_MYSQL_ONLY && version < FIRST_MARIADB;
+            if (otherMake || version > here.number()) {
+                findings.omit(object, "%s ignores %s in its definition".formatted(here, comment.group("clause")));
             }
         }
-        Matcher counter = ARCHIVE_COUNTER.matcher(text);
-        if (counter.find()) {
-            // ARCHIVE refuses any id below its counter, and never deletes, so the rows bring the counter back.
-            text = counter.replaceFirst("$1");
-        }
-        return SqlText.of(text.getBytes(ISO_8859_1), sql.dialect());
     }
 
+    /** Takes a table out of a general tablespace that the target lacks. */
+    SqlText tablespace(Session session, SqlText sql, ObjectName name) {
+        Matcher tablespace = TABLESPACE.matcher(new String(sql.bytes(), ISO_8859_1));
+        if (!tablespace.find()) {
+            return sql;
+        }
+        String space = new String(tablespace.group(2).replace("``", "`").getBytes(ISO_8859_1), UTF_8);
+        if (space.startsWith("innodb_")
+                || !missingTablespaces.computeIfAbsent(space, unknown -> lacksTablespace(session, unknown))) {
+            return sql;
+        }
+        findings.omit(name, "the target has no tablespace %s, so it goes into the default one".formatted(space));
+        return SqlText.of(tablespace.replaceFirst("$1").getBytes(ISO_8859_1), sql.dialect());
+    }
+
+    /** MariaDB has none, and takes the clause without acting on it. */
     private boolean lacksTablespace(Session session, String name) {
-        return target.version().mysql()
-                && target.grants().global("PROCESS")
+        if (target.version().mariaDb()) {
+            return origin == null || origin.mysql();
+        }
+        return target.grants().global("PROCESS")
                 && session.first("SELECT 1 FROM information_schema.FILES WHERE TABLESPACE_NAME = " + Sql.quoted(name))
                         .isEmpty();
     }

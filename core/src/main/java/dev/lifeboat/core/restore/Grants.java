@@ -1,7 +1,6 @@
 package dev.lifeboat.core.restore;
 
 import dev.lifeboat.core.catalog.ObjectName;
-import dev.lifeboat.core.restore.tuning.Variables;
 import dev.lifeboat.core.server.Privileges;
 import dev.lifeboat.core.server.Session;
 import java.util.Arrays;
@@ -9,11 +8,11 @@ import java.util.stream.Stream;
 
 /** The questions that a restore asks about its own account. The server has the last word. */
 record Grants(Privileges privileges, boolean seesEverything) {
-    static Grants of(Session session, Variables variables) {
+    static Grants of(Session session) {
         Privileges privileges = Privileges.of(session);
-        boolean partlyRevoked = variables.isOn("partial_revokes")
-                && session.column("SHOW GRANTS").stream().anyMatch(line -> line.startsWith("REVOKE "));
-        return new Grants(privileges, privileges.global("SELECT") && !partlyRevoked);
+        return new Grants(
+                privileges,
+                privileges.global("SELECT") && privileges.partlyRevoked().isEmpty());
     }
 
     /** Whether any of these is held for the whole server. */

@@ -75,6 +75,10 @@ final class Lanes {
     }
 
     Failure lockLost() {
+        return lost(server);
+    }
+
+    static Failure lost(Server server) {
         return Failure.unreachable(
                 "Lost the connection to %s.".formatted(server.settings().address()),
                 "Check the network and the server's error log.");

@@ -45,14 +45,6 @@ final class Restoration {
         this.job = job;
     }
 
-    /** Whether a schema that exists gets the source's defaults: only if all that it holds is being replaced. */
-    static boolean replacesDefaults(
-            Session session, Target target, Survey survey, RestoreOptions options, Schema schema) {
-        return options.existing() != RestoreOptions.Existing.REFUSE
-                && target.tablesIn(session, schema.name()).stream()
-                        .allMatch(table -> survey.restores(table) || Shadows.isOurs(table.name()));
-    }
-
     /** Whether it has left a journal to carry on from. */
     boolean isResumable() {
         return resumable;
@@ -193,7 +185,7 @@ final class Restoration {
                             .collationOf(schema.name())
                             .orElse(schema.collation())
                             .equals(schema.collation());
-            if (differs && replacesDefaults(lane.session(), run.target(), blueprint.survey(), options, schema)) {
+            if (differs && blueprint.survey().replacesDefaults(lane.session(), schema)) {
                 lane.session()
                         .execute("ALTER DATABASE %s COLLATE %s"
                                 .formatted(Sql.name(schema.name()), Sql.quoted(schema.collation())));

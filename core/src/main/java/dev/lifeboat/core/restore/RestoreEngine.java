@@ -164,9 +164,7 @@ public final class RestoreEngine {
                     ? failure
                     : Failure.cancelled().because(failure);
         } else if (attempt.isCancelled()) {
-            failure = Failure.unreachable(
-                    "Lost the connection to %s.".formatted(server.settings().address()),
-                    "Check the network and the server's error log.");
+            failure = Lanes.lost(server);
         }
         // The storage has had its own retries.
         serverLost = failure.kind() == Failure.Kind.UNREACHABLE

@@ -36,6 +36,20 @@ public record SourceTable(
     public interface Check {
         /** Says how {@code restored} differs from the source, if it does. May change the connection's settings. */
         Optional<String> difference(Session session, ObjectName restored, Job job);
+
+        /**
+         * Whether the load left doubt about the values, so that this runs even without {@code --verify}.
+         *
+         * @param resumed whether an interrupted restore loaded some of the rows
+         */
+        default boolean isCalledFor(boolean resumed) {
+            return false;
+        }
+
+        /** The check of the values that the target computed for itself, if there are any. It always runs. */
+        default Optional<Check> ofComputedColumns() {
+            return Optional.empty();
+        }
     }
 
     public SourceTable {

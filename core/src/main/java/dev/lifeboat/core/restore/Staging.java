@@ -3,7 +3,6 @@ package dev.lifeboat.core.restore;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Schema;
 import dev.lifeboat.core.catalog.Sequence;
-import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.server.Session;
@@ -16,11 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Queue;
 import java.util.Set;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 
 /** The tables of a restore, from their claim in the journal to their real names. A script drives it as its stage. */
@@ -32,12 +27,12 @@ final class Staging implements Stage {
     private final Lane scriptLane;
     private final TableLoader loader;
     private final Pipeline pipeline;
+    private final ReadBack readBack;
     private final List<TableTask> tables = new ArrayList<>();
     private final Map<TableTask, Pipeline.Track> unsettled = new LinkedHashMap<>();
     private final Map<ObjectName, TableTask> latest = new HashMap<>();
     private final List<Sequence> replacedSequences = new ArrayList<>();
 
-    private final AtomicInteger verified = new AtomicInteger();
     private int sequences;
     private int statements;
     private boolean swapping;
@@ -50,13 +45,14 @@ final class Staging implements Stage {
         this.scriptLane = scriptLane;
         this.loader = loader;
         this.pipeline = pipeline;
+        this.readBack = new ReadBack(pipeline, run);
     }
 
     /** What was restored. */
     record Harvest(List<TableTask> tables, int sequences, int verified) {}
 
     Harvest harvest() {
-        return new Harvest(tables, sequences, verified.get());
+        return new Harvest(tables, sequences, readBack.verified());
     }
 
     /** The shadow tables, unless they are whole and only their swap remains. */
@@ -167,9 +163,7 @@ final class Staging implements Stage {
         List<TableTask> whole = unsettled.keySet().stream()
                 .filter(table -> !table.abandoned && (!table.past.has(Mark.SETTLED) || table.followsFreshStart))
                 .toList();
-        if (run.options().verify()) {
-            verify(whole);
-        }
+        readBack.check(whole);
         List<TableTask> shadows = whole.stream()
                 .filter(table -> table.placement == TableTask.Placement.SHADOW)
                 .toList();
@@ -190,34 +184,6 @@ final class Staging implements Stage {
         unsettled.clear();
         swapping = false;
         return whole;
-    }
-
-    private void verify(List<TableTask> whole) {
-        job.phase(
-                "Verifying",
-                whole.stream()
-                        .mapToLong(table -> Math.max(table.source.bytes(), 0))
-                        .sum());
-        Queue<String> differences = new ConcurrentLinkedQueue<>();
-        pipeline.forEach(whole, (worker, table) -> {
-            SourceTable.Check check = table.source.check();
-            if (check != null) {
-                table.report(Event.TableProgress.Step.VERIFY, job);
-                worker.retry("verify " + table.name, Lane.UNKNOWN_STATE, (session, inDoubt) -> {
-                    Optional<String> difference = check.difference(session, table.place, job);
-                    difference.ifPresentOrElse(
-                            how -> differences.add(table.name + " " + how), verified::incrementAndGet);
-                    table.report(
-                            difference.isEmpty() ? Event.TableProgress.Step.DONE : Event.TableProgress.Step.FAILED,
-                            job);
-                });
-            }
-        });
-        if (!differences.isEmpty()) {
-            throw Failure.damaged(
-                    "What was restored differs from the source: %s.".formatted(Findings.some(differences)),
-                    "Unless other clients wrote to these tables meanwhile, the target stores some value differently. Restore into a server like the source.");
-        }
     }
 
     private List<Pipeline.Track> start(List<TableTask> some) {

@@ -8,8 +8,6 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.rows.RowDecoder;
 import dev.lifeboat.core.rows.RowFormat;
-import dev.lifeboat.core.server.Outcome;
-import dev.lifeboat.core.server.ServerWarning;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.sql.Sql;
 import java.io.BufferedInputStream;
@@ -21,32 +19,24 @@ import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Rows of a backup, which go in through LOAD DATA or, where that is forbidden, as INSERT statements. */
 final class StoredRows implements Batch.Rows {
-    private static final int TRUNCATED = 1265;
-    /** Division by zero, and a bad argument to a function. */
-    private static final Set<Integer> OF_EXPRESSIONS = Set.of(1365, 1411);
-
     private static final int STATEMENT_BYTES = Units.MIB;
 
     private final Table table;
     private final RowFormat format;
-    private final List<String> generated;
+    private final LoadWarnings warnings;
     private final Supplier<InputStream> text;
     private final long rows;
 
-    StoredRows(Table table, Supplier<InputStream> text, long rows) {
+    StoredRows(Table table, LoadWarnings warnings, Supplier<InputStream> text, long rows) {
         this.table = table;
         this.format = RowFormat.of(table);
-        this.generated = table.columns().stream()
-                .filter(Column::generated)
-                .map(Column::name)
-                .toList();
+        this.warnings = warnings;
         this.text = text;
         this.rows = rows;
     }
@@ -56,7 +46,7 @@ final class StoredRows implements Batch.Rows {
         long loaded;
         try (InputStream in = text.get()) {
             loaded = destination.canLoadData()
-                    ? checked(
+                    ? warnings.check(
                             destination.session(),
                             destination.session().load(format.loadData("rows", destination.table()), in))
                     : insert(destination, new RowDecoder(in));
@@ -96,7 +86,7 @@ final class StoredRows implements Batch.Rows {
                     throw new UncheckedIOException(e);
                 }
                 byte[] bytes = part.toByteArray();
-                return new StoredRows(table, () -> new ByteArrayInputStream(bytes), count);
+                return new StoredRows(table, warnings, () -> new ByteArrayInputStream(bytes), count);
             }
         };
     }
@@ -128,7 +118,7 @@ final class StoredRows implements Batch.Rows {
             }
             if (!values.isEmpty()
                     && (row.isEmpty() || values.length() + row.length() >= Math.min(room, STATEMENT_BYTES))) {
-                loaded += checked(session, session.execute(head + values));
+                loaded += warnings.check(session, session.execute(head + values));
                 values.setLength(0);
             }
             if (row.isEmpty() || row.length() >= room) {
@@ -137,7 +127,7 @@ final class StoredRows implements Batch.Rows {
                 values.append(values.isEmpty() ? "" : ",").append(row);
             }
         }
-        return values.isEmpty() ? loaded : loaded + checked(session, session.execute(head + values));
+        return values.isEmpty() ? loaded : loaded + warnings.check(session, session.execute(head + values));
     }
 
     /** A row too long for one statement is gathered in variables, each of which may be as long as a packet. */
@@ -162,57 +152,15 @@ final class StoredRows implements Batch.Rows {
             session.execute("SET " + variable + " = X''");
             for (int from = 0; from < field.length; from += piece) {
                 byte[] part = Arrays.copyOfRange(field, from, Math.min(from + piece, field.length));
-                checked(
+                warnings.check(
                         session,
                         session.execute("SET %1$s = CONCAT(%1$s, %2$s)".formatted(variable, Sql.literal(part))));
             }
             values.add(RowFormat.fromBinary(column, variable));
             release.add(variable + " = NULL");
         }
-        long loaded = checked(session, session.execute(head + values));
+        long loaded = warnings.check(session, session.execute(head + values));
         session.execute(release.toString());
         return loaded;
-    }
-
-    /** LOCAL and a lax mode turn every error into a warning. Only ENUM error values and generated columns give one by right. */
-    private long checked(Session session, Outcome outcome) {
-        if (outcome.warnings() > 0) {
-            List<ServerWarning> warnings = session.warnings();
-            if (warnings.isEmpty()
-                    && format.columns().stream()
-                            .noneMatch(column -> column.type().equals("enum"))) {
-                throw Failure.failed(
-                        "The server would change or skip rows, and does not say how.",
-                        "Raise its max_error_count to see the warnings.");
-            }
-            for (ServerWarning warning : warnings) {
-                if (!isHarmless(warning)) {
-                    throw Failure.failed(
-                            "The server would change or skip a row: %s (warning %d)."
-                                    .formatted(warning.message(), warning.code()),
-                            "Restore into a server of the same make and version as the source, or leave the table out with --exclude.");
-                }
-            }
-        }
-        return outcome.affectedRows();
-    }
-
-    private boolean isHarmless(ServerWarning warning) {
-        return warning.level().equals("Note")
-                || comesFromExpression(warning)
-                || (warning.code() == TRUNCATED
-                        && format.columns().stream()
-                                .anyMatch(column -> column.type().equals("enum")
-                                        && warning.message().contains("'" + column.name() + "'")));
-    }
-
-    /** A generated column warned at the source too, when its value was first computed from the same row. */
-    private boolean comesFromExpression(ServerWarning warning) {
-        return !generated.isEmpty()
-                && (warning.message().startsWith("Truncated incorrect")
-                        || OF_EXPRESSIONS.contains(warning.code())
-                        || generated.stream()
-                                .anyMatch(column -> warning.message().contains("column '" + column + "'")
-                                        || warning.message().contains(".`" + column + "` at row")));
     }
 }

@@ -6,6 +6,7 @@ import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.RawSql;
 import dev.lifeboat.core.catalog.Schema;
 import dev.lifeboat.core.catalog.Sequence;
+import dev.lifeboat.core.rows.ArchiveCounter;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.sql.Sql;
 import java.util.ArrayList;
@@ -64,6 +65,13 @@ final class Survey {
         return taken.contains(target.fold(name));
     }
 
+    /** Whether a schema that exists gets the source's defaults: only if all that it holds is being replaced. */
+    boolean replacesDefaults(Session session, Schema schema) {
+        return options.existing() != RestoreOptions.Existing.REFUSE
+                && target.tablesIn(session, schema.name()).stream()
+                        .allMatch(table -> restores(table) || Shadows.isOurs(table.name()));
+    }
+
     TableTask table(Session session, SourceTable source) {
         int item = ++tables;
         ObjectName name = adapter.name(source.name());
@@ -107,7 +115,10 @@ final class Survey {
                 name,
                 placement,
                 source,
-                create == null ? null : adapter.table(session, source.name(), create),
+                create == null
+                        ? null
+                        : adapter.table(
+                                session, source.name(), ArchiveCounter.admittingRows(create, source.rows() != 0)),
                 past);
     }
 

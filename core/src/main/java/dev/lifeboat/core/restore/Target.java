@@ -36,7 +36,7 @@ final class Target {
     Target(Session session, Variables variables) {
         this.version = session.version();
         this.variables = variables;
-        this.grants = Grants.of(session, variables);
+        this.grants = Grants.of(session);
         this.account = session.text("SELECT CURRENT_USER()");
         session.query("SELECT ENGINE, SAVEPOINTS FROM information_schema.ENGINES WHERE SUPPORT IN ('YES', 'DEFAULT')")
                 .forEach(row -> engines.put(lower(row.text(0)), row.text(1).equals("YES")));
