@@ -61,7 +61,13 @@ public final class ReplayPlanner {
                 throw alreadyPast(backup, "it holds " + held.describe(), target);
             });
             if (stop == null) {
-                planner.requireReached(chain.get(chain.size() - 1).extent().until(), gap);
+                Segment.Extent last = chain.get(chain.size() - 1).extent();
+                planner.requireReached(last.until(), gap);
+                if (target.time() == null && archive.newest(last.server()).orElseThrow().generation() > last.generation()) {
+                    job.omit(
+                            "binary logs after " + last.until(),
+                            "the server's log was reset, so what has been archived since cannot follow this backup");
+                }
             }
             return planner.finish(stop);
         }

@@ -1,5 +1,6 @@
 package dev.lifeboat.core.operations;
 
+import dev.lifeboat.core.repository.BackupEntry;
 import dev.lifeboat.core.binlog.Archiver;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
@@ -59,8 +60,7 @@ public final class ArchiveBinlogs {
     }
 
     private static boolean holdsEncryptedBackups(Repository repository) {
-        return repository.list().stream()
-                .flatMap(entry -> Stream.ofNullable(entry.manifest()))
+        return BackupEntry.manifests(repository.list()).stream()
                 .anyMatch(Manifest::encrypted);
     }
 

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells a monitoring system whether the newest backup of each series is recent, present and proven. */
 public final class Check {
-    private static final Duration CLOCK_SLACK = Duration.ofMinutes(10);
+    
 
     /** Null leaves a limit out or, for {@code series}, checks each. */
     public record Options(
@@ -134,13 +134,13 @@ public final class Check {
                     unreadable.map(Failure::problem).orElse("There is no complete backup."));
         }
         Manifest newest = found.get();
-        Optional<String> problem = unreadable
+        Lineage lineage = new Lineage(listing);
+ Optional<String> problem = unreadable
                 .map(Failure::problem)
                 .or(() -> lateness("The newest backup, " + newest.name() + ",", newest.finished(), limit))
-                .or(() -> Presence.damage(repository, new Lineage(listing), newest)
+                .or(() -> Presence.damage(repository, lineage, newest)
                         .map(Failure::problem))
-                .or(() -> Optional.ofNullable(Proofs.of(repository, newest).failed())
-                        .map(time -> "The newest backup, %s, failed its last drill.".formatted(newest.name())));
+                .or(() -> Proofs.objection(repository, lineage, newest).map(objection -> "The newest backup, %s, %s.".formatted(newest.name(), objection)));
         if (problem.isEmpty()
                 && complete(series).stream()
                         .noneMatch(backup -> backup.skipped() == 0
@@ -221,15 +221,15 @@ public final class Check {
     }
 
     private boolean isInFuture(Instant time) {
-        return time.isAfter(now.plus(CLOCK_SLACK));
+        return time.isAfter(now.plus(Manifest.CLOCK_SLACK));
     }
 
-    /** Newest first. */
+    /** Newest first. A plain stream that shares a series with backups of a server does not stand in for them. */
     private List<Manifest> complete(String series) {
-        return listing.stream()
-                .map(BackupEntry::manifest)
-                .filter(Objects::nonNull)
+        boolean ofServer = listing.stream().anyMatch(entry -> entry.series().equals(series) && entry.kind() != Manifest.Kind.STREAM);
+        return BackupEntry.manifests(listing).stream()
                 .filter(backup -> backup.series().equals(series))
+                .filter(backup -> !ofServer || backup.kind() != Manifest.Kind.STREAM)
                 .sorted(Comparator.comparing(Manifest::finished).reversed())
                 .toList();
     }

@@ -85,10 +85,7 @@ public final class Copy {
         BinlogArchive archive = BinlogArchive.read(source);
         List<Manifest> backups = archive.histories().isEmpty()
                 ? List.of()
-                : target.list().stream()
-                        .map(BackupEntry::manifest)
-                        .filter(Objects::nonNull)
-                        .toList();
+                : BackupEntry.manifests(target.list());
         Set<String> servers = backups.stream()
                 .map(Manifest::source)
                 .filter(Objects::nonNull)

@@ -2,6 +2,7 @@ package dev.lifeboat.core.operations;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lifeboat.core.repository.Proofs;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.physical.BackupTool;
@@ -51,7 +52,7 @@ public final class PhysicalBackup {
                 .orElse(Math.min(MAX_DEFAULT_THREADS, Runtime.getRuntime().availableProcessors()));
         String series = options.series().orElse(Layout.defaultSeries(Manifest.Kind.PHYSICAL, server.label(), ""));
         try (Repository repository = Repository.open(options.repository(), job)) {
-            Manifest parent = options.incremental() ? parent(repository, series, server) : null;
+            Manifest parent = options.incremental() ? parent(repository, series, server, job) : null;
             OptionalLong fromLsn = parent == null
                     ? OptionalLong.empty()
                     : OptionalLong.of(requireNonNull(parent.physical()).toLsn());
@@ -74,7 +75,7 @@ public final class PhysicalBackup {
         }
     }
 
-    private static Manifest parent(Repository repository, String series, SourceServer server) {
+    private static Manifest parent(Repository repository, String series, SourceServer server, Job job) {
         Lineage lineage = new Lineage(repository.list());
         Manifest parent = lineage.backups().stream()
                 .filter(backup -> backup.series().equals(series) && backup.physical() != null && backup.skipped() == 0)
@@ -84,6 +85,8 @@ public final class PhysicalBackup {
                         "Take a full backup first, without --incremental, or name another series with --series."));
         server.requireDescendsFrom(parent);
         requireChain(parent, repository, lineage.requireIntact(parent));
+        // Not a refusal: the drill's own host may have been at fault, and then this would cost a night's backup.
+        Proofs.objection(repository, lineage, parent).ifPresent(objection -> job.warn("The parent, %s, %s. Take a full backup.".formatted(parent.name(), objection)));
         return parent;
     }
 

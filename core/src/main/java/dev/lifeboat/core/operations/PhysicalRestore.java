@@ -67,9 +67,7 @@ public final class PhysicalRestore {
             ChainPlan plan = ChainPlan.of(chain, options.serverBin(), options.prepareOptions(), job);
             datadir.requireSpace(plan.neededBytes());
             String name = names.get(names.size() - 1);
-            if (plan.info().value("partial").equals("Y")) {
-                job.omit(name, "the backup program was told to copy only some tables");
-            }
+            
             if (!options.dryRun()) {
                 datadir.build(plan);
             }

@@ -1,5 +1,6 @@
 package dev.lifeboat.core.operations;
 
+import dev.lifeboat.core.repository.BackupEntry;
 import dev.lifeboat.core.binlog.RecoveryTarget;
 import dev.lifeboat.core.binlog.ReplayPlan;
 import dev.lifeboat.core.binlog.ReplayPlanner;
@@ -154,8 +155,7 @@ public final class PointInTime implements AutoCloseable {
         if (!options.name().equals(Layout.LATEST) || options.until().follows(named)) {
             return named;
         }
-        return repository.list().stream()
-                .flatMap(entry -> Stream.ofNullable(entry.manifest()))
+        return BackupEntry.manifests(repository.list()).stream()
                 .filter(backup -> backup.series().equals(named.series()) && usable.test(backup.kind()))
                 .filter(options.until()::follows)
                 .reduce((older, newer) -> newer)

@@ -145,7 +145,8 @@ public final class Recovery {
         if (!options.selection().isEverything() || !options.restore().renames().isEmpty()) {
             throw Failure.usage("A physical backup is restored whole.", "Leave out the selection and --rename.");
         }
-        PointInTime logs = replay;
+        warnOfIdleOptions();
+ PointInTime logs = replay;
         if (logs == null || options.dryRun()) {
             return prepare(destination.datadir(), destination);
         }
@@ -168,6 +169,27 @@ public final class Recovery {
                 null,
                 prepared.neededBytes(),
                 false);
+    }
+
+    /** Not an error, since {@code latest} may be of either kind. */
+    private void warnOfIdleOptions() {
+        RestoreOptions asked = options.restore();
+        List<String> idle = new ArrayList<>();
+        if (asked.verify()) {
+            idle.add("--verify");
+        }
+        if (asked.events() != RestoreOptions.Events.KEEP) {
+            idle.add("--events");
+        }
+        if (asked.definer() != RestoreOptions.Definer.KEEP) {
+            idle.add("--definer");
+        }
+        if (asked.setGtidPurged()) {
+            idle.add("--set-gtid-purged");
+        }
+        if (!idle.isEmpty()) {
+            job.warn("A physical backup is restored as its files are, so this has no effect: %s.".formatted(String.join(", ", idle)));
+        }
     }
 
     private PhysicalRestore.Result prepare(Path datadir, ToDatadir destination) {

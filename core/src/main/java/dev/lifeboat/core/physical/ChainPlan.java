@@ -43,8 +43,8 @@ public record ChainPlan(
                         "Restore an earlier backup of the chain, or another chain.");
             }
             Keyring.require(link.name(), info.serverOptions(), prepareOptions);
-            long bytes =
-                    link.files().values().stream().mapToLong(Long::longValue).sum();
+            Descriptions.nameIfPartial(link.name(), info, job);
+ long bytes = link.files().values().stream().mapToLong(Long::longValue).sum();
             total += bytes;
             // An increment lies beside the base while its pages are added to it.
             largestIncrement = Math.max(largestIncrement, reached == 0 ? 0 : bytes);

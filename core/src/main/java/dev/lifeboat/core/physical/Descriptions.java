@@ -1,5 +1,6 @@
 package dev.lifeboat.core.physical;
 
+import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.xbstream.BackupInfo;
@@ -52,6 +53,12 @@ public final class Descriptions {
                     "Its parent is from another server, or from before a restore. Take a full backup.");
         }
         return lsns;
+    }
+
+    static void nameIfPartial(String backup, BackupInfo info, Job job) {
+        if (info.value("partial").equals("Y")) {
+            job.omit(backup, "the backup program was told to copy only some tables");
+        }
     }
 
     static boolean isMariaDb(BackupInfo info) {

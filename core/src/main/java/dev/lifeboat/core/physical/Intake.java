@@ -61,9 +61,7 @@ public final class Intake {
         frames.finish();
         StreamContents contents = checker.finish();
         FileIndex.write(contents.files(), backup);
-        if (contents.info().value("partial").equals("Y")) {
-            job.omit(backup.name(), "the backup program was told to copy only some tables");
-        }
+        Descriptions.nameIfPartial(backup.name(), contents.info(), job);
         return Optional.of(contents);
     }
 

@@ -1,5 +1,7 @@
 package dev.lifeboat.core.repository;
 
+import java.util.Objects;
+import java.util.List;
 import dev.lifeboat.core.job.Failure;
 import java.time.Instant;
 import java.util.Comparator;
@@ -40,6 +42,11 @@ public record BackupEntry(
 
     static final Comparator<BackupEntry> OLDEST_FIRST =
             Comparator.comparing(BackupEntry::started).thenComparing(BackupEntry::name);
+
+    /** The complete backups of a listing, in its order. */
+    public static List<Manifest> manifests(List<BackupEntry> listing) {
+        return listing.stream().map(BackupEntry::manifest).filter(Objects::nonNull).toList();
+    }
 
     /** The manifest, or a failure that says why there is none. */
     public Manifest requireComplete() {

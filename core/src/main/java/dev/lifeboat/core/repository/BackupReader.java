@@ -61,9 +61,15 @@ public final class BackupReader {
         digests.keySet().forEach(this::requireAvailable);
     }
 
-    /** Fails unless every object is there, in whatever tier. */
+    /** Fails unless every object is there, in whatever tier, and their sizes add up. */
     public void requirePresent() {
         digests.keySet().forEach(this::requireListed);
+        long size = digests.keySet().stream().mapToLong(this::storedSize).sum();
+        if (size != manifest.storedBytes()) {
+            throw Failure.damaged(
+                    "The objects of backup %s hold %d bytes instead of %d.".formatted(manifest.name(), size, manifest.storedBytes()),
+                    "`lifeboat verify` lists all damage.");
+        }
     }
 
     /** Like {@link #requireAll()} for the objects that a selection needs, so that damage elsewhere does not stand in its way. */

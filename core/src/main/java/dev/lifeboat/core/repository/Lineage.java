@@ -19,10 +19,7 @@ public final class Lineage {
     private final Map<String, List<Manifest>> byId;
 
     public Lineage(List<BackupEntry> listing) {
-        backups = listing.stream()
-                .map(BackupEntry::manifest)
-                .filter(Objects::nonNull)
-                .toList();
+        backups = BackupEntry.manifests(listing);
         byId = backups.stream().collect(Collectors.groupingBy(Manifest::id));
     }
 

@@ -2,6 +2,7 @@ package dev.lifeboat.core.repository;
 
 import static java.util.Objects.requireNonNull;
 
+import java.time.Duration;
 import dev.lifeboat.core.job.Failure;
 import java.time.Instant;
 import java.util.List;
@@ -44,6 +45,10 @@ public record Manifest(
         List<IndexPiece> index) {
 
     public static final int FORMAT = 1;
+
+    /** How far the clocks of a writer and a reader may differ before one of them counts as wrong. */
+    public static final Duration CLOCK_SLACK = Duration.ofMinutes(10);
+
 
     static final String FEATURE_AGE = "age";
 

@@ -10,33 +10,13 @@ public final class Presence {
     /** Empty if all is there. An archived object is there. */
     public static Optional<Failure> damage(Repository repository, Lineage lineage, Manifest backup) {
         try {
-            lineage.requireIntact(backup).forEach(link -> requirePresent(repository, link));
+            lineage.requireIntact(backup).forEach(link -> repository.readStored(link).requirePresent());
             return Optional.empty();
         } catch (Failure failure) {
             if (failure.kind() != Failure.Kind.DAMAGED) {
                 throw failure;
             }
             return Optional.of(failure);
-        }
-    }
-
-    private static void requirePresent(Repository repository, Manifest backup) {
-        BackupReader reader = repository.readStored(backup);
-        for (String path : reader.paths()) {
-            if (reader.storedSize(path) == 0
-                    && repository
-                            .transfer()
-                            .find(Layout.object(backup.name(), path))
-                            .isEmpty()) {
-                throw reader.damage(path, "is missing");
-            }
-        }
-        long size = reader.paths().stream().mapToLong(reader::storedSize).sum();
-        if (size != backup.storedBytes()) {
-            throw Failure.damaged(
-                    "The objects of backup %s hold %d bytes instead of %d."
-                            .formatted(backup.name(), size, backup.storedBytes()),
-                    "`lifeboat verify` lists all damage.");
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.lifeboat.core.repository;
 
+import java.util.List;
 import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,27 @@ import org.jspecify.annotations.Nullable;
 public record Proofs(@Nullable Instant passed, @Nullable Instant failed) {
     /** The type of event for a drill that failed, which withdraws every earlier {@link EventLog#PROVEN}. */
     public static final String DISPROVEN = "disproven";
+
+    /**
+     * Empty unless a failed drill stands against the backup; else the rest of a sentence about it. One of a backup that it
+     * builds on counts too, until a drill of that backup or of a later one in the chain has passed.
+     */
+    public static Optional<String> objection(Repository repository, Lineage lineage, Manifest backup) {
+        List<Manifest> chain = lineage.chain(backup);
+        Instant cleared = Instant.MIN;
+        for (int i = chain.size() - 1; i >= 0; i--) {
+            Proofs proofs = of(repository, chain.get(i));
+            if (proofs.failed() != null && !proofs.failed().isBefore(cleared)) {
+                return Optional.of(i == chain.size() - 1
+                        ? "failed its last drill"
+                        : "builds on %s, which failed its last drill".formatted(chain.get(i).name()));
+            }
+            if (proofs.passed() != null && proofs.passed().isAfter(cleared)) {
+                cleared = proofs.passed();
+            }
+        }
+        return Optional.empty();
+    }
 
     public static Proofs of(Repository repository, Manifest backup) {
         Optional<Instant> passed =

@@ -94,21 +94,36 @@ class CheckTest {
     void failedDrillRaisesTheAlarmUntilItsBackupPassesOne() {
         Manifest old = folder.add("old", "a", 72);
         Manifest newest = folder.add("new", "a", 10);
-        drilled(newest, EventLog.PROVEN, 9);
-        drilled(old, EventLog.PROVEN, 8);
-        drilled(newest, Proofs.DISPROVEN, 7);
+        folder.drilled(newest, EventLog.PROVEN, 9);
+        folder.drilled(old, EventLog.PROVEN, 8);
+        folder.drilled(newest, Proofs.DISPROVEN, 7);
         assertThat(problems(null, LIMIT))
                 .containsExactly("The newest backup, new, failed its last drill.", "The last drill, of new, failed.");
-        drilled(old, EventLog.PROVEN, 6);
+        folder.drilled(old, EventLog.PROVEN, 6);
         assertThat(problems(null, LIMIT)).containsExactly("The newest backup, new, failed its last drill.");
-        drilled(newest, EventLog.PROVEN, 5);
+        folder.drilled(newest, EventLog.PROVEN, 5);
         assertThat(problems(null, LIMIT)).isEmpty();
     }
 
-    private void drilled(Manifest backup, String outcome, int hoursAgo) {
-        try (Repository repository = folder.open(jobAt(NOW.minus(Duration.ofHours(hoursAgo))))) {
-            repository.events().append(backup, outcome, Map.of());
-        }
+    @Test
+    void newIncrementDoesNotSilenceTheFailedDrillOfItsParent() throws IOException {
+        Manifest full = folder.add("full", "a", 20);
+        Manifest first = folder.addIncrement("first", full, 15);
+        folder.drilled(first, EventLog.PROVEN, 14);
+        folder.drilled(full, Proofs.DISPROVEN, 13);
+        folder.addIncrement("second", first, 10);
+        assertThat(problems(null, null))
+                .containsExactly("The newest backup, second, builds on full, which failed its last drill.");
+        folder.drilled(first, EventLog.PROVEN, 5);
+        assertThat(problems(null, null)).isEmpty();
+    }
+
+    @Test
+    void plainStreamDoesNotStandInForABackupOfTheServer() {
+        folder.addStream("config", "a", 1);
+        assertThat(problems(null, null)).isEmpty();
+        folder.add("old", "a", 48);
+        assertThat(problems(null, null)).singleElement().asString().contains("old, is 2d 0h old");
     }
 
     private List<String> problems(String series, Duration maxDrillAge) {

@@ -2,6 +2,9 @@ package dev.lifeboat.core.operations;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.Map;
+import java.util.Optional;
+import java.io.ByteArrayInputStream;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lifeboat.core.job.Job;
@@ -61,6 +64,19 @@ public record FolderRepository(Path path) {
                                 "tool", "1", "full", 1, 2, new Manifest.Parent(parent.name(), parent.id())));
         json.writeValue(manifestFile(name).toFile(), manifest);
         return backup;
+    }
+
+    /** Bytes that are no backup of a server, as {@code put} stores them. */
+    public void addStream(String name, String series, int hoursAgo) {
+        Put.run(
+                new Put.Options(settings(), name, Optional.of(series), List.of(), new ByteArrayInputStream(new byte[1])),
+                jobAt(NOW.minus(Duration.ofHours(hoursAgo))));
+    }
+
+    public void drilled(Manifest backup, String outcome, int hoursAgo) {
+        try (Repository repository = open(jobAt(NOW.minus(Duration.ofHours(hoursAgo))))) {
+            repository.events().append(backup, outcome, Map.of());
+        }
     }
 
     public Path manifestFile(String name) {

@@ -101,6 +101,8 @@ class PutGetTest {
         put("first", backup(10, 20));
         Verify.Options first = new Verify.Options(settings(), "first", Optional.empty());
         assertThat(Verify.run(first, Job.silent()).damage()).isEmpty();
+        Files.write(folder.resolve("repo/full/stream/00000001.zst"), new byte[1]);
+        assertThat(Verify.run(first, Job.silent()).damage()).singleElement().asString().contains("backup full hold");
         Files.delete(folder.resolve("repo/full/stream/00000001.zst"));
         assertThat(Verify.run(first, Job.silent()).damage())
                 .singleElement()

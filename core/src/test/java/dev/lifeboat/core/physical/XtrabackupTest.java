@@ -4,6 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.time.Clock;
+import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.operations.Recovery;
+import dev.lifeboat.core.restore.RestoreOptions;
+import java.util.ArrayList;
+import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.operations.PhysicalRestore;
 import dev.lifeboat.core.operations.Put;
@@ -93,6 +99,20 @@ class XtrabackupTest {
                 .hasMessageContaining("is free");
         assertThat(folder.resolve("data")).doesNotExist();
         assertThat(folder.resolve("calls")).doesNotExist();
+    }
+
+    @Test
+    void whatAPhysicalRestoreCannotDoIsSaid() throws IOException {
+        standIn("8.4.0-1", "echo 'completed OK!'");
+        put("full", 0, 10, "");
+        List<Event> events = new ArrayList<>();
+        RestoreOptions how = RestoreOptions.builder().verify(true).events(RestoreOptions.Events.DISABLE).build();
+        Recovery.run(
+                new Recovery.Options(settings(), "full", Optional.empty(), Selection.all(),
+                        new Recovery.ToDatadir(folder.resolve("data"), List.of()), how, Optional.empty(), Optional.of(folder), true),
+                plan -> {},
+                new Job(events::add, Clock.systemUTC()));
+        assertThat(events).filteredOn(Event.Warning.class::isInstance).singleElement().asString().contains("--verify, --events");
     }
 
     private void standIn(String version, String ending) throws IOException {

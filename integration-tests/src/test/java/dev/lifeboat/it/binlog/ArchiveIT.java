@@ -132,6 +132,8 @@ class ArchiveIT {
             assertFails(Failure.Kind.REFUSED, "gap", () -> shop.summary("first", afterGap));
             assertThat(shop.summary("first", both).transactions()).isEqualTo(2);
 
+            shop.backup("second");
+            shop.archive();
             for (int generation = 2; generation <= 3; generation++) {
                 server.execute(product.isMariaDb() ? "RESET MASTER" : "RESET BINARY LOGS AND GTIDS");
                 shop.order(10 + generation); // The second time, the log is just as long as it was.
@@ -139,6 +141,9 @@ class ArchiveIT {
                 assertThat(shop.archived().histories()).hasSize(generation);
             }
             assertThat(shop.summary("first", both).transactions()).isEqualTo(2);
+            Job toTheEnd = Job.silent();
+            shop.plan("second", "end", Selection.all(), toTheEnd).close();
+            assertThat(toTheEnd.omissions()).singleElement().asString().contains("was reset");
         }
     }
 

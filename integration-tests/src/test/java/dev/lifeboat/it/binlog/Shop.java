@@ -89,6 +89,10 @@ final class Shop implements AutoCloseable {
     }
 
     PointInTime plan(String name, String until, Selection selection, String... renames) {
+        return plan(name, until, selection, Job.silent(), renames);
+    }
+
+    PointInTime plan(String name, String until, Selection selection, Job job, String... renames) {
         return PointInTime.plan(
                 new PointInTime.Options(
                         settings,
@@ -99,8 +103,7 @@ final class Shop implements AutoCloseable {
                         selection,
                         List.of(renames),
                         Optional.empty(),
-                        Optional.of(product.bin())),
-                Job.silent());
+                        Optional.of(product.bin())), job);
     }
 
     ReplayPlan.Summary summary(String name, String until, String... schemas) {

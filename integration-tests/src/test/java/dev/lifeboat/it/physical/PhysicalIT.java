@@ -3,6 +3,8 @@ package dev.lifeboat.it.physical;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.ParameterizedTest;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.operations.PhysicalRestore;
@@ -205,6 +207,13 @@ class PhysicalIT {
                 "--backup-option=--compress");
         assertThat(failed.expectExit(1).stderr()).contains("no-such-option");
         assertThat(repo.path().resolve("b.manifest.json")).doesNotExist();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"--databases=mysql", "--databases-exclude=shop", "--tables-exclude=^shop[.]orders"})
+    void anOptionThatLeavesTablesOutIsNamed(String option) {
+        Result partial = Lifeboat.run("backup", Repo.folder(), server, "--physical", "--backup-option=" + option);
+        assertThat(partial.expectExit(3).stderr()).contains("only some tables");
     }
 
     @Test

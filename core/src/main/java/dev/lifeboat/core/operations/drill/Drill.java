@@ -1,5 +1,6 @@
 package dev.lifeboat.core.operations.drill;
 
+import java.nio.file.Files;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.dump.LogicalBackup;
 import dev.lifeboat.core.job.Event;
@@ -117,6 +118,7 @@ public final class Drill {
             Manifest backup = repository.resolve(
                     options.name(), options.series().orElse(null), kind -> kind != Manifest.Kind.STREAM);
             Flavour flavour = flavour(backup);
+ requireWritable(options.workFolder());
             Result result;
             try {
                 result = restoreAndCheck(options, repository, backup, flavour, job);
@@ -133,6 +135,15 @@ public final class Drill {
                 return result;
             }
             return cameBackWhole(repository, backup, job) ? record(repository, backup, result, job) : result;
+        }
+    }
+
+    /** Found out later, a slip here would be recorded against the backup. */
+    private static void requireWritable(Path folder) {
+        if (!Files.isDirectory(folder) || !Files.isWritable(folder)) {
+            throw Failure.usage(
+                    "%s is not a folder that this user can write to.".formatted(folder),
+                    "Create it, or give --work-dir another with room for the whole database.");
         }
     }
 

@@ -14,23 +14,20 @@ import java.util.stream.Collectors;
 
 /** Which archived binary logs no kept backup needs. */
 final class BinlogRetention {
-    private static final Duration CLOCK_SLACK = Duration.ofMinutes(10);
+    
 
     private BinlogRetention() {}
 
     /** Oldest first. */
     static List<Segment> expired(BinlogArchive archive, List<BackupEntry> kept, Prune.Options options, Instant now) {
-        List<Manifest> complete = kept.stream()
-                .map(BackupEntry::manifest)
-                .filter(Objects::nonNull)
-                .toList();
+        List<Manifest> complete = BackupEntry.manifests(kept);
         List<Manifest> starts = complete.stream()
                 .filter(backup -> !isBeforeWindow(backup, complete, archive, options, now))
                 .toList();
         // A backup without a manifest has no known position, so it keeps every file that grew after it began.
         Instant unsure = kept.stream()
                 .filter(entry -> entry.manifest() == null)
-                .map(entry -> entry.started().minus(CLOCK_SLACK))
+                .map(entry -> entry.started().minus(Manifest.CLOCK_SLACK))
                 .min(Comparator.naturalOrder())
                 .orElse(Instant.MAX);
         Set<String> spared = archive.histories().stream()

@@ -1,5 +1,6 @@
 package dev.lifeboat.core.operations.prune;
 
+import dev.lifeboat.core.operations.prune.RetentionPlan.Peers;
 import dev.lifeboat.core.binlog.BinlogArchive;
 import dev.lifeboat.core.binlog.Segment;
 import dev.lifeboat.core.config.Retention;
@@ -158,10 +159,7 @@ public final class Prune {
 
     /** Old backups must not go on the strength of a new one that has lost objects, or would not restore. */
     private void requireSound(Manifest lastResort, Lineage lineage) {
-        boolean reliedOn = decisions.values().stream()
-                .anyMatch(decision -> goes(decision.name())
-                        && decision.state() == State.COMPLETE
-                        && decision.series().equals(lastResort.series()));
+        boolean reliedOn = lineage.backups().stream().anyMatch(backup -> goes(backup.name()) && Peers.of(backup).equals(Peers.of(lastResort)));
         if (reliedOn) {
             Presence.damage(repository, lineage, lastResort).ifPresent(damage -> {
                 throw Failure.damaged(
@@ -169,12 +167,8 @@ public final class Prune {
                                 .formatted(lastResort.name(), damage.problem()),
                         "Take a new full backup, or delete that one, and prune again.");
             });
-            if (Proofs.of(repository, lastResort).failed() != null) {
-                throw Failure.damaged(
-                        "The newest backup, %s, failed its last drill, so nothing was deleted."
-                                .formatted(lastResort.name()),
-                        "Have it pass a drill, or take a new full backup, and prune again.");
-            }
+            Proofs.objection(repository, lineage, lastResort).ifPresent(objection -> {
+ throw Failure.damaged("The newest backup, %s, %s, so nothing was deleted.".formatted(lastResort.name(), objection), "Have it pass a drill, or take a new full backup, and prune again."); });
         }
     }
 

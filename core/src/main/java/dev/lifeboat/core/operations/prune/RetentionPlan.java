@@ -27,26 +27,31 @@ import org.jspecify.annotations.Nullable;
 
 /** Why each backup of a listing is kept. One without a reason may go. It looks at nothing but its arguments. */
 final class RetentionPlan {
-    private static final Duration CLOCK_SLACK = Duration.ofMinutes(10);
+    
     private static final Comparator<Manifest> NEWEST_FIRST = Comparator.comparing(Manifest::finished)
             .thenComparing(Manifest::started)
             .thenComparing(Manifest::name)
             .reversed();
 
+    /** Backups that stand in for one another. A profile can put a plain stream into a server's series, where it is none. */
+    record Peers(String series, boolean plainStreams) {
+        static Peers of(Manifest backup) {
+            return new Peers(backup.series(), backup.kind() == Manifest.Kind.STREAM);
+        }
+    }
+
     private final Lineage lineage;
     private final Map<String, Set<String>> reasons = new HashMap<>();
-    private final List<Manifest> lastResorts = new ArrayList<>();
+    private final Set<Manifest> lastResorts = new LinkedHashSet<>();
 
     /** With a null {@code series}, the rules apply to each. */
     RetentionPlan(List<BackupEntry> listing, Retention rules, @Nullable String series, Instant now) {
         lineage = new Lineage(listing);
-        List<Manifest> complete = listing.stream()
-                .map(BackupEntry::manifest)
-                .filter(Objects::nonNull)
+        List<Manifest> complete = lineage.backups().stream()
                 .sorted(NEWEST_FIRST)
                 .toList();
-        complete.stream().collect(Collectors.groupingBy(Manifest::series)).forEach((name, backups) -> {
-            if (series == null || series.equals(name)) {
+        complete.stream().collect(Collectors.groupingBy(Peers::of)).forEach((peers, backups) -> {
+            if (series == null || series.equals(peers.series())) {
                 applyRules(backups, rules, now);
             } else {
                 backups.forEach(backup -> keep(backup.name(), "in another series"));
@@ -71,7 +76,7 @@ final class RetentionPlan {
         return List.copyOf(reasons.getOrDefault(name, Set.of()));
     }
 
-    /** Of each series, the newest backup that skipped nothing, on which the deletion of older ones relies. */
+    /** What the deletion of older backups relies on: of each series the newest, and the newest that skipped nothing. */
     List<Manifest> lastResorts() {
         return List.copyOf(lastResorts);
     }
@@ -83,7 +88,7 @@ final class RetentionPlan {
     private void applyRules(List<Manifest> all, Retention rules, Instant now) {
         // A wrong clock must not let one backup fill every rule's first place for years.
         Map<Boolean, List<Manifest>> byFuture = all.stream()
-                .collect(Collectors.partitioningBy(backup -> backup.finished().isAfter(now.plus(CLOCK_SLACK))));
+                .collect(Collectors.partitioningBy(backup -> backup.finished().isAfter(now.plus(Manifest.CLOCK_SLACK))));
         byFuture.getOrDefault(true, List.of()).forEach(backup -> keep(backup.name(), "dated in the future"));
         List<Manifest> backups = byFuture.getOrDefault(false, List.of());
 
@@ -97,6 +102,10 @@ final class RetentionPlan {
         backups.stream().findFirst().ifPresent(backup -> keepUnlessKept(backup, "newest"));
         backups.stream().filter(this::isWhole).findFirst().ifPresent(backup -> {
             keepUnlessKept(backup, "newest that skipped nothing");
+            lastResorts.add(backup);
+        });
+        backups.stream().filter(lineage::isIntact).findFirst().ifPresent(backup -> {
+            keepUnlessKept(backup, "newest that can be restored");
             lastResorts.add(backup);
         });
     }

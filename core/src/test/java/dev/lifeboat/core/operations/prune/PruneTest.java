@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import dev.lifeboat.core.repository.EventLog;
 import dev.lifeboat.core.config.Retention;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
@@ -89,11 +90,43 @@ class PruneTest {
     void keepsEverythingWhenTheNewestFailedItsDrill() {
         folder.add("old", "a", 48);
         Manifest newest = folder.add("new", "a", 24);
-        try (Repository repository = folder.open(jobAt(NOW))) {
-            repository.events().append(newest, Proofs.DISPROVEN, Map.of());
-        }
+        folder.drilled(newest, Proofs.DISPROVEN, 0);
         assertThatThrownBy(() -> prune(false, jobAt(NOW))).hasMessageContaining("new, failed its last drill");
         assertThat(folder.states()).containsExactly("old complete", "new complete");
+    }
+
+    @Test
+    void keepsEverythingWhenTheNewestBuildsOnOneThatFailedItsDrill() throws IOException {
+        folder.add("old", "a", 72);
+        Manifest full = folder.add("full", "a", 48);
+        folder.drilled(full, Proofs.DISPROVEN, 40);
+        Manifest newest = folder.addIncrement("new", full, 24);
+        assertThatThrownBy(() -> prune(false, jobAt(NOW))).hasMessageContaining("builds on full, which failed");
+
+        folder.drilled(newest, EventLog.PROVEN, 1);
+        prune(false, jobAt(NOW));
+        assertThat(folder.states()).containsExactly("full complete", "new complete");
+    }
+
+    @Test
+    void looksAtTheNewestAlsoWhereEveryBackupSkippedSomething() throws IOException {
+        for (int hoursAgo : List.of(48, 24)) {
+            Job inexact = jobAt(NOW.minusSeconds(3600L * hoursAgo));
+            inexact.omit("shop.log", "unreadable");
+            folder.add("b" + hoursAgo, "a", inexact);
+        }
+        Files.delete(folder.object("b24", 2));
+        assertThatThrownBy(() -> prune(false, jobAt(NOW))).hasMessageContaining("b24, is damaged");
+        assertThat(folder.states()).containsExactly("b48 complete", "b24 complete");
+    }
+
+    @Test
+    void plainStreamDisplacesNoBackupOfTheServer() {
+        folder.add("database", "a", 72);
+        folder.addStream("config1", "a", 48);
+        folder.addStream("config2", "a", 24);
+        prune(false, jobAt(NOW));
+        assertThat(folder.states()).containsExactly("database complete", "config2 complete");
     }
 
     @ParameterizedTest

@@ -1,0 +1,46 @@
+package dev.lifeboat.core.operations;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.operations.drill.Drill;
+import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.repository.Proofs;
+import dev.lifeboat.core.repository.Repository;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What a restore or a drill settles before it needs a server. */
+class RestorableTest {
+    @TempDir
+    Path path;
+
+    @Test
+    void latestForADataDirectoryPassesOverPlainStreams() {
+        FolderRepository folder = new FolderRepository(path);
+        folder.add("database", "a", 2);
+        folder.addStream("config", "a", 1);
+        assertThat(PhysicalRestore.handles(folder.settings(), "latest", Optional.empty(), Job.silent())).isFalse();
+    }
+
+    @Test
+    void aMistypedWorkFolderIsNotHeldAgainstTheBackup() {
+        FolderRepository folder = new FolderRepository(path);
+        Manifest backup = folder.add("b", "a", 1);
+        Drill.Options options = new Drill.Options(folder.settings(), "b", Optional.empty(), Optional.empty(),
+                path.resolve("typo"), Optional.empty(), List.of(), List.of(), List.of());
+
+        Failure failure = catchThrowableOfType(Failure.class, () -> Drill.run(options, Job.silent()));
+
+        try (Repository repository = folder.open(Job.silent())) {
+            assertThat(Proofs.of(repository, backup).failed()).isNull();
+        }
+        assertThat(failure.kind()).isEqualTo(Failure.Kind.USAGE);
+        assertThat(failure.remedy()).contains("--work-dir");
+    }
+}
