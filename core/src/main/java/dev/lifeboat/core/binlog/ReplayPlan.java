@@ -38,8 +38,7 @@ public final class ReplayPlan {
 
     ReplayPlan(Manifest.Source source, List<Segment> chain, Position start) {
         ServerVersion stated = ServerVersion.parse(source.version());
-        ServerVersion.Flavour flavour =
-                source.flavor().equals("mariadb") ? ServerVersion.Flavour.MARIADB : ServerVersion.Flavour.MYSQL;
+        ServerVersion.Flavour flavour = ServerVersion.Flavour.ofKey(source.flavor());
         this.source = new ServerVersion(flavour, stated.major(), stated.minor(), stated.patch(), stated.text());
         this.sourceIdentity = source.server();
         this.chain = chain;

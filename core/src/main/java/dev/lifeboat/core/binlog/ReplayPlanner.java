@@ -63,7 +63,8 @@ public final class ReplayPlanner {
             if (stop == null) {
                 Segment.Extent last = chain.get(chain.size() - 1).extent();
                 planner.requireReached(last.until(), gap);
-                if (target.time() == null && archive.newest(last.server()).orElseThrow().generation() > last.generation()) {
+                if (target.time() == null
+                        && archive.newest(last.server()).orElseThrow().generation() > last.generation()) {
                     job.omit(
                             "binary logs after " + last.until(),
                             "the server's log was reset, so what has been archived since cannot follow this backup");

@@ -1,5 +1,7 @@
 package dev.lifeboat.core.job;
 
+import java.security.SecureRandom;
+import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 
 /** A password or key. It prints as asterisks, so a record that holds one is safe to log. */
@@ -8,6 +10,13 @@ public final class Secret {
 
     public Secret(String value) {
         this.value = value;
+    }
+
+    /** With every class of character, for a server that validates passwords, and none that needs escaping. */
+    public static Secret randomPassword() {
+        byte[] random = new byte[18];
+        new SecureRandom().nextBytes(random);
+        return new Secret("Aa1-" + Base64.getUrlEncoder().encodeToString(random));
     }
 
     public String reveal() {

@@ -1,9 +1,13 @@
 package dev.lifeboat.core.job;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +39,19 @@ public final class Workers implements AutoCloseable {
         thread.setDaemon(true);
         running.add(thread);
         thread.start();
+    }
+
+    /** Works through the items on up to {@code threads} threads, in no set order. */
+    public <T> void startEach(Collection<T> items, int threads, Consumer<T> action) {
+        Queue<T> waiting = new ConcurrentLinkedQueue<>(items);
+        for (int i = Math.min(threads, waiting.size()); i > 0; i--) {
+            start(() -> {
+                for (T item = waiting.poll(); item != null; item = waiting.poll()) {
+                    check();
+                    action.accept(item);
+                }
+            });
+        }
     }
 
     /** Adds an action that unblocks what an interrupt cannot, such as a read from a socket. */

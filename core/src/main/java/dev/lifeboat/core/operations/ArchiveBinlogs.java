@@ -1,10 +1,10 @@
 package dev.lifeboat.core.operations;
 
-import dev.lifeboat.core.repository.BackupEntry;
 import dev.lifeboat.core.binlog.Archiver;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.repository.BackupEntry;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
@@ -12,7 +12,6 @@ import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.core.server.SqlError;
 import java.time.Duration;
-import java.util.stream.Stream;
 
 /** Ships a server's binary logs to a repository, once or for as long as the job lasts. */
 public final class ArchiveBinlogs {
@@ -60,8 +59,7 @@ public final class ArchiveBinlogs {
     }
 
     private static boolean holdsEncryptedBackups(Repository repository) {
-        return BackupEntry.manifests(repository.list()).stream()
-                .anyMatch(Manifest::encrypted);
+        return BackupEntry.manifests(repository.list()).stream().anyMatch(Manifest::encrypted);
     }
 
     private Archiver.Shipped outlastOutages() {

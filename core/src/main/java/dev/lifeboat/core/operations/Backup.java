@@ -75,9 +75,7 @@ public final class Backup {
                 series = Objects.requireNonNullElseGet(
                         options.series(),
                         () -> Layout.defaultSeries(
-                                Manifest.Kind.LOGICAL,
-                                session.text("SELECT CONCAT(@@hostname, '-', @@port)"),
-                                selection.toString()));
+                                Manifest.Kind.LOGICAL, ServerIdentity.label(session), selection.toString()));
             }
             if (options.dump().users() && options.repository().recipients().isEmpty()) {
                 job.warn(
@@ -87,7 +85,7 @@ public final class Backup {
                 Dump.Result dump = Dump.run(server, options.dump(), backup, job);
                 ServerVersion version = server.version();
                 Manifest manifest = backup.commit(new Manifest.Source(
-                        version.mariaDb() ? "mariadb" : "mysql",
+                        version.flavour().key(),
                         version.text(),
                         identity,
                         dump.consistency().toString(),

@@ -24,7 +24,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells a monitoring system whether the newest backup of each series is recent, present and proven. */
 public final class Check {
-    
 
     /** Null leaves a limit out or, for {@code series}, checks each. */
     public record Options(
@@ -135,12 +134,12 @@ public final class Check {
         }
         Manifest newest = found.get();
         Lineage lineage = new Lineage(listing);
- Optional<String> problem = unreadable
+        Optional<String> problem = unreadable
                 .map(Failure::problem)
                 .or(() -> lateness("The newest backup, " + newest.name() + ",", newest.finished(), limit))
-                .or(() -> Presence.damage(repository, lineage, newest)
-                        .map(Failure::problem))
-                .or(() -> Proofs.objection(repository, lineage, newest).map(objection -> "The newest backup, %s, %s.".formatted(newest.name(), objection)));
+                .or(() -> Presence.damage(repository, lineage, newest).map(Failure::problem))
+                .or(() -> Proofs.objection(repository, lineage, newest)
+                        .map(objection -> "The newest backup, %s, %s.".formatted(newest.name(), objection)));
         if (problem.isEmpty()
                 && complete(series).stream()
                         .noneMatch(backup -> backup.skipped() == 0
@@ -226,7 +225,8 @@ public final class Check {
 
     /** Newest first. A plain stream that shares a series with backups of a server does not stand in for them. */
     private List<Manifest> complete(String series) {
-        boolean ofServer = listing.stream().anyMatch(entry -> entry.series().equals(series) && entry.kind() != Manifest.Kind.STREAM);
+        boolean ofServer = listing.stream()
+                .anyMatch(entry -> entry.series().equals(series) && entry.kind() != Manifest.Kind.STREAM);
         return BackupEntry.manifests(listing).stream()
                 .filter(backup -> backup.series().equals(series))
                 .filter(backup -> !ofServer || backup.kind() != Manifest.Kind.STREAM)

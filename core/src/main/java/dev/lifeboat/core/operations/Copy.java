@@ -83,9 +83,7 @@ public final class Copy {
     /** For every backup in the target: yesterday's would otherwise stay cut off at yesterday's copy. */
     private static ObjectCopier.Tally copyBinlogs(Repository source, Repository target, Options options, Job job) {
         BinlogArchive archive = BinlogArchive.read(source);
-        List<Manifest> backups = archive.histories().isEmpty()
-                ? List.of()
-                : BackupEntry.manifests(target.list());
+        List<Manifest> backups = archive.histories().isEmpty() ? List.of() : BackupEntry.manifests(target.list());
         Set<String> servers = backups.stream()
                 .map(Manifest::source)
                 .filter(Objects::nonNull)

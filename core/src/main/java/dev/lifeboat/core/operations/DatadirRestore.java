@@ -3,6 +3,7 @@ package dev.lifeboat.core.operations;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Secret;
 import dev.lifeboat.core.physical.DatadirBuilder;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
@@ -28,9 +29,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.security.SecureRandom;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -162,7 +161,7 @@ public final class DatadirRestore {
 
     /** Gives every account that could log in without a password a random one, and keeps root's. */
     private static void secure(ServerSettings settings, Path data, Job job) throws IOException {
-        String rootPassword = randomPassword();
+        String rootPassword = Secret.randomPassword().reveal();
         try (Server server = Server.connect(settings, job);
                 Session session = server.open()) {
             String canLogIn =
@@ -171,8 +170,10 @@ public final class DatadirRestore {
                     + " AND (plugin = '' OR plugin LIKE '%\\_password') AND " + canLogIn)) {
                 String account = Sql.account(row.text(0), row.text(1));
                 boolean root = row.text(0).equals("root");
-                session.execute(
-                        "ALTER USER %s IDENTIFIED BY '%s'".formatted(account, root ? rootPassword : randomPassword()));
+                session.execute("ALTER USER %s IDENTIFIED BY '%s'"
+                        .formatted(
+                                account,
+                                root ? rootPassword : Secret.randomPassword().reveal()));
                 if (!root) {
                     job.warn("%s had no password, and now has one that nobody knows. Set one with ALTER USER."
                             .formatted(account));
@@ -183,11 +184,5 @@ public final class DatadirRestore {
                 data.resolve(PASSWORD_FILE),
                 PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
         Files.writeString(file, "[client]\nuser=root\npassword=" + rootPassword + "\n", StandardOpenOption.SYNC);
-    }
-
-    private static String randomPassword() {
-        byte[] random = new byte[16];
-        new SecureRandom().nextBytes(random);
-        return HexFormat.of().formatHex(random);
     }
 }

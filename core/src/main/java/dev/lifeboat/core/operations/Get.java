@@ -77,10 +77,14 @@ public final class Get {
             Piping.run(() -> stream.read(paths, output), job);
             output.flush();
         } catch (IOException e) {
-            throw Failure.failed(
-                            "Cannot write the stream: %s.".formatted(e.getMessage()),
-                            "Check the program or the disk that it goes to.")
-                    .because(e);
+            throw cannotWrite(e);
         }
+    }
+
+    static Failure cannotWrite(IOException cause) {
+        return Failure.failed(
+                        "Cannot write the stream: %s.".formatted(cause.getMessage()),
+                        "Check the program or the disk that it goes to.")
+                .because(cause);
     }
 }

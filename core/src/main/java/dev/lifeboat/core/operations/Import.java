@@ -3,7 +3,11 @@ package dev.lifeboat.core.operations;
 import dev.lifeboat.core.interchange.Destination;
 import dev.lifeboat.core.interchange.Format;
 import dev.lifeboat.core.interchange.Input;
+import dev.lifeboat.core.interchange.csv.CsvFormat;
 import dev.lifeboat.core.interchange.csv.CsvOptions;
+import dev.lifeboat.core.interchange.folder.MydumperFormat;
+import dev.lifeboat.core.interchange.folder.ShellFormat;
+import dev.lifeboat.core.interchange.folder.TabFormat;
 import dev.lifeboat.core.interchange.script.ScriptFormat;
 import dev.lifeboat.core.interchange.script.ScriptOptions;
 import dev.lifeboat.core.job.Failure;
@@ -16,7 +20,6 @@ import dev.lifeboat.core.restore.RestoreReport;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerSettings;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -121,8 +124,12 @@ public final class Import {
 
     private static Format format(Input input, Options options) {
         // CSV comes last, since any text could be CSV.
-        List<Format> formats = new ArrayList<>(ImportFormats.all(options.csv()));
-        formats.add(formats.size() - 1, new ScriptFormat(options.script()));
+        List<Format> formats = List.of(
+                new ShellFormat(),
+                new MydumperFormat(),
+                new TabFormat(options.csv()),
+                new ScriptFormat(options.script()),
+                new CsvFormat(options.csv()));
         if (options.format().isPresent()) {
             String wanted = options.format().get();
             return formats.stream()

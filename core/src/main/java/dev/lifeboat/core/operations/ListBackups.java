@@ -29,15 +29,9 @@ public final class ListBackups {
                 Workers workers = new Workers("list", job)) {
             List<BackupEntry> entries = repository.list();
             BinlogArchive binlogs = BinlogArchive.read(repository);
-            Queue<BackupEntry> waiting = new ConcurrentLinkedQueue<>(entries);
+
             Queue<BackupSummary> summaries = new ConcurrentLinkedQueue<>();
-            for (int i = 0; i < REQUESTS_AT_ONCE; i++) {
-                workers.start(() -> {
-                    for (BackupEntry entry = waiting.poll(); entry != null; entry = waiting.poll()) {
-                        summaries.add(summarise(entry, repository, binlogs));
-                    }
-                });
-            }
+            workers.startEach(entries, REQUESTS_AT_ONCE, entry -> summaries.add(summarise(entry, repository, binlogs)));
             new XbcloudBackups(repository, job)
                     .list(entries)
                     .forEach(backup -> summaries.add(BackupSummary.of(backup)));

@@ -2,7 +2,6 @@ package dev.lifeboat.core.operations;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lifeboat.core.repository.Proofs;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.physical.BackupTool;
@@ -14,6 +13,7 @@ import dev.lifeboat.core.repository.BackupWriter;
 import dev.lifeboat.core.repository.Layout;
 import dev.lifeboat.core.repository.Lineage;
 import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.repository.Proofs;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.server.ServerSettings;
@@ -86,7 +86,9 @@ public final class PhysicalBackup {
         server.requireDescendsFrom(parent);
         requireChain(parent, repository, lineage.requireIntact(parent));
         // Not a refusal: the drill's own host may have been at fault, and then this would cost a night's backup.
-        Proofs.objection(repository, lineage, parent).ifPresent(objection -> job.warn("The parent, %s, %s. Take a full backup.".formatted(parent.name(), objection)));
+        Proofs.objection(repository, lineage, parent)
+                .ifPresent(objection ->
+                        job.warn("The parent, %s, %s. Take a full backup.".formatted(parent.name(), objection)));
         return parent;
     }
 

@@ -67,7 +67,7 @@ public final class PhysicalRestore {
             ChainPlan plan = ChainPlan.of(chain, options.serverBin(), options.prepareOptions(), job);
             datadir.requireSpace(plan.neededBytes());
             String name = names.get(names.size() - 1);
-            
+
             if (!options.dryRun()) {
                 datadir.build(plan);
             }

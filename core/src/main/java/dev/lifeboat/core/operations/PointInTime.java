@@ -1,6 +1,5 @@
 package dev.lifeboat.core.operations;
 
-import dev.lifeboat.core.repository.BackupEntry;
 import dev.lifeboat.core.binlog.RecoveryTarget;
 import dev.lifeboat.core.binlog.ReplayPlan;
 import dev.lifeboat.core.binlog.ReplayPlanner;
@@ -11,6 +10,7 @@ import dev.lifeboat.core.catalog.Table;
 import dev.lifeboat.core.dump.LogicalBackup;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.repository.BackupEntry;
 import dev.lifeboat.core.repository.Layout;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
@@ -26,7 +26,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /**
  * The part of a restore that follows the backup: {@link #plan} and one of the checks come before anything is changed,

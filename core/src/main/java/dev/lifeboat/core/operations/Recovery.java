@@ -146,7 +146,7 @@ public final class Recovery {
             throw Failure.usage("A physical backup is restored whole.", "Leave out the selection and --rename.");
         }
         warnOfIdleOptions();
- PointInTime logs = replay;
+        PointInTime logs = replay;
         if (logs == null || options.dryRun()) {
             return prepare(destination.datadir(), destination);
         }
@@ -188,7 +188,8 @@ public final class Recovery {
             idle.add("--set-gtid-purged");
         }
         if (!idle.isEmpty()) {
-            job.warn("A physical backup is restored as its files are, so this has no effect: %s.".formatted(String.join(", ", idle)));
+            job.warn("A physical backup is restored as its files are, so this has no effect: %s."
+                    .formatted(String.join(", ", idle)));
         }
     }
 

@@ -27,7 +27,10 @@ final class Streams {
 
     static boolean isStream(Repository repository, String name, Optional<String> series, Job job) {
         return new XbcloudBackups(repository, job).resolve(name, series).isPresent()
-                || repository.resolve(name, series.orElse(null), kind -> kind != Manifest.Kind.STREAM).kind() != Manifest.Kind.LOGICAL;
+                || repository
+                                .resolve(name, series.orElse(null), kind -> kind != Manifest.Kind.STREAM)
+                                .kind()
+                        != Manifest.Kind.LOGICAL;
     }
 
     /** A physical backup after those that it builds on. */

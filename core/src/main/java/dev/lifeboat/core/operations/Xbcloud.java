@@ -16,7 +16,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -71,8 +70,10 @@ public final class Xbcloud {
                             Failure.failed("Download failed. Cannot list %s.".formatted(options.name()), CHECK_NAME))
                     .read(
                             options.files(),
-                            bytes -> write(bytes, stream),
+                            stream,
                             object -> job.note("[0] Download successfull " + object.key() + ", size " + object.size()));
+        } catch (IOException e) {
+            throw Get.cannotWrite(e);
         }
     }
 
@@ -102,17 +103,6 @@ public final class Xbcloud {
         }
         job.note("Successfully connected.");
         return objects;
-    }
-
-    private static void write(ByteBuffer bytes, OutputStream stream) {
-        try {
-            stream.write(bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining());
-        } catch (IOException e) {
-            throw Failure.failed(
-                            "Cannot write the stream: %s.".formatted(e.getMessage()),
-                            "Check the program or the disk that it goes to.")
-                    .because(e);
-        }
     }
 
     private static void close(InputStream stream) {

@@ -44,7 +44,8 @@ public record ChainPlan(
             }
             Keyring.require(link.name(), info.serverOptions(), prepareOptions);
             Descriptions.nameIfPartial(link.name(), info, job);
- long bytes = link.files().values().stream().mapToLong(Long::longValue).sum();
+            long bytes =
+                    link.files().values().stream().mapToLong(Long::longValue).sum();
             total += bytes;
             // An increment lies beside the base while its pages are added to it.
             largestIncrement = Math.max(largestIncrement, reached == 0 ? 0 : bytes);

@@ -6,14 +6,13 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.server.ChildProcess;
+import dev.lifeboat.core.server.Ownership;
 import dev.lifeboat.core.server.PrivateFolder;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFileAttributeView;
-import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Comparator;
 import java.util.List;
@@ -127,7 +126,7 @@ public final class DatadirBuilder {
 
     /** Unlike the vendor's --move-back, this follows no path that the source server's settings name. */
     private void install(Path base) throws IOException {
-        handOver(base);
+        Ownership.handOver(base, datadir);
         job.checkCancelled();
         // Neither server starts without its system schema, so that goes last.
         Comparator<Path> systemLast =
@@ -137,23 +136,6 @@ public final class DatadirBuilder {
         }
         try (FileChannel folder = FileChannel.open(datadir)) {
             folder.force(true);
-        }
-    }
-
-    /** When root restores into a folder that was made for the server's user, the files become that user's. */
-    private void handOver(Path base) throws IOException {
-        PosixFileAttributes wanted = Files.readAttributes(datadir, PosixFileAttributes.class);
-        if (!System.getProperty("user.name").equals("root")
-                || Files.getOwner(base).equals(wanted.owner())) {
-            return;
-        }
-        try (Stream<Path> tree = Files.walk(base)) {
-            for (Path file : tree.sorted(Comparator.reverseOrder()).toList()) {
-                PosixFileAttributeView view =
-                        Files.getFileAttributeView(file, PosixFileAttributeView.class, LinkOption.NOFOLLOW_LINKS);
-                view.setOwner(wanted.owner());
-                view.setGroup(wanted.group());
-            }
         }
     }
 

@@ -1,8 +1,9 @@
 package dev.lifeboat.core.physical;
 
-import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.server.ServerVersion.Flavour;
 import dev.lifeboat.core.xbstream.BackupInfo;
 import java.time.Instant;
 import java.util.Locale;
@@ -15,7 +16,7 @@ public final class Descriptions {
     /** {@code server} is the identity of its binary logs, or empty; {@code ended} is when the stream did. */
     public static Manifest.Source source(BackupInfo info, String server, Instant ended) {
         return new Manifest.Source(
-                isMariaDb(info) ? "mariadb" : "mysql",
+                (isMariaDb(info) ? Flavour.MARIADB : Flavour.MYSQL).key(),
                 info.value("server_version"),
                 server,
                 "redo log",

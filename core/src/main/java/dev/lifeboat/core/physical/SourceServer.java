@@ -38,11 +38,7 @@ public record SourceServer(
             String lineage =
                     lineage(datadir, session.globalVariable("server_uuid").orElse(""), settings);
             return new SourceServer(
-                    server.version(),
-                    session.text("SELECT CONCAT(@@hostname, '-', @@port)"),
-                    ServerIdentity.of(session),
-                    lineage,
-                    lsn(session));
+                    server.version(), ServerIdentity.label(session), ServerIdentity.of(session), lineage, lsn(session));
         }
     }
 

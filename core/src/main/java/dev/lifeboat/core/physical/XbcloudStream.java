@@ -1,13 +1,9 @@
 package dev.lifeboat.core.physical;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.xbcloud.XbcloudBackup;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -34,10 +30,7 @@ public record XbcloudStream(XbcloudBackup backup, Job job) implements StoredStre
 
     @Override
     public void requireWhole() {
-        if (!backup.isComplete()) {
-            // This fails before it reads a frame, and names what is missing.
-            backup.read(List.of(), bytes -> {}, object -> {});
-        }
+        backup.requireComplete();
     }
 
     @Override
@@ -47,20 +40,6 @@ public record XbcloudStream(XbcloudBackup backup, Job job) implements StoredStre
 
     @Override
     public void read(Set<String> paths, OutputStream sink) throws IOException {
-        try {
-            backup.read(paths, bytes -> write(bytes, sink), object -> job.advance(object.size()));
-        } catch (UncheckedIOException e) {
-            throw requireNonNull(e.getCause());
-        }
-    }
-
-    private static void write(ByteBuffer bytes, OutputStream sink) {
-        byte[] copy = new byte[bytes.remaining()];
-        bytes.get(copy);
-        try {
-            sink.write(copy);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        backup.read(paths, sink, object -> job.advance(object.size()));
     }
 }

@@ -1,11 +1,11 @@
 package dev.lifeboat.core.repository;
 
-import java.util.Objects;
-import java.util.List;
 import dev.lifeboat.core.job.Failure;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,7 +45,10 @@ public record BackupEntry(
 
     /** The complete backups of a listing, in its order. */
     public static List<Manifest> manifests(List<BackupEntry> listing) {
-        return listing.stream().map(BackupEntry::manifest).filter(Objects::nonNull).toList();
+        return listing.stream()
+                .map(BackupEntry::manifest)
+                .filter(Objects::nonNull)
+                .toList();
     }
 
     /** The manifest, or a failure that says why there is none. */

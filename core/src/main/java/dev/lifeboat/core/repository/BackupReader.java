@@ -67,7 +67,8 @@ public final class BackupReader {
         long size = digests.keySet().stream().mapToLong(this::storedSize).sum();
         if (size != manifest.storedBytes()) {
             throw Failure.damaged(
-                    "The objects of backup %s hold %d bytes instead of %d.".formatted(manifest.name(), size, manifest.storedBytes()),
+                    "The objects of backup %s hold %d bytes instead of %d."
+                            .formatted(manifest.name(), size, manifest.storedBytes()),
                     "`lifeboat verify` lists all damage.");
         }
     }

@@ -2,8 +2,8 @@ package dev.lifeboat.core.repository;
 
 import static java.util.Objects.requireNonNull;
 
-import java.time.Duration;
 import dev.lifeboat.core.job.Failure;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -48,7 +48,6 @@ public record Manifest(
 
     /** How far the clocks of a writer and a reader may differ before one of them counts as wrong. */
     public static final Duration CLOCK_SLACK = Duration.ofMinutes(10);
-
 
     static final String FEATURE_AGE = "age";
 

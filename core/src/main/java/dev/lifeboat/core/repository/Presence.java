@@ -10,7 +10,8 @@ public final class Presence {
     /** Empty if all is there. An archived object is there. */
     public static Optional<Failure> damage(Repository repository, Lineage lineage, Manifest backup) {
         try {
-            lineage.requireIntact(backup).forEach(link -> repository.readStored(link).requirePresent());
+            lineage.requireIntact(backup)
+                    .forEach(link -> repository.readStored(link).requirePresent());
             return Optional.empty();
         } catch (Failure failure) {
             if (failure.kind() != Failure.Kind.DAMAGED) {

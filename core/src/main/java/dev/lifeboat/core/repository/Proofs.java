@@ -1,7 +1,7 @@
 package dev.lifeboat.core.repository;
 
-import java.util.List;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -25,9 +25,11 @@ public record Proofs(@Nullable Instant passed, @Nullable Instant failed) {
         for (int i = chain.size() - 1; i >= 0; i--) {
             Proofs proofs = of(repository, chain.get(i));
             if (proofs.failed() != null && !proofs.failed().isBefore(cleared)) {
-                return Optional.of(i == chain.size() - 1
-                        ? "failed its last drill"
-                        : "builds on %s, which failed its last drill".formatted(chain.get(i).name()));
+                return Optional.of(
+                        i == chain.size() - 1
+                                ? "failed its last drill"
+                                : "builds on %s, which failed its last drill"
+                                        .formatted(chain.get(i).name()));
             }
             if (proofs.passed() != null && proofs.passed().isAfter(cleared)) {
                 cleared = proofs.passed();

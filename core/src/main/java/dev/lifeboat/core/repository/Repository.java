@@ -4,11 +4,7 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.repository.BackupEntry.State;
 import dev.lifeboat.core.storage.Listing;
-import dev.lifeboat.core.storage.Md5;
 import dev.lifeboat.core.storage.ObjectInfo;
-import dev.lifeboat.core.storage.Payload;
-import dev.lifeboat.core.storage.Tier;
-import dev.lifeboat.core.transfer.Stored;
 import dev.lifeboat.core.transfer.Transfer;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -64,17 +60,6 @@ public final class Repository implements AutoCloseable {
 
     public Unsealer unsealer() {
         return new Unsealer(settings.identities());
-    }
-
-    /** Stores an object that belongs to no backup, compressed and encrypted. Its key gains the suffixes that say so. */
-    public Stored putSealed(String key, byte[] plain) {
-        Sealer sealer = sealer();
-        return transfer.put(key + sealer.suffix(), Payload.of(sealer.seal(plain)), Tier.DATA);
-    }
-
-    /** Reads what {@link #putSealed} stored, by the key and digest that it returned. */
-    public byte[] getSealed(String key, Md5 md5) {
-        return unsealer().unseal(transfer.location().describe(key), transfer.get(key, md5));
     }
 
     /** Every backup, oldest first. */

@@ -114,16 +114,10 @@ final class Survey {
     }
 
     private List<BackupEntry> findAll(Set<String> names) {
-        Queue<String> waiting = new ConcurrentLinkedQueue<>(names);
+
         Queue<BackupEntry> found = new ConcurrentLinkedQueue<>();
         try (Workers workers = new Workers("list", job)) {
-            for (int i = 0; i < Math.min(REQUESTS_AT_ONCE, names.size()); i++) {
-                workers.start(() -> {
-                    for (String name = waiting.poll(); name != null; name = waiting.poll()) {
-                        find(name).ifPresent(found::add);
-                    }
-                });
-            }
+            workers.startEach(names, REQUESTS_AT_ONCE, name -> find(name).ifPresent(found::add));
             workers.join();
         }
         return found.stream().sorted(BackupEntry.OLDEST_FIRST).toList();

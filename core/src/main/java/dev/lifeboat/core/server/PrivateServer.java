@@ -9,15 +9,10 @@ import dev.lifeboat.core.server.ServerVersion.Flavour;
 import dev.lifeboat.core.sql.Sql;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFileAttributeView;
-import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -65,7 +60,7 @@ public final class PrivateServer implements AutoCloseable {
             command.addAll(List.of(installer.toString(), "--no-defaults", "--skip-test-db", "--skip-name-resolve"));
             command.add("--auth-root-authentication-method=normal");
             // Given --user, the script would also hand the installed PAM helper to root. It passes this spelling on.
-            command.addAll(isRoot() ? List.of("-uroot") : List.of());
+            command.addAll(Ownership.isRoot() ? List.of("-uroot") : List.of());
         } else {
             command.addAll(List.of(server.toString(), "--no-defaults", "--initialize-insecure"));
             command.addAll(runAsRoot());
@@ -118,8 +113,13 @@ public final class PrivateServer implements AutoCloseable {
         }
         process.terminate();
         process.succeed(REMEDY);
-        if (isRoot()) {
-            handOver();
+        try {
+            Ownership.handOver(datadir, datadir);
+        } catch (IOException e) {
+            throw Failure.failed(
+                            "Could not give the files in %s to its owner: %s.".formatted(datadir, e),
+                            "Run chown -R on it.")
+                    .because(e);
         }
     }
 
@@ -127,26 +127,6 @@ public final class PrivateServer implements AutoCloseable {
     public void close() {
         process.close();
         folder.close();
-    }
-
-    /** A server that ran as root leaves files which the directory's owner could not open. */
-    private void handOver() {
-        try (Stream<Path> tree = Files.walk(datadir.toRealPath())) {
-            PosixFileAttributes wanted = Files.readAttributes(datadir, PosixFileAttributes.class);
-            for (Path file : tree.toList()) {
-                PosixFileAttributeView view =
-                        Files.getFileAttributeView(file, PosixFileAttributeView.class, LinkOption.NOFOLLOW_LINKS);
-                if (!view.getOwner().equals(wanted.owner())) {
-                    view.setOwner(wanted.owner());
-                    view.setGroup(wanted.group());
-                }
-            }
-        } catch (IOException e) {
-            throw Failure.failed(
-                            "Could not give the files in %s to its owner: %s.".formatted(datadir, e),
-                            "Run chown -R on it.")
-                    .because(e);
-        }
     }
 
     private static PrivateServer start(
@@ -174,7 +154,7 @@ public final class PrivateServer implements AutoCloseable {
                         "--loose-mysqlx=OFF",
                         "--loose-group-replication-start-on-boot=OFF"));
             }
-            Secret password = asGuest ? randomPassword() : new Secret("");
+            Secret password = asGuest ? Secret.randomPassword() : new Secret("");
             if (asGuest) {
                 command.add("--init-file=" + folder.write("init.sql", guestAccount(password)));
             }
@@ -222,13 +202,6 @@ public final class PrivateServer implements AutoCloseable {
                 """.formatted(Sql.account(GUEST, "localhost"), password.reveal());
     }
 
-    /** With every class of character, for a server that validates passwords. */
-    private static Secret randomPassword() {
-        byte[] random = new byte[18];
-        new SecureRandom().nextBytes(random);
-        return new Secret("Aa1-" + Base64.getUrlEncoder().encodeToString(random));
-    }
-
     /** The options that a data directory is bound to from its first moment. */
     private static boolean shapesTheFiles(String option) {
         return option.replace('_', '-')
@@ -242,11 +215,7 @@ public final class PrivateServer implements AutoCloseable {
     }
 
     private static List<String> runAsRoot() {
-        return isRoot() ? List.of("--user=root") : List.of();
-    }
-
-    private static boolean isRoot() {
-        return System.getProperty("user.name").equals("root");
+        return Ownership.isRoot() ? List.of("--user=root") : List.of();
     }
 
     private static void requireEmpty(Path datadir) {

@@ -1,8 +1,6 @@
 package dev.lifeboat.core.server;
 
-import java.security.GeneralSecurityException;
-import java.security.MessageDigest;
-import java.util.HexFormat;
+import dev.lifeboat.core.repository.Layout;
 
 /** Tells one server from another, however it is reached. Backups record it, and binary logs are archived under it. */
 public final class ServerIdentity {
@@ -15,11 +13,12 @@ public final class ServerIdentity {
                 mariaDb
                         ? "SELECT CONCAT_WS('/', @@hostname, @@port, @@global.server_id, @@datadir)"
                         : "SELECT @@server_uuid");
-        try {
-            byte[] hash = MessageDigest.getInstance("SHA-256").digest(row.bytes(0));
-            return (mariaDb ? "mariadb-" : "mysql-") + HexFormat.of().formatHex(hash, 0, 8);
-        } catch (GeneralSecurityException e) {
-            throw new IllegalStateException("Every Java runtime has SHA-256", e);
-        }
+        return session.version().flavour().key() + "-"
+                + Layout.sha256(row.bytes(0)).substring(0, 16);
+    }
+
+    /** Its own host name and port, which tell it from others in the name of a series. */
+    public static String label(Session session) {
+        return session.text("SELECT CONCAT(@@hostname, '-', @@port)");
     }
 }

@@ -28,6 +28,15 @@ public record ServerVersion(Flavour flavour, int major, int minor, int patch, St
         public String title() {
             return title;
         }
+
+        /** As a repository spells it. */
+        public String key() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+
+        public static Flavour ofKey(String key) {
+            return key.equals(MARIADB.key()) ? MARIADB : MYSQL;
+        }
     }
 
     public static ServerVersion parse(String text) {

@@ -7,6 +7,8 @@ import dev.lifeboat.core.xbstream.FrameHandler;
 import dev.lifeboat.core.xbstream.FrameReader;
 import dev.lifeboat.core.xbstream.StreamChecker;
 import dev.lifeboat.core.xbstream.StreamContents;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -39,8 +41,10 @@ final class FrameCheck implements FrameHandler {
         ended.clear();
         try {
             FrameReader reader = new FrameReader(this);
-            ByteSink.drain(object, reader::feed);
+            object.writeTo(reader.sink());
             reader.feed(ByteBuffer.wrap(MAGIC));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         } catch (Failure failure) {
             return Optional.of(failure.problem()
                     .replaceFirst("^The", "the")

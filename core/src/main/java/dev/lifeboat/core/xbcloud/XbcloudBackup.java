@@ -12,7 +12,8 @@ import dev.lifeboat.core.transfer.Fetched;
 import dev.lifeboat.core.transfer.Transfer;
 import dev.lifeboat.core.xbcloud.FrameListing.Part;
 import dev.lifeboat.core.xbstream.StreamContents;
-import java.nio.ByteBuffer;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -89,26 +90,24 @@ public final class XbcloudBackup {
         return gaps(listing, true, Map.of()).isEmpty();
     }
 
+    /** Fails unless it {@link #isComplete()}, and names what is missing. */
+    public void requireComplete() {
+        requireNone(gaps(listing, true, Map.of()));
+    }
+
     /**
      * Gives {@code sink} a valid xbstream of the files, one after another. What the listing and the sidecar show to be
      * missing fails before the first byte, and no object is passed on before its MD5 and CRC are checked.
      *
-     * @param sink its buffers are valid only during the call
      * @param onObject hears of each object once it is passed on; progress is for it to report
      */
-    public StreamContents read(Collection<String> paths, Consumer<ByteBuffer> sink, Consumer<ObjectInfo> onObject) {
+    public StreamContents read(Collection<String> paths, OutputStream sink, Consumer<ObjectInfo> onObject)
+            throws IOException {
         FrameListing chosen = listing.select(paths);
         List<Fault> faults = new ArrayList<>();
         Map<FrameKey, Md5> digests = digests(chosen, faults);
         faults.addAll(gaps(chosen, paths.isEmpty(), digests));
-        if (!faults.isEmpty()) {
-            String more =
-                    faults.size() == 1 ? "" : " It has %s.".formatted(Units.count(faults.size() - 1L, "more fault"));
-            throw Failure.damaged(
-                    "Backup %s is incomplete or damaged. %s%s"
-                            .formatted(name(), faults.get(0).problem(), more),
-                    remedy());
-        }
+        requireNone(faults);
         FrameCheck check = new FrameCheck();
         try (Download<Part> download = download(chosen, digests)) {
             for (Fetched<Part> next = download.next(); next != null; next = download.next()) {
@@ -117,7 +116,7 @@ public final class XbcloudBackup {
                     if (fault.isPresent()) {
                         throw Failure.damaged(fault.get().problem(), remedy());
                     }
-                    ByteSink.drain(fetched.bytes(), sink);
+                    fetched.bytes().writeTo(sink);
                     onObject.accept(fetched.item().object());
                 }
             }
@@ -175,6 +174,17 @@ public final class XbcloudBackup {
             }
         }
         return keys.size();
+    }
+
+    private void requireNone(List<Fault> faults) {
+        if (!faults.isEmpty()) {
+            String more =
+                    faults.size() == 1 ? "" : " It has %s.".formatted(Units.count(faults.size() - 1L, "more fault"));
+            throw Failure.damaged(
+                    "Backup %s is incomplete or damaged. %s%s"
+                            .formatted(name(), faults.get(0).problem(), more),
+                    remedy());
+        }
     }
 
     /** Empty without a sidecar. */

@@ -20,10 +20,8 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -121,15 +119,9 @@ public final class Extractor implements FrameHandler, AutoCloseable {
 
     /** Expands the compressed members, makes everything durable, and returns the files. */
     public List<Path> finish() {
-        Queue<Path> waiting = new ConcurrentLinkedQueue<>(written);
+
         try (Workers workers = new Workers("extract", job)) {
-            for (int i = 0; i < FINISHERS; i++) {
-                workers.start(() -> {
-                    for (Path file = waiting.poll(); file != null; file = waiting.poll()) {
-                        complete(file);
-                    }
-                });
-            }
+            workers.startEach(written, FINISHERS, this::complete);
             workers.join();
         }
         finished = true;

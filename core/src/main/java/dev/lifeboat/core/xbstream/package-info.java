@@ -1,4 +1,4 @@
-/** The stream format of xtrabackup and mariabackup: reads, checks, writes and extracts its frames. */
+/** The stream format of xtrabackup and mariabackup: reads, checks and extracts its frames. */
 @NullMarked
 package dev.lifeboat.core.xbstream;
 

@@ -2,9 +2,6 @@ package dev.lifeboat.core.operations;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.util.Map;
-import java.util.Optional;
-import java.io.ByteArrayInputStream;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lifeboat.core.job.Job;
@@ -13,6 +10,7 @@ import dev.lifeboat.core.repository.Layout;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -20,6 +18,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /** A repository in a folder, with small backups made at any time that a test likes. */
 public record FolderRepository(Path path) {
@@ -69,7 +69,8 @@ public record FolderRepository(Path path) {
     /** Bytes that are no backup of a server, as {@code put} stores them. */
     public void addStream(String name, String series, int hoursAgo) {
         Put.run(
-                new Put.Options(settings(), name, Optional.of(series), List.of(), new ByteArrayInputStream(new byte[1])),
+                new Put.Options(
+                        settings(), name, Optional.of(series), List.of(), new ByteArrayInputStream(new byte[1])),
                 jobAt(NOW.minus(Duration.ofHours(hoursAgo))));
     }
 

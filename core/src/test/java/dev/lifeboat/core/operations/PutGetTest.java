@@ -102,7 +102,10 @@ class PutGetTest {
         Verify.Options first = new Verify.Options(settings(), "first", Optional.empty());
         assertThat(Verify.run(first, Job.silent()).damage()).isEmpty();
         Files.write(folder.resolve("repo/full/stream/00000001.zst"), new byte[1]);
-        assertThat(Verify.run(first, Job.silent()).damage()).singleElement().asString().contains("backup full hold");
+        assertThat(Verify.run(first, Job.silent()).damage())
+                .singleElement()
+                .asString()
+                .contains("backup full hold");
         Files.delete(folder.resolve("repo/full/stream/00000001.zst"));
         assertThat(Verify.run(first, Job.silent()).damage())
                 .singleElement()

@@ -25,15 +25,24 @@ class RestorableTest {
         FolderRepository folder = new FolderRepository(path);
         folder.add("database", "a", 2);
         folder.addStream("config", "a", 1);
-        assertThat(PhysicalRestore.handles(folder.settings(), "latest", Optional.empty(), Job.silent())).isFalse();
+        assertThat(PhysicalRestore.handles(folder.settings(), "latest", Optional.empty(), Job.silent()))
+                .isFalse();
     }
 
     @Test
     void aMistypedWorkFolderIsNotHeldAgainstTheBackup() {
         FolderRepository folder = new FolderRepository(path);
         Manifest backup = folder.add("b", "a", 1);
-        Drill.Options options = new Drill.Options(folder.settings(), "b", Optional.empty(), Optional.empty(),
-                path.resolve("typo"), Optional.empty(), List.of(), List.of(), List.of());
+        Drill.Options options = new Drill.Options(
+                folder.settings(),
+                "b",
+                Optional.empty(),
+                Optional.empty(),
+                path.resolve("typo"),
+                Optional.empty(),
+                List.of(),
+                List.of(),
+                List.of());
 
         Failure failure = catchThrowableOfType(Failure.class, () -> Drill.run(options, Job.silent()));
 

@@ -4,16 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.time.Clock;
 import dev.lifeboat.core.catalog.Selection;
-import dev.lifeboat.core.operations.Recovery;
-import dev.lifeboat.core.restore.RestoreOptions;
-import java.util.ArrayList;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.operations.PhysicalRestore;
 import dev.lifeboat.core.operations.Put;
+import dev.lifeboat.core.operations.Recovery;
 import dev.lifeboat.core.repository.RepositorySettings;
+import dev.lifeboat.core.restore.RestoreOptions;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.xbstream.Frame;
 import dev.lifeboat.core.xbstream.FrameWriter;
@@ -22,6 +20,8 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -106,13 +106,28 @@ class XtrabackupTest {
         standIn("8.4.0-1", "echo 'completed OK!'");
         put("full", 0, 10, "");
         List<Event> events = new ArrayList<>();
-        RestoreOptions how = RestoreOptions.builder().verify(true).events(RestoreOptions.Events.DISABLE).build();
+        RestoreOptions how = RestoreOptions.builder()
+                .verify(true)
+                .events(RestoreOptions.Events.DISABLE)
+                .build();
         Recovery.run(
-                new Recovery.Options(settings(), "full", Optional.empty(), Selection.all(),
-                        new Recovery.ToDatadir(folder.resolve("data"), List.of()), how, Optional.empty(), Optional.of(folder), true),
+                new Recovery.Options(
+                        settings(),
+                        "full",
+                        Optional.empty(),
+                        Selection.all(),
+                        new Recovery.ToDatadir(folder.resolve("data"), List.of()),
+                        how,
+                        Optional.empty(),
+                        Optional.of(folder),
+                        true),
                 plan -> {},
                 new Job(events::add, Clock.systemUTC()));
-        assertThat(events).filteredOn(Event.Warning.class::isInstance).singleElement().asString().contains("--verify, --events");
+        assertThat(events)
+                .filteredOn(Event.Warning.class::isInstance)
+                .singleElement()
+                .asString()
+                .contains("--verify, --events");
     }
 
     private void standIn(String version, String ending) throws IOException {

@@ -10,7 +10,6 @@ import dev.lifeboat.core.repository.BackupEntry.State;
 import dev.lifeboat.core.repository.Manifest.Kind;
 import dev.lifeboat.core.transfer.Download;
 import dev.lifeboat.core.transfer.Fetched;
-import dev.lifeboat.core.transfer.Stored;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -73,22 +72,24 @@ class RepositoryTest {
         Identity right = Identity.generate();
         assertThat(Identity.parse(new Secret("\uFEFF# note\r\n" + right.key().reveal() + "\r\n"), "file"))
                 .containsExactly(right);
-        Stored sealed;
+        byte[] sealed;
         try (Repository repository =
                 Repository.open(settings().withRecipients(List.of(right.recipient())), Job.silent())) {
             backUp(repository, "b", "s");
-            sealed = repository.putSealed("_binlogs/1", noise(10));
+            sealed = repository.sealer().seal(noise(10));
         }
         for (List<Identity> given : List.of(List.<Identity>of(), List.of(Identity.generate()))) {
             try (Repository repository = Repository.open(settings().withIdentities(given), Job.silent())) {
                 assertFails(Failure.Kind.REFUSED, "is encrypted", () -> repository.read(repository.resolve("b", null)));
                 assertFails(
-                        Failure.Kind.REFUSED, "is encrypted", () -> repository.getSealed(sealed.key(), sealed.md5()));
+                        Failure.Kind.REFUSED,
+                        "is encrypted",
+                        () -> repository.unsealer().unseal("1.zst.age", sealed));
             }
         }
         try (Repository repository =
                 Repository.open(settings().withIdentities(List.of(Identity.generate(), right)), Job.silent())) {
-            assertThat(repository.getSealed(sealed.key(), sealed.md5())).isEqualTo(noise(10));
+            assertThat(repository.unsealer().unseal("1.zst.age", sealed)).isEqualTo(noise(10));
         }
         assertThatThrownBy(() -> new Recipient(right.key().reveal())).hasMessageNotContaining("AGE-SECRET");
     }

@@ -15,6 +15,7 @@ import dev.lifeboat.core.xbstream.FrameWriter;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,7 +24,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -211,11 +211,11 @@ class XbcloudLayoutTest {
 
     private byte[] get(String name, String... paths) {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        find(name)
-                .read(
-                        List.of(paths),
-                        bytes -> IntStream.range(0, bytes.remaining()).forEach(i -> out.write(bytes.get())),
-                        object -> {});
+        try {
+            find(name).read(List.of(paths), out, object -> {});
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
         return out.toByteArray();
     }
 

@@ -103,7 +103,8 @@ final class Shop implements AutoCloseable {
                         selection,
                         List.of(renames),
                         Optional.empty(),
-                        Optional.of(product.bin())), job);
+                        Optional.of(product.bin())),
+                job);
     }
 
     ReplayPlan.Summary summary(String name, String until, String... schemas) {

@@ -3,8 +3,6 @@ package dev.lifeboat.it.physical;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.ParameterizedTest;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.operations.PhysicalRestore;
@@ -42,6 +40,8 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The real mariabackup against a real server. */
 class PhysicalIT {

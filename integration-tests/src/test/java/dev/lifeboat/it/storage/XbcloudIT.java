@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.xbstream.FrameReader;
-import dev.lifeboat.core.xbstream.FrameWriter;
 import dev.lifeboat.it.fixture.Command;
 import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Lifeboat;
@@ -99,7 +98,13 @@ class XbcloudIT {
     void aSignalEndsAPutThatWaitsForInputAndFreesTheName() throws Exception {
         String bucket = minio.newBucket();
         try (Running put = reaching("put", "s3://" + bucket + "/b").pipeStdin().start()) {
-            new FrameWriter(put.stdin()).data("ibdata1", 0, new byte[100]);
+            Path source = Scratch.folder();
+            Files.write(source.resolve("ibdata1"), new byte[100]);
+            put.stdin()
+                    .write(Command.of(Product.MARIADB.program("mbstream"), "-c", "ibdata1")
+                            .in(source)
+                            .succeed()
+                            .stdoutBytes());
             put.stdin().flush();
             Result result = put.until(() -> put.stderr().contains("uploaded chunk"))
                     .signal("TERM")

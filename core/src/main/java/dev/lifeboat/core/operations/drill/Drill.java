@@ -1,6 +1,5 @@
 package dev.lifeboat.core.operations.drill;
 
-import java.nio.file.Files;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.dump.LogicalBackup;
 import dev.lifeboat.core.job.Event;
@@ -22,6 +21,7 @@ import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerVersion.Flavour;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.VendorPrograms;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -118,7 +118,7 @@ public final class Drill {
             Manifest backup = repository.resolve(
                     options.name(), options.series().orElse(null), kind -> kind != Manifest.Kind.STREAM);
             Flavour flavour = flavour(backup);
- requireWritable(options.workFolder());
+            requireWritable(options.workFolder());
             Result result;
             try {
                 result = restoreAndCheck(options, repository, backup, flavour, job);
@@ -289,6 +289,6 @@ public final class Drill {
                     "%s is not a backup of a server, so there is nothing to start.".formatted(backup.name()),
                     "`lifeboat verify` checks its bytes.");
         }
-        return source.flavor().equalsIgnoreCase(Flavour.MARIADB.name()) ? Flavour.MARIADB : Flavour.MYSQL;
+        return Flavour.ofKey(source.flavor());
     }
 }

@@ -8,13 +8,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Which archived binary logs no kept backup needs. */
 final class BinlogRetention {
-    
 
     private BinlogRetention() {}
 

@@ -1,11 +1,11 @@
 package dev.lifeboat.core.operations.prune;
 
-import dev.lifeboat.core.operations.prune.RetentionPlan.Peers;
 import dev.lifeboat.core.binlog.BinlogArchive;
 import dev.lifeboat.core.binlog.Segment;
 import dev.lifeboat.core.config.Retention;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.operations.prune.RetentionPlan.Peers;
 import dev.lifeboat.core.repository.BackupCopier;
 import dev.lifeboat.core.repository.BackupEntry;
 import dev.lifeboat.core.repository.BackupEntry.State;
@@ -159,7 +159,8 @@ public final class Prune {
 
     /** Old backups must not go on the strength of a new one that has lost objects, or would not restore. */
     private void requireSound(Manifest lastResort, Lineage lineage) {
-        boolean reliedOn = lineage.backups().stream().anyMatch(backup -> goes(backup.name()) && Peers.of(backup).equals(Peers.of(lastResort)));
+        boolean reliedOn = lineage.backups().stream()
+                .anyMatch(backup -> goes(backup.name()) && Peers.of(backup).equals(Peers.of(lastResort)));
         if (reliedOn) {
             Presence.damage(repository, lineage, lastResort).ifPresent(damage -> {
                 throw Failure.damaged(
@@ -168,7 +169,10 @@ public final class Prune {
                         "Take a new full backup, or delete that one, and prune again.");
             });
             Proofs.objection(repository, lineage, lastResort).ifPresent(objection -> {
- throw Failure.damaged("The newest backup, %s, %s, so nothing was deleted.".formatted(lastResort.name(), objection), "Have it pass a drill, or take a new full backup, and prune again."); });
+                throw Failure.damaged(
+                        "The newest backup, %s, %s, so nothing was deleted.".formatted(lastResort.name(), objection),
+                        "Have it pass a drill, or take a new full backup, and prune again.");
+            });
         }
     }
 

@@ -6,20 +6,17 @@ import dev.lifeboat.core.repository.BackupEntry.State;
 import dev.lifeboat.core.repository.Lineage;
 import dev.lifeboat.core.repository.Manifest;
 import java.time.DayOfWeek;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.YearMonth;
 import java.time.ZoneOffset;
 import java.time.temporal.TemporalAdjusters;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -27,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Why each backup of a listing is kept. One without a reason may go. It looks at nothing but its arguments. */
 final class RetentionPlan {
-    
+
     private static final Comparator<Manifest> NEWEST_FIRST = Comparator.comparing(Manifest::finished)
             .thenComparing(Manifest::started)
             .thenComparing(Manifest::name)
@@ -47,9 +44,8 @@ final class RetentionPlan {
     /** With a null {@code series}, the rules apply to each. */
     RetentionPlan(List<BackupEntry> listing, Retention rules, @Nullable String series, Instant now) {
         lineage = new Lineage(listing);
-        List<Manifest> complete = lineage.backups().stream()
-                .sorted(NEWEST_FIRST)
-                .toList();
+        List<Manifest> complete =
+                lineage.backups().stream().sorted(NEWEST_FIRST).toList();
         complete.stream().collect(Collectors.groupingBy(Peers::of)).forEach((peers, backups) -> {
             if (series == null || series.equals(peers.series())) {
                 applyRules(backups, rules, now);
@@ -88,7 +84,8 @@ final class RetentionPlan {
     private void applyRules(List<Manifest> all, Retention rules, Instant now) {
         // A wrong clock must not let one backup fill every rule's first place for years.
         Map<Boolean, List<Manifest>> byFuture = all.stream()
-                .collect(Collectors.partitioningBy(backup -> backup.finished().isAfter(now.plus(Manifest.CLOCK_SLACK))));
+                .collect(
+                        Collectors.partitioningBy(backup -> backup.finished().isAfter(now.plus(Manifest.CLOCK_SLACK))));
         byFuture.getOrDefault(true, List.of()).forEach(backup -> keep(backup.name(), "dated in the future"));
         List<Manifest> backups = byFuture.getOrDefault(false, List.of());
 
