@@ -217,9 +217,12 @@ public final class Lexer {
     }
 
     private Kind quoted(Kind kind, boolean escapes) {
-        byte quote = sql[start];
+        char quote = (char) sql[start];
         int i = start + 1;
         while (i < limit) {
+            if (pairs == Pairs.NONE && (i = ByteSearch.find(sql, i, limit, quote, '\\')) == limit) {
+                break;
+            }
             byte c = sql[i];
             if (c == quote) {
                 if (at(i + 1) != quote) {

@@ -111,13 +111,10 @@ final class ScriptWindow {
     /** Uses up {@code count} bytes, and says whether a CRLF was among them. */
     boolean drop(int count) {
         boolean crlf = false;
-        byte[] held = bytes;
-        int first = start;
-        for (int i = first, limit = first + count; i < limit; i++) {
-            if (held[i] == '\n') {
-                line++;
-                crlf |= i > first && held[i - 1] == '\r';
-            }
+        int limit = start + count;
+        for (int i = start; (i = ByteSearch.find(bytes, i, limit, '\n')) < limit; i++) {
+            line++;
+            crlf |= i > start && bytes[i - 1] == '\r';
         }
         start += count;
         if (bytes.length > KEPT_BYTES && end - start <= KEPT_BYTES / 2) {

@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 /** Turns the fields of one column into the text that the server stores unchanged, or says why it cannot. */
 final class ColumnReader {
     private static final String CORRECT_IT = "Correct the value. If it stands for NULL, name it with --null.";
-    private static final Pattern HEX = Pattern.compile("0[xX]\\p{XDigit}*");
     private static final Pattern YEAR = Pattern.compile("0000|19(?!00)\\d\\d|20\\d\\d|21[0-4]\\d|215[0-5]");
     private static final Map<String, String> TRUTHS =
             Map.of("true", "1", "false", "0", "yes", "1", "no", "0", "t", "1", "f", "0", "y", "1", "n", "0");
@@ -29,6 +28,7 @@ final class ColumnReader {
     private final TargetColumn column;
     private final Family family;
     private final List<String> members;
+    private final int safeDigits;
     private final Dates dates;
     private final Nulls nulls;
     private final Convention<DecimalMark> decimalMark;
@@ -43,6 +43,7 @@ final class ColumnReader {
         this.members = family == Family.ENUM || family == Family.SET
                 ? ColumnType.members(SqlText.of(column.declaration()))
                 : List.of();
+        this.safeDigits = Numbers.safeDigits(column);
         this.dates = new Dates(options);
         this.nulls = nulls;
         this.decimalMark = new Convention<>(
@@ -120,7 +121,8 @@ final class ColumnReader {
 
     private String number(String text, Convention.Place place) {
         if (Numbers.isWhole(text)) {
-            return Numbers.fit(text, column);
+            boolean plain = text.length() <= safeDigits && text.charAt(0) > '0';
+            return plain ? text : Numbers.fit(text, column);
         }
         String number = decimalMark.convert(
                 mark -> Numbers.read(text, mark), read -> Numbers.fit(read, column), read -> read, place);
@@ -138,7 +140,7 @@ final class ColumnReader {
     }
 
     private String date(String text, Convention.Place place) {
-        if (Dates.hasZeros(text)) {
+        if (Dates.hasZeros(text) || Dates.fitsAsItIs(text, column)) {
             return text;
         }
         String date = dateOrder.convert(
@@ -182,7 +184,7 @@ final class ColumnReader {
     }
 
     private String binary(String text) {
-        boolean hex = text.length() % 2 == 0 && HEX.matcher(text).matches();
+        boolean hex = text.length() % 2 == 0 && isHexadecimal(text);
         if (!hex && family == Family.GEOMETRY) {
             throw Misfit.wrong(
                     "is not a geometry in the server's own form",
@@ -195,6 +197,14 @@ final class ColumnReader {
                     "Shorten it, or widen the column. Hexadecimal needs 0x in front.");
         }
         return digits;
+    }
+
+    private static boolean isHexadecimal(String text) {
+        boolean hex = text.regionMatches(true, 0, "0x", 0, 2);
+        for (int i = 2; hex && i < text.length(); i++) {
+            hex = HexFormat.isHexDigit(text.charAt(i));
+        }
+        return hex;
     }
 
     private String text(String text) {

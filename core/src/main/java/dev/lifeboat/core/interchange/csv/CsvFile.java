@@ -9,13 +9,11 @@ import java.io.InputStream;
 import java.nio.charset.CharacterCodingException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -170,13 +168,7 @@ final class CsvFile {
                     header != null && header.isAllQuoted() && row.cells().size() > 1;
             return !quotesEverything && row.cells().stream().anyMatch(Cell::quoted);
         }
-        boolean repeats = header != null
-                && header.cells().size() > 1
-                && header.cells().size() == row.cells().size()
-                && IntStream.range(0, row.cells().size())
-                        .allMatch(i -> Arrays.equals(
-                                header.cells().get(i).bytes(),
-                                row.cells().get(i).bytes()));
+        boolean repeats = header != null && header.cells().size() > 1 && row.hasTextOf(header);
         repeatedHeaders += repeats ? 1 : 0;
         return !repeats;
     }

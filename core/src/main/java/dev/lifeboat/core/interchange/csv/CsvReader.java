@@ -33,6 +33,9 @@ final class CsvReader {
     private final int quote;
     private final int escape;
     private final int maxRowBytes;
+    /** The bytes that are text wherever they stand in a field. */
+    private final boolean[] ordinary = new boolean[256];
+
     private final byte[] buffer = new byte[64 * Units.KIB];
     private int position;
     private int limit;
@@ -54,6 +57,9 @@ final class CsvReader {
         this.quote = syntax.quote();
         this.escape = syntax.escape();
         this.maxRowBytes = maxRowBytes;
+        for (int b = 0; b < ordinary.length; b++) {
+            ordinary[b] = b != delimiter && b != quote && b != escape && b != '\n' && b != '\r';
+        }
     }
 
     /** How many bytes have been used. */
@@ -116,6 +122,7 @@ final class CsvReader {
         } else {
             for (; b != delimiter && b != END && !endsLine(b); b = read()) {
                 appendUnescaped(b);
+                appendOrdinary();
             }
         }
         cells.add(new Cell(Arrays.copyOf(field, length), quoted));
@@ -124,6 +131,7 @@ final class CsvReader {
 
     private void readQuoted() throws IOException {
         while (true) {
+            appendOrdinary();
             int b = read();
             if (b == END) {
                 throw damaged(
@@ -170,16 +178,34 @@ final class CsvReader {
         return true;
     }
 
+    /** Takes what follows in one go, as far as it needs no second look and is in the buffer. */
+    private void appendOrdinary() {
+        int end = position;
+        while (end < limit && ordinary[buffer[end] & 0xFF]) {
+            end++;
+        }
+        int count = end - position;
+        reserve(count);
+        System.arraycopy(buffer, position, field, length, count);
+        position = end;
+        length += count;
+    }
+
     private void append(int b) {
-        if (++rowBytes > maxRowBytes) {
+        reserve(1);
+        field[length++] = (byte) b;
+    }
+
+    private void reserve(int count) {
+        rowBytes += count;
+        if (rowBytes > maxRowBytes) {
             throw damaged(
                     "starts a row of more than " + Units.size(maxRowBytes),
                     "Look for a quote that is never closed. Load larger values from SQL.");
         }
-        if (length == field.length) {
-            field = Arrays.copyOf(field, 2 * length);
+        if (length + count > field.length) {
+            field = Arrays.copyOf(field, Math.max(2 * field.length, length + count));
         }
-        field[length++] = (byte) b;
     }
 
     private int read() throws IOException {

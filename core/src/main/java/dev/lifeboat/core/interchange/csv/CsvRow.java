@@ -1,5 +1,6 @@
 package dev.lifeboat.core.interchange.csv;
 
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -10,7 +11,21 @@ import java.util.List;
  */
 record CsvRow(long line, List<Cell> cells, boolean ended) {
     boolean isBlank() {
-        return cells.stream().allMatch(Cell::isBlank);
+        for (Cell cell : cells) {
+            if (!cell.isBlank()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Whether both have the same fields, in quotes or not. */
+    boolean hasTextOf(CsvRow other) {
+        boolean same = cells.size() == other.cells.size();
+        for (int i = 0; same && i < cells.size(); i++) {
+            same = Arrays.equals(cells.get(i).bytes(), other.cells.get(i).bytes());
+        }
+        return same;
     }
 
     boolean isAllQuoted() {

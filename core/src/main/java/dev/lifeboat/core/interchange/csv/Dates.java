@@ -29,8 +29,7 @@ final class Dates {
             "(?:\\d{4}-00-[0-3]\\d|\\d{4}-(?:0\\d|1[0-2])-00)(?: \\d\\d:\\d\\d:\\d\\d(?:\\.\\d{1,6})?)?");
     private static final String SERVER_SHAPE = "0000-00-00 00:00:00";
     private static final Pattern SPACES = Pattern.compile("\\h+");
-    private static final DateTimeFormatter SERVER =
-            DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS", Locale.ROOT);
+    private static final DateTimeFormatter SERVER = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT);
     private static final LocalDateTime FIRST_TIMESTAMP = LocalDateTime.of(1970, 1, 1, 0, 0, 1);
 
     /** A date as written, with its time and offset if it has them. */
@@ -47,6 +46,14 @@ final class Dates {
         return text.length() >= 10
                 && (text.startsWith("00", 5) || text.startsWith("00", 8))
                 && WITH_ZEROS.matcher(text).matches();
+    }
+
+    /** Whether it is a real date, spelt just as the server spells this column's values, that needs no zone. */
+    static boolean fitsAsItIs(String text, TargetColumn column) {
+        boolean sameShape = text.length() == SERVER_SHAPE.length()
+                ? column.type().equals("datetime") && column.scale() <= 0
+                : column.type().equals("date");
+        return sameShape && inServerSpelling(text) != null;
     }
 
     /** What the text means in this order; null if nothing. Where the spelling shows the order, any order will do. */
@@ -104,7 +111,7 @@ final class Dates {
             }
             time = LocalDateTime.ofInstant(time.toInstant(offset), options.zone());
         }
-        return SERVER.format(time).substring(0, column.scale() > 0 ? 20 + column.scale() : 19);
+        return SERVER.format(time) + fraction(time.get(ChronoField.NANO_OF_SECOND), column);
     }
 
     /** A time of day or a duration, as the server should get it. */
@@ -118,11 +125,12 @@ final class Dates {
             throw Misfit.wrong("is not a time", "Write it like 14:30, 14:30:05 or 2:30 PM.");
         }
         requirePrecision(nanos(parts), column);
-        String fraction = column.scale() > 0
-                ? "." + Integer.toString(1_000_000_000 + nanos(parts)).substring(1, 1 + column.scale())
-                : "";
         return parts.group("sign") + hour(parts) + ":" + number(parts, "minute") + ":" + number(parts, "second")
-                + fraction;
+                + fraction(nanos(parts), column);
+    }
+
+    private static String fraction(int nanos, TargetColumn column) {
+        return column.scale() > 0 ? "." + Integer.toString(1_000_000_000 + nanos).substring(1, 1 + column.scale()) : "";
     }
 
     /** Most large files have only such dates, and the general pattern takes several times as long. */

@@ -69,6 +69,11 @@ final class Numbers {
                 + Objects.requireNonNullElse(parts.group(4), "");
     }
 
+    /** Any positive whole number of up to this many digits is in the column's range. 0 unless it holds integers. */
+    static int safeDigits(TargetColumn column) {
+        return column.family() == TargetColumn.Family.INTEGER ? (int) (bits(column) * Math.log10(2)) : 0;
+    }
+
     /** What {@link #read} gave, as the server should get it. */
     static String fit(String number, TargetColumn column) {
         BigDecimal value = new BigDecimal(number);

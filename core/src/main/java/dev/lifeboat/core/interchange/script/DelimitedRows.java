@@ -6,6 +6,7 @@ import dev.lifeboat.core.server.Outcome;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.RowStream;
 import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.sql.ByteSearch;
 import dev.lifeboat.core.sql.Sql;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -33,7 +34,7 @@ final class DelimitedRows {
 
     private final byte[] statement;
     private final ColumnRule[] rules;
-    private final byte[] text;
+    private byte[] text;
     private int length;
     private byte[] sql = NULL;
     private int position;
@@ -68,7 +69,7 @@ final class DelimitedRows {
                 columns.stream()
                         .map(column -> ColumnRule.of(column, characterSet))
                         .toArray(ColumnRule[]::new),
-                slices.stream().mapToInt(DelimitedRows::capacity).sum());
+                slices.stream().mapToInt(Slice::length).sum());
         return slices.stream().allMatch(rows::add) ? Optional.of(rows) : Optional.empty();
     }
 
@@ -102,14 +103,18 @@ final class DelimitedRows {
                 : List.of();
     }
 
-    /** Only a tab or a line feed that stands in a string as it is can grow. */
-    private static int capacity(Slice slice) {
-        byte[] sql = slice.statement().sql();
-        int capacity = slice.length();
-        for (int i = slice.start(), end = slice.end(); i < end; i++) {
-            capacity += sql[i] == '\t' || sql[i] == '\n' ? 1 : 0;
+    /** Only a tab or a line feed that stands in a string as it is can grow, so the rows nearly always fit as it is. */
+    private void reserve(int from, int to) {
+        long room = text.length - length;
+        if (room < 2L * (to - from)) {
+            int needed = to - from;
+            for (int i = from; (i = ByteSearch.find(sql, i, to, '\t', '\n')) < to; i++) {
+                needed++;
+            }
+            if (room < needed) {
+                text = Arrays.copyOf(text, length + needed + length / 8);
+            }
         }
-        return capacity;
     }
 
     /** Every row is known to end with a parenthesis, and every string to be closed, so no scan runs off the end. */
@@ -117,6 +122,7 @@ final class DelimitedRows {
         sql = slice.statement().sql();
         for (int row = slice.from(); row < slice.to(); row++) {
             position = slice.insert().rowStart(row) + 1;
+            reserve(position - 1, slice.insert().rowEnd(row));
             for (int column = 0; column < rules.length; column++) {
                 boolean last = column == rules.length - 1;
                 skipSpace();

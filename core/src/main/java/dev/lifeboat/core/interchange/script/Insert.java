@@ -37,6 +37,7 @@ final class Insert {
         "GEOMFROMWKB"
     };
 
+    private static final int NULL_BYTES = "NULL".length();
     private static final byte[] DUPLICATE = "DUPLICATE".getBytes(US_ASCII);
     /** How far from a statement's end its ON DUPLICATE KEY UPDATE is looked for before its rows are read. */
     private static final int TAIL_BYTES = 64 * Units.KIB;
@@ -176,7 +177,10 @@ final class Insert {
         keyed = counter == null || keyPosition >= 0;
         Lexer lexer = new Lexer(sql, rowsStart, sql.length, statement.settings().dialect());
         do {
-            if (nextCode(lexer) != Lexer.Kind.SYMBOL || sql[lexer.start()] != '(' || !scanRow(lexer, keyPosition)) {
+            if (nextCode(lexer) != Lexer.Kind.SYMBOL || sql[lexer.start()] != '(') {
+                return false;
+            }
+            if (!scanPlainRow(lexer, keyPosition) && !scanRow(lexer, keyPosition)) {
                 return false;
             }
         } while (nextCode(lexer) == Lexer.Kind.SYMBOL && sql[lexer.start()] == ',');
@@ -185,10 +189,57 @@ final class Insert {
         return true;
     }
 
-    /** The lexer is on the opening parenthesis, and is left on the closing one. */
-    private boolean scanRow(Lexer lexer, int keyPosition) {
+    /**
+     * Does what {@link #scanRow} does, several times as fast, for a row of nothing but numbers, NULL and strings. For
+     * any other it says no, and leaves the lexer after the opening parenthesis.
+     */
+    private boolean scanPlainRow(Lexer lexer, int keyPosition) {
+        boolean versioned = lexer.inVersionedComment();
         int start = lexer.start();
+        int valueStart = start + 1;
+        int position = 0;
+        boolean hasKey = keyPosition < 0;
+        for (int i = valueStart; i < sql.length; ) {
+            byte next = sql[i];
+            if ((next >= '0' && next <= '9') || next == '.' || next == '-') {
+                i++;
+            } else if (next == ',' || next == ')') {
+                hasKey |= position++ == keyPosition && isKey(valueStart, i);
+                valueStart = ++i;
+                if (next == ')') {
+                    keyed &= hasKey;
+                    addRow(start, i);
+                    lexer.seek(i, versioned);
+                    return true;
+                }
+            } else if (next == '\'') {
+                lexer.seek(i, versioned);
+                lexer.next();
+                i = lexer.end();
+            } else if (i == valueStart && isNull(i)) {
+                i += NULL_BYTES;
+            } else {
+                break;
+            }
+        }
+        lexer.seek(start + 1, versioned);
+        return false;
+    }
+
+    /** Whether the whole of a value is NULL, as dump programs spell it. */
+    private boolean isNull(int from) {
+        return from + NULL_BYTES < sql.length
+                && sql[from] == 'N'
+                && sql[from + 1] == 'U'
+                && sql[from + 2] == 'L'
+                && sql[from + 3] == 'L'
+                && (sql[from + NULL_BYTES] == ',' || sql[from + NULL_BYTES] == ')');
+    }
+
+    /** The lexer is directly after the opening parenthesis, and is left on the closing one. */
+    private boolean scanRow(Lexer lexer, int keyPosition) {
         int valueStart = lexer.end();
+        int start = valueStart - 1;
         int position = 0;
         int depth = 1;
         while (depth > 0) {
@@ -210,12 +261,16 @@ final class Insert {
             }
         }
         keyed &= position > keyPosition;
+        addRow(start, lexer.end());
+        return true;
+    }
+
+    private void addRow(int start, int end) {
         if (2 * rows == bounds.length) {
             bounds = Arrays.copyOf(bounds, 2 * bounds.length);
         }
         bounds[2 * rows] = start;
-        bounds[2 * rows++ + 1] = lexer.end();
-        return true;
+        bounds[2 * rows++ + 1] = end;
     }
 
     private Lexer.Kind nextCode(Lexer lexer) {

@@ -95,6 +95,9 @@ class CsvFileTest {
         date               | 03-Feb-2023                  | 2023-02-03
         date               | 02/02/2023                   | 2023-02-02
         date               | 0000-00-00                   | 0000-00-00
+        tinyint            | 007                          | 7
+        datetime           | 2024-01-25                   | 2024-01-25 00:00:00
+        datetime(3)        | 2024-01-25 13:05:06          | 2024-01-25 13:05:06.000
         datetime           | 1/25/2024 12:05 AM           | 2024-01-25 00:05:00
         datetime(3)        | 2024-01-25T13:05:06.5Z       | 2024-01-25 13:05:06.500
         timestamp          | 2024-01-25T13:05:06+02:00    | 2024-01-25 11:05:06
@@ -129,6 +132,9 @@ class CsvFileTest {
         date               | 25/01/24                     | --century-start
         date               | 45316                        | count of days
         date               | 2024-01-25 10:00             | time of day
+        tinyint            | 128                          | out of range
+        int                | 2147483648                   | out of range
+        datetime           | 2023-02-29 10:00:00          | not a date
         datetime           | 2024-01-25 10:00:00.5        | fractions of a second
         datetime           | 2024-01-25 10:00:00+02:00    | --time-zone
         time               | 1430                         | not a time

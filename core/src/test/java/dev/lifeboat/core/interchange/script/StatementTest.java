@@ -7,6 +7,8 @@ import dev.lifeboat.core.server.ServerVersion;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import net.jqwik.api.Arbitraries;
@@ -83,6 +85,22 @@ class StatementTest {
             })
     void otherRowsMayNot(String sql) {
         assertThat(Insert.parse(statement(sql), ID).filter(Insert::isOrderFree)).isEmpty();
+    }
+
+    /** A space after its parenthesis sends a row through the lexer. */
+    @Property(seed = "9", tries = 3000)
+    void plainRowsAreReadAsTheLexerReadsThem(@ForAll("values") String values) {
+        Function<String, Optional<String>> reading = row -> Insert.parse(statement("INSERT t VALUES " + row), ID)
+                .map(insert -> insert.isConstant() + " " + insert.isOrderFree() + " " + insert.rows());
+        assertThat(reading.apply("(" + values + "),(1)")).isEqualTo(reading.apply("( " + values + "),( 1)"));
+    }
+
+    @Provide
+    Arbitrary<String> values() {
+        return Arbitraries.of("0", "7", "-", ".", ",", ",", "NULL", "'7'", "'a,)'", "'", "\\", " ", "(", ")", "e", "@")
+                .list()
+                .ofMaxSize(7)
+                .map(pieces -> String.join("", pieces));
     }
 
     @Test
