@@ -20,9 +20,4 @@ public record Definition(
         String characterSet,
         String collation,
         @Nullable String databaseCollation,
-        @Nullable String timeZone) {
-    /** The same session with another statement. */
-    public Definition withSql(RawSql changed) {
-        return new Definition(changed, sqlMode, characterSet, collation, databaseCollation, timeZone);
-    }
-}
+        @Nullable String timeZone) {}

@@ -11,7 +11,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -72,10 +71,6 @@ public final class CreateTable {
         return head.name().orElseThrow();
     }
 
-    public boolean temporary() {
-        return head.tokens().is(Objects.requireNonNull(Header.of(head.tokens())).keyword() - 1, "TEMPORARY");
-    }
-
     public List<TablePart> parts() {
         return parts;
     }
@@ -103,10 +98,6 @@ public final class CreateTable {
         return found < 0
                 ? Optional.empty()
                 : Optional.of(options.text(options.is(found + 1, "=") ? found + 2 : found + 1));
-    }
-
-    public boolean partitioned() {
-        return tail.tokens().find(1, "PARTITION") >= 0;
     }
 
     public boolean systemVersioned() {

@@ -59,11 +59,12 @@ public record Dialect(boolean ansiQuotes, boolean backslashEscapes, String chara
         }
     }
 
-    byte[] encode(String sql) {
+    /** Text of our own, such as a name, as the server must get it. */
+    public byte[] encode(String sql) {
         Charset charset = charset();
         if (!charset.newEncoder().canEncode(sql)) {
             throw Failure.usage(
-                    "%s cannot be written in %s, the character set of a definition that needs it."
+                    "%s cannot be written in %s, the character set of the statement that needs it."
                             .formatted(sql, characterSet),
                     "Choose a name of ASCII letters and digits.");
         }

@@ -95,12 +95,11 @@ public final class SqlText {
 
     /** Without its DEFINER clause, so that whoever runs it becomes the definer. */
     public SqlText withoutDefiner() {
-        return replaceDefiner("");
-    }
-
-    /** Replaces the DEFINER clause, if there is one. */
-    public SqlText withDefiner(Definer definer) {
-        return replaceDefiner("DEFINER=" + definer.sql());
+        return header().filter(header -> header.definer() >= 0)
+                .map(header -> new Edits(this)
+                        .replace(header.definer(), header.definerEnd(), "")
+                        .apply())
+                .orElse(this);
     }
 
     /** Whether it creates an event that the scheduler will run. */
@@ -225,7 +224,7 @@ public final class SqlText {
         return new SqlText(Arrays.copyOfRange(bytes, from, to), dialect);
     }
 
-    SqlText withNameAt(int first, QualifiedName name) {
+    private SqlText withNameAt(int first, QualifiedName name) {
         return new Edits(this)
                 .replace(first, tokens().lastOfName(first), name.sql())
                 .apply();
@@ -237,14 +236,6 @@ public final class SqlText {
 
     private Optional<Integer> triggerTableToken() {
         return header().map(header -> header.triggerTable(tokens())).filter(first -> first >= 0);
-    }
-
-    private SqlText replaceDefiner(String clause) {
-        return header().filter(header -> header.definer() >= 0)
-                .map(header -> new Edits(this)
-                        .replace(header.definer(), header.definerEnd(), clause)
-                        .apply())
-                .orElse(this);
     }
 
     /** An event's ENABLE or DISABLE, or else what would follow it; -1 in any other statement. */

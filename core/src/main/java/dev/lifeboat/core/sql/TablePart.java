@@ -44,12 +44,7 @@ public sealed interface TablePart {
 
     /** A foreign key. A parent without a schema is in the schema of the child. */
     record ForeignKey(String name, List<String> columns, QualifiedName parent, List<String> parentColumns, SqlText sql)
-            implements TablePart {
-        public ForeignKey withParent(QualifiedName other) {
-            SqlText changed = sql.withNameAt(sql.tokens().find(0, "REFERENCES") + 1, other);
-            return new ForeignKey(name, columns, other, parentColumns, changed);
-        }
-    }
+            implements TablePart {}
 
     record Check(String name, SqlText sql) implements TablePart {}
 

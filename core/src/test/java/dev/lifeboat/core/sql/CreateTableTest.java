@@ -56,7 +56,6 @@ class CreateTableTest {
         assertThat(table.checks().get(0).name()).isEqualTo("no ; here");
         assertThat(table.option("engine")).contains("InnoDB");
         assertThat(table.option("AUTO_INCREMENT")).isEmpty();
-        assertThat(table.partitioned()).isTrue();
     }
 
     @Test
@@ -70,11 +69,11 @@ class CreateTableTest {
                 .toString());
         assertThat(bare.name()).isEqualTo(shadow);
         assertThat(bare.parts()).hasSize(5);
-        ForeignKey moved = table.foreignKeys().get(0).withParent(new QualifiedName(null, "q"));
-        assertThat(CreateTable.alterAdding(shadow, List.of(table.indexes().get(2), moved), ", LOCK=SHARED"))
+        ForeignKey key = table.foreignKeys().get(0);
+        assertThat(CreateTable.alterAdding(shadow, List.of(table.indexes().get(2), key), ", LOCK=SHARED"))
                 .hasToString(
                         "ALTER TABLE `s`.`new` ADD KEY `PRIMARY KEY` (`KEY`(5) DESC,`g`) /*!80000 INVISIBLE */,"
-                                + " ADD CONSTRAINT `fk` FOREIGN KEY (`id`) REFERENCES `q` (`n`) ON DELETE CASCADE, LOCK=SHARED");
+                                + " ADD CONSTRAINT `fk` FOREIGN KEY (`id`) REFERENCES `other`.`p` (`n`) ON DELETE CASCADE, LOCK=SHARED");
     }
 
     @Test

@@ -93,7 +93,6 @@ class SqlTextTest {
         assertThat(view.definer()).contains(new Definer("a", "10.0.0.1"));
         assertThat(view.withoutDefiner()).hasToString(template.formatted(""));
         assertThat(view.withoutDefiner().definer()).isEmpty();
-        assertThat(view.withDefiner(new Definer("b`", "%"))).hasToString(template.formatted("DEFINER=`b```@`%`"));
     }
 
     @ParameterizedTest

@@ -26,6 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Folders that the real programs write, against what their own loaders make of them. */
 class DumpFolderIT {
@@ -127,6 +128,42 @@ class DumpFolderIT {
         Lifeboat.succeed("import", mydumper, server, "--overwrite");
         assertThat(tables).hasSize(16);
         assertThat(server.fingerprint("sakila")).hasSameSizeAs(original).containsAll(tables);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void timestampsKeepTheirMomentOnAServerOutsideUtc(boolean utc) throws IOException {
+        Database server = server(Product.MARIADB);
+        List<String> options = utc ? List.of() : List.of("--skip-tz-utc");
+        server.execute("SET GLOBAL time_zone = '+05:30'");
+        try {
+            server.execute("CREATE DATABASE awkward");
+            server.execute("CREATE TABLE awkward.t (id INT PRIMARY KEY, at TIMESTAMP NULL)");
+            server.execute("INSERT INTO awkward.t VALUES (1, FROM_UNIXTIME(1000000000))");
+            Path tab = dumpTab(server, "awkward", options);
+            mydumper(server, "^awkward").with(options).succeed();
+
+            for (Path dump : List.of(tab, folder.resolve("mydumper"))) {
+                server.dropSchemas("awkward");
+                Imports.into(server).database("awkward").file(dump);
+                assertThat(server.number("SELECT UNIX_TIMESTAMP(at) FROM awkward.t"))
+                        .as(dump.toString())
+                        .isEqualTo(1_000_000_000);
+            }
+        } finally {
+            server.execute("SET GLOBAL time_zone = DEFAULT");
+        }
+    }
+
+    @Test
+    void aSecondTableInOneFileIsNamed() throws IOException {
+        Files.writeString(folder.resolve("a.sql"), "CREATE TABLE a (n INT);\nCREATE TABLE b (n INT);\n");
+        Files.writeString(folder.resolve("a.txt"), "1\n");
+        Imports imports = Imports.into(server(Product.MARIADB)).database("awkward");
+
+        imports.file(folder);
+
+        assertThat(imports.omissions().toString()).contains("CREATE TABLE b");
     }
 
     private static Database server(Product product) {

@@ -169,6 +169,74 @@ class NewerDumpsIT {
                         Arrays.asList("a;\nb", null, null));
     }
 
+    @Test
+    void holdsMydumperFilesToMetadataThatUsesRealNames() throws IOException {
+        write("metadata", """
+                # Started dump at: 2025-01-02 03:04:05
+                [`newer`.`a.``b`]
+                real_table_name=a.``b
+                rows = 1
+
+                [`newer`.`é.v`]
+                real_table_name=é.v
+                rows = 0
+
+                [`newer`]
+                post_checksum = 1a2b
+                triggers_checksum = 0
+                # Finished dump at: 2025-01-02 03:04:06
+                """);
+        write("newer-schema-create.sql", "CREATE DATABASE `newer`;\n");
+        write("newer-schema-post.sql", "CREATE PROCEDURE `p`() SELECT 1;\n");
+        write("newer.mydumper_0-schema.sql", "CREATE TABLE `a.``b` (\n  `n` int DEFAULT NULL\n);\n");
+        write("newer.mydumper_0.00000.sql", "INSERT INTO `a.``b` VALUES(1)\n;\n");
+        // A key range without rows leaves an empty file.
+        write("newer.mydumper_0.00001.sql", "");
+        write("newer.mydumper_1-schema.sql", "CREATE TABLE IF NOT EXISTS `é.v`(\n`n` int\n) ENGINE=MEMORY;\n");
+        write("newer.mydumper_1-schema-view.sql", "CREATE VIEW `é.v` AS SELECT 1 AS `n`;\n");
+
+        assertRefusedWithout("newer.mydumper_0.00000.sql", "1 row, and the files hold 0");
+        assertRefusedWithout("newer-schema-post.sql", "newer-schema-post.sql is missing");
+        assertThat(omissions()).isEmpty();
+        assertThat(server.column("SELECT n FROM newer.`a.``b`")).containsExactly("1");
+
+        write("newer.mydumper_0.00002.sql", "INSERT INTO `a.``b` VALUES(2)\n;\n");
+        assertThat(omissions()).contains("2 rows and the metadata gives 1");
+    }
+
+    @Test
+    void namesWhatAMydumperFolderLacks() throws IOException {
+        String columns =
+                " (\n  `id` int NOT NULL,\n  `at` datetime DEFAULT CURRENT_TIMESTAMP,\n  `secret` int DEFAULT NULL /*!80023 INVISIBLE */\n);\n";
+        write("metadata", "Started dump at: 2025-01-02 03:04:05\nFinished dump at: 2025-01-02 03:04:06\n");
+        write("newer-schema-create.sql", "CREATE DATABASE `newer`;\n");
+        write("newer.listed-schema.sql", "CREATE TABLE `listed`" + columns);
+        write("newer.listed.sql", "INSERT INTO `listed` (`id`,`secret`) VALUES\n(1,2);\n");
+        write("newer.listed-schema-triggers.sql", "");
+        write("newer.text-schema.sql", "CREATE TABLE `text`" + columns);
+        write("newer.text.00000.sql", "LOAD DATA LOCAL INFILE 'newer.text.00000.dat' INTO TABLE `text` (`id`,`at`);\n");
+        write("newer.text.00000.dat", "1\t\\N\n");
+        write("newer.v-schema.sql", "CREATE TABLE `v`(\n`id` int,\n`at` int\n)ENGINE=MyISAM;\n");
+
+        assertThat(omissions())
+                .contains(
+                        "column at of newer.listed",
+                        "column secret of newer.text",
+                        "newer.listed-schema-triggers.sql",
+                        "newer.v-schema-view.sql")
+                .doesNotContain("secret of newer.listed", "at of newer.text");
+        assertThat(server.column("SHOW TABLES FROM newer")).containsExactly("listed", "text");
+
+        write("newer.listed.sql", "");
+        assertThat(fails(Failure.Kind.DAMAGED, this::omissions)).contains("newer.listed.sql", "it is empty");
+    }
+
+    private String omissions() {
+        Imports imports = Imports.into(server).overwrite();
+        imports.file(folder);
+        return String.join("\n", imports.omissions());
+    }
+
     private void assertRefusedWithout(String name, String words) throws IOException {
         String content = Files.readString(folder.resolve(name));
         Files.delete(folder.resolve(name));

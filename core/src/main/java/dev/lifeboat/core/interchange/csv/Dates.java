@@ -130,7 +130,9 @@ final class Dates {
     }
 
     private static String fraction(int nanos, TargetColumn column) {
-        return column.scale() > 0 ? "." + Integer.toString(1_000_000_000 + nanos).substring(1, 1 + column.scale()) : "";
+        return column.scale() > 0
+                ? "." + Integer.toString(1_000_000_000 + nanos).substring(1, 1 + column.scale())
+                : "";
     }
 
     /** Most large files have only such dates, and the general pattern takes several times as long. */

@@ -27,6 +27,9 @@ interface DataFile {
     /** Reads all of it, and returns it in stretches of about {@code bytes}. Throws if it is cut short. */
     List<Range> scan(int bytes, Job job) throws IOException;
 
+    /** Whether its rows have values for this column of the table's definition. Known after {@link #scan}. */
+    boolean fills(String column);
+
     /** The SET statements that its rows need. Known after {@link #scan}. */
     List<RawSql> session();
 

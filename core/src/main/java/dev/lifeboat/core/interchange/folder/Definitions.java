@@ -15,6 +15,7 @@ import dev.lifeboat.core.catalog.Sequence;
 import dev.lifeboat.core.catalog.Trigger;
 import dev.lifeboat.core.catalog.View;
 import dev.lifeboat.core.interchange.DumpFile;
+import dev.lifeboat.core.interchange.Words;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.sql.CreateTable;
@@ -57,8 +58,8 @@ final class Definitions {
         private final DumpFile file;
         private final String schema;
         private final SessionState state;
-        private final List<CreateTable> tables = new ArrayList<>();
         private final Set<String> created = new LinkedHashSet<>();
+        private @Nullable CreateTable table;
         private @Nullable String databaseCollation;
 
         private Reading(DumpFile file, String schema, SessionState state) {
@@ -69,7 +70,11 @@ final class Definitions {
 
         /** The table that the file creates. */
         Optional<CreateTable> table() {
-            return tables.stream().findFirst();
+            return Optional.ofNullable(table);
+        }
+
+        boolean isInLocalTime() {
+            return state.isInLocalTime();
         }
 
         /** The names of all that the file creates. */
@@ -80,14 +85,14 @@ final class Definitions {
         private void accept(byte[] sql) {
             SqlText text = SqlText.of(sql, state.dialect());
             Words words = new Words(sql, state.dialect());
-            if (state.follow(sql) || words.at("DROP", "USE", "COMMIT")) {
+            if (state.follow(sql) || words.is("DROP", "USE", "COMMIT")) {
                 return;
             }
-            if (words.skip("ALTER") && words.skip("DATABASE")) {
-                databaseCollation = words.skipPast("COLLATE") ? words.take() : null;
-            } else if (words.skip("DO", "SELECT") && words.skip("SETVAL") && words.skip("(")) {
-                ObjectName name = new ObjectName(schema, words.take());
-                words.skip(",");
+            if (words.accept("ALTER") && words.accept("DATABASE")) {
+                databaseCollation = words.seek("COLLATE") ? words.text() : null;
+            } else if (words.accept("DO", "SELECT") && words.accept("SETVAL") && words.accept("(")) {
+                ObjectName name = new ObjectName(schema, words.text());
+                words.accept(",");
                 String next = Sequences.number(words);
                 sequences.computeIfPresent(name, (key, sequence) -> Sequences.at(sequence, next));
             } else if (text.name().isEmpty()
@@ -116,9 +121,11 @@ final class Definitions {
                                     RawSql.of(withBackticks(text).bytes()),
                                     text.collations().stream().findFirst().orElse("")));
                 case TABLE -> {
-                    Optional<CreateTable> table = CreateTable.parse(withBackticks(text));
-                    table.ifPresent(tables::add);
-                    return table.isPresent();
+                    if (table != null) {
+                        return false; // These programs give each table a file of its own.
+                    }
+                    table = CreateTable.parse(withBackticks(text)).orElse(null);
+                    return table != null;
                 }
                 case SEQUENCE -> add(Sequences.created(name, withBackticks(text)));
                 case VIEW -> views.put(name, new View(name, code));

@@ -12,6 +12,7 @@ import dev.lifeboat.core.restore.Batch;
 import dev.lifeboat.core.restore.SourceTable;
 import dev.lifeboat.core.server.ServerWarning;
 import dev.lifeboat.core.sql.CreateTable;
+import dev.lifeboat.core.sql.TablePart;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -112,29 +113,51 @@ final class DumpedTable {
         return rangesOf(data).stream().mapToLong(DataFile.Range::bytes).sum();
     }
 
-    SourceTable source(Job job) {
+    /** The stored columns for which some of its rows have no values. */
+    List<TablePart.Column> lostColumns() {
+        List<DataFile> withRows =
+                files.stream().filter(data -> !rangesOf(data).isEmpty()).toList();
+        return (create == null ? List.<TablePart.Column>of() : create.columns())
+                .stream()
+                        .filter(column -> !column.generated())
+                        .filter(column -> !withRows.stream().allMatch(data -> data.fills(column.name())))
+                        .toList();
+    }
+
+    /** @param zone what to run, if anything, before the definition and the rows */
+    SourceTable source(List<RawSql> zone, Job job) {
         List<Batch> batches = new ArrayList<>();
         for (DataFile data : files) {
             long least = data.file().isSeekable()
                     ? 0
                     : Math.max(LEAST_BATCH_OF_COMPRESSED_FILE, bytes(data) / MOST_BATCHES_OF_COMPRESSED_FILE);
+            List<RawSql> session =
+                    Stream.concat(data.session().stream(), zone.stream()).toList();
             List<DataFile.Range> parts = new ArrayList<>();
             long size = 0;
             for (DataFile.Range range : rangesOf(data)) {
                 parts.add(range);
                 size += range.bytes();
                 if (size >= least) {
-                    batches.add(new Stretch(data, parts, job));
+                    batches.add(new Stretch(data, parts, session, job));
                     parts.clear();
                     size = 0;
                 }
             }
             if (!parts.isEmpty()) {
-                batches.add(new Stretch(data, parts, job));
+                batches.add(new Stretch(data, parts, session, job));
             }
         }
         return new SourceTable(
-                name, create == null ? null : RawSql.of(create.sql().bytes()), bytes(), rows(), batches, false, null);
+                name,
+                create == null ? null : RawSql.of(create.sql().bytes()),
+                bytes(),
+                rows(),
+                batches,
+                false,
+                null,
+                zone,
+                "");
     }
 
     private List<DataFile.Range> rangesOf(DataFile data) {
@@ -156,12 +179,14 @@ final class DumpedTable {
         private final DataFile data;
         private final List<DataFile.Range> parts;
         private final DataFile.Range range;
+        private final List<RawSql> session;
         private final Job job;
 
-        Stretch(DataFile data, List<DataFile.Range> parts, Job job) {
+        Stretch(DataFile data, List<DataFile.Range> parts, List<RawSql> session, Job job) {
             this.data = data;
             this.parts = List.copyOf(parts);
             this.range = parts.stream().reduce(DataFile.Range::joined).orElseThrow();
+            this.session = session;
             this.job = job;
         }
 
@@ -182,7 +207,7 @@ final class DumpedTable {
 
         @Override
         public List<RawSql> session() {
-            return data.session();
+            return session;
         }
 
         @Override
@@ -194,7 +219,7 @@ final class DumpedTable {
         public Iterator<Rows> split(long maxBytes) {
             Stream<Rows> pieces = range.bytes() <= maxBytes
                     ? Stream.of(this)
-                    : parts.stream().map(part -> new Stretch(data, List.of(part), job));
+                    : parts.stream().map(part -> new Stretch(data, List.of(part), session, job));
             return pieces.iterator();
         }
 

@@ -2,6 +2,7 @@ package dev.lifeboat.core.interchange.folder;
 
 import dev.lifeboat.core.catalog.Catalog;
 import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.catalog.RawSql;
 import dev.lifeboat.core.catalog.Schema;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.interchange.DumpFile;
@@ -12,6 +13,7 @@ import dev.lifeboat.core.restore.Batch;
 import dev.lifeboat.core.restore.Outline;
 import dev.lifeboat.core.restore.RestoreSource;
 import dev.lifeboat.core.restore.SourceTable;
+import dev.lifeboat.core.sql.TablePart;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -23,8 +25,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A dump folder that has been read through and found whole. */
 record FolderSource(String description, String identity, Outline outline) implements RestoreSource {
-    /** Where the data came from, as far as the dump says. */
-    record Origin(@Nullable String serverVersion, @Nullable String gtidExecuted) {}
+    /**
+     * Where the data came from, as far as the dump says.
+     *
+     * @param localTimes whether TIMESTAMP values are in the source's own time zone, and not in UTC
+     */
+    record Origin(@Nullable String serverVersion, @Nullable String gtidExecuted, boolean localTimes) {}
 
     /** @param tables the selected ones, scanned */
     static FolderSource of(
@@ -51,8 +57,13 @@ record FolderSource(String description, String identity, Outline outline) implem
                 chosen.triggers(),
                 chosen.events(),
                 chosen.accounts());
+        if (origin.localTimes()) {
+            job.warn(
+                    "The dump's TIMESTAMP values are not in UTC. They are read in the target's time zone, which must be the source's.");
+        }
+        List<RawSql> zone = origin.localTimes() ? List.of(RawSql.of("SET time_zone = @@GLOBAL.time_zone")) : List.of();
         List<SourceTable> sources =
-                tables.stream().map(table -> table.source(job)).toList();
+                tables.stream().map(table -> table.source(zone, job)).toList();
         // The same files give other batches under another batch size, which a resume must notice.
         int cuts = sources.stream()
                 .flatMap(table -> table.batches().stream())
@@ -60,6 +71,7 @@ record FolderSource(String description, String identity, Outline outline) implem
                 .toList()
                 .hashCode();
         definitions.omissions().forEach(job::emit);
+        tables.forEach(table -> nameLostColumns(table, job));
         return new FolderSource(
                 program + " dump " + input.description(),
                 "%s %s %x".formatted(input.identity(), selection, cuts),
@@ -70,6 +82,14 @@ record FolderSource(String description, String identity, Outline outline) implem
                         origin.serverVersion(),
                         origin.gtidExecuted(),
                         List.of()));
+    }
+
+    private static void nameLostColumns(DumpedTable table, Job job) {
+        for (TablePart.Column column : table.lostColumns()) {
+            job.omit(
+                    "column %s of %s".formatted(column.name(), table.name()),
+                    (column.invisible() ? "it is invisible, and " : "") + "the dump has no values for it");
+        }
     }
 
     /** Refuses a selection that matches nothing among these tables and the other objects. */

@@ -11,6 +11,7 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.restore.Batch;
 import dev.lifeboat.core.server.Outcome;
 import dev.lifeboat.core.server.ServerWarning;
+import dev.lifeboat.core.sql.ByteSearch;
 import dev.lifeboat.core.sql.Lexer;
 import dev.lifeboat.core.sql.TablePart;
 import java.io.ByteArrayOutputStream;
@@ -19,6 +20,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -41,7 +43,7 @@ final class InsertFile implements DataFile {
     private final DumpFile file;
     private final List<TablePart.Column> columns;
     private final SessionState state;
-    private boolean listsColumns = true;
+    private final Set<List<String>> columnLists = new HashSet<>();
 
     /** @param columns empty where the dump has no definition */
     InsertFile(DumpFile file, List<TablePart.Column> columns, SessionState state) {
@@ -55,12 +57,9 @@ final class InsertFile implements DataFile {
         return file;
     }
 
-    /** After {@link #scan}: the columns whose values mydumper did not see. */
-    List<String> lostColumns() {
-        return columns.stream()
-                .filter(column -> !listsColumns && column.invisible() && !column.generated())
-                .map(TablePart.Column::name)
-                .toList();
+    @Override
+    public boolean fills(String column) {
+        return columnLists.stream().allMatch(list -> list.stream().anyMatch(column::equalsIgnoreCase));
     }
 
     @Override
@@ -74,7 +73,7 @@ final class InsertFile implements DataFile {
                 job.checkCancelled();
                 Head head = head(sql);
                 if (head != null) {
-                    listsColumns &= !head.columns().isEmpty();
+                    columnLists.add(fields(head));
                     rows += countRows(sql);
                 } else if (!state.follow(sql)) {
                     throw new IOException("it has a statement that is neither SET nor INSERT");
@@ -84,9 +83,6 @@ final class InsertFile implements DataFile {
                     from = statements.offset();
                     rows = 0;
                 }
-            }
-            if (statements.offset() == 0) {
-                throw new EOFException("it is empty");
             }
             if (rows > 0) {
                 ranges.add(new Range(from, statements.offset(), rows));
@@ -173,13 +169,18 @@ final class InsertFile implements DataFile {
         return out.toByteArray();
     }
 
-    private BitSet packedFields(Head head) {
-        List<String> order = head.columns().isEmpty()
+    /** The columns that a row's values go to. */
+    private List<String> fields(Head head) {
+        return head.columns().isEmpty()
                 ? columns.stream()
                         .filter(column -> !column.invisible())
                         .map(TablePart.Column::name)
                         .toList()
                 : head.columns();
+    }
+
+    private BitSet packedFields(Head head) {
+        List<String> order = fields(head);
         BitSet packed = new BitSet();
         columns.stream()
                 .filter(column -> PACKED_TYPES.contains(column.type()) && order.contains(column.name()))
@@ -190,8 +191,8 @@ final class InsertFile implements DataFile {
     /** Each row ends a line of its own, since line feeds in values are escaped. */
     private static long countRows(byte[] sql) {
         long rows = sql[sql.length - 1] == ')' ? 1 : 0;
-        for (int i = 2; i < sql.length; i++) {
-            if (sql[i] == '\n' && (sql[i - 1] == ')' || (sql[i - 1] == ',' && sql[i - 2] == ')'))) {
+        for (int i = 2; (i = ByteSearch.find(sql, i, sql.length, '\n')) < sql.length; i++) {
+            if (sql[i - 1] == ')' || (sql[i - 1] == ',' && sql[i - 2] == ')')) {
                 rows++;
             }
         }

@@ -1,6 +1,5 @@
 package dev.lifeboat.core.interchange.folder;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 
 import dev.lifeboat.core.catalog.ObjectName;
@@ -10,7 +9,6 @@ import dev.lifeboat.core.interchange.DumpFile;
 import dev.lifeboat.core.interchange.Format;
 import dev.lifeboat.core.interchange.Input;
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.sql.CreateTable;
 import dev.lifeboat.core.sql.Dialect;
@@ -28,15 +26,15 @@ import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a mydumper folder. Files belong together by their names, but objects are named by their definitions. */
 final class MydumperFolder {
+    static final String TABLE = "-schema.sql";
+    static final String VIEW = "-schema-view.sql";
+    static final String SEQUENCE = "-schema-sequence.sql";
+
     private static final String SCHEMA = "-schema-create.sql";
-    private static final String TABLE = "-schema.sql";
-    private static final String VIEW = "-schema-view.sql";
-    private static final String SEQUENCE = "-schema-sequence.sql";
     private static final String TABLESPACES = "all-schema-create-tablespace.sql";
     private static final Pattern OTHER_DEFINITION =
             Pattern.compile("(?s)(.+)-schema-(?:view|sequence|triggers|post)\\.sql");
@@ -51,6 +49,7 @@ final class MydumperFolder {
     private final Map<String, DumpFile> files;
     private final MydumperMetadata metadata;
     private final SessionState state;
+    private final List<SessionState> dataStates = new ArrayList<>();
     private final Definitions definitions = new Definitions();
     /** Both by the stems of their files. */
     private final Map<String, String> schemas = new HashMap<>();
@@ -119,9 +118,9 @@ final class MydumperFolder {
         });
         List<DumpedTable> list = List.copyOf(chosen.values());
         DumpedTable.scan(list, context.batchBytes(), DumpedTable.Unreadable.FAIL, job);
-        checkAgainstMetadata(chosen, selection, rowsAlone);
-        list.forEach(this::nameLostColumns);
-        FolderSource.Origin origin = new FolderSource.Origin(null, metadata.gtidExecuted());
+        new MydumperAudit(files, definitions, schemas, chosen).check(metadata.entries(), selection, rowsAlone);
+        FolderSource.Origin origin = new FolderSource.Origin(
+                null, metadata.gtidExecuted(), dataStates.stream().anyMatch(SessionState::isInLocalTime));
         return new Format.Dump(
                 FolderSource.of("mydumper", input, definitions, list, selection, origin, job), choice.renames());
     }
@@ -146,10 +145,19 @@ final class MydumperFolder {
             definitions.omit("the table of " + file.name(), "mydumper failed to write its definition");
             return;
         }
+        if (isStandIn(create.get())) {
+            definitions.omit("the view of " + file.name(), "its definition, %s, is missing".formatted(stem + VIEW));
+            return;
+        }
         String name = create.get().name().name();
         String schemaStem =
                 stem.endsWith("." + name) ? stem.substring(0, stem.length() - name.length() - 1) : schemaStem(stem);
         tables.put(stem, new Found(new ObjectName(schema(schemaStem), name), create.get(), new ArrayList<>()));
+    }
+
+    /** A server says of each column whether it may be NULL. What stands in for a view says only {@code int}. */
+    private static boolean isStandIn(CreateTable table) {
+        return table.parts().stream().allMatch(part -> part.sql().toString().endsWith("` int"));
     }
 
     private void readOther(String stem, DumpFile file) {
@@ -160,6 +168,8 @@ final class MydumperFolder {
         boolean empty = definitions.readMydumper(file, schema, state).created().isEmpty();
         if (empty && (file.plainName().endsWith(VIEW) || file.plainName().endsWith(SEQUENCE))) {
             definitions.omit("the object of " + file.name(), "mydumper failed to write its definition");
+        } else if (empty && file.head(1).length == 0) {
+            definitions.omit("the stored code of " + file.name(), "the file is empty");
         }
     }
 
@@ -180,7 +190,7 @@ final class MydumperFolder {
             String name = metadata.entries().stream()
                     .filter(entry ->
                             entry.schema().equals(schemaStem) && entry.stem().equals(own))
-                    .map(entry -> entry.settings().getOrDefault("real_table_name", own))
+                    .map(MydumperMetadata.Entry::name)
                     .findFirst()
                     .orElse(own);
             tables.put(stem, new Found(new ObjectName(schema(schemaStem), name), null, new ArrayList<>()));
@@ -227,55 +237,10 @@ final class MydumperFolder {
         DumpFile text = files.get(stem + ".dat");
         CreateTable create = table.create();
         List<TablePart.Column> columns = create == null ? List.of() : create.columns();
+        SessionState own = state.copy();
+        dataStates.add(own);
         return text == null
-                ? new InsertFile(script, columns, state.copy())
-                : new TextFile(text, MydumperLoadData.describe(script, columns, state.copy()));
-    }
-
-    private void checkAgainstMetadata(Map<String, DumpedTable> chosen, Selection selection, boolean rowsAlone) {
-        Map<String, String> stems = new HashMap<>();
-        schemas.forEach((stem, name) -> stems.put(name, stem));
-        for (MydumperMetadata.Entry entry : metadata.entries()) {
-            // Some versions name the schema here as its files do, and others as the server does.
-            String schemaStem = schemas.containsKey(entry.schema())
-                    ? entry.schema()
-                    : stems.getOrDefault(entry.schema(), entry.schema());
-            String stem = schemaStem + "." + entry.stem();
-            ObjectName name = new ObjectName(
-                    schemas.getOrDefault(schemaStem, schemaStem),
-                    entry.settings().getOrDefault("real_table_name", entry.stem()));
-            String definition = stem + (entry.is("view") ? VIEW : entry.is("sequence") ? SEQUENCE : TABLE);
-            boolean defined = rowsAlone || files.containsKey(definition) || files.containsKey(stem + VIEW);
-            if (selection.includes(name)) {
-                if (!defined) {
-                    throw Incomplete.missing(definition);
-                }
-                requireRows(name, chosen.get(stem), entry.rows());
-            }
-        }
-        // From 0.10.7 to 0.12, each table's count is in a file of its own.
-        chosen.forEach((stem, table) -> Stream.of(".metadata", "-metadata")
-                .map(suffix -> files.get(stem + suffix))
-                .filter(Objects::nonNull)
-                .map(file -> new String(file.head(), ISO_8859_1).strip())
-                .filter(count -> count.matches("\\d{1,18}"))
-                .forEach(count -> requireRows(table.name(), table, Long.parseLong(count))));
-    }
-
-    private static void requireRows(ObjectName name, @Nullable DumpedTable table, long stated) {
-        long found = table == null ? 0 : table.rows();
-        if (found < stated) {
-            throw Incomplete.dump("its metadata gives %s %s, and the files hold %d"
-                    .formatted(name, Units.count(stated, "row"), found));
-        }
-    }
-
-    private void nameLostColumns(DumpedTable table) {
-        table.files().stream()
-                .flatMap(file -> file instanceof InsertFile inserts ? inserts.lostColumns().stream() : Stream.empty())
-                .distinct()
-                .forEach(column -> definitions.omit(
-                        "column %s of %s".formatted(column, table.name()),
-                        "it is invisible, and mydumper left its values out"));
+                ? new InsertFile(script, columns, own)
+                : new TextFile(text, MydumperLoadData.describe(script, columns, own));
     }
 }

@@ -3,6 +3,7 @@ package dev.lifeboat.core.interchange.folder;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lifeboat.core.interchange.DumpFile;
+import dev.lifeboat.core.interchange.Words;
 import dev.lifeboat.core.interchange.delimited.RowLayout;
 import dev.lifeboat.core.interchange.delimited.TextFormat;
 import dev.lifeboat.core.sql.Dialect;
@@ -40,18 +41,18 @@ final class MydumperLoadData {
     private static TextFile.Description describe(
             DumpFile script, String sql, List<TablePart.Column> columns, SessionState state) {
         Words words = new Words(sql.getBytes(UTF_8), new Dialect(state.dialect().ansiQuotes(), true, "utf8mb4"));
-        if (!words.skip("LOAD") || !words.skipPast("TABLE")) {
+        if (!words.accept("LOAD") || !words.seek("TABLE")) {
             throw Incomplete.file(script, "it has no LOAD DATA statement");
         }
-        words.take();
+        words.text();
         Map<String, String> said = new HashMap<>();
         String clause = "";
-        while (!words.atEnd() && !words.skip("(")) {
-            String word = words.take().toUpperCase(Locale.ROOT);
+        while (!words.atEnd() && !words.accept("(")) {
+            String word = words.text().toUpperCase(Locale.ROOT);
             if (word.equals("FIELDS") || word.equals("LINES")) {
                 clause = word + " ";
-            } else if (words.skip("BY", "SET") || word.equals("IGNORE")) {
-                said.put(word.equals("TERMINATED") ? clause + word : word, words.take());
+            } else if (words.accept("BY", "SET") || word.equals("IGNORE")) {
+                said.put(word.equals("TERMINATED") ? clause + word : word, words.text());
             }
         }
         TextFormat format = new TextFormat(
@@ -75,24 +76,24 @@ final class MydumperLoadData {
     /** A field that needs converting goes through a variable with its column's name. */
     private static List<RowLayout.Field> fields(Words words, List<TablePart.Column> columns) {
         List<String> names = new ArrayList<>();
-        while (!words.atEnd() && !words.skip(")")) {
-            words.skip("@");
+        while (!words.atEnd() && !words.accept(")")) {
+            words.accept("@");
             StringJoiner name = new StringJoiner(" ");
-            while (!words.atEnd() && !words.at(",", ")")) {
-                name.add(words.take());
+            while (!words.atEnd() && !words.is(",", ")")) {
+                name.add(words.text());
             }
             names.add(name.toString());
-            words.skip(",");
+            words.accept(",");
         }
         Map<String, String> conversions = new HashMap<>();
-        while (words.skip("SET", ",")) {
-            String column = words.take();
-            words.skip("=");
-            if (!words.at("UNHEX", "CONVERT")) {
+        while (words.accept("SET", ",")) {
+            String column = words.text();
+            words.accept("=");
+            if (!words.is("UNHEX", "CONVERT")) {
                 return List.of();
             }
-            conversions.put(column, words.at("UNHEX") ? "UNHEX(" + RowLayout.VALUE + ")" : RowLayout.AS_UTF8);
-            words.skipPast(")");
+            conversions.put(column, words.is("UNHEX") ? "UNHEX(" + RowLayout.VALUE + ")" : RowLayout.AS_UTF8);
+            words.seek(")");
         }
         return names.stream()
                 .map(name -> {

@@ -1,6 +1,7 @@
 package dev.lifeboat.core.interchange.folder;
 
 import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.sql.ByteSearch;
 import dev.lifeboat.core.sql.Dialect;
 import dev.lifeboat.core.sql.Lexer;
 import dev.lifeboat.core.sql.ScriptSplitter;
@@ -31,8 +32,8 @@ final class MydumperStatements {
     byte @Nullable [] next() throws IOException {
         int searched = 1;
         do {
-            for (int i = start + searched; i < limit; i++) {
-                if (buffer[i] == '\n' && buffer[i - 1] == ';') {
+            for (int i = start + searched; (i = ByteSearch.find(buffer, i, limit, '\n')) < limit; i++) {
+                if (buffer[i - 1] == ';') {
                     byte[] statement = Arrays.copyOfRange(buffer, start, i - 1);
                     offset += i + 1 - start;
                     start = i + 1;

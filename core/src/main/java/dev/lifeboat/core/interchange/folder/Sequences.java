@@ -4,6 +4,7 @@ import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.RawSql;
 import dev.lifeboat.core.catalog.Sequence;
 import dev.lifeboat.core.interchange.DumpFile;
+import dev.lifeboat.core.interchange.Words;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.sql.Dialect;
@@ -21,7 +22,7 @@ final class Sequences {
     /** From the statement that SHOW CREATE SEQUENCE gives, which names every option. */
     static Sequence created(ObjectName name, SqlText create) {
         String start = option(create, "WITH");
-        String cycle = new Words(create.bytes(), create.dialect()).skipPast("CYCLE") ? "1" : "0";
+        String cycle = new Words(create.bytes(), create.dialect()).seek("CYCLE") ? "1" : "0";
         return new Sequence(
                 name,
                 RawSql.of(create.bytes()),
@@ -45,12 +46,12 @@ final class Sequences {
     /** From a file with an INSERT of its row, as mydumper 0.10 writes it. */
     static Sequence inserted(ObjectName name, DumpFile file) {
         Words words = new Words(file.read(Units.MIB), Dialect.DEFAULT);
-        words.skipPast("VALUES");
+        words.seek("VALUES");
         List<String> state = new ArrayList<>();
-        while (words.skip("(", ",")) {
+        while (words.accept("(", ",")) {
             state.add(number(words));
         }
-        if (state.size() != STATE_FIELDS || !words.at(")")) {
+        if (state.size() != STATE_FIELDS || !words.is(")")) {
             throw Incomplete.file(file, "it does not hold the row of a sequence");
         }
         String create = "CREATE SEQUENCE %s MINVALUE %s MAXVALUE %s START WITH %s INCREMENT BY %s CACHE %s %s"
@@ -66,7 +67,7 @@ final class Sequences {
     }
 
     static String number(Words words) {
-        String number = (words.skip("-") ? "-" : "") + words.take();
+        String number = (words.accept("-") ? "-" : "") + words.text();
         if (!number.matches("-?\\d{1,20}")) {
             throw Failure.damaged(
                     "A sequence in the dump has '%s' where a number belongs.".formatted(number), Incomplete.REMEDY);
@@ -76,6 +77,6 @@ final class Sequences {
 
     private static String option(SqlText create, String keyword) {
         Words words = new Words(create.bytes(), create.dialect());
-        return words.skipPast(keyword) ? number(words) : "0";
+        return words.seek(keyword) ? number(words) : "0";
     }
 }

@@ -2,6 +2,7 @@ package dev.lifeboat.core.interchange.folder;
 
 import dev.lifeboat.core.catalog.Definition;
 import dev.lifeboat.core.catalog.RawSql;
+import dev.lifeboat.core.interchange.Words;
 import dev.lifeboat.core.rows.RowFormat;
 import dev.lifeboat.core.sql.Dialect;
 import dev.lifeboat.core.sql.Sql;
@@ -26,7 +27,7 @@ final class SessionState {
     }
 
     static SessionState of(String characterSet, String sqlMode) {
-        return new SessionState(Map.of(CLIENT, characterSet, COLLATION, "", MODE, sqlMode, ZONE, "+00:00"));
+        return new SessionState(Map.of(CLIENT, characterSet, COLLATION, "", MODE, sqlMode));
     }
 
     SessionState copy() {
@@ -48,6 +49,12 @@ final class SessionState {
                 RawSql.of(sql), get(MODE), client, collation, databaseCollation, event ? get(ZONE) : null);
     }
 
+    /** Whether a dump program's opening lines have been seen, and lacked the time zone, as under --skip-tz-utc. */
+    boolean isInLocalTime() {
+        return !values.containsKey(ZONE)
+                && (values.containsKey("foreign_key_checks") || values.containsKey("@old_sql_mode"));
+    }
+
     RawSql timeZone() {
         return RawSql.of("SET time_zone = " + Sql.quoted(get(ZONE)));
     }
@@ -65,31 +72,31 @@ final class SessionState {
     /** False if it is not a SET statement, nor empty. */
     boolean follow(byte[] sql) {
         Words words = new Words(sql, dialect());
-        if (!words.skip("SET")) {
+        if (!words.accept("SET")) {
             return words.atEnd();
         }
         do {
-            if (words.skip("NAMES")) {
-                values.put(CLIENT, words.take().toLowerCase(Locale.ROOT));
-                values.put(COLLATION, words.skip("COLLATE") ? words.take() : "");
+            if (words.accept("NAMES")) {
+                values.put(CLIENT, words.text().toLowerCase(Locale.ROOT));
+                values.put(COLLATION, words.accept("COLLATE") ? words.text() : "");
             } else {
                 String name = variable(words);
-                words.skipPast("=");
-                values.put(name, words.at("@") ? get(variable(words)) : words.take());
+                words.seek("=");
+                values.put(name, words.is("@") ? get(variable(words)) : words.text());
             }
-        } while (words.skipPast(","));
+        } while (words.seek(","));
         return true;
     }
 
     private static String variable(Words words) {
-        boolean user = words.skip("@") && !words.skip("@");
-        if (!user && words.skip("SESSION", "LOCAL")) {
-            words.skip(".");
+        boolean user = words.accept("@") && !words.accept("@");
+        if (!user && words.accept("SESSION", "LOCAL")) {
+            words.accept(".");
         }
-        return (user ? "@" : "") + words.take().toLowerCase(Locale.ROOT);
+        return (user ? "@" : "") + words.text().toLowerCase(Locale.ROOT);
     }
 
     private String get(String name) {
-        return values.getOrDefault(name, "");
+        return values.getOrDefault(name, name.equals(ZONE) ? "+00:00" : "");
     }
 }

@@ -3,6 +3,7 @@ package dev.lifeboat.core.interchange.folder;
 import dev.lifeboat.core.catalog.Account;
 import dev.lifeboat.core.catalog.RawSql;
 import dev.lifeboat.core.interchange.DumpFile;
+import dev.lifeboat.core.interchange.Words;
 import dev.lifeboat.core.sql.Dialect;
 import dev.lifeboat.core.sql.ScriptSplitter;
 import dev.lifeboat.core.sql.ScriptStatement;
@@ -50,17 +51,17 @@ final class ShellAccounts {
 
     private static Account account(DumpFile file, List<RawSql> statements) {
         Words words = new Words(statements.get(0).bytes(), Dialect.DEFAULT);
-        if (!words.skip("CREATE") || !words.at("USER", "ROLE")) {
+        if (!words.accept("CREATE") || !words.is("USER", "ROLE")) {
             throw Incomplete.file(file, "it has grants for an account that it does not create");
         }
-        boolean role = words.take().equalsIgnoreCase("ROLE");
-        if (words.at("IF")) {
-            words.skipPast("EXISTS");
+        boolean role = words.text().equalsIgnoreCase("ROLE");
+        if (words.is("IF")) {
+            words.seek("EXISTS");
         }
-        String user = words.take();
+        String user = words.text();
         return new Account(
                 user,
-                words.skip("@") ? words.take() : "%",
+                words.accept("@") ? words.text() : "%",
                 role,
                 statements.get(0),
                 statements.subList(1, statements.size()));

@@ -2,7 +2,6 @@ package dev.lifeboat.core.interchange.folder;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lifeboat.core.catalog.ObjectName;
-import dev.lifeboat.core.catalog.RawSql;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.interchange.Destination;
 import dev.lifeboat.core.interchange.DumpFile;
@@ -67,8 +66,10 @@ final class ShellFolder {
         String gtids = root.path("gtidExecutedInconsistent").asBoolean()
                 ? ""
                 : root.path("gtidExecuted").asText();
-        FolderSource.Origin origin =
-                new FolderSource.Origin(root.path("serverVersion").textValue(), gtids.isEmpty() ? null : gtids);
+        FolderSource.Origin origin = new FolderSource.Origin(
+                root.path("serverVersion").textValue(),
+                gtids.isEmpty() ? null : gtids,
+                !root.path("tzUtc").asBoolean(true));
         return new Format.Dump(
                 FolderSource.of("MySQL Shell", input, definitions, tables, selection, origin, job), choice.renames());
     }
@@ -181,14 +182,11 @@ final class ShellFolder {
                 options.path("fieldsEscapedBy").asText("\\"),
                 "",
                 options.path("linesTerminatedBy").asText("\n"));
-        List<RawSql> session = root.path("tzUtc").asBoolean(true)
-                ? List.of()
-                : List.of(RawSql.of("SET time_zone = @@GLOBAL.time_zone"));
         // The rows of a table whose columns are all generated are empty lines.
         RowLayout layout = fields.isEmpty()
                 ? new RowLayout("binary", List.of(RowLayout.Field.DISCARDED))
                 : new RowLayout(characterSet, fields);
-        return TextFile.Description.bytewise(format, 0, layout, session);
+        return TextFile.Description.bytewise(format, 0, layout, List.of());
     }
 
     private void checkSizes(DumpedTable table) {

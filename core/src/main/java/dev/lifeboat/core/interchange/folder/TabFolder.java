@@ -7,6 +7,7 @@ import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.interchange.DumpFile;
 import dev.lifeboat.core.interchange.Format;
 import dev.lifeboat.core.interchange.Input;
+import dev.lifeboat.core.interchange.Words;
 import dev.lifeboat.core.interchange.csv.CsvOptions;
 import dev.lifeboat.core.interchange.delimited.ColumnType;
 import dev.lifeboat.core.interchange.delimited.RowLayout;
@@ -48,6 +49,7 @@ final class TabFolder {
     private final Map<String, DumpFile> files;
     private final Definitions definitions = new Definitions();
     private @Nullable String serverVersion;
+    private boolean localTimes;
     /** A column in another character set that has UTF-8 in it. */
     private volatile @Nullable String looksConverted;
     /** Whether any value is not UTF-8, which shows that nothing was converted to it. */
@@ -98,14 +100,15 @@ final class TabFolder {
                 definitions,
                 tables,
                 selection,
-                new FolderSource.Origin(serverVersion, null),
+                new FolderSource.Origin(serverVersion, null, localTimes),
                 job);
     }
 
     private Optional<CreateTable> readDefinition(DumpFile file, @Nullable DumpFile rows) {
         List<String> remarks = new ArrayList<>();
-        Optional<CreateTable> create =
-                definitions.readScript(file, schema, remarks::add).table();
+        Definitions.Reading reading = definitions.readScript(file, schema, remarks::add);
+        Optional<CreateTable> create = reading.table();
+        localTimes |= create.isPresent() && reading.isInLocalTime();
         remarks.stream()
                 .map(SERVER_VERSION::matcher)
                 .filter(Matcher::matches)
@@ -227,8 +230,8 @@ final class TabFolder {
             return column.type().matches(".*(binary|blob)") ? BINARY : "";
         }
         Words words = new Words(column.sql().bytes(), column.sql().dialect());
-        return words.skipPast("CHARACTER") && words.skip("SET")
-                ? words.take()
+        return words.seek("CHARACTER") && words.accept("SET")
+                ? words.text()
                 : table.option("CHARSET").orElse("utf8mb4");
     }
 }

@@ -89,6 +89,11 @@ final class TextFile implements DataFile {
     }
 
     @Override
+    public boolean fills(String column) {
+        return description.layout().fields().stream().anyMatch(field -> column.equalsIgnoreCase(field.column()));
+    }
+
+    @Override
     public List<RawSql> session() {
         return description.session();
     }

@@ -1,5 +1,6 @@
 package dev.lifeboat.core.interchange.script;
 
+import dev.lifeboat.core.interchange.Words;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.sql.Dialect;
 import java.util.HashSet;

@@ -105,7 +105,7 @@ final class DelimitedRows {
 
     /** Only a tab or a line feed that stands in a string as it is can grow, so the rows nearly always fit as it is. */
     private void reserve(int from, int to) {
-        long room = text.length - length;
+        int room = text.length - length;
         if (room < 2L * (to - from)) {
             int needed = to - from;
             for (int i = from; (i = ByteSearch.find(sql, i, to, '\t', '\n')) < to; i++) {

@@ -2,6 +2,7 @@ package dev.lifeboat.core.interchange.script;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.lifeboat.core.interchange.Words;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.sql.Lexer;
 import dev.lifeboat.core.sql.QualifiedName;

@@ -3,6 +3,7 @@ package dev.lifeboat.core.interchange.script;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.interchange.Words;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
 import dev.lifeboat.core.sql.Sql;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.interchange.Words;
 import dev.lifeboat.core.sql.QualifiedName;
 import dev.lifeboat.core.sql.Renames;
 import java.util.List;

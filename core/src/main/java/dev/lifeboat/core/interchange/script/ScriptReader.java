@@ -1,6 +1,7 @@
 package dev.lifeboat.core.interchange.script;
 
 import dev.lifeboat.core.interchange.DumpFile;
+import dev.lifeboat.core.interchange.Words;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;

@@ -1,10 +1,8 @@
 package dev.lifeboat.core.interchange.script;
 
 import dev.lifeboat.core.catalog.RawSql;
-import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.sql.Dialect;
 import dev.lifeboat.core.sql.Sql;
-import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -83,13 +81,7 @@ final class Settings {
 
     /** Text of our own, such as a name, as the server must get it under these settings. */
     byte[] encode(String sql) {
-        Charset charset = dialect.charset();
-        if (!charset.newEncoder().canEncode(sql)) {
-            throw Failure.usage(
-                    "%s cannot be written in %s, the script's character set.".formatted(sql, dialect.characterSet()),
-                    "Choose a name of ASCII letters and digits.");
-        }
-        return sql.getBytes(charset);
+        return dialect.encode(sql);
     }
 
     @Override

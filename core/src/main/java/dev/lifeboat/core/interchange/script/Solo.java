@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.interchange.DumpFile;
+import dev.lifeboat.core.interchange.Words;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.restore.Stage;
 import dev.lifeboat.core.server.Outcome;

@@ -1,6 +1,7 @@
 package dev.lifeboat.core.interchange.script;
 
 import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.interchange.Words;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.SqlError;

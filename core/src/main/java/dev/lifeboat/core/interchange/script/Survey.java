@@ -1,5 +1,6 @@
 package dev.lifeboat.core.interchange.script;
 
+import dev.lifeboat.core.interchange.Words;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
@@ -12,14 +13,12 @@ import org.jspecify.annotations.Nullable;
  * what is to come.
  *
  * @param commitsAll whether every transaction is committed whole
- * @param fromProgram whether a dump program wrote it
  * @param gtidSet what it would give to {@code gtid_purged}
  */
 record Survey(
         Inventory inventory,
         int statements,
         boolean commitsAll,
-        boolean fromProgram,
         @Nullable String gtidSet) {
     static Survey of(Script script, Job job) {
         job.phase(
@@ -39,7 +38,6 @@ record Survey(
         int statements = 0;
         boolean commitsAll = true;
         boolean uncommitted = false;
-        boolean fromProgram = false;
         String gtidSet = null;
         try (Session session = script.server().open()) {
             state.start(session);
@@ -49,7 +47,6 @@ record Survey(
             }
             for (Statement next = reader.next(state.settings()); next != null; next = reader.next(state.settings())) {
                 statements++;
-                fromProgram |= reader.isFromProgram();
                 inventory.note(next);
                 Verb verb = next.verb();
                 commitsAll &= verb != Verb.ROLLBACK && verb != Verb.SAVEPOINT;
@@ -63,7 +60,7 @@ record Survey(
                 }
             }
         }
-        return new Survey(inventory, statements, commitsAll && !uncommitted, fromProgram, gtidSet);
+        return new Survey(inventory, statements, commitsAll && !uncommitted, gtidSet);
     }
 
     /** A job for a reading ahead: what it has to say is said when the script runs. */

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.RawSql;
+import dev.lifeboat.core.interchange.Words;
 import dev.lifeboat.core.restore.SourceTable;
 import dev.lifeboat.core.restore.Stage;
 import dev.lifeboat.core.server.ServerVersion;

@@ -1,4 +1,4 @@
-package dev.lifeboat.core.interchange.script;
+package dev.lifeboat.core.interchange;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -10,9 +10,10 @@ import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** Steps through the tokens that one server would act on: it passes over versioned comments meant for others. */
-final class Words {
+public final class Words {
     /** MariaDB ignores comments for MySQL 5.7 and later, although its own number is higher. */
     private static final int FIRST_MYSQL_ONLY = 50700;
 
@@ -20,12 +21,17 @@ final class Words {
 
     private final byte[] sql;
     private final Dialect dialect;
-    private final ServerVersion version;
+    private final @Nullable ServerVersion version;
     private final Lexer lexer;
     private Lexer.Kind kind = Lexer.Kind.END;
     private int previousEnd;
 
-    Words(byte[] sql, Dialect dialect, ServerVersion version) {
+    /** For a statement that is only read, in which every versioned comment counts. */
+    public Words(byte[] sql, Dialect dialect) {
+        this(sql, dialect, null);
+    }
+
+    public Words(byte[] sql, Dialect dialect, @Nullable ServerVersion version) {
         this.sql = sql;
         this.dialect = dialect;
         this.version = version;
@@ -34,7 +40,7 @@ final class Words {
     }
 
     /** The statement without the versioned comments that the server would ignore. */
-    static byte[] effective(byte[] sql, Dialect dialect, ServerVersion version) {
+    public static byte[] effective(byte[] sql, Dialect dialect, ServerVersion version) {
         ByteArrayOutputStream kept = new ByteArrayOutputStream(sql.length);
         Lexer lexer = new Lexer(sql, dialect);
         for (Lexer.Kind kind = lexer.next(); kind != Lexer.Kind.END; kind = lexer.next()) {
@@ -48,38 +54,38 @@ final class Words {
         return kept.toByteArray();
     }
 
-    void advance() {
+    public void advance() {
         previousEnd = lexer.end();
         do {
             kind = lexer.next();
-            if (kind == Lexer.Kind.VERSION_OPEN && !applies(sql, lexer, version)) {
+            if (kind == Lexer.Kind.VERSION_OPEN && version != null && !applies(sql, lexer, version)) {
                 skipComment(lexer);
             }
         } while (!kind.isCode() && kind != Lexer.Kind.END);
     }
 
-    boolean atEnd() {
+    public boolean atEnd() {
         return kind == Lexer.Kind.END;
     }
 
-    Lexer.Kind kind() {
+    public Lexer.Kind kind() {
         return kind;
     }
 
-    int start() {
+    public int start() {
         return lexer.start();
     }
 
     /** Where the token before this one ends. */
-    int previousEnd() {
+    public int previousEnd() {
         return previousEnd;
     }
 
-    boolean inVersionedComment() {
+    public boolean inVersionedComment() {
         return lexer.inVersionedComment();
     }
 
-    boolean is(String... keywords) {
+    public boolean is(String... keywords) {
         for (String keyword : keywords) {
             if (lexer.is(keyword)) {
                 return true;
@@ -89,7 +95,7 @@ final class Words {
     }
 
     /** Moves on if the token is one of these. */
-    boolean accept(String... keywords) {
+    public boolean accept(String... keywords) {
         boolean found = is(keywords);
         if (found) {
             advance();
@@ -98,14 +104,14 @@ final class Words {
     }
 
     /** Moves past any number of these. */
-    void skip(String... keywords) {
+    public void skip(String... keywords) {
         while (is(keywords)) {
             advance();
         }
     }
 
     /** Moves past the next of these, and says whether there was one. */
-    boolean seek(String... keywords) {
+    public boolean seek(String... keywords) {
         while (!atEnd() && !is(keywords)) {
             advance();
         }
@@ -113,7 +119,7 @@ final class Words {
     }
 
     /** Moves past IF EXISTS or IF NOT EXISTS. */
-    boolean acceptCondition() {
+    public boolean acceptCondition() {
         boolean found = accept("IF");
         if (found) {
             skip("NOT", "EXISTS");
@@ -122,30 +128,30 @@ final class Words {
     }
 
     /** Takes the token, and returns it in upper case if it is a word, else the empty string. */
-    String keyword() {
+    public String keyword() {
         String word = kind == Lexer.Kind.WORD ? new String(lexer.value(), ISO_8859_1).toUpperCase(Locale.ROOT) : "";
         advance();
         return word;
     }
 
-    boolean isName() {
+    public boolean isName() {
         return kind == Lexer.Kind.WORD || kind == Lexer.Kind.QUOTED_NAME;
     }
 
     /** Takes the token, and returns what it stands for. */
-    String text() {
+    public String text() {
         String text = new String(lexer.value(), dialect.charset());
         advance();
         return text;
     }
 
-    QualifiedName name() {
+    public QualifiedName name() {
         String first = text();
         return accept(".") ? new QualifiedName(first, text()) : new QualifiedName(null, first);
     }
 
     /** Takes names with commas between them. */
-    List<QualifiedName> names() {
+    public List<QualifiedName> names() {
         List<QualifiedName> names = new ArrayList<>();
         do {
             if (isName()) {
