@@ -2,40 +2,19 @@
 # Builds the last commit as a stranger would, then backs up and restores with the build and with each package.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-PATH=$PATH:/usr/sbin
-
-work=$(mktemp -d "${TMPDIR:-/tmp}/lifeboat-packages.XXXXXX")
-server=
-clean_up() {
-    [ -z "$server" ] || { kill -9 "$server" && wait "$server"; } 2>/dev/null || true
-    rm -rf "$work"
-}
-trap clean_up EXIT
+# shellcheck source=scripts/throwaway.sh
+. scripts/throwaway.sh
 
 step() { echo "== $* (${SECONDS}s)"; }
-quietly() { "$@" >"$work/log" 2>&1 || { cat "$work/log" >&2 && exit 1; }; }
 
 step "Building and packaging a fresh clone"
 git clone --quiet --depth 1 "file://$PWD" "$work/clone"
-# The checkout has been linted already, and Error Prone is most of a build. javac passes over an unknown -XD.
-MAVEN_ARGS=-Derrorprone=-XDignored "$work/clone/dev" package
+"$work/clone/dev" package
 
 step "Starting MariaDB"
-port=$(python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])')
-connect=(--no-defaults -h 127.0.0.1 -P "$port" -u root)
-as_me=(--no-defaults -u"$(id -un)" --datadir="$work/data")
-quietly mariadb-install-db "${as_me[@]}" --auth-root-authentication-method=normal --skip-test-db
 quietly openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost \
     -keyout "$work/key.pem" -out "$work/cert.pem"
-mariadbd "${as_me[@]}" --socket="$work/socket" --bind-address=127.0.0.1 --port="$port" \
-    --ssl-key="$work/key.pem" --ssl-cert="$work/cert.pem" 2>"$work/server.log" &
-server=$!
-until mariadb "${connect[@]}" -e 'DO 1' 2>/dev/null; do
-    kill -0 "$server" 2>/dev/null || { cat "$work/server.log" >&2 && exit 1; }
-    sleep 0.2
-done
-mariadb "${connect[@]}" --init-command='SET @scale=0.01' <integration-tests/src/test/resources/data/films.sql >/dev/null
-fingerprint() { python3 integration-tests/fingerprint.py --client mariadb --port "$port" films; }
+start_with_films 0.01 --ssl-key="$work/key.pem" --ssl-cert="$work/cert.pem"
 fingerprint >"$work/before"
 [ -s "$work/before" ]
 

@@ -5,6 +5,7 @@ export LIFEBOAT_TOOLS=${LIFEBOAT_TOOLS:-$HOME/.cache/lifeboat/tools}
 export AWS_EC2_METADATA_DISABLED=true NO_GCE_CHECK=true MINIO_UPDATE=off
 PATH=$PATH:/usr/sbin:$LIFEBOAT_TOOLS/bin
 if [ "$(uname)" = Darwin ]; then
+    command -v brew >/dev/null || { echo "./dev installs its tools with Homebrew. Get that from https://brew.sh first." >&2 && exit 1; }
     # Homebrew leaves versioned formulae off the path.
     PATH=$(brew --prefix)/opt/openjdk@17/bin:$(brew --prefix)/opt/mariadb@10.11/bin:$PATH
     export LC_ALL=en_US.UTF-8
@@ -14,23 +15,32 @@ fi
 
 # system_packages 'APT PACKAGES' 'HOMEBREW FORMULAE'
 system_packages() {
-    local name missing=() sudo=
+    local name installed missing=()
     if [ "$(uname)" = Darwin ]; then
         for name in $2; do brew list "$name" >/dev/null 2>&1 || missing+=("$name"); done
         [ ${#missing[@]} -gt 0 ] || return 0
         echo "Installing with Homebrew, under $(brew --prefix): ${missing[*]}"
         brew install "${missing[@]}"
     elif command -v apt-get >/dev/null; then
-        for name in $1; do
-            dpkg-query -W -f '${Status}' "$name" 2>/dev/null | grep -q 'ok installed' || missing+=("$name")
-        done
+        # A renamed package, such as libgtk-3-0t64, provides its old name.
+        installed=$(dpkg-query -W -f '${Status} ${Package} ${Provides} \n' | grep 'ok installed' | tr , ' ')
+        for name in $1; do grep -qF " $name " <<<"$installed" || missing+=("$name"); done
         [ ${#missing[@]} -gt 0 ] || return 0
-        echo "Installing with apt, system-wide: ${missing[*]}"
-        [ "$(id -u)" = 0 ] || sudo=sudo
-        $sudo apt-get -qq update
-        $sudo env DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends "${missing[@]}" >/dev/null
+        echo "Installing with apt, system-wide, which starts any service that comes with them: ${missing[*]}"
+        apt_install "${missing[@]}"
     else
         echo "Found neither apt nor Homebrew. Going on, in the hope that you have the likes of: $1" >&2
+    fi
+}
+
+apt_install() {
+    local sudo=
+    [ "$(id -u)" = 0 ] || sudo=sudo
+    # Without --no-remove, apt would make way for MariaDB by uninstalling the machine's MySQL.
+    if ! { $sudo apt-get -qq update &&
+        $sudo env DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-remove --no-install-recommends "$@" >/dev/null; }; then
+        echo "Could not install them. Have root install them, or use a machine with no MySQL packages, which conflict." >&2
+        return 1
     fi
 }
 
@@ -89,7 +99,7 @@ need_java() {
 }
 
 need_linters() {
-    system_packages shellcheck shellcheck
+    system_packages 'git shellcheck' shellcheck
     conda_packages linters ruff
 }
 
@@ -100,13 +110,21 @@ need_demo_server() {
 
 need_test_servers() {
     system_packages 'mariadb-server mariadb-client mariadb-backup python3 age zstd lz4 xz-utils bzip2 time prometheus mydumper
-        clickhouse-server clickhouse-client xvfb xauth libgtk-3-0 libxtst6 fonts-dejavu-core
-        systemd openssl fakeroot asciidoctor git' \
+        xvfb xauth libgtk-3-0 libxtst6 fonts-dejavu-core
+        systemd openssl fakeroot asciidoctor' \
         'mariadb@10.11 python age zstd lz4 xz coreutils gnu-time prometheus mydumper openssl asciidoctor'
+    need_clickhouse
     conda_packages mysql-8.4 mysql-server=8.4 mysql-client=8.4
     conda_packages minio minio-server minio-client rclone
     go_program fake-gcs-server github.com/fsouza/fake-gcs-server@v1.56.1
     go_program toxiproxy-server github.com/Shopify/toxiproxy/v2/cmd/server@v2.11.0
+}
+
+# Homebrew has no formula for it, and not every release of Debian has a package.
+need_clickhouse() {
+    command -v clickhouse-server >/dev/null || system_packages 'clickhouse-server clickhouse-client' '' || true
+    command -v clickhouse-server >/dev/null ||
+        echo "ExportIT will fail until you put clickhouse-server and clickhouse-client on the PATH." >&2
 }
 
 need_other_versions() {
