@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -81,19 +80,7 @@ final class CheckCommand extends Subcommand<Check.Result> {
 
     @Override
     Optional<Failure> verdict(Check.Result result) {
-        if (result.ok()) {
-            return Optional.empty();
-        }
-        boolean several =
-                result.findings().stream().map(Check.Finding::series).distinct().count() > 1;
-        String problems = result.findings().stream()
-                .filter(finding -> finding.problem() != null)
-                .map(finding -> (several ? finding.series() + ": " : "") + finding.problem())
-                .collect(Collectors.joining("\n"));
-        return Optional.of(Failure.damaged(
-                problems,
-                "Find out why that job fails or has stopped."
-                        + (several ? " To watch one series alone, add --series." : "")));
+        return result.verdict();
     }
 
     @Override

@@ -104,15 +104,7 @@ final class PruneCommand extends Subcommand<Prune.Result> {
 
     @Override
     Optional<Failure> verdict(Prune.Result result) {
-        return result.backups().stream()
-                .filter(backup -> backup.action() == Prune.Action.FAILED)
-                .findFirst()
-                .map(first -> Failure.failed(
-                        "Could not delete %s. %s"
-                                .formatted(
-                                        Units.count(result.count(Prune.Action.FAILED), "backup"),
-                                        first.reasons().get(0)),
-                        "Prune with an account that may delete, once any lock on the objects has run out."));
+        return result.verdict();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.lifeboat.core.config;
 
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -28,6 +29,13 @@ public final class Environment {
             }
         }
         return settings;
+    }
+
+    /** Where Lifeboat keeps what must outlast a run, if the environment names a place. */
+    public static Optional<Path> stateFolder(Map<String, String> environment) {
+        return variable(environment, "XDG_STATE_HOME")
+                .or(() -> variable(environment, "HOME").map(home -> home + "/.local/state"))
+                .map(state -> Path.of(state, "lifeboat"));
     }
 
     /** An empty variable counts as unset. */

@@ -20,6 +20,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Tells a monitoring system whether the newest backup of each series is recent, present and proven. */
@@ -62,7 +63,22 @@ public final class Check {
             Duration limit,
             @Nullable String problem) {}
 
-    public record Result(boolean ok, List<Finding> findings) {}
+    public record Result(boolean ok, List<Finding> findings) {
+        public Optional<Failure> verdict() {
+            if (ok) {
+                return Optional.empty();
+            }
+            boolean several = findings.stream().map(Finding::series).distinct().count() > 1;
+            String problems = findings.stream()
+                    .filter(finding -> finding.problem() != null)
+                    .map(finding -> (several ? finding.series() + ": " : "") + finding.problem())
+                    .collect(Collectors.joining("\n"));
+            return Optional.of(Failure.damaged(
+                    problems,
+                    "Find out why that job fails or has stopped."
+                            + (several ? " To watch one series alone, add --series." : "")));
+        }
+    }
 
     private final Repository repository;
     private final List<BackupEntry> listing;

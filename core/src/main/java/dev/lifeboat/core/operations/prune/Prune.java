@@ -5,6 +5,7 @@ import dev.lifeboat.core.binlog.Segment;
 import dev.lifeboat.core.config.Retention;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.operations.prune.RetentionPlan.Peers;
 import dev.lifeboat.core.repository.BackupCopier;
 import dev.lifeboat.core.repository.BackupEntry;
@@ -24,6 +25,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -77,6 +79,18 @@ public final class Prune {
             return backups.stream()
                     .filter(decision -> decision.action() == action)
                     .count();
+        }
+
+        public Optional<Failure> verdict() {
+        return backups.stream()
+                .filter(backup -> backup.action() == Action.FAILED)
+                .findFirst()
+                .map(first -> Failure.failed(
+                        "Could not delete %s. %s"
+                                .formatted(
+                                        Units.count(count(Action.FAILED), "backup"),
+                                        first.reasons().get(0)),
+                        "Prune with an account that may delete, once any lock on the objects has run out."));
         }
     }
 
