@@ -15,7 +15,7 @@ final class CsvMixin {
     @Option(
             names = {"--delimiter", "--fields-terminated-by"},
             paramLabel = "TEXT",
-            order = 700,
+            order = 250,
             description = "What separates fields, such as ';' or tab. Default: found from the header.")
     @Nullable
     String delimiter;
@@ -23,7 +23,7 @@ final class CsvMixin {
     @Option(
             names = {"--quote", "--fields-enclosed-by", "--fields-optionally-enclosed-by"},
             paramLabel = "CHAR",
-            order = 701,
+            order = 251,
             description = "What encloses a field, or none. Default: \" in CSV.")
     @Nullable
     String quote;
@@ -31,7 +31,7 @@ final class CsvMixin {
     @Option(
             names = {"--escape", "--fields-escaped-by"},
             paramLabel = "CHAR",
-            order = 702,
+            order = 252,
             description = "What escapes a character as in LOAD DATA, or none. Default: none in CSV.")
     @Nullable
     String escape;
@@ -39,7 +39,7 @@ final class CsvMixin {
     @Option(
             names = "--lines-terminated-by",
             paramLabel = "TEXT",
-            order = 703,
+            order = 253,
             description = "What ends a row in a --tab folder. Default: \\n.")
     @Nullable
     String lineEnd;
@@ -47,7 +47,7 @@ final class CsvMixin {
     @Option(
             names = "--encoding",
             paramLabel = "NAME",
-            order = 704,
+            order = 254,
             description = "The encoding of the rows. Default: found from a CSV file; binary in a --tab folder.")
     @Nullable
     String encoding;
@@ -55,7 +55,7 @@ final class CsvMixin {
     @Option(
             names = "--header",
             negatable = true,
-            order = 705,
+            order = 255,
             description = "Whether a line names the columns. Default: found from the file.")
     @Nullable
     Boolean header;
@@ -64,14 +64,14 @@ final class CsvMixin {
             names = "--columns",
             paramLabel = "NAME",
             split = ",",
-            order = 706,
+            order = 256,
             description = "The column of each field, or - to skip one.")
     List<String> columns = new ArrayList<>();
 
     @Option(
             names = "--skip-lines",
             paramLabel = "N",
-            order = 707,
+            order = 257,
             description = "Lines above the header. Default: found from the file.")
     @Nullable
     Integer skipLines;
@@ -79,7 +79,7 @@ final class CsvMixin {
     @Option(
             names = "--footer-rows",
             paramLabel = "N",
-            order = 708,
+            order = 258,
             description = "Rows at the end to leave out, such as totals.")
     @Nullable
     Integer footerRows;
@@ -87,7 +87,7 @@ final class CsvMixin {
     @Option(
             names = "--null",
             paramLabel = "TEXT",
-            order = 709,
+            order = 259,
             description = "The spelling of NULL. Default: \\N or NULL, or else an empty field.")
     @Nullable
     String nullText;
@@ -95,21 +95,21 @@ final class CsvMixin {
     @Option(
             names = "--decimal",
             paramLabel = "point|comma",
-            order = 710,
+            order = 260,
             description = "The decimal mark. Default: found from the numbers.")
     CsvOptions.@Nullable DecimalMark decimalMark;
 
     @Option(
             names = "--date-order",
             paramLabel = "dmy|mdy|ymd",
-            order = 711,
+            order = 261,
             description = "How to read 01/02/2024. Default: found from the dates.")
     CsvOptions.@Nullable DateOrder dateOrder;
 
     @Option(
             names = "--century-start",
             paramLabel = "YEAR",
-            order = 712,
+            order = 262,
             description = "The earliest year that two digits may mean.")
     @Nullable
     Integer centuryStart;
@@ -117,14 +117,14 @@ final class CsvMixin {
     @Option(
             names = "--time-zone",
             paramLabel = "ZONE",
-            order = 713,
+            order = 263,
             description = "The zone of the file's times, such as Europe/Berlin. Default: UTC.")
     @Nullable
     String timeZone;
 
     @Option(
             names = "--no-foreign-key-checks",
-            order = 714,
+            order = 264,
             description = "Load CSV rows whose parents are not there yet.")
     boolean noForeignKeyChecks;
 

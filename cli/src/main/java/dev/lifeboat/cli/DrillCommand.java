@@ -44,6 +44,7 @@ final class DrillCommand extends Subcommand<Drill.Result> {
     @Option(
             names = "--server-option",
             paramLabel = "OPTION",
+            parameterConsumer = PassedOn.class,
             description = "For the server, as in --server-option=--innodb-buffer-pool-size=4G. Repeatable.")
     @Nullable
     List<String> serverOptions;
@@ -51,6 +52,7 @@ final class DrillCommand extends Subcommand<Drill.Result> {
     @Option(
             names = "--prepare-option",
             paramLabel = "OPTION",
+            parameterConsumer = PassedOn.class,
             description = "For the program that prepares a physical backup. Repeatable.")
     List<String> prepareOptions = new ArrayList<>();
 

@@ -5,7 +5,6 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.operations.Export;
 import java.io.PrintWriter;
-import java.nio.file.Path;
 import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -70,7 +69,7 @@ final class ExportCommand extends Subcommand<Export.Result> {
                         format,
                         new CsvStyle(nullText, guardFormulas),
                         users,
-                        folder.equals(STANDARD_OUTPUT) ? Optional.empty() : Optional.of(Path.of(folder)),
+                        folder.equals(STANDARD_OUTPUT) ? Optional.empty() : Optional.of(RootCommand.path(folder)),
                         standardOutput()),
                 job);
     }

@@ -1,6 +1,7 @@
 package dev.lifeboat.cli;
 
 import dev.lifeboat.cli.output.TextTable;
+import dev.lifeboat.core.config.Setting;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.operations.BackupSummary;
@@ -34,7 +35,10 @@ final class ListCommand extends Subcommand<List<BackupSummary>> {
     @Override
     void print(List<BackupSummary> backups, PrintWriter out) {
         if (backups.isEmpty()) {
-            out.println("No backups.");
+            out.printf(
+                    "No backups%s in %s. If you expected some, check the whole location: folders below it are not searched.%n",
+                    series.series == null ? "" : " of the series " + series.series,
+                    repository.settings().get(Setting.LOCATION).orElseThrow());
             return;
         }
         TextTable table = new TextTable(

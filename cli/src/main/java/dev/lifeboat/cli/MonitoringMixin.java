@@ -1,7 +1,6 @@
 package dev.lifeboat.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lifeboat.cli.output.Json;
 import dev.lifeboat.core.config.SecretSource;
 import dev.lifeboat.core.config.Setting;
@@ -13,9 +12,6 @@ import dev.lifeboat.core.operations.monitoring.Gauge;
 import dev.lifeboat.core.operations.monitoring.MetricsFile;
 import dev.lifeboat.core.operations.monitoring.Run;
 import dev.lifeboat.core.operations.monitoring.Webhook;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -88,7 +84,7 @@ final class MonitoringMixin extends SharedOptions {
         }
         file.ifPresent(path -> warnOnFailure(job, () -> MetricsFile.update(path, run, all, job.uncancellable())));
         if (hook != null) {
-            warnOnFailure(job, () -> hook.post(message(run, outcome, result), job));
+            warnOnFailure(job, () -> hook.post(WebhookMessage.of(run, outcome, result), job));
         }
     }
 
@@ -104,36 +100,6 @@ final class MonitoringMixin extends SharedOptions {
                 job.clock().instant(),
                 outcome.exitCode(),
                 outcome.omissions().size());
-    }
-
-    private static String message(Run run, Outcome<?> outcome, JsonNode result) {
-        Failure failure = outcome.failure();
-        String status = switch (run.exitCode()) {
-            case ExitCode.OK -> "success";
-            case ExitCode.INEXACT -> "inexact";
-            default -> "failure";
-        };
-        String host = hostName();
-        String subject = "lifeboat " + run.command() + (run.profile().isEmpty() ? "" : " --profile " + run.profile());
-        ObjectNode message = (ObjectNode) Json.tree(run);
-        message.put("status", status).put("host", host).set("result", result);
-        // Chat services show this field and ignore the others.
-        message.put(
-                "text",
-                "%s on %s: %s.%s".formatted(subject, host, status, failure == null ? "" : " " + failure.problem()));
-        message.remove("omissions");
-        return Json.outcome(message, outcome.omissions(), failure, run.exitCode());
-    }
-
-    private static String hostName() {
-        try {
-            Path kernel = Path.of("/proc/sys/kernel/hostname");
-            return Files.exists(kernel)
-                    ? Files.readAllLines(kernel).get(0)
-                    : InetAddress.getLocalHost().getHostName();
-        } catch (IOException e) {
-            return "an unknown host";
-        }
     }
 
     private static void warnOnFailure(Job job, Runnable report) {

@@ -54,7 +54,7 @@ final class RestoreCommand extends Subcommand<Recovery.Result> {
     @Option(
             names = "--datadir",
             paramLabel = "DIR",
-            order = 330,
+            order = 230,
             description = "Restore into a new data directory instead of a running server.")
     @Nullable
     Path datadir;
@@ -62,7 +62,7 @@ final class RestoreCommand extends Subcommand<Recovery.Result> {
     @Option(
             names = "--until",
             paramLabel = "TIME|GTID",
-            order = 329,
+            order = 229,
             description =
                     "Then replay archived binary logs: to just before a time with its zone or a GTID, or to the end.")
     @Nullable
@@ -71,8 +71,8 @@ final class RestoreCommand extends Subcommand<Recovery.Result> {
     @Option(
             names = "--prepare-option",
             paramLabel = "OPTION",
-            parameterConsumer = PhysicalMixin.PassedOn.class,
-            order = 331,
+            parameterConsumer = PassedOn.class,
+            order = 231,
             description = "Physical: pass this on to xtrabackup or mariabackup --prepare.")
     List<String> prepareOptions = new ArrayList<>();
 

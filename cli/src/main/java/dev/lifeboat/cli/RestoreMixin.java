@@ -3,7 +3,6 @@ package dev.lifeboat.cli;
 import dev.lifeboat.core.config.Environment;
 import dev.lifeboat.core.restore.RestoreOptions;
 import dev.lifeboat.core.restore.tuning.TuningLevel;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Option;
@@ -13,68 +12,68 @@ final class RestoreMixin {
     @Option(
             names = "--rename",
             paramLabel = "OLD=NEW",
-            order = 310,
-            description = "A new name for a schema (shop=shop_copy) or a table (shop.orders=shop.orders_old).")
+            order = 210,
+            description = "A new name for a schema, as in shop=shop_copy, or for a table: shop.orders=shop.orders_old.")
     List<String> renames = new ArrayList<>();
 
     @Option(
             names = "--overwrite",
-            order = 311,
+            order = 211,
             description = "Replace what exists, once its replacement is fully loaded.")
     boolean overwrite;
 
     @Option(
             names = "--drop-first",
-            order = 312,
+            order = 212,
             description = "Replace what exists without room for both: verify the source, drop, then load.")
     boolean dropFirst;
 
-    @Option(names = "--resume", order = 313, description = "Carry on with an interrupted restore.")
+    @Option(names = "--resume", order = 213, description = "Carry on with an interrupted restore.")
     boolean resume;
 
-    @Option(names = "--dry-run", order = 314, description = "Print the plan, and change nothing.")
+    @Option(names = "--dry-run", order = 214, description = "Print the plan, and change nothing.")
     boolean dryRun;
 
     @Option(
             names = "--verify",
-            order = 315,
+            order = 215,
             description = "Read the tables back, and compare them with the backup's digests.")
     boolean verify;
 
     @Option(
             names = "--tuning",
             paramLabel = "LEVEL",
-            order = 316,
+            order = 216,
             description = "none, session, auto or max. Default: auto.")
     TuningLevel tuning = TuningLevel.AUTO;
 
     @Option(
             names = "--binlog",
             paramLabel = "on|off",
-            order = 317,
+            order = 217,
             description = "Whether the restore is logged. Default: on, unless the server is empty and alone.")
     RestoreOptions.Binlog binlog = RestoreOptions.Binlog.AUTO;
 
-    @Option(names = "--users", order = 318, description = "Also restore accounts and grants.")
+    @Option(names = "--users", order = 218, description = "Also restore accounts and grants.")
     boolean users;
 
     @Option(
             names = "--definer",
             paramLabel = "keep|current",
-            order = 319,
+            order = 219,
             description = "Whose privileges stored code runs with. Default: keep.")
     RestoreOptions.Definer definer = RestoreOptions.Definer.KEEP;
 
     @Option(
             names = "--events",
             paramLabel = "keep|disable",
-            order = 320,
+            order = 220,
             description = "The state in which events arrive. Default: keep.")
     RestoreOptions.Events events = RestoreOptions.Events.KEEP;
 
     @Option(
             names = "--set-gtid-purged",
-            order = 321,
+            order = 221,
             description = "Give the server the source's GTID set, to seed a replica.")
     boolean setGtidPurged;
 
@@ -82,7 +81,7 @@ final class RestoreMixin {
             names = "--server-memory",
             paramLabel = "SIZE",
             converter = SizeConverter.class,
-            order = 322,
+            order = 222,
             description = "The memory of a server on another machine, so that its buffer pool can grow.")
     long serverMemory;
 
@@ -102,9 +101,7 @@ final class RestoreMixin {
                 .events(events)
                 .setGtidPurged(setGtidPurged)
                 .serverMemory(serverMemory);
-        Environment.variable(host.environment(), "XDG_STATE_HOME")
-                .or(() -> Environment.variable(host.environment(), "HOME").map(home -> home + "/.local/state"))
-                .ifPresent(state -> options.stateFolder(Path.of(state, "lifeboat")));
+        Environment.stateFolder(host.environment()).ifPresent(options::stateFolder);
         return options;
     }
 }

@@ -4,6 +4,7 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Units;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -110,6 +111,7 @@ final class RootCommand {
                 .setUsageHelpLongOptionsMaxWidth(28)
                 .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF))
                 .registerConverter(Duration.class, text -> convert(text, Units::parseDuration))
+                .registerConverter(Path.class, text -> convert(text, RootCommand::path))
                 .setParameterExceptionHandler(new UsageErrors(host))
                 .setOut(new PrintWriter(host.out(), false, StandardCharsets.UTF_8))
                 .setErr(new PrintWriter(host.err(), true, StandardCharsets.UTF_8));
@@ -125,6 +127,14 @@ final class RootCommand {
             invalid.initCause(failure);
             throw invalid;
         }
+    }
+
+    /** An empty path would mean the current folder, and is nearly always a variable that was never set. */
+    static Path path(String text) {
+        if (text.isEmpty()) {
+            throw Failure.usage("The path is empty.", "If it comes from a variable, set that.");
+        }
+        return Path.of(text);
     }
 
     Host host() {

@@ -4,9 +4,14 @@ import dev.lifeboat.cli.output.Json;
 import dev.lifeboat.cli.output.Text;
 import dev.lifeboat.core.job.Failure;
 import java.io.PrintWriter;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
+import java.util.function.ToIntFunction;
 import java.util.regex.Pattern;
 import picocli.CommandLine;
+import picocli.CommandLine.MissingParameterException;
+import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
@@ -30,10 +35,7 @@ final class UsageErrors implements CommandLine.IParameterExceptionHandler {
         List<String> words = List.of(args);
         String help = "Run '%s --help' to see what it takes."
                 .formatted(command.getCommandSpec().qualifiedName());
-        Failure failure = error instanceof UnmatchedArgumentException unmatched
-                        && !unmatched.getUnmatched().isEmpty()
-                ? unmatched(unmatched, words, help)
-                : Failure.usage(withoutSecrets(String.valueOf(error.getMessage()), words), help);
+        Failure failure = explain(error, words, help);
         int exitCode = command.getCommandSpec().exitCodeOnInvalidInput();
         host.err().print(Text.failure(failure, false));
         if (new Arguments(words).has("--json")) {
@@ -42,6 +44,21 @@ final class UsageErrors implements CommandLine.IParameterExceptionHandler {
             out.flush();
         }
         return exitCode;
+    }
+
+    private static Failure explain(ParameterException error, List<String> words, String help) {
+        if (error instanceof UnmatchedArgumentException unmatched && !unmatched.getUnmatched().isEmpty()) {
+            return unmatched(unmatched, words, help);
+        }
+        if (error instanceof MissingParameterException missing
+                && !missing.getMissing().isEmpty()
+                && missing.getMissing().stream().allMatch(ArgSpec::isPositional)) {
+            ArgSpec first = missing.getMissing().get(0);
+            return Failure.usage(
+                    "%s is missing.".formatted(first.paramLabel()),
+                    "%s: %s %s".formatted(first.paramLabel(), String.join(" ", first.description()), help));
+        }
+        return Failure.usage(withoutSecrets(String.valueOf(error.getMessage()), words), help);
     }
 
     private static Failure unmatched(UnmatchedArgumentException error, List<String> words, String help) {
@@ -56,15 +73,31 @@ final class UsageErrors implements CommandLine.IParameterExceptionHandler {
                     "Write a password with no space before it, as -pSECRET or --password=SECRET. " + help);
         }
         if (word.startsWith("-")) {
-            return Failure.usage("Unknown option '%s'.".formatted(optionName(word)), suggestion(error) + help);
+            return Failure.usage("Unknown option '%s'.".formatted(optionName(word)), suggestion(closest(word, error.getSuggestions())) + help);
         }
         return error.getCommandLine().getSubcommands().isEmpty()
-                ? Failure.usage("Unexpected argument '%s'.".formatted(word), help)
-                : Failure.usage("Unknown command '%s'.".formatted(word), suggestion(error) + help);
+                ? Failure.usage("Unexpected argument '%s'.".formatted(word), forgottenOption(error.getCommandLine(), words) + help)
+                : Failure.usage("Unknown command '%s'.".formatted(word), suggestion(error.getSuggestions()) + help);
     }
 
-    private static String suggestion(UnmatchedArgumentException error) {
-        List<String> similar = error.getSuggestions();
+    /** Other programs take a bucket or a schema as a bare word. */
+    private static String forgottenOption(CommandLine command, List<String> words) {
+        Set<String> options = command.getCommandSpec().optionsMap().keySet();
+        if (options.contains("-r") && words.stream().noneMatch(word -> word.matches("-r.*|--repo(=.*)?"))
+                && words.stream().anyMatch(word -> word.matches("(s3://|gs://|[./]).*"))) {
+            return "A repository goes after -r. ";
+        }
+        return options.contains("--database") ? "A schema goes after --database, and a table after --table. " : "";
+    }
+
+    /** picocli offers every option that starts with the same two letters: --drop-first for --dryrun. */
+    private static List<String> closest(String word, List<String> options) {
+        ToIntFunction<String> shared = option -> Arrays.mismatch(word.toCharArray(), option.toCharArray());
+        int most = options.stream().mapToInt(shared).max().orElse(0);
+        return options.stream().filter(option -> shared.applyAsInt(option) == most).toList();
+    }
+
+    private static String suggestion(List<String> similar) {
         return similar.isEmpty()
                 ? ""
                 : "Did you mean %s? ".formatted(String.join(" or ", similar.subList(0, Math.min(3, similar.size()))));

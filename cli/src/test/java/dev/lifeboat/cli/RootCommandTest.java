@@ -3,10 +3,15 @@ package dev.lifeboat.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.ParseResult;
 
 class RootCommandTest {
     private final TestHost host = new TestHost();
@@ -42,6 +47,57 @@ class RootCommandTest {
     void mistypedPasswordIsNotRepeated(String line) {
         assertThat(host.run(line.split(" "))).isEqualTo(2);
         assertThat(host.err()).startsWith("Error: ").doesNotContain("hunter2");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "backup --backup-option",
+                "restore latest --prepare-option",
+                "drill --prepare-option",
+                "drill --server-option"
+            })
+    void anotherProgramsOptionMayBeSpelledLikeOurs(String line) {
+        ParseResult parsed = RootCommand.wholeModel(Host.system())
+                .parseArgs((line + "=--parallel=2").split(" "))
+                .subcommand();
+        List<String> passedOn = parsed.commandSpec()
+                .findOption(line.substring(line.indexOf("--")))
+                .getValue();
+        assertThat(passedOn).containsExactly("--parallel=2");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            textBlock = """
+                    restore                     | A backup's name, or latest.
+                    restore latest --dryrun     | Did you mean --dry-run?
+                    list s3://bucket/db1        | A repository goes after -r.
+                    restore ./backups latest    | A repository goes after -r.
+                    backup -r ./backups shop    | A schema goes after --database
+                    restore latest --datadir=   | The path is empty.
+                    """)
+    void aSlipIsAnsweredWithWhatToType(String line, String answer) {
+        assertThat(host.run(line.split(" "))).isEqualTo(2);
+        assertThat(host.err()).contains(answer);
+    }
+
+    @Test
+    void anEmptyListSaysWhereItLooked(@TempDir Path folder) {
+        assertThat(host.run("list", "-r", folder.toString())).isZero();
+        assertThat(host.out()).contains("No backups in " + folder);
+    }
+
+    @Test
+    void helpDoesNotShuffleGroupsOfOptionsTogether() {
+        RootCommand.wholeModel(Host.system())
+                .getSubcommands()
+                .forEach((name, command) -> assertThat(command.getCommandSpec().options().stream()
+                                .map(OptionSpec::order)
+                                .filter(order -> order >= 0))
+                        .as(name)
+                        .doesNotHaveDuplicates());
     }
 
     @Test
