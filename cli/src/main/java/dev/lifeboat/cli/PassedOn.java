@@ -19,7 +19,7 @@ final class PassedOn implements IParameterConsumer {
             throw new ParameterException(command.commandLine(), "An option to pass on is missing.");
         }
         List<String> before = Objects.requireNonNullElse(option.getValue(), List.of());
-        option.setValue(Stream.concat(before.stream(), Stream.of(args.pop()))
-                .collect(Collectors.toCollection(ArrayList::new)));
+        option.setValue(
+                Stream.concat(before.stream(), Stream.of(args.pop())).collect(Collectors.toCollection(ArrayList::new)));
     }
 }

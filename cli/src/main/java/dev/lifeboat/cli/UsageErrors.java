@@ -47,7 +47,8 @@ final class UsageErrors implements CommandLine.IParameterExceptionHandler {
     }
 
     private static Failure explain(ParameterException error, List<String> words, String help) {
-        if (error instanceof UnmatchedArgumentException unmatched && !unmatched.getUnmatched().isEmpty()) {
+        if (error instanceof UnmatchedArgumentException unmatched
+                && !unmatched.getUnmatched().isEmpty()) {
             return unmatched(unmatched, words, help);
         }
         if (error instanceof MissingParameterException missing
@@ -73,17 +74,22 @@ final class UsageErrors implements CommandLine.IParameterExceptionHandler {
                     "Write a password with no space before it, as -pSECRET or --password=SECRET. " + help);
         }
         if (word.startsWith("-")) {
-            return Failure.usage("Unknown option '%s'.".formatted(optionName(word)), suggestion(closest(word, error.getSuggestions())) + help);
+            return Failure.usage(
+                    "Unknown option '%s'.".formatted(optionName(word)),
+                    suggestion(closest(word, error.getSuggestions())) + help);
         }
         return error.getCommandLine().getSubcommands().isEmpty()
-                ? Failure.usage("Unexpected argument '%s'.".formatted(word), forgottenOption(error.getCommandLine(), words) + help)
+                ? Failure.usage(
+                        "Unexpected argument '%s'.".formatted(word),
+                        forgottenOption(error.getCommandLine(), words) + help)
                 : Failure.usage("Unknown command '%s'.".formatted(word), suggestion(error.getSuggestions()) + help);
     }
 
     /** Other programs take a bucket or a schema as a bare word. */
     private static String forgottenOption(CommandLine command, List<String> words) {
         Set<String> options = command.getCommandSpec().optionsMap().keySet();
-        if (options.contains("-r") && words.stream().noneMatch(word -> word.matches("-r.*|--repo(=.*)?"))
+        if (options.contains("-r")
+                && words.stream().noneMatch(word -> word.matches("-r.*|--repo(=.*)?"))
                 && words.stream().anyMatch(word -> word.matches("(s3://|gs://|[./]).*"))) {
             return "A repository goes after -r. ";
         }
@@ -94,7 +100,9 @@ final class UsageErrors implements CommandLine.IParameterExceptionHandler {
     private static List<String> closest(String word, List<String> options) {
         ToIntFunction<String> shared = option -> Arrays.mismatch(word.toCharArray(), option.toCharArray());
         int most = options.stream().mapToInt(shared).max().orElse(0);
-        return options.stream().filter(option -> shared.applyAsInt(option) == most).toList();
+        return options.stream()
+                .filter(option -> shared.applyAsInt(option) == most)
+                .toList();
     }
 
     private static String suggestion(List<String> similar) {

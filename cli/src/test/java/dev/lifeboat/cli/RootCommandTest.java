@@ -68,9 +68,7 @@ class RootCommandTest {
     }
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            textBlock = """
+    @CsvSource(delimiter = '|', textBlock = """
                     restore                     | A backup's name, or latest.
                     restore latest --dryrun     | Did you mean --dry-run?
                     list s3://bucket/db1        | A repository goes after -r.

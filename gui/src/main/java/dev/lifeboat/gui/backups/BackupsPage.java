@@ -127,8 +127,9 @@ public final class BackupsPage implements Page {
                     view.setCenter(found.isEmpty() ? nothingIn(repository) : browser);
                     backups.show(found);
                 },
-                failure ->
-                        view.setCenter(Ui.stack(new Banner("listing-failure").show(failure), settingsOf(repository))));
+                failure -> view.setCenter(Ui.stack(
+                        new Banner("listing-failure").show(failure),
+                        Ui.row(Ui.button("list-again", "_Try again", this::list), settingsOf(repository)))));
     }
 
     private Node nothingIn(Connection repository) {
@@ -175,9 +176,10 @@ public final class BackupsPage implements Page {
         result.verdict().ifPresent(damage -> {
             throw damage;
         });
-        return new Outcome(
+        Outcome whole = new Outcome(
                 "%s is whole.".formatted(name),
                 "All of its %s (%s) match their checksums."
                         .formatted(Units.count(result.objects(), "object"), Units.size(result.storedBytes())));
+        return result.decoded() ? whole : whole.and("It was not decrypted. Unlock it first to check that too.");
     }
 }

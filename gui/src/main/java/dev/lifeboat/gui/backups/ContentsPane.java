@@ -106,7 +106,8 @@ final class ContentsPane {
                 "unlock",
                 "Un_lock",
                 () -> complaint.guard(() -> {
-                    identity = Form.path(identityField);
+                    identity = Optional.of(Form.path(identityField)
+                            .orElseThrow(() -> Failure.usage("No identity file is given.", "Choose the file.")));
                     show(repository, backup);
                 }));
         view.getChildren()
@@ -128,10 +129,8 @@ final class ContentsPane {
         } else if (backup.kind() == Manifest.Kind.PHYSICAL) {
             explain(
                     "A whole server's files",
-                    "%s holds %s. It becomes a data directory to start a server on."
-                            .formatted(
-                                    backup.name(),
-                                    Units.count(opened.backup().files().size(), "file")),
+                    "This backup holds %s. It becomes a data directory to start a server on."
+                            .formatted(Units.count(opened.backup().files().size(), "file")),
                     restoreButton(
                             "_Restore to a data directory…", () -> DatadirForm.page(workspace, repository, backup)));
         } else {

@@ -32,7 +32,7 @@ final class ContentsTable {
 
     ContentsTable() {
         Ui.column(table, "Schema or table", 620, ContentRow::name).setCellFactory(unused -> new TickCell());
-        Ui.figures(table, "Rows", 150, row -> String.format(Locale.ROOT, "%,d", row.rows()));
+        Ui.figures(table, "Rows", 150, row -> Ui.number(row.rows()));
         Ui.figures(table, "Size", 130, row -> Units.size(row.bytes()));
         table.getColumns().forEach(column -> column.setSortable(false));
         table.setPlaceholder(Ui.muted("No table has such a name in this backup. An earlier one may hold it."));

@@ -3,6 +3,7 @@ package dev.lifeboat.gui.common;
 import atlantafx.base.theme.Styles;
 import dev.lifeboat.core.job.Units;
 import java.util.Comparator;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import javafx.beans.property.ReadOnlyObjectWrapper;
@@ -168,6 +169,10 @@ public final class Ui {
         TableColumn<T, T> column = column(table, title, width, text);
         column.getStyleClass().add("figures");
         return column;
+    }
+
+    public static String number(long value) {
+        return String.format(Locale.ROOT, "%,d", value);
     }
 
     /** A server setting's value, with a number of bytes made readable. */

@@ -39,7 +39,7 @@ public final class ServerChooser {
                         server.valueProperty()
                                 .map(chosen -> chosen.secret().isEmpty())
                                 .orElse(false),
-                        Form.row("Password", password, "")));
+                        Form.row("Password", password, "It is never saved. Leave it empty if ~/.my.cnf has it.")));
     }
 
     public void focus() {

@@ -81,7 +81,7 @@ final class JobDetails {
 
     private static String rows(Event.TableProgress table) {
         return table.totalRows() > table.rows()
-                ? String.format(Locale.ROOT, "%,d of %,d", table.rows(), table.totalRows())
-                : String.format(Locale.ROOT, "%,d", table.rows());
+                ? Ui.number(table.rows()) + " of " + Ui.number(table.totalRows())
+                : Ui.number(table.rows());
     }
 }

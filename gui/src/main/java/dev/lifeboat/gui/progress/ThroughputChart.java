@@ -10,8 +10,11 @@ import javafx.scene.chart.XYChart;
 /** The rate of the last few minutes, a point a second. */
 final class ThroughputChart {
     private static final int POINTS = 300;
+    private static final double SHORTEST_SPAN = 10;
+    private static final double TICKS = 5;
 
     private final XYChart.Series<Number, Number> series = new XYChart.Series<>();
+    private final NumberAxis seconds = new NumberAxis(0, SHORTEST_SPAN, SHORTEST_SPAN / TICKS);
     private final long started = System.nanoTime();
     private double lastSecond;
     private long lastBytes;
@@ -21,9 +24,7 @@ final class ThroughputChart {
     }
 
     Node view() {
-        NumberAxis seconds = new NumberAxis();
         NumberAxis rate = new NumberAxis();
-        seconds.setForceZeroInRange(false);
         seconds.setMinorTickVisible(false);
         rate.setMinorTickVisible(false);
         AreaChart<Number, Number> chart = Ui.named("Throughput over time", new AreaChart<>(seconds, rate));
@@ -33,7 +34,7 @@ final class ThroughputChart {
         chart.setMinHeight(110);
         chart.setPrefHeight(150);
         chart.getData().add(series);
-        return Ui.stack(Ui.row(Ui.heading("Throughput"), Ui.muted("MiB/s, by second")), chart);
+        return Ui.stack(Ui.row(Ui.heading("Throughput"), Ui.muted("MiB/s, against seconds since the start")), chart);
     }
 
     void sample(long bytes) {
@@ -43,8 +44,17 @@ final class ThroughputChart {
             if (series.getData().size() > POINTS) {
                 series.getData().remove(0);
             }
+            showFrom(series.getData().get(0).getXValue().doubleValue(), second);
             lastSecond = second;
             lastBytes = bytes;
         }
+    }
+
+    /** Left to itself, the axis crowds its labels with fractions of a second. */
+    private void showFrom(double first, double last) {
+        double span = Math.ceil((last - Math.floor(first)) / SHORTEST_SPAN) * SHORTEST_SPAN;
+        seconds.setLowerBound(Math.floor(first));
+        seconds.setUpperBound(Math.floor(first) + span);
+        seconds.setTickUnit(span / TICKS);
     }
 }

@@ -43,7 +43,7 @@ record BackupRequest(
     public Outcome run(Mode mode, Job job) {
         Recovery.Result result = recover(repository.repository(job), mode, false, job);
         Restore.Result restored = requireNonNull(result.logical());
-        return Request.withReplay(Request.outcome(requireNonNull(restored.report())), result);
+        return ResultText.withReplay(ResultText.outcome(requireNonNull(restored.report())), result);
     }
 
     @Override
@@ -67,7 +67,7 @@ record BackupRequest(
                 Optional.empty(),
                 choice.selection(),
                 new Recovery.ToServer(server.server(job)),
-                mode.options().renames(renames).verify(verify).build(),
+                mode.options(server).renames(renames).verify(verify).build(),
                 until.map(RecoveryTarget::parse),
                 Optional.empty(),
                 dryRun);

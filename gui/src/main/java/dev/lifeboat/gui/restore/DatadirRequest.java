@@ -72,7 +72,7 @@ record DatadirRequest(
                 "%s is ready to start.".formatted(done.datadir()),
                 "Give it to the server's user, and start %s with %s"
                         .formatted(done.serverVersion(), ShellWords.join(options)));
-        return Request.withReplay(outcome, result);
+        return ResultText.withReplay(outcome, result);
     }
 
     @Override

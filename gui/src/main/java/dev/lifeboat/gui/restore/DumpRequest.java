@@ -30,7 +30,7 @@ record DumpRequest(Path dump, Connection server, Optional<String> schema, Option
 
     @Override
     public Outcome run(Mode mode, Job job) {
-        return Request.outcome(Objects.requireNonNull(
+        return ResultText.outcome(Objects.requireNonNull(
                 Import.run(options(mode, job), mode::check, job).report()));
     }
 
@@ -48,6 +48,6 @@ record DumpRequest(Path dump, Connection server, Optional<String> schema, Option
         Destination destination =
                 new Destination(schema.stream().toList(), table.stream().toList(), List.of());
         return Import.Options.of(
-                dump, destination, server.server(job), mode.options().build());
+                dump, destination, server.server(job), mode.options(server).build());
     }
 }

@@ -29,7 +29,8 @@ final class PlanView {
         plan.refusal().ifPresent(refusal -> parts.add(new Banner("refusal").show(refusal)));
         List<String> cautions = Stream.concat(
                         plan.warnings().stream(),
-                        plan.omissions().stream().map(left -> "%s: %s".formatted(left.object(), left.reason())))
+                        plan.omissions().stream()
+                                .map(left -> "Left out or inexact: %s: %s".formatted(left.object(), left.reason())))
                 .toList();
         if (!cautions.isEmpty()) {
             parts.add(new Banner("cautions").show(Banner.Tone.CAUTION, "Before you start", bullets(cautions)));
@@ -37,7 +38,7 @@ final class PlanView {
         if (!plan.objects().isEmpty()) {
             parts.addAll(List.of(Ui.heading(counts(plan)), objects(plan)));
         }
-        preview.replay().ifPresent(replay -> parts.add(Ui.heading("Then replays " + Request.describe(replay))));
+        preview.replay().ifPresent(replay -> parts.add(Ui.heading("Then replays " + ResultText.describe(replay))));
         if (!plan.notes().isEmpty()) {
             parts.add(Ui.muted(bullets(plan.notes())));
         }
@@ -66,7 +67,7 @@ final class PlanView {
         Ui.column(table, "Action", 90, item -> verb(item.action()));
         Ui.column(table, "Kind", 90, item -> item.kind().noun());
         Ui.column(table, "Name on the target", 440, RestorePlan.Item::name);
-        Ui.figures(table, "Rows", 120, item -> item.rows() == 0 ? "" : String.format(Locale.ROOT, "%,d", item.rows()))
+        Ui.figures(table, "Rows", 120, item -> item.rows() == 0 ? "" : Ui.number(item.rows()))
                 .setComparator(Comparator.comparingLong(RestorePlan.Item::rows));
         Ui.figures(table, "Size", 100, item -> item.bytes() == 0 ? "" : Units.size(item.bytes()))
                 .setComparator(Comparator.comparingLong(RestorePlan.Item::bytes));

@@ -1,13 +1,12 @@
 package dev.lifeboat.gui.restore;
 
 import dev.lifeboat.core.binlog.ReplayPlan;
+import dev.lifeboat.core.config.Environment;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.job.Units;
-import dev.lifeboat.core.operations.Recovery;
 import dev.lifeboat.core.restore.RestoreOptions;
 import dev.lifeboat.core.restore.RestorePlan;
-import dev.lifeboat.core.restore.RestoreReport;
+import dev.lifeboat.gui.connections.Connection;
 import dev.lifeboat.gui.progress.Outcome;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,10 +50,12 @@ interface Request {
                     .map(item -> item.kind().noun() + " " + item.name());
         }
 
-        RestoreOptions.Builder options() {
-            return RestoreOptions.builder()
+        RestoreOptions.Builder options(Connection server) {
+            RestoreOptions.Builder options = RestoreOptions.builder()
                     .existing(overwrite ? RestoreOptions.Existing.OVERWRITE : RestoreOptions.Existing.REFUSE)
                     .resume(resume);
+            Environment.stateFolder(server.environment()).ifPresent(options::stateFolder);
+            return options;
         }
 
         List<String> arguments() {
@@ -71,39 +72,6 @@ interface Request {
 
     /** The plan, and what would then be replayed from the binary logs. */
     record Preview(RestorePlan plan, Optional<ReplayPlan.Summary> replay) {}
-
-    /** Such as {@code 12 transactions from the binary logs, the last at ...}. */
-    static String describe(ReplayPlan.Summary replay) {
-        return Units.count(replay.transactions(), "transaction") + " from the binary logs"
-                + (replay.lastCommit() == null ? "" : ", the last at " + UntilField.local(replay.lastCommit()));
-    }
-
-    static Outcome withReplay(Outcome outcome, Recovery.Result result) {
-        return result.replay() == null
-                ? outcome
-                : outcome.and("Then replayed %s.".formatted(describe(result.replay())));
-    }
-
-    /** What a restore into a running server has done. */
-    static Outcome outcome(RestoreReport report) {
-        String headline = "Restored %s with %s in %s."
-                .formatted(
-                        Units.count(report.tables(), "table"),
-                        Units.count(report.rows(), "row"),
-                        Units.duration(report.elapsed()));
-        List<String> tables = report.plan().objects().stream()
-                .filter(item -> item.kind() == RestorePlan.Kind.TABLE)
-                .map(RestorePlan.Item::name)
-                .toList();
-        String where = tables.size() == 1
-                ? "It is %s on %s. ".formatted(tables.get(0), report.plan().target())
-                : "";
-        String proof = report.verifiedTables() == 0
-                ? "The rows were not read back."
-                : "Verified: %s read back, and found to match the backup."
-                        .formatted(Units.count(report.verifiedTables(), "table"));
-        return new Outcome(headline, where + proof);
-    }
 
     /** What is restored, in a few words. */
     String subject();

@@ -37,7 +37,7 @@ public final class TargetForm {
         CheckBox verify = new CheckBox("Read the rows back and compare them with the backup");
         verify.setSelected(true);
         Node form = Ui.stack(
-                Ui.muted("From the backup %s in %s.".formatted(backup.name(), repository.name())),
+                Ui.muted("From the backup %s, in the repository %s.".formatted(backup.name(), repository.name())),
                 server.view(),
                 Form.row("Restore as", copy, ""),
                 Ui.shownWhen(copy.selectedProperty(), Form.row("", nameList(names), "")),

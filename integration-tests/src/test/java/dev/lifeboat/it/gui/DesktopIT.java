@@ -188,7 +188,7 @@ class DesktopIT {
                         .contains(String.valueOf(link.port()))
                         .containsIgnoringCase("check");
                 link.proxy().enable();
-                app.click("refresh").waitFor("backups", "monday");
+                app.click("list-again").waitFor("backups", "monday");
             }
         }
     }
@@ -240,8 +240,10 @@ class DesktopIT {
                 Command.of("age-keygen", "-y", key).succeed().stdout().strip();
         Lifeboat.succeed("backup", folder, server, "--recipient", recipient);
         try (App app = App.with(home, folder, server, "root")) {
+            app.click("unlock").waitFor("contents-failure", "No identity file");
+            app.click("verify").waitFor("result", "not decrypted").click("done");
             app.type("identity", home.resolve("other")).click("unlock");
-            assertThat(app.text("contents-failure")).contains(recipient);
+            app.waitFor("contents-failure", recipient);
             app.type("identity", key)
                     .click("unlock")
                     .tick("shop.orders")

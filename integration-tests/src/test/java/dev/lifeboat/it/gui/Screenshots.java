@@ -5,6 +5,7 @@ import dev.lifeboat.core.dump.DumpOptions;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Secret;
 import dev.lifeboat.core.operations.Backup;
+import dev.lifeboat.core.operations.PhysicalBackup;
 import dev.lifeboat.core.repository.Recipient;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.server.ServerSettings;
@@ -27,6 +28,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.util.List;
+import java.util.Optional;
 import javafx.scene.control.Button;
 import javafx.scene.image.Image;
 import javax.imageio.ImageIO;
@@ -116,7 +118,7 @@ public final class Screenshots {
         Path local = Scratch.folder();
         RepositorySettings folder = RepositorySettings.of(local.toString());
         folder = folder.withTransfer(folder.transfer().withChunkSize(128 * 1024));
-        ServerSettings source = ServerSettings.tcp(Loopback.HOST, server.port(), "root", new Secret(""));
+        ServerSettings source = asRoot(server);
         DumpOptions dump = new DumpOptions(Selection.all(), 2, false, DumpOptions.DEFAULT_LOCK_WAIT, null);
         server.client("mysql", "--init-command=SET @scale=0.04")
                 .stdin(Tools.data("films.sql"))
@@ -143,9 +145,30 @@ public final class Screenshots {
                         new Job(event -> {}, Clock.offset(then, Duration.ofHours(9))));
             }
         }
+        aPhysicalBackup(folder);
         Servers.minio()
                 .mc("mirror", local, repo.location().replace("s3://", "test/"))
                 .succeed();
+    }
+
+    private static void aPhysicalBackup(RepositorySettings repository) {
+        try (DatabaseServer server = DatabaseServer.start(Product.MARIADB)) {
+            PhysicalBackup.run(
+                    new PhysicalBackup.Options(
+                            repository,
+                            asRoot(server),
+                            Optional.of("files"),
+                            Optional.of("weekly"),
+                            false,
+                            Optional.empty(),
+                            Optional.empty(),
+                            List.of()),
+                    new Job(event -> {}, Clock.offset(Clock.systemUTC(), Duration.ofDays(-4))));
+        }
+    }
+
+    private static ServerSettings asRoot(DatabaseServer server) {
+        return ServerSettings.tcp(Loopback.HOST, server.port(), "root", new Secret(""));
     }
 
     private static void take(App app, String name) throws IOException {

@@ -82,15 +82,15 @@ public final class Prune {
         }
 
         public Optional<Failure> verdict() {
-        return backups.stream()
-                .filter(backup -> backup.action() == Action.FAILED)
-                .findFirst()
-                .map(first -> Failure.failed(
-                        "Could not delete %s. %s"
-                                .formatted(
-                                        Units.count(count(Action.FAILED), "backup"),
-                                        first.reasons().get(0)),
-                        "Prune with an account that may delete, once any lock on the objects has run out."));
+            return backups.stream()
+                    .filter(backup -> backup.action() == Action.FAILED)
+                    .findFirst()
+                    .map(first -> Failure.failed(
+                            "Could not delete %s. %s"
+                                    .formatted(
+                                            Units.count(count(Action.FAILED), "backup"),
+                                            first.reasons().get(0)),
+                            "Prune with an account that may delete, once any lock on the objects has run out."));
         }
     }
 
