@@ -38,9 +38,12 @@ public record DumpOptions(
         return new DumpOptions(selection, defaultThreads(), false, DEFAULT_LOCK_WAIT, null);
     }
 
-    /** Each reader keeps a thread of the server busy too, so more than a few would crowd production out. */
+    /**
+     * Even on few cores, four readers cover one another's waits for the server's disk. Each keeps a thread of the server
+     * busy too, so more than a few would crowd production out.
+     */
     public static int defaultThreads() {
-        return Math.max(2, Math.min(Runtime.getRuntime().availableProcessors(), 8));
+        return Math.max(4, Math.min(Runtime.getRuntime().availableProcessors(), 8));
     }
 
     public DumpOptions withThreads(int count) {
