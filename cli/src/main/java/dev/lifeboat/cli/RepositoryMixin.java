@@ -137,7 +137,7 @@ final class RepositoryMixin extends SharedOptions {
             paramLabel = "SIZE",
             converter = SizeConverter.class,
             order = 503,
-            description = "Memory for buffers. Default: 280M.")
+            description = "Memory for buffers. Default: 270M.")
     @Nullable
     Long memory;
 

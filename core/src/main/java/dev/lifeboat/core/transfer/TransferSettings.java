@@ -19,7 +19,7 @@ public record TransferSettings(
     public static final int AUTOMATIC = 0;
     public static final int MAX_PARALLEL = 256;
     public static final TransferSettings DEFAULTS =
-            new TransferSettings(AUTOMATIC, 10 * Units.MIB, 280L * Units.MIB, 0, 12, Duration.ofSeconds(15));
+            new TransferSettings(AUTOMATIC, 10 * Units.MIB, 270L * Units.MIB, 0, 12, Duration.ofSeconds(15));
 
     public TransferSettings {
         if (parallel < 0 || parallel > MAX_PARALLEL) {
