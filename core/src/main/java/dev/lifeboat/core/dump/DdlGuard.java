@@ -7,6 +7,7 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -18,23 +19,30 @@ final class DdlGuard {
 
     private static final int MOST_SHARED_TABLES = 500;
 
-    private final Session session;
+    /** MariaDB searches all the locks of a transaction for each new one, so one connection takes quadratic time. */
+    private static final int TABLES_PER_HOLDER = 1000;
+
+    private static final int MOST_HOLDERS = 8;
+
+    private final Sessions sessions;
+    private final Duration patience;
+    private final List<Session> holders = new ArrayList<>();
     private final boolean wholeInstance;
     private volatile List<ObjectName> held = List.of();
 
-    private DdlGuard(Session session, boolean wholeInstance) {
-        this.session = session;
+    private DdlGuard(Sessions sessions, Duration patience, Session first, boolean wholeInstance) {
+        this.sessions = sessions;
+        this.patience = patience;
+        this.holders.add(first);
         this.wholeInstance = wholeInstance;
     }
 
     static DdlGuard open(Sessions sessions, Duration patience) {
-        Session session = sessions.open();
-        // Waiting here holds up nobody's reads or writes.
-        session.execute("SET lock_wait_timeout = " + Math.max(patience.toSeconds(), 1));
+        Session session = connect(sessions, patience);
         if (sessions.version().mysqlAtLeast(8, 0, 0)) {
             try {
                 session.execute("LOCK INSTANCE FOR BACKUP");
-                return new DdlGuard(session, true);
+                return new DdlGuard(sessions, patience, session, true);
             } catch (SqlError e) {
                 if (e.connectionLost() || e.lockConflict()) {
                     throw explain(e);
@@ -42,7 +50,7 @@ final class DdlGuard {
                 // Denied, or a managed server that does not offer it.
             }
         }
-        return new DdlGuard(session, false);
+        return new DdlGuard(sessions, patience, session, false);
     }
 
     /** Whether tables cannot be created either. */
@@ -53,10 +61,14 @@ final class DdlGuard {
     /** Protects these tables in place of any earlier ones. */
     synchronized void protect(List<ObjectName> tables) {
         if (!wholeInstance) {
-            session.execute("START TRANSACTION READ ONLY");
+            addHolders(Math.min(1 + (tables.size() - 1) / TABLES_PER_HOLDER, MOST_HOLDERS));
+            holders.forEach(holder -> holder.execute("START TRANSACTION READ ONLY"));
             held = tables;
             try {
-                touch(session, tables);
+                int count = holders.size();
+                for (int i = 0; i < count; i++) {
+                    touch(holders.get(i), tables.subList(tables.size() * i / count, tables.size() * (i + 1) / count));
+                }
             } catch (SqlError e) {
                 throw explain(e);
             }
@@ -89,10 +101,10 @@ final class DdlGuard {
         return held;
     }
 
-    /** Throws if the connection, and with it the protection, was lost. It also keeps firewalls from dropping it. */
+    /** Throws if a connection, and with it the protection, was lost. It also keeps firewalls from dropping it. */
     synchronized void confirm() {
         try {
-            session.execute("DO 0");
+            holders.forEach(holder -> holder.execute("DO 0"));
         } catch (SqlError e) {
             throw e.failure("keep table definitions from changing during the backup");
         }
@@ -115,6 +127,29 @@ final class DdlGuard {
                 }
             }
         }
+    }
+
+    /** Where connections run out, these are the ones to do without: the snapshot's locks need some too. */
+    private void addHolders(int wanted) {
+        try {
+            while (holders.size() < wanted) {
+                holders.add(connect(sessions, patience));
+            }
+        } catch (Failure e) {
+            if (e.kind() == Failure.Kind.CANCELLED) {
+                throw e;
+            }
+            while (holders.size() > 1) {
+                holders.remove(1).close();
+            }
+        }
+    }
+
+    private static Session connect(Sessions sessions, Duration patience) {
+        Session session = sessions.open();
+        // Waiting here holds up nobody's reads or writes.
+        session.execute("SET lock_wait_timeout = " + Math.max(patience.toSeconds(), 1));
+        return session;
     }
 
     private static Failure explain(SqlError error) {
