@@ -2,7 +2,6 @@ package dev.lifeboat.core.binlog;
 
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.server.Row;
-import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
 import java.time.Clock;
@@ -50,12 +49,8 @@ record ServerLog(NavigableMap<Long, String> files, Position head, Instant now, D
     }
 
     private static boolean isReplica(Session session) {
-        ServerVersion version = session.version();
-        String status = version.mariaDb()
-                ? "SHOW ALL SLAVES STATUS"
-                : version.mysqlAtLeast(8, 0, 22) ? "SHOW REPLICA STATUS" : "SHOW SLAVE STATUS";
         try {
-            return session.first(status).isPresent();
+            return session.first(session.version().showReplicaStatus()).isPresent();
         } catch (SqlError e) {
             if (!e.denied()) {
                 throw e;

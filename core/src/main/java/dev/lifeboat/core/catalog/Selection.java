@@ -161,6 +161,6 @@ public final class Selection {
     private static Failure noMatch(String option, String text, String place) {
         return Failure.usage(
                 "%s '%s' matches nothing in %s.".formatted(option, text, place),
-                "Check the spelling and the case of the name.");
+                "Check the spelling and the case of the name. For a backup, `lifeboat show` lists its tables.");
     }
 }

@@ -1,6 +1,7 @@
 package dev.lifeboat.core.config;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.IoErrors;
 import dev.lifeboat.core.job.Units;
 import java.io.IOException;
 import java.io.InputStream;
@@ -9,10 +10,8 @@ import java.nio.channels.FileChannel;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
@@ -36,7 +35,7 @@ public final class TextFiles {
             return decode(bytes, file.toString());
         } catch (IOException e) {
             throw Failure.usage(
-                            "Cannot read %s: %s.".formatted(file, reason(e)),
+                            "Cannot read %s: %s.".formatted(file, IoErrors.reason(e)),
                             "Check the path, and that this user may read it.")
                     .because(e);
         }
@@ -71,7 +70,7 @@ public final class TextFiles {
 
     public static Failure cannotWrite(Path file, IOException cause) {
         return Failure.failed(
-                        "Cannot write %s: %s.".formatted(file, reason(cause)),
+                        "Cannot write %s: %s.".formatted(file, IoErrors.reason(cause)),
                         "Check that its folder exists and that this user may write there.")
                 .because(cause);
     }
@@ -102,12 +101,5 @@ public final class TextFiles {
         } catch (FileSystemException notOursToGive) {
             // Only root may hand a file to another user.
         }
-    }
-
-    private static String reason(IOException e) {
-        if (e instanceof NoSuchFileException) {
-            return "no such file or folder";
-        }
-        return e instanceof AccessDeniedException ? "permission denied" : String.valueOf(e.getMessage());
     }
 }

@@ -8,6 +8,8 @@ import java.util.Set;
 
 /** Tells an object that cannot be read, which costs the backup only that object, from an error that ends the backup. */
 final class BadObjects {
+    static final String GRANT_REMEDY = " `lifeboat doctor` prints the GRANT that is missing.";
+
     private static final Set<Integer> BROKEN = Set.of(
             29, 126, 127, 134, 144, 145, 1016, 1017, 1030, 1033, 1034, 1168, 1194, 1195, // files missing or crashed
             1712, 1812, 1814, 1877, 1932, // InnoDB tablespaces missing or corrupt
@@ -26,7 +28,7 @@ final class BadObjects {
     /** Names the object as left out if the error is its own, and otherwise throws. */
     static void omit(String object, SqlError error, Job job) {
         requireOwnFault(object, error);
-        job.omit(object, "Not saved: " + error.words());
+        job.omit(object, "Not saved: " + error.words() + (error.denied() ? "." + GRANT_REMEDY : ""));
     }
 
     static void requireOwnFault(String object, SqlError error) {

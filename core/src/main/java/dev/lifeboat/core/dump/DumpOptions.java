@@ -45,8 +45,4 @@ public record DumpOptions(
     public static int defaultThreads() {
         return Math.max(4, Math.min(Runtime.getRuntime().availableProcessors(), 8));
     }
-
-    public DumpOptions withThreads(int count) {
-        return new DumpOptions(selection, count, users, lockWait, maxDuration);
-    }
 }

@@ -60,9 +60,7 @@ final class Positions {
         ServerVersion version = session.version();
         boolean renamed = version.mysqlAtLeast(8, 0, 22);
         String source = renamed ? "Source" : "Master";
-        String statement =
-                version.mariaDb() ? "SHOW ALL SLAVES STATUS" : renamed ? "SHOW REPLICA STATUS" : "SHOW SLAVE STATUS";
-        return ifAllowed(session, statement).stream()
+        return ifAllowed(session, version.showReplicaStatus()).stream()
                 .map(row -> new ReplicaPosition(
                         row.text(version.mariaDb() ? "Connection_name" : "Channel_Name"),
                         row.text(source + "_Host"),

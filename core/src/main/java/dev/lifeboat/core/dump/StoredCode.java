@@ -184,9 +184,7 @@ final class StoredCode {
         attempt(object, () -> {
             Row row = session.row("SHOW CREATE " + keyword + " " + name.sql());
             if (row.isNull(column)) {
-                job.omit(
-                        object,
-                        "Not saved: the account may not read its body. `lifeboat doctor` prints the GRANT that is missing.");
+                job.omit(object, "Not saved: the account may not read its body." + BadObjects.GRANT_REMEDY);
                 return;
             }
             String characterSet = row.text("character_set_client");

@@ -12,7 +12,6 @@ import java.util.stream.Stream;
 
 /** The server hides objects from an account without any error. This names what may be hidden, going by the grants. */
 final class Visibility {
-    private static final String REMEDY = " `lifeboat doctor` prints the GRANT that is missing.";
 
     private Visibility() {}
 
@@ -27,7 +26,8 @@ final class Visibility {
                     && !privileges.onSchema("SELECT", schema)
                     && !inventory.schemaCollations().containsKey(schema)) {
                 job.omit(
-                        "schema " + schema, "Not saved, if it exists: the account's SELECT is revoked there." + REMEDY);
+                        "schema " + schema,
+                        "Not saved, if it exists: the account's SELECT is revoked there." + BadObjects.GRANT_REMEDY);
             }
         }
         Set<String> hidingTriggers = inventory.tableNames().stream()
@@ -38,16 +38,19 @@ final class Visibility {
             if (selection.includesSchema(schema) && !privileges.onSchema("SELECT", schema)) {
                 job.omit(
                         "tables of " + schema,
-                        "Some may be missing: the account has no SELECT on the whole schema." + REMEDY);
+                        "Some may be missing: the account has no SELECT on the whole schema."
+                                + BadObjects.GRANT_REMEDY);
             }
             if (selection.includesSchema(schema) && !seesRoutines(privileges, session.version(), schema)) {
                 job.omit(
-                        "routines of " + schema, "Any that exist are not saved: the account cannot see them." + REMEDY);
+                        "routines of " + schema,
+                        "Any that exist are not saved: the account cannot see them." + BadObjects.GRANT_REMEDY);
             }
             if (hidingTriggers.contains(schema)) {
                 job.omit(
                         "triggers of " + schema,
-                        "Any that exist are not saved: the account has no TRIGGER privilege." + REMEDY);
+                        "Any that exist are not saved: the account has no TRIGGER privilege."
+                                + BadObjects.GRANT_REMEDY);
             }
         }
     }

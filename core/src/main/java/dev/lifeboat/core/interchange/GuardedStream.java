@@ -1,12 +1,11 @@
 package dev.lifeboat.core.interchange;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.IoErrors;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.ClosedChannelException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.NoSuchFileException;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 
@@ -34,10 +33,9 @@ final class GuardedStream extends InputStream {
         if (error instanceof ClosedChannelException) {
             return Failure.cancelled().because(error);
         }
-        String reason = error instanceof AccessDeniedException
-                ? "permission denied"
-                : error instanceof NoSuchFileException ? "it does not exist" : error.getMessage();
-        return Failure.failed("Cannot read %s: %s.".formatted(name, reason), "Check the file and its permissions.")
+        return Failure.failed(
+                        "Cannot read %s: %s.".formatted(name, IoErrors.reason(error)),
+                        "Check the file and its permissions.")
                 .because(error);
     }
 

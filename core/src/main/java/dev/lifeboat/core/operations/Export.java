@@ -11,6 +11,7 @@ import dev.lifeboat.core.interchange.export.OutputFolder;
 import dev.lifeboat.core.interchange.export.SqlExport;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.IoErrors;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
@@ -87,7 +88,8 @@ public final class Export {
             throw Failure.failed(
                             "Could not write to %s: %s."
                                     .formatted(
-                                            options.folder().map(Path::toString).orElse("standard output"), e),
+                                            options.folder().map(Path::toString).orElse("standard output"),
+                                            IoErrors.reason(e)),
                             "Check the permissions and the free space there.")
                     .because(e);
         }

@@ -3,6 +3,7 @@ package dev.lifeboat.core.operations;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.IoErrors;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.repository.Identity;
 import java.io.IOException;
@@ -57,7 +58,7 @@ public final class Keygen {
                     .because(e);
         } catch (IOException e) {
             throw Failure.failed(
-                            "Cannot write %s: %s.".formatted(file, e),
+                            "Cannot write %s: %s.".formatted(file, IoErrors.reason(e)),
                             "Check that its folder exists and can be written.")
                     .because(e);
         }

@@ -3,6 +3,7 @@ package dev.lifeboat.core.physical;
 import static java.util.Objects.requireNonNull;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.IoErrors;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.server.ChildProcess;
@@ -73,7 +74,7 @@ public final class DatadirBuilder {
             }
         } catch (IOException e) {
             throw Failure.failed(
-                            "Cannot restore into %s: %s.".formatted(datadir, e),
+                            "Cannot restore into %s: %s.".formatted(datadir, IoErrors.reason(e)),
                             "Check its free space and permissions.")
                     .because(e);
         } finally {

@@ -93,7 +93,9 @@ public final class Repository implements AutoCloseable {
             throw Failure.damaged(
                     "%s holds no complete backup that this command can use%s."
                             .formatted(transfer.location(), series == null ? "" : " in the series " + series),
-                    "`lifeboat list` shows what it holds.");
+                    usable.test(Manifest.Kind.PHYSICAL)
+                            ? "`lifeboat list` shows what it holds."
+                            : "`lifeboat list` shows what it holds. A physical backup is restored with --datadir.");
         }
         List<String> allSeries = candidates.stream()
                 .map(BackupEntry::series)

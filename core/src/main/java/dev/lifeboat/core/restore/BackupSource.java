@@ -11,11 +11,11 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Workers;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.util.List;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** The selected part of a logical backup, as something to restore. */
 public final class BackupSource implements RestoreSource {
@@ -71,20 +71,16 @@ public final class BackupSource implements RestoreSource {
     @Override
     public void verify(Job job) {
         job.phase("Verifying " + description(), outline.bytes());
-        Queue<Chunk> chunks = new ConcurrentLinkedQueue<>();
-        tables.forEach(table -> chunks.addAll(table.chunks()));
+        List<Chunk> chunks =
+                tables.stream().flatMap(table -> table.chunks().stream()).toList();
         try (Workers workers = new Workers("verify", job)) {
-            for (int i = 0; i < 4; i++) {
-                workers.start(() -> {
-                    for (Chunk chunk = chunks.poll(); chunk != null; chunk = chunks.poll()) {
-                        workers.check();
-                        try (InputStream text =
-                                backup.objects().fetch(chunk.object()).get()) {
-                            job.advance(text.transferTo(OutputStream.nullOutputStream()));
-                        }
-                    }
-                });
-            }
+            workers.startEach(chunks, 4, chunk -> {
+                try (InputStream text = backup.objects().fetch(chunk.object()).get()) {
+                    job.advance(text.transferTo(OutputStream.nullOutputStream()));
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
+            });
             workers.join();
         }
     }
@@ -143,7 +139,6 @@ public final class BackupSource implements RestoreSource {
         @Override
         public Rows fetch() {
             try {
-
                 return new StoredRows(table, warnings, backup.objects().fetch(chunk.object()), chunk.rows());
             } catch (Failure e) {
                 outOfReach = e.kind() == Failure.Kind.UNREACHABLE;

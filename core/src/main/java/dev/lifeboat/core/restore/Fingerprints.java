@@ -2,23 +2,15 @@ package dev.lifeboat.core.restore;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
+import dev.lifeboat.core.repository.Layout;
 
 /** Short, stable names for texts of any length and alphabet. */
 final class Fingerprints {
-    private static final int BYTES = 8;
+    private static final int DIGITS = 16;
 
     private Fingerprints() {}
 
     static String of(String... parts) {
-        try {
-            byte[] hash = MessageDigest.getInstance("SHA-256")
-                    .digest(String.join("\0", parts).getBytes(UTF_8));
-            return HexFormat.of().formatHex(hash, 0, BYTES);
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("Every Java runtime has SHA-256", e);
-        }
+        return Layout.sha256(String.join("\0", parts).getBytes(UTF_8)).substring(0, DIGITS);
     }
 }

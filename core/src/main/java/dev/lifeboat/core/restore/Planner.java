@@ -146,7 +146,7 @@ final class Planner {
                     .ifPresent(name -> {
                         throw Failure.usage(
                                 "--rename names %s, which is not among what is restored.".formatted(name),
-                                "Check the spelling and the case of the old name, and the selection.");
+                                "Check the spelling and the case of the old name, and the selection. A table is renamed as shop.orders=shop.orders_old.");
                     });
         }
         return renames;

@@ -184,10 +184,9 @@ final class Target {
                 > 0) {
             return Optional.of("the server has replicas");
         }
-        String status = version.mariaDb()
-                ? "SHOW ALL SLAVES STATUS"
-                : version.mysqlAtLeast(8, 0, 22) ? "SHOW REPLICA STATUS" : "SHOW SLAVE STATUS";
-        return optional(session, status).isEmpty() ? Optional.empty() : Optional.of("the server is a replica");
+        return optional(session, version.showReplicaStatus()).isEmpty()
+                ? Optional.empty()
+                : Optional.of("the server is a replica");
     }
 
     /** The most row text in a transaction. A row can be several times as large in the binlog as it is as text. */

@@ -7,6 +7,7 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import java.io.EOFException;
 import java.io.IOException;
+import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -127,6 +128,7 @@ final class Connector {
     private Failure explain(SQLException error) {
         String problem = "Could not connect to %s: %s.".formatted(settings.address(), reason(error));
         boolean network = false;
+        boolean silent = false;
         for (Throwable link = error; link != null; link = link.getCause()) {
             if (link instanceof Failure failure) {
                 return failure;
@@ -137,6 +139,7 @@ final class Connector {
                         "Check --ssl-ca, --ssl-cert and --ssl-key, and for VERIFY_IDENTITY that the server's certificate names this host.");
             }
             network |= link instanceof IOException;
+            silent |= link instanceof SocketTimeoutException && "Read timed out".equals(link.getMessage());
         }
         int code = error.getErrorCode();
         if (BUSY_OR_STOPPING.contains(code)) {
@@ -154,6 +157,11 @@ final class Connector {
             return Failure.failed(
                     problem,
                     "Lifeboat cannot log in that way. Use an account with mysql_native_password, caching_sha2_password or socket authentication.");
+        }
+        if (silent) {
+            return Failure.unreachable(
+                    problem,
+                    "Something listens there, but does not answer as MySQL does. Check --port, and the server's load.");
         }
         if (network) {
             return Failure.unreachable(

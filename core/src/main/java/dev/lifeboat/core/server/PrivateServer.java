@@ -3,6 +3,7 @@ package dev.lifeboat.core.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.IoErrors;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Secret;
 import dev.lifeboat.core.server.ServerVersion.Flavour;
@@ -117,7 +118,7 @@ public final class PrivateServer implements AutoCloseable {
             Ownership.handOver(datadir, datadir);
         } catch (IOException e) {
             throw Failure.failed(
-                            "Could not give the files in %s to its owner: %s.".formatted(datadir, e),
+                            "Could not give the files in %s to its owner: %s.".formatted(datadir, IoErrors.reason(e)),
                             "Run chown -R on it.")
                     .because(e);
         }
@@ -236,7 +237,7 @@ public final class PrivateServer implements AutoCloseable {
 
     private static Failure unusable(Path datadir, IOException cause) {
         return Failure.usage(
-                        "Cannot use %s as a data directory: %s.".formatted(datadir, cause),
+                        "Cannot use %s as a data directory: %s.".formatted(datadir, IoErrors.reason(cause)),
                         "Check its path and permissions.")
                 .because(cause);
     }

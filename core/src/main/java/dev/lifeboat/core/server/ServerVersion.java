@@ -70,6 +70,13 @@ public record ServerVersion(Flavour flavour, int major, int minor, int patch, St
         return mariaDb() && number() >= number(major, minor, patch);
     }
 
+    /** The statement that lists the sources from which the server replicates. */
+    public String showReplicaStatus() {
+        return mariaDb()
+                ? "SHOW ALL SLAVES STATUS"
+                : mysqlAtLeast(8, 0, 22) ? "SHOW REPLICA STATUS" : "SHOW SLAVE STATUS";
+    }
+
     /** As a versioned comment spells it: 80402 for 8.4.2. */
     public int number() {
         return number(major, minor, patch);

@@ -74,7 +74,8 @@ public final class SqlError extends RuntimeException {
         }
         String remedy = "Remove the cause that the server names, then run the command again.";
         if (DENIED.contains(code)) {
-            remedy = "`lifeboat doctor` prints the GRANT that is missing.";
+            remedy =
+                    "`lifeboat doctor` prints the GRANT that is missing. For another job than a logical backup, add --for.";
         } else if (code == PACKET_TOO_LARGE) {
             remedy = "Raise max_allowed_packet on the server.";
         }

@@ -1,13 +1,13 @@
 package dev.lifeboat.core.storage;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.IoErrors;
 import dev.lifeboat.core.storage.StorageException.Kind;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.Socket;
 import java.net.UnknownHostException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
@@ -45,15 +46,14 @@ public final class Network {
                     null, caFile == null || insecure ? new TrustManager[] {new TrustAnyone()} : trust(caFile), null);
             return context;
         } catch (GeneralSecurityException | IOException e) {
-            String reason = e instanceof NoSuchFileException ? "it does not exist" : e.getMessage();
             throw Failure.usage(
-                            "Cannot read certificates from %s: %s.".formatted(caFile, reason),
+                            "Cannot read certificates from %s: %s.".formatted(caFile, IoErrors.reason(e)),
                             "Give a readable file of PEM certificates.")
                     .because(e);
         }
     }
 
-    /** Judges a request that got no answer. Only a certificate that is not trusted is beyond retrying. */
+    /** Judges a request that got no answer. Only a mistake in setting up TLS is beyond retrying. */
     public static StorageException unanswered(Throwable error) {
         Throwable reason = error;
         for (Throwable link = error; link != null; link = link.getCause()) {
@@ -62,6 +62,14 @@ public final class Network {
                         Kind.REJECTED,
                         "the server's certificate is not trusted (%s)".formatted(link.getMessage()),
                         "Check the endpoint's host name, or give the certificate of a private CA with --storage-ca.",
+                        error);
+            }
+            if (link instanceof SSLException
+                    && String.valueOf(link.getMessage()).contains("unrecognized SSL message")) {
+                return new StorageException(
+                        Kind.REJECTED,
+                        "the endpoint does not speak TLS",
+                        "Check its port. For plain HTTP, write it as http://HOST:PORT.",
                         error);
             }
             if (link instanceof IOException) {

@@ -148,6 +148,11 @@ class SilentChangesIT {
         assertThat(target.fingerprint("store\\_x"))
                 .as("with the vendor's client")
                 .isEqualTo(store.fingerprint());
+
+        target.dropSchemas("store%");
+        target.load(Lifeboat.succeed("export", store.repo(), "b", "--format", "sql", "--output", "-")
+                .stdout());
+        assertThat(target.fingerprint("store\\_x")).as("through an export").isEqualTo(store.fingerprint());
     }
 
     @Test

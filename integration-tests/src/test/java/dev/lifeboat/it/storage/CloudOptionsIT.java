@@ -166,6 +166,18 @@ class CloudOptionsIT {
     }
 
     @Test
+    void anEndpointWithoutTlsIsNotRetried() {
+        String endpoint = "https://127.0.0.1:" + Servers.minio().port();
+        for (StorageSettings.Builder settings : List.of(s3(), gcs())) {
+            assertFails(
+                    "does not speak TLS",
+                    "http://",
+                    () -> open(settings.endpoint(endpoint)).put("a", BYTES));
+        }
+        assertThat(retries).isEmpty();
+    }
+
+    @Test
     void requestsGoThroughAProxyThatWantsAPassword() throws IOException {
         try (ScriptedService proxy = ScriptedService.plain()) {
             for (StorageSettings.Builder settings : List.of(s3(), gcs())) {

@@ -17,6 +17,7 @@ import dev.lifeboat.core.catalog.View;
 import dev.lifeboat.core.dump.LogicalBackup;
 import dev.lifeboat.core.dump.StoredTable;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.rows.ArchiveCounter;
 import dev.lifeboat.core.rows.RowFormat;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.sql.Dialect;
@@ -108,7 +109,8 @@ public final class SqlExport {
         for (StoredTable stored : contents.tables()) {
             text("\n");
             use(stored.table().name().schema());
-            statement(stored.table().create());
+            statement(ArchiveCounter.admittingRows(
+                    stored.table().create(), !stored.chunks().isEmpty()));
         }
         if (contents.tables().stream().anyMatch(stored -> stored.table().history())) {
             text("SET system_versioning_insert_history = 1;\n");

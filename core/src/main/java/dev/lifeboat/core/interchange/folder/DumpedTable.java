@@ -18,9 +18,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -54,7 +52,7 @@ final class DumpedTable {
                         .flatMap(table -> table.files.stream())
                         .mapToLong(data -> Math.max(data.file().size(), 0))
                         .sum());
-        Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
+        List<Runnable> tasks = new ArrayList<>();
         for (DumpedTable table : tables) {
             for (DataFile data : table.files) {
                 tasks.add(() -> {
@@ -68,14 +66,7 @@ final class DumpedTable {
             }
         }
         try (Workers workers = new Workers("check", job)) {
-            for (int i = Math.min(tasks.size(), Math.max(4, Runtime.getRuntime().availableProcessors())); i > 0; i--) {
-                workers.start(() -> {
-                    for (Runnable task = tasks.poll(); task != null; task = tasks.poll()) {
-                        workers.check();
-                        task.run();
-                    }
-                });
-            }
+            workers.startEach(tasks, Math.max(4, Runtime.getRuntime().availableProcessors()), Runnable::run);
             workers.join();
         }
     }
