@@ -24,6 +24,9 @@ final class DdlGuard {
 
     private static final int MOST_HOLDERS = 8;
 
+    /** Room for the holders, the snapshot's locks and the application. */
+    private static final int SPARE_CONNECTIONS = 64;
+
     private final Sessions sessions;
     private final Duration patience;
     private final List<Session> holders = new ArrayList<>();
@@ -129,8 +132,11 @@ final class DdlGuard {
         }
     }
 
-    /** Where connections run out, these are the ones to do without: the snapshot's locks need some too. */
+    /** Where connections may run out, these are the ones to do without: the snapshot's locks need some too. */
     private void addHolders(int wanted) {
+        if (holders.size() >= wanted || !hasConnectionsToSpare(holders.get(0))) {
+            return;
+        }
         try {
             while (holders.size() < wanted) {
                 holders.add(connect(sessions, patience));
@@ -143,6 +149,13 @@ final class DdlGuard {
                 holders.remove(1).close();
             }
         }
+    }
+
+    private static boolean hasConnectionsToSpare(Session session) {
+        long used = session.row("SHOW GLOBAL STATUS LIKE 'Threads_connected'").number(1);
+        long limit = session.number(
+                "SELECT IF(@@max_user_connections > 0, LEAST(@@max_user_connections, @@max_connections), @@max_connections)");
+        return limit - used >= SPARE_CONNECTIONS;
     }
 
     private static Session connect(Sessions sessions, Duration patience) {

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param chunks in key order; none for an empty table
  * @param inexact whether the backup named some of its values as not exact. The server may then read them back as other
  *     text than was stored, so only the count of rows can be compared.
- * @param computed null unless the table has STORED generated columns
+ * @param computed null unless the table has STORED generated columns and is in the snapshot
  */
 public record StoredTable(
         Table table,

@@ -24,6 +24,7 @@ final class TableCopy {
     private long inexactRows;
     private RowDigest computed = RowDigest.EMPTY;
     private boolean abandoned;
+    private boolean outsideSnapshot;
 
     /** @param number names the table's folder, since its own name may be anything */
     TableCopy(SourceTable source, int number, Ranges ranges) {
@@ -74,6 +75,11 @@ final class TableCopy {
         return inexactRows;
     }
 
+    /** Its rows may have changed between two readings, so the digest of its computed columns says nothing. */
+    synchronized void markOutsideSnapshot() {
+        outsideSnapshot = true;
+    }
+
     /** Leaves the table out of the backup. Returns false if that had happened already. */
     synchronized boolean abandon() {
         boolean first = !abandoned;
@@ -93,6 +99,6 @@ final class TableCopy {
                 table,
                 chunks.values().stream().flatMap(List::stream).toList(),
                 inexactRows > 0,
-                source.computed().isEmpty() ? null : new Computed(source.computed(), computed)));
+                source.computed().isEmpty() || outsideSnapshot ? null : new Computed(source.computed(), computed)));
     }
 }

@@ -142,6 +142,7 @@ final class TableReader {
             job.warn("%s is a %s table, which has no rows of its own. Only its definition is saved."
                     .formatted(table.name(), table.engine()));
         } else if (!table.transactional() && !frozen && !isUntouched(table)) {
+            copy.markOutsideSnapshot();
             job.omit(
                     object,
                     "Saved, but outside the snapshot: %s has no transactions, so its rows may be of a later moment."

@@ -87,7 +87,7 @@ public final class Repository implements AutoCloseable {
         List<BackupEntry> candidates = list().stream()
                 .filter(entry -> entry.state() == State.COMPLETE || entry.state() == State.UNREADABLE)
                 .filter(entry -> entry.series().isEmpty()
-                        || (usable.test(entry.kind()) && (series == null || series.equals(entry.series()))))
+                        || (mayBe(entry, usable) && (series == null || series.equals(entry.series()))))
                 .toList();
         if (candidates.isEmpty()) {
             throw Failure.damaged(
@@ -109,6 +109,12 @@ public final class Repository implements AutoCloseable {
                     "Choose one with --series, or give the backup's name.");
         }
         return candidates.get(candidates.size() - 1).requireComplete();
+    }
+
+    /** A piped backup begins as a stream, and only its manifest says that it turned out to be a physical one. */
+    private static boolean mayBe(BackupEntry entry, Predicate<Manifest.Kind> usable) {
+        boolean undecided = entry.manifest() == null && entry.kind() == Manifest.Kind.STREAM;
+        return usable.test(entry.kind()) || (undecided && usable.test(Manifest.Kind.PHYSICAL));
     }
 
     public Failure noSuchBackup(String name) {

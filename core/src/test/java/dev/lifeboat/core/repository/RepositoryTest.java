@@ -154,6 +154,23 @@ class RepositoryTest {
     }
 
     @Test
+    void latestNeverPassesOverAPipedBackupThatCannotBeRead() throws IOException {
+        try (Repository repository = open()) {
+            backUp(repository, "older", "s");
+            repository.begin("piped", "s", Kind.STREAM).close();
+            assertThat(repository
+                            .resolve("latest", "s", kind -> kind != Kind.STREAM)
+                            .name())
+                    .isEqualTo("older");
+            Files.writeString(folder.resolve("piped.manifest.json"), "{");
+            assertFails(
+                    Failure.Kind.DAMAGED,
+                    "piped.manifest.json",
+                    () -> repository.resolve("latest", "s", kind -> kind != Kind.STREAM));
+        }
+    }
+
+    @Test
     void aNewerFormatIsRefusedAndUnknownFieldsAreIgnored() throws IOException {
         try (Repository repository = open()) {
             backUp(repository, "older", "s");

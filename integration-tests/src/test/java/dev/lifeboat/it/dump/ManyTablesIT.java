@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.lifeboat.core.dump.Consistency;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.Servers;
 import java.util.ArrayList;
@@ -31,7 +32,19 @@ class ManyTablesIT {
             assertThat(refusals)
                     .hasSize(4)
                     .allSatisfy(refusal -> assertThat(refusal).hasMessageContaining("Lock wait timeout"));
+
+            // Four readers, three that watch and guard, and the one that pauses writes.
+            TestBackup.createAccount(source, "limited", "ALL ON *.*");
+            source.execute("ALTER USER limited WITH MAX_USER_CONNECTIONS 8");
+            assertThat(TestBackup.of(source, "many")
+                            .as("limited")
+                            .run()
+                            .result()
+                            .consistency())
+                    .as("with no connection to spare")
+                    .isEqualTo(Consistency.BACKUP_STAGE);
         } finally {
+            source.execute("DROP USER IF EXISTS limited");
             source.dropSchemas("many");
         }
     }

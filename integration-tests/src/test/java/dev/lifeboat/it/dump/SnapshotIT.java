@@ -170,7 +170,9 @@ class SnapshotIT {
     @EnumSource(names = {"MYSQL", "MARIADB"})
     void aSmallTableWithoutTransactionsIsOfTheSameMomentAndOthersAreNamed(Product product) {
         open(product);
-        database.execute("CREATE TABLE bank.small (n INT) ENGINE = MyISAM", "INSERT INTO bank.small VALUES (1)");
+        database.execute(
+                "CREATE TABLE bank.small (n INT, twice INT AS (2 * n) STORED) ENGINE = MyISAM",
+                "INSERT INTO bank.small (n) VALUES (1)");
         Runnable write = () -> database.execute("UPDATE bank.small SET n = n + 1");
 
         TestBackup paused = backup("root").beforeRows(write).run();
@@ -180,6 +182,8 @@ class SnapshotIT {
         assertThat(paused.omitted()).isEmpty();
         assertThat(unpaused.lines("small")).containsExactly("3");
         assertThat(unpaused.omitted()).containsExactly("table bank.small");
+        assertThat(paused.table("small").computed()).isNotNull();
+        assertThat(unpaused.table("small").computed()).isNull();
     }
 
     @Test
