@@ -73,8 +73,7 @@ public final class StreamBench {
                     .stdout(stream)
                     .succeed();
         }
-        // MinIO keeps deleted objects for five minutes, which would fill the RAM disk.
-        try (Minio minio = Minio.start(Map.of("MINIO_API_DELETE_CLEANUP_INTERVAL", "2s"))) {
+        try (Minio minio = Minio.start()) {
             StreamBench bench = new StreamBench(minio, stream, rounds);
             Report.atLeast("size of the stream, GB", bench.bytes / 1e9, 1);
             if (parts.contains("loopback")) {
@@ -236,5 +235,6 @@ public final class StreamBench {
 
     private void emptyBucket() {
         minio.mc("rm", "--recursive", "--force", "test/" + bucket).succeed();
+        minio.emptyTrash();
     }
 }

@@ -13,9 +13,10 @@ final class Gate {
 
     /**
      * The first measurement takes as long as a request, which on a long link is seconds. So when the first requests have
-     * been running for this long, waiting ones are let in at short intervals until one ends.
+     * been running for this long, waiting ones are let in at short intervals until one ends. On a busy machine
+     * even nearby storage takes half as long at first, and more requests would only cost memory.
      */
-    private static final long PATIENCE = TimeUnit.MILLISECONDS.toNanos(400);
+    private static final long PATIENCE = TimeUnit.SECONDS.toNanos(1);
 
     private static final long OPENING_INTERVAL = TimeUnit.MILLISECONDS.toNanos(25);
     private static final Duration DISTANT = Duration.ofMillis(70);
