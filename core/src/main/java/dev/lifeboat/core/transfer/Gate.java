@@ -13,8 +13,7 @@ final class Gate {
 
     /**
      * The first measurement takes as long as a request, which on a long link is seconds. So when the first requests have
-     * been running for this long, waiting ones are let in at short intervals until one ends. On a busy machine
-     * even nearby storage takes half as long at first, and more requests would only cost memory.
+     * been running for this long, waiting ones are let in at short intervals until one ends.
      */
     private static final long PATIENCE = TimeUnit.SECONDS.toNanos(1);
 
