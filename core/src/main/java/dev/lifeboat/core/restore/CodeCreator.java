@@ -32,14 +32,14 @@ final class CodeCreator {
     /** A missing definer is only a note. */
     private static final List<RawSql> WITH_NOTES = List.of(RawSql.of("SET sql_notes = 1"));
 
-    private final Lane lane;
+    private final TargetConnection connection;
     private final Job job;
-    private final BiPredicate<Session, Code> mayExist;
+    private final BiPredicate<Session, StoredObject> mayExist;
     private int created;
 
     /** @param mayExist whether an object of that name may be there, and is then to be replaced */
-    CodeCreator(Lane lane, BiPredicate<Session, Code> mayExist, Job job) {
-        this.lane = lane;
+    CodeCreator(TargetConnection connection, BiPredicate<Session, StoredObject> mayExist, Job job) {
+        this.connection = connection;
         this.mayExist = mayExist;
         this.job = job;
     }
@@ -49,13 +49,15 @@ final class CodeCreator {
     }
 
     /** A view that fails may only be waiting for another, so views go round until no more succeed. */
-    void create(List<Code> all, RestorePlan.Kind kind) {
-        List<Code> left = all.stream().filter(code -> code.kind() == kind).toList();
+    void create(List<StoredObject> all, RestorePlan.Kind kind) {
+        List<StoredObject> left =
+                all.stream().filter(code -> code.kind() == kind).toList();
         while (!left.isEmpty()) {
-            Map<Code, SqlError> failed = new LinkedHashMap<>();
-            for (Code code : left) {
+            Map<StoredObject, SqlError> failed = new LinkedHashMap<>();
+            for (StoredObject code : left) {
                 try {
-                    lane.retry("create " + code, WITH_NOTES, (session, inDoubt) -> replace(session, code, inDoubt));
+                    connection.retry(
+                            "create " + code, WITH_NOTES, (session, inDoubt) -> replace(session, code, inDoubt));
                     created++;
                 } catch (SqlError e) {
                     if (e.connectionLost()) {
@@ -75,7 +77,7 @@ final class CodeCreator {
     }
 
     /** The old one goes back if the new one cannot be created. */
-    private void replace(Session session, Code code, boolean inDoubt) {
+    private void replace(Session session, StoredObject code, boolean inDoubt) {
         session.execute("USE " + Sql.name(code.name().schema()));
         Optional<Definition> old = Optional.empty();
         if (inDoubt || mayExist.test(session, code)) {
@@ -93,10 +95,10 @@ final class CodeCreator {
         define(session, code, old);
     }
 
-    private void replaceView(Session session, Code view, Optional<Definition> old) {
+    private void replaceView(Session session, StoredObject view, Optional<Definition> old) {
         if (old.isEmpty() && Target.exists(session, view.name())) {
             // A table has the name, and must not go before the view is known to work.
-            ObjectName aside = Shadows.incoming(view.name());
+            ObjectName aside = TableSwap.incoming(view.name());
             session.execute("RENAME TABLE %s TO %s".formatted(view.name().sql(), aside.sql()));
             try {
                 define(session, view, old);
@@ -105,14 +107,14 @@ final class CodeCreator {
                         .formatted(aside.sql(), view.name().sql()));
                 throw e;
             }
-            Shadows.drop(session, aside);
+            TableSwap.drop(session, aside);
         } else {
             session.execute("DROP VIEW IF EXISTS " + view.name().sql());
             define(session, view, old);
         }
     }
 
-    private void define(Session session, Code code, Optional<Definition> old) {
+    private void define(Session session, StoredObject code, Optional<Definition> old) {
         try {
             run(session, code.name().schema(), code.definition()).forEach(warning -> report(code, warning));
         } catch (SqlError e) {
@@ -123,7 +125,7 @@ final class CodeCreator {
         }
     }
 
-    private void report(Code code, ServerWarning warning) {
+    private void report(StoredObject code, ServerWarning warning) {
         boolean usedUnasked = code.kind() == RestorePlan.Kind.TRIGGER
                 || (code.kind() == RestorePlan.Kind.VIEW
                         && !code.definition().sql().toString().contains("SQL SECURITY INVOKER"));
@@ -165,7 +167,7 @@ final class CodeCreator {
         }
     }
 
-    private static Optional<Definition> current(Session session, Code code) {
+    private static Optional<Definition> current(Session session, StoredObject code) {
         Row row;
         try {
             session.execute("SET character_set_results = binary");

@@ -56,13 +56,13 @@ final class Compatibility {
     private static final int UNKNOWN_TYPE = 4161;
 
     private final Target target;
-    private final Findings findings;
+    private final PlanFindings findings;
     private final @Nullable ServerVersion origin;
     private final Set<String> collations = new HashSet<>();
     private final Map<String, Boolean> modes = new HashMap<>();
     private final Map<String, Boolean> missingTablespaces = new HashMap<>();
 
-    Compatibility(Session session, Target target, @Nullable String originVersion, Findings findings) {
+    Compatibility(Session session, Target target, @Nullable String originVersion, PlanFindings findings) {
         this.target = target;
         this.findings = findings;
         this.origin = originVersion == null ? null : ServerVersion.parse(originVersion);

@@ -19,18 +19,18 @@ final class Constraints {
 
     private Constraints() {}
 
-    static void add(Lane lane, TableTask table, Run run) {
+    static void add(TargetConnection connection, TableTask table, AttemptContext run) {
         TableDdl ddl = table.ddl;
         if (ddl == null) {
             return;
         }
         if (table.deferredChecks && !ddl.namedChecks().isEmpty()) {
-            add(lane, table, ddl.namedChecks(), run);
+            add(connection, table, ddl.namedChecks(), run);
         }
         if (table.deferredForeignKeys && !ddl.foreignKeys().isEmpty()) {
             boolean keepsRestrict = run.target().version().mysqlAtLeast(8, 0, 0);
             add(
-                    lane,
+                    connection,
                     table,
                     ddl.foreignKeys().stream()
                             .map(key -> keepsRestrict ? key : withoutRestrict(key))
@@ -40,9 +40,10 @@ final class Constraints {
     }
 
     /** All in one statement, or one by one if that fails, so that a bad one costs no other. */
-    private static void add(Lane lane, TableTask table, List<? extends TablePart> parts, Run run) {
+    private static void add(
+            TargetConnection connection, TableTask table, List<? extends TablePart> parts, AttemptContext run) {
         try {
-            lane.retry("add the constraints of " + table.name, table.ddlSession(), (session, inDoubt) -> {
+            connection.retry("add the constraints of " + table.name, table.ddlSession(), (session, inDoubt) -> {
                 List<? extends TablePart> missing =
                         inDoubt || table.isResumed() ? missing(parts, TableDdl.read(session, table.name)) : parts;
                 if (!missing.isEmpty()) {
@@ -60,7 +61,7 @@ final class Constraints {
                                 "constraint %s of %s".formatted(name(parts.get(0)), table.name),
                                 "it could not be added: " + e.words());
             } else {
-                parts.forEach(part -> add(lane, table, List.of(part), run));
+                parts.forEach(part -> add(connection, table, List.of(part), run));
             }
         }
     }

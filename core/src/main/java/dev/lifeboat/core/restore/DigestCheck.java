@@ -50,6 +50,6 @@ record DigestCheck(StoredTable stored, LoadWarnings warnings) implements SourceT
                 .toList();
         return Optional.of(
                 "has other values than the source in a stored generated column (%s). They were computed anew, in UTC and with this server's defaults"
-                        .formatted(Findings.some(generated)));
+                        .formatted(PlanFindings.some(generated)));
     }
 }

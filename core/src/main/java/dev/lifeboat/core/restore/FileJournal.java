@@ -37,7 +37,7 @@ final class FileJournal implements Journal {
     }
 
     @Override
-    public synchronized List<Mark> read(Session session) {
+    public synchronized List<JournalEntry> read(Session session) {
         try {
             return Files.exists(file) ? replay(Files.readAllLines(file, ISO_8859_1)) : List.of();
         } catch (IOException e) {
@@ -46,15 +46,15 @@ final class FileJournal implements Journal {
     }
 
     /** A line that a crash cut short lacks its semicolon, and never happened. */
-    static List<Mark> replay(List<String> lines) {
-        Map<Integer, List<Mark>> items = new TreeMap<>();
+    static List<JournalEntry> replay(List<String> lines) {
+        Map<Integer, List<JournalEntry>> items = new TreeMap<>();
         for (String line : lines) {
             Matcher mark = MARK.matcher(line);
             Matcher forget = FORGET.matcher(line);
             if (mark.matches()) {
                 int item = Integer.parseInt(mark.group(1));
                 items.computeIfAbsent(item, unused -> new ArrayList<>())
-                        .add(new Mark(
+                        .add(new JournalEntry(
                                 item,
                                 Integer.parseInt(mark.group(2)),
                                 Integer.parseInt(mark.group(3)),
@@ -63,14 +63,14 @@ final class FileJournal implements Journal {
             } else if (forget.matches()) {
 
                 items.getOrDefault(Integer.parseInt(forget.group(1)), new ArrayList<>())
-                        .removeIf(old -> old.step() != Mark.CLAIMED);
+                        .removeIf(old -> old.step() != JournalEntry.CLAIMED);
             }
         }
         return items.values().stream().flatMap(List::stream).toList();
     }
 
     @Override
-    public void record(Session session, List<Mark> marks) {
+    public void record(Session session, List<JournalEntry> marks) {
         if (marks.isEmpty()) {
             return;
         }

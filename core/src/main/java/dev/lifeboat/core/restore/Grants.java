@@ -6,7 +6,7 @@ import dev.lifeboat.core.server.Session;
 import java.util.Arrays;
 import java.util.stream.Stream;
 
-/** The questions that a restore asks about its own account. The server has the last word. */
+/** The privileges of the restoring account. They only guide the plan: the server may still deny a statement. */
 record Grants(Privileges privileges, boolean seesEverything) {
     static Grants of(Session session) {
         Privileges privileges = Privileges.of(session);

@@ -10,7 +10,7 @@ import java.util.Objects;
 final class Gtids {
     private Gtids() {}
 
-    static void check(Session session, Target target, Outline outline, boolean resuming, Findings findings) {
+    static void check(Session session, Target target, Outline outline, boolean resuming, PlanFindings findings) {
         String gtids = Objects.requireNonNullElse(outline.gtidExecuted(), "");
         String origin = outline.serverVersion();
         String remedy = "Leave out --set-gtid-purged.";

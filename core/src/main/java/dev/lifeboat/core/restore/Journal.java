@@ -8,12 +8,12 @@ interface Journal {
     /** Whether a mark commits or rolls back with the session's transaction. */
     boolean isTransactional();
 
-    List<Mark> read(Session session);
+    List<JournalEntry> read(Session session);
 
     /** Fails on a mark that is already there, if it is transactional, so that no batch can commit twice. */
-    void record(Session session, List<Mark> marks);
+    void record(Session session, List<JournalEntry> marks);
 
-    default void record(Session session, Mark mark) {
+    default void record(Session session, JournalEntry mark) {
         record(session, List.of(mark));
     }
 

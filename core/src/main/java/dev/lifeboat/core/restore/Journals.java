@@ -14,9 +14,9 @@ import java.util.Optional;
 final class Journals {
     /** A table that a journal claims. */
     record Claim(ObjectName table, TableTask.Placement placement) {
-        static Optional<Claim> of(Marks marks) {
-            return marks.get(Mark.CLAIMED)
-                    .filter(mark -> mark.item() != Mark.RUN)
+        static Optional<Claim> of(JournalEntries marks) {
+            return marks.get(JournalEntry.CLAIMED)
+                    .filter(mark -> mark.item() != JournalEntry.RUN)
                     .map(mark -> {
                         String[] name = mark.note().split("\0", 3);
                         return new Claim(new ObjectName(name[0], name[1]), TableTask.Placement.valueOf(name[2]));
@@ -24,7 +24,7 @@ final class Journals {
         }
     }
 
-    private record Earlier(Journal journal, Map<Integer, Marks> items) {
+    private record Earlier(Journal journal, Map<Integer, JournalEntries> items) {
         List<Claim> claims() {
             return items.values().stream()
                     .flatMap(marks -> Claim.of(marks).stream())
@@ -49,13 +49,13 @@ final class Journals {
                 : new FileJournal(stateFolder.resolve("restore-" + server + "-" + run));
         boolean present =
                 !onServer || target.collationOf(ServerJournal.PREFIX + run).isPresent();
-        this.own = new Earlier(journal, present ? Marks.byItem(journal.read(session)) : Map.of());
+        this.own = new Earlier(journal, present ? JournalEntries.byItem(journal.read(session)) : Map.of());
         for (String schema : target.schemas()) {
             if (schema.startsWith(ServerJournal.PREFIX)
                     && !schema.endsWith(run)
                     && target.grants().mayKeepJournalIn(schema)) {
                 Journal other = new ServerJournal(schema.substring(ServerJournal.PREFIX.length()));
-                Earlier earlier = new Earlier(other, Marks.byItem(other.read(session)));
+                Earlier earlier = new Earlier(other, JournalEntries.byItem(other.read(session)));
                 earlier.claims().forEach(claim -> othersByTable.put(claim.table(), earlier));
             }
         }
@@ -67,11 +67,11 @@ final class Journals {
 
     /** Whether this very restore was begun before. */
     boolean wasInterrupted() {
-        return marks(Mark.RUN).has(Mark.STARTED);
+        return marks(JournalEntry.RUN).has(JournalEntry.STARTED);
     }
 
-    Marks marks(int item) {
-        return own.items().getOrDefault(item, Marks.NONE);
+    JournalEntries marks(int item) {
+        return own.items().getOrDefault(item, JournalEntries.NONE);
     }
 
     List<Claim> claims() {
@@ -81,38 +81,39 @@ final class Journals {
     /** The source of another interrupted restore that wanted this table. */
     Optional<String> rivalFor(ObjectName table) {
         return Optional.ofNullable(othersByTable.get(table))
-                .flatMap(earlier ->
-                        earlier.items().getOrDefault(Mark.RUN, Marks.NONE).get(Mark.STARTED))
-                .map(Mark::note);
+                .flatMap(earlier -> earlier.items()
+                        .getOrDefault(JournalEntry.RUN, JournalEntries.NONE)
+                        .get(JournalEntry.STARTED))
+                .map(JournalEntry::note);
     }
 
     /** The journal as it is, or else a new one, with what the old one stood for cleared away. */
-    Journal open(Lane lane, boolean resume, Job job) {
+    Journal open(TargetConnection connection, boolean resume, Job job) {
         if (resume) {
             return own.journal();
         }
         if (!own.items().isEmpty()) {
-            discard(lane, own, job);
+            discard(connection, own, job);
         }
-        return onServer ? ServerJournal.create(lane.session(), run) : own.journal();
+        return onServer ? ServerJournal.create(connection.session(), run) : own.journal();
     }
 
     /** Once this restore takes a table, another that was interrupted must never add its remaining rows to it. */
-    void supersede(Lane lane, ObjectName table, Job job) {
+    void supersede(TargetConnection connection, ObjectName table, Job job) {
         Earlier earlier = othersByTable.get(table);
         if (earlier != null) {
-            discard(lane, earlier, job);
+            discard(connection, earlier, job);
             earlier.claims().forEach(claim -> othersByTable.remove(claim.table()));
         }
     }
 
-    private void discard(Lane lane, Earlier earlier, Job job) {
+    private void discard(TargetConnection connection, Earlier earlier, Job job) {
         List<ObjectName> shadowed = earlier.claims().stream()
                 .filter(claim -> claim.placement() == TableTask.Placement.SHADOW)
                 .map(Claim::table)
                 .toList();
         // The journal first, or a resume could take a shadow that is gone for one that was swapped in.
-        earlier.journal().delete(lane.session());
-        Shadows.discard(lane, shadowed, target, job);
+        earlier.journal().delete(connection.session());
+        TableSwap.discard(connection, shadowed, target, job);
     }
 }

@@ -6,7 +6,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a source knows in advance.
+ * The objects, sizes and origin of a source, as far as they are known before its rows are read.
  *
  * @param objects the schemas, sequences, stored code and accounts; its tables are ignored
  * @param bytes the size of all the batches, those of a script included, or 0 where that is unknown

@@ -37,7 +37,7 @@ final class Planner {
     private final Session session;
     private final RestoreSource source;
     private final Outline outline;
-    private final Findings findings = new Findings();
+    private final PlanFindings findings = new PlanFindings();
     private final Target target;
 
     Planner(Server server, Session session, RestoreSource source, Job job) {
@@ -49,12 +49,13 @@ final class Planner {
         this.target = new Target(session, Variables.read(session).before(Tuning.inForce(server, job)));
     }
 
-    Blueprint plan(RestoreOptions asked) {
+    ExecutablePlan plan(RestoreOptions asked) {
         Renames renames = renames(asked);
         String run = Fingerprints.of(source.identity(), new TreeSet<>(asked.renames()).toString());
         Journals journals = new Journals(session, target, run, asked.stateFolder());
         boolean resuming = asked.resume() && journals.wasInterrupted();
-        Optional<Mark> choices = resuming ? journals.marks(Mark.RUN).get(Mark.CHOICES) : Optional.empty();
+        Optional<JournalEntry> choices =
+                resuming ? journals.marks(JournalEntry.RUN).get(JournalEntry.CHOICES) : Optional.empty();
         RestoreOptions options = choices.map(mark -> asked.toBuilder()
                         .existing(RestoreOptions.Existing.valueOf(mark.note()))
                         .build())
@@ -71,25 +72,26 @@ final class Planner {
         }
 
         Compatibility compatibility = new Compatibility(session, target, outline.serverVersion(), findings);
-        Adapter adapter = new Adapter(renames, options, compatibility, findings);
-        Survey survey = new Survey(target, adapter, journals, options, resuming, findings);
+        DefinitionRewriter rewriter = new DefinitionRewriter(renames, options, compatibility, findings);
+        TargetMapping mapping = new TargetMapping(target, rewriter, journals, options, resuming, findings);
         List<TableTask> tables = outline.tables().stream()
                 .sorted(Comparator.comparingLong(SourceTable::bytes).reversed())
-                .map(table -> survey.table(session, table))
+                .map(table -> mapping.table(session, table))
                 .toList();
-        Survey.Others objects = survey.objects(session, outline.objects(), schemas(adapter));
-        Set<ObjectName> ours = survey.announce(session, source.announced());
-        survey.conclude();
-        List<RestorePlan.Item> items = new ArrayList<>(survey.items());
-        items.addAll(Accounts.plan(session, target, objects.accounts(), options, outline.serverVersion(), findings));
+        TargetMapping.Others objects = mapping.objects(session, outline.objects(), schemas(rewriter));
+        Set<ObjectName> ours = mapping.announce(session, source.announced());
+        mapping.conclude();
+        List<RestorePlan.Item> items = new ArrayList<>(mapping.items());
+        items.addAll(
+                AccountCreator.plan(session, target, objects.accounts(), options, outline.serverVersion(), findings));
         items.sort(Comparator.comparing(RestorePlan.Item::kind));
-        new Cautions(session, target, outline, options, findings)
+        new TargetWarnings(session, target, outline, options, findings)
                 .review(
-                        survey,
+                        mapping,
                         tables,
                         objects,
                         source.announced().stream()
-                                .map(each -> adapter.name(each.name()).schema())
+                                .map(each -> rewriter.name(each.name()).schema())
                                 .collect(toSet()));
         if (options.setGtidPurged()) {
             Gtids.check(session, target, outline, resuming, findings);
@@ -124,7 +126,7 @@ final class Planner {
                 List.copyOf(findings.warnings),
                 List.copyOf(findings.omissions),
                 List.copyOf(findings.refusals));
-        return new Blueprint(plan, options, target, journals, survey, findings, tables, objects);
+        return new ExecutablePlan(plan, options, target, journals, mapping, findings, tables, objects);
     }
 
     private Renames renames(RestoreOptions options) {
@@ -153,24 +155,24 @@ final class Planner {
     }
 
     /** A schema that renamed tables have all left is not touched, and one that they go to gets its defaults. */
-    private List<Schema> schemas(Adapter adapter) {
+    private List<Schema> schemas(DefinitionRewriter rewriter) {
         Map<String, Set<String>> destinations = new HashMap<>();
         tableNames()
                 .forEach(name -> destinations
                         .computeIfAbsent(name.schema(), unused -> new TreeSet<>())
-                        .add(adapter.name(name).schema()));
-        Set<String> withCode = Code.of(outline.objects()).stream()
+                        .add(rewriter.name(name).schema()));
+        Set<String> withCode = StoredObject.of(outline.objects()).stream()
                 .filter(code -> code.kind() == RestorePlan.Kind.ROUTINE || code.kind() == RestorePlan.Kind.EVENT)
                 .map(code -> code.name().schema())
                 .collect(toSet());
         Map<String, Schema> schemas = new LinkedHashMap<>();
         for (Schema old : outline.objects().schemas()) {
-            Schema own = adapter.schema(old);
+            Schema own = rewriter.schema(old);
             Set<String> others = destinations.getOrDefault(old.name(), Set.of());
             if (others.isEmpty() || others.contains(own.name()) || withCode.contains(old.name())) {
                 schemas.put(own.name(), own);
             }
-            others.forEach(name -> schemas.computeIfAbsent(name, unused -> adapter.schema(old, name)));
+            others.forEach(name -> schemas.computeIfAbsent(name, unused -> rewriter.schema(old, name)));
         }
         return List.copyOf(schemas.values());
     }

@@ -15,13 +15,13 @@ import java.util.concurrent.atomic.AtomicInteger;
 final class ReadBack {
     private record Doubt(TableTask table, SourceTable.Check check) {}
 
-    private final Pipeline pipeline;
+    private final LoadScheduler scheduler;
     private final boolean everything;
     private final Job job;
     private final AtomicInteger verified = new AtomicInteger();
 
-    ReadBack(Pipeline pipeline, Run run) {
-        this.pipeline = pipeline;
+    ReadBack(LoadScheduler scheduler, AttemptContext run) {
+        this.scheduler = scheduler;
         this.everything = run.options().verify();
         this.job = run.job();
     }
@@ -38,7 +38,7 @@ final class ReadBack {
         List<Doubt> doubts = doubts(tables);
         if (!doubts.isEmpty()) {
             job.phase("Checking values", 0);
-            pipeline.forEach(doubts, this::settle);
+            scheduler.forEach(doubts, this::settle);
         }
     }
 
@@ -49,11 +49,11 @@ final class ReadBack {
                         .mapToLong(table -> Math.max(table.source.bytes(), 0))
                         .sum());
         Queue<String> differences = new ConcurrentLinkedQueue<>();
-        pipeline.forEach(tables, (lane, table) -> {
+        scheduler.forEach(tables, (connection, table) -> {
             SourceTable.Check check = table.source.check();
             if (check != null) {
                 table.report(Step.VERIFY, job);
-                lane.retry("verify " + table.name, Lane.UNKNOWN_STATE, (session, inDoubt) -> {
+                connection.retry("verify " + table.name, TargetConnection.UNKNOWN_STATE, (session, inDoubt) -> {
                     Optional<String> difference = check.difference(session, table.place, job);
                     difference.ifPresentOrElse(
                             how -> differences.add(table.name + " " + how), verified::incrementAndGet);
@@ -63,7 +63,7 @@ final class ReadBack {
         });
         if (!differences.isEmpty()) {
             throw Failure.damaged(
-                    "What was restored differs from the source: %s.".formatted(Findings.some(differences)),
+                    "What was restored differs from the source: %s.".formatted(PlanFindings.some(differences)),
                     "Unless other clients wrote to these tables meanwhile, the target stores some value differently. Restore into a server like the source.");
         }
     }
@@ -83,12 +83,12 @@ final class ReadBack {
     }
 
     /** A difference is named and ends nothing: nobody asked for this check, and the rows are all there. */
-    private void settle(Lane lane, Doubt doubt) {
+    private void settle(TargetConnection connection, Doubt doubt) {
         TableTask table = doubt.table();
         try {
-            lane.retry(
+            connection.retry(
                     "check " + table.name,
-                    Lane.UNKNOWN_STATE,
+                    TargetConnection.UNKNOWN_STATE,
                     (session, inDoubt) -> doubt.check()
                             .difference(session, table.place, job)
                             .ifPresent(how -> job.omit(table.name.toString(), "it " + how)));

@@ -69,7 +69,7 @@ public final class RestoreEngine {
             Job job) {
         source.checkPresent(job);
         try (Server server = Server.connect(target, job)) {
-            return new RestoreEngine(server, source, job).persist(options, onPlan);
+            return new RestoreEngine(server, source, job).runWithReconnects(options, onPlan);
         }
     }
 
@@ -84,7 +84,7 @@ public final class RestoreEngine {
     }
 
     /** After the server is lost, nothing that this process remembers can be trusted: it resumes from the journal. */
-    private RestoreReport persist(RestoreOptions options, Consumer<RestorePlan> onPlan) {
+    private RestoreReport runWithReconnects(RestoreOptions options, Consumer<RestorePlan> onPlan) {
         Instant started = job.clock().instant();
         int losses = 0;
         while (true) {
@@ -110,28 +110,28 @@ public final class RestoreEngine {
     private RestoreReport attempt(RestoreOptions options, Consumer<RestorePlan> onPlan, Instant started) {
         // Cancelling this job drops the attempt's connections, which is also what losing the lock calls for.
         Job attempt = new Job(this::forward, job.clock());
-        Restoration restoration = null;
+        RestoreAttempt running = null;
         serverLost = true;
         try (Job.Subscription cancellation = job.onCancel(attempt::cancel);
                 ServerLock lock = ServerLock.acquire(server, attempt, attempt::cancel)) {
-            Blueprint blueprint = prepare(options, attempt);
-            onPlan.accept(blueprint.plan());
-            blueprint.plan().refusal().ifPresent(refusal -> {
+            ExecutablePlan executable = prepare(options, attempt);
+            onPlan.accept(executable.plan());
+            executable.plan().refusal().ifPresent(refusal -> {
                 throw refusal;
             });
-            blueprint.findings().report(attempt);
-            restoration = new Restoration(server, lock, source, blueprint, attempt);
-            return restoration.run(started);
+            executable.findings().report(attempt);
+            running = new RestoreAttempt(server, lock, source, executable, attempt);
+            return running.run(started);
         } catch (RuntimeException e) {
             Failure failure = classify(e, attempt);
-            resumable = restoration == null ? resumable : restoration.isResumable() || (resumable && serverLost);
+            resumable = running == null ? resumable : running.isResumable() || (resumable && serverLost);
             throw failure;
         }
     }
 
-    private Blueprint prepare(RestoreOptions options, Job attempt) {
+    private ExecutablePlan prepare(RestoreOptions options, Job attempt) {
         try (Session session = server.open(attempt)) {
-            Lanes.fenceAll(session, attempt);
+            TargetConnections.fenceAll(session, attempt);
             try {
                 if (!Tuning.revert(server, attempt).isEmpty()) {
                     attempt.note("The settings that an interrupted restore left changed are back.");
@@ -164,7 +164,7 @@ public final class RestoreEngine {
                     ? failure
                     : Failure.cancelled().because(failure);
         } else if (attempt.isCancelled()) {
-            failure = Lanes.lost(server);
+            failure = TargetConnections.lost(server);
         }
         // The storage has had its own retries.
         serverLost = failure.kind() == Failure.Kind.UNREACHABLE

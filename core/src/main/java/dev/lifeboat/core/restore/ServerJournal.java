@@ -37,7 +37,7 @@ final class ServerJournal implements Journal {
     }
 
     /** The answer to a COMMIT that never came. */
-    Optional<Mark> find(Session session, int item, int step, int part) {
+    Optional<JournalEntry> find(Session session, int item, int step, int part) {
         return session.first("SELECT * FROM %s WHERE item = %d AND step = %d AND part = %d"
                         .formatted(table, item, step, part))
                 .map(ServerJournal::mark);
@@ -49,7 +49,7 @@ final class ServerJournal implements Journal {
     }
 
     @Override
-    public List<Mark> read(Session session) {
+    public List<JournalEntry> read(Session session) {
         try {
             return session.query("SELECT * FROM " + table).stream()
                     .map(ServerJournal::mark)
@@ -63,7 +63,7 @@ final class ServerJournal implements Journal {
     }
 
     @Override
-    public void record(Session session, List<Mark> marks) {
+    public void record(Session session, List<JournalEntry> marks) {
         for (int from = 0; from < marks.size(); from += MARKS_A_STATEMENT) {
             session.execute(marks.subList(from, Math.min(from + MARKS_A_STATEMENT, marks.size())).stream()
                     .map(mark -> "(" + mark.item() + "," + mark.step() + "," + mark.part() + "," + mark.value() + ","
@@ -74,7 +74,7 @@ final class ServerJournal implements Journal {
 
     @Override
     public void forgetRows(Session session, int item) {
-        session.execute("DELETE FROM " + table + " WHERE item = " + item + " AND step <> " + Mark.CLAIMED);
+        session.execute("DELETE FROM " + table + " WHERE item = " + item + " AND step <> " + JournalEntry.CLAIMED);
     }
 
     @Override
@@ -82,7 +82,8 @@ final class ServerJournal implements Journal {
         session.execute("DROP DATABASE IF EXISTS " + schema);
     }
 
-    private static Mark mark(Row row) {
-        return new Mark((int) row.number(0), (int) row.number(1), (int) row.number(2), row.number(3), row.text(4));
+    private static JournalEntry mark(Row row) {
+        return new JournalEntry(
+                (int) row.number(0), (int) row.number(1), (int) row.number(2), row.number(3), row.text(4));
     }
 }

@@ -22,7 +22,7 @@ final class SettingsPlanner {
     private final Session session;
     private final Target target;
     private final RestoreOptions options;
-    private final Findings findings;
+    private final PlanFindings findings;
     private final Advisor advisor;
     private final boolean globals;
     private final Optional<String> shared;
@@ -34,7 +34,7 @@ final class SettingsPlanner {
             Target target,
             RestoreOptions options,
             Set<ObjectName> ours,
-            Findings findings) {
+            PlanFindings findings) {
         this.address = address;
         this.session = session;
         this.target = target;

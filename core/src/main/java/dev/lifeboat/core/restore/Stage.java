@@ -7,8 +7,9 @@ import java.io.IOException;
 import java.util.function.Function;
 
 /**
- * The engine as a script drives it, from one thread. Names are the source's own unless a method says otherwise. Any
- * call throws the restore's first {@link Failure}, if there has been one: a script stops at its first error.
+ * The operations through which a script loads tables and runs statements, from one thread. Names are the source's own
+ * unless a method says otherwise. Any call throws the restore's first {@link Failure}, if there has been one: a script
+ * stops at its first error.
  */
 public interface Stage {
     /** A table whose rows are on their way. */

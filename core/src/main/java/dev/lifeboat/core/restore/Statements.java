@@ -11,9 +11,9 @@ final class Statements {
 
     private Statements() {}
 
-    static void createSchema(Lane lane, Schema schema) {
+    static void createSchema(TargetConnection connection, Schema schema) {
         try {
-            lane.retry(
+            connection.retry(
                     "create the schema " + schema.name(),
                     (session, inDoubt) -> session.execute(schema.create().bytes()));
         } catch (SqlError e) {
@@ -30,7 +30,7 @@ final class Statements {
     static void runOnce(Session session, Journal journal, int number, String description, Stage.Work work)
             throws IOException {
         session.execute("BEGIN");
-        journal.record(session, new Mark(Mark.RUN, number, 0, 0, ""));
+        journal.record(session, new JournalEntry(JournalEntry.RUN, number, 0, 0, ""));
         try {
             work.run(session);
         } catch (RuntimeException e) {
@@ -39,7 +39,7 @@ final class Statements {
             }
             throw e instanceof SqlError error ? error.failure("run " + description) : e;
         }
-        journal.record(session, new Mark(Mark.RUN, number, 1, 0, Mark.DONE));
+        journal.record(session, new JournalEntry(JournalEntry.RUN, number, 1, 0, JournalEntry.DONE));
         session.execute("COMMIT");
     }
 }

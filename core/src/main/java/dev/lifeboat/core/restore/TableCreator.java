@@ -23,10 +23,10 @@ final class TableCreator {
     /** Warnings which mean that the table is not as it was defined. */
     private static final Set<Integer> ALTERED = Set.of(1071, 1101, 1246, 1266, 1286, 1478, 1628, 1629);
 
-    private final Run run;
+    private final AttemptContext run;
     private final Set<ObjectName> smallTables = ConcurrentHashMap.newKeySet();
 
-    TableCreator(Run run) {
+    TableCreator(AttemptContext run) {
         this.run = run;
     }
 
@@ -52,7 +52,7 @@ final class TableCreator {
 
     void create(Session session, TableTask table, boolean inDoubt) {
         TableDdl ddl = table.ddl;
-        if (table.past.has(Mark.SETTLED) && !table.followsFreshStart) {
+        if (table.past.has(JournalEntry.SETTLED) && !table.followsFreshStart) {
             table.place = table.name;
             table.deferredIndexes = List.of();
             table.rows.set(table.past.rows());
@@ -86,12 +86,12 @@ final class TableCreator {
 
     /** Creates the table empty under another name and drops it again, to see whether the server takes its definition. */
     static void rehearse(Session session, ObjectName name, TableDdl ddl) {
-        ObjectName trial = Shadows.incoming(name);
+        ObjectName trial = TableSwap.incoming(name);
         session.execute("USE " + Sql.name(name.schema()));
-        Shadows.drop(session, trial);
+        TableSwap.drop(session, trial);
         session.execute(
                 ddl.create(trial, List.of(), false, false, session.version().mysql()));
-        Shadows.drop(session, trial);
+        TableSwap.drop(session, trial);
     }
 
     private void createLean(Session session, TableTask table, TableDdl ddl) {
@@ -136,7 +136,7 @@ final class TableCreator {
     /** Whether the table is there, and holds what the journal says. */
     private boolean takeUp(Session session, TableTask table, TableDdl ddl) {
         if (!Target.exists(session, table.place)) {
-            boolean swapped = Shadows.wasSwapped(session, table);
+            boolean swapped = TableSwap.wasSwapped(session, table);
             if (swapped) {
                 table.place = table.name;
             }
@@ -147,7 +147,8 @@ final class TableCreator {
             return true;
         }
         if (!table.exact) {
-            return table.past.has(Mark.LOADED) && session.number("SELECT COUNT(*) FROM " + rows) == table.past.rows();
+            return table.past.has(JournalEntry.LOADED)
+                    && session.number("SELECT COUNT(*) FROM " + rows) == table.past.rows();
         }
         boolean empty = session.first("SELECT 1 FROM " + rows + " LIMIT 1").isEmpty();
         if (!empty && !run.stopsAtFirstError()) {
@@ -167,7 +168,7 @@ final class TableCreator {
         describe(table, TableDdl.read(session, table.place));
         if (table.followsFreshStart) {
             beginAgain(session, table);
-        } else if (table.isResumed() && !table.exact && !table.past.has(Mark.LOADED)) {
+        } else if (table.isResumed() && !table.exact && !table.past.has(JournalEntry.LOADED)) {
             throw Failure.failed(
                     "It is unknown which rows the interrupted restore added to %s.".formatted(table.name),
                     "Remove those rows, and run the command again without --resume.");

@@ -19,20 +19,20 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** The steps of one table: create it, load each batch in a transaction that records itself, build its indexes. */
-final class TableLoader implements Pipeline.Steps {
+final class TableLoader implements LoadScheduler.Steps {
 
     private static final int DISK_FULL = 1021;
     private static final int TABLE_FULL = 1114;
     private static final int BINLOG_CACHE_FULL = 1197;
     private static final String UNCREATABLE = "Remove that obstacle, or leave the table out with --exclude.";
 
-    private final Run run;
+    private final AttemptContext run;
     private final Job job;
     private final TableCreator creator;
     private final IndexProgress indexProgress;
     private final Queue<Failure> failures = new ConcurrentLinkedQueue<>();
 
-    TableLoader(Run run) {
+    TableLoader(AttemptContext run) {
         this.run = run;
         this.job = run.job();
         this.creator = new TableCreator(run);
@@ -56,13 +56,13 @@ final class TableLoader implements Pipeline.Steps {
     }
 
     /** Refuses if the table could not be created, while the one that it replaces is still there. */
-    void rehearse(Lane lane, TableTask table) {
+    void rehearse(TargetConnection connection, TableTask table) {
         TableDdl ddl = table.ddl;
         if (ddl == null) {
             return;
         }
         try {
-            lane.retry(
+            connection.retry(
                     "try the definition of " + table.name,
                     table.ddlSession(),
                     (session, inDoubt) -> TableCreator.rehearse(session, table.name, ddl));
@@ -81,9 +81,9 @@ final class TableLoader implements Pipeline.Steps {
     }
 
     @Override
-    public void create(Lane lane, TableTask table) {
+    public void create(TargetConnection connection, TableTask table) {
         try {
-            lane.retry(
+            connection.retry(
                     "create " + table.name,
                     table.ddlSession(),
                     (session, inDoubt) -> creator.create(session, table, inDoubt));
@@ -109,7 +109,7 @@ final class TableLoader implements Pipeline.Steps {
     }
 
     @Override
-    public void load(Lane lane, TableTask table, int number, Batch batch, Batch.Rows rows) {
+    public void load(TargetConnection connection, TableTask table, int number, Batch batch, Batch.Rows rows) {
         if (table.abandoned) {
             skip(table, batch);
             return;
@@ -123,9 +123,10 @@ final class TableLoader implements Pipeline.Steps {
             int loadedBefore = table.past.parts(number).size();
             for (int part = 0; parts.hasNext(); part++) {
                 Batch.Rows next = parts.next();
-                Mark mark = new Mark(table.item, number, part, 0, parts.hasNext() ? "" : Mark.DONE);
+                JournalEntry mark =
+                        new JournalEntry(table.item, number, part, 0, parts.hasNext() ? "" : JournalEntry.DONE);
                 if (part >= loadedBefore) {
-                    lane.retry(
+                    connection.retry(
                             action, batch.session(), (session, inDoubt) -> commit(session, table, next, mark, inDoubt));
                 }
             }
@@ -148,7 +149,7 @@ final class TableLoader implements Pipeline.Steps {
     }
 
     @Override
-    public void finish(Lane lane, TableTask table) {
+    public void finish(TargetConnection connection, TableTask table) {
         long expected = table.source.rows();
         if (!table.abandoned && expected != SourceTable.UNKNOWN && expected != table.rows.get()) {
             Failure wrong = Failure.failed(
@@ -158,15 +159,15 @@ final class TableLoader implements Pipeline.Steps {
             fail(table, wrong, wrong);
         }
         if (!table.abandoned) {
-            if (!table.exact && !table.past.has(Mark.LOADED) && !table.past.has(Mark.SETTLED)) {
-                recordLoaded(lane.session(), table);
+            if (!table.exact && !table.past.has(JournalEntry.LOADED) && !table.past.has(JournalEntry.SETTLED)) {
+                recordLoaded(connection.session(), table);
             }
-            buildIndexes(lane, table);
+            buildIndexes(connection, table);
         }
         if (!table.abandoned) {
             // InnoDB samples small tables by itself, soon enough.
-            if (table.ddl != null && !TableCreator.isSmall(table.source) && !table.past.has(Mark.SETTLED)) {
-                lane.retry("analyze " + table.name, (session, inDoubt) -> analyze(session, table));
+            if (table.ddl != null && !TableCreator.isSmall(table.source) && !table.past.has(JournalEntry.SETTLED)) {
+                connection.retry("analyze " + table.name, (session, inDoubt) -> analyze(session, table));
             }
             table.report(Event.TableProgress.Step.DONE, job);
         }
@@ -178,7 +179,7 @@ final class TableLoader implements Pipeline.Steps {
         indexProgress.tick();
     }
 
-    private void commit(Session session, TableTask table, Batch.Rows rows, Mark mark, boolean inDoubt)
+    private void commit(Session session, TableTask table, Batch.Rows rows, JournalEntry mark, boolean inDoubt)
             throws IOException {
         if (inDoubt) {
             if (!table.exact || !(run.journal() instanceof ServerJournal journal)) {
@@ -186,7 +187,7 @@ final class TableLoader implements Pipeline.Steps {
                         "Lost the connection while loading %s.".formatted(table.name),
                         "Check the network and the server's error log.");
             }
-            Optional<Mark> committed = journal.find(session, mark.item(), mark.step(), mark.part());
+            Optional<JournalEntry> committed = journal.find(session, mark.item(), mark.step(), mark.part());
             if (committed.isPresent()) {
                 table.rows.addAndGet(committed.get().value());
                 return;
@@ -204,7 +205,7 @@ final class TableLoader implements Pipeline.Steps {
         session.execute("BEGIN");
         long count = rows.load(destination);
         if (table.exact) {
-            run.journal().record(session, new Mark(mark.item(), mark.step(), mark.part(), count, mark.note()));
+            run.journal().record(session, new JournalEntry(mark.item(), mark.step(), mark.part(), count, mark.note()));
         }
         session.execute("COMMIT");
         table.rows.addAndGet(count);
@@ -220,10 +221,10 @@ final class TableLoader implements Pipeline.Steps {
                 }
             }
         }
-        run.journal().record(session, Mark.of(table.item, Mark.LOADED, table.rows.get(), ""));
+        run.journal().record(session, JournalEntry.of(table.item, JournalEntry.LOADED, table.rows.get(), ""));
     }
 
-    private void buildIndexes(Lane lane, TableTask table) {
+    private void buildIndexes(TargetConnection connection, TableTask table) {
         if (!table.deferredIndexes.isEmpty()) {
             table.report(Event.TableProgress.Step.INDEXES, job);
             indexProgress.started(table);
@@ -235,7 +236,7 @@ final class TableLoader implements Pipeline.Steps {
                             indexes.stream().map(TablePart.Index::name).collect(joining(", ")),
                             table.described());
             try {
-                lane.retry(action, table.ddlSession(), (session, inDoubt) -> {
+                connection.retry(action, table.ddlSession(), (session, inDoubt) -> {
                     Set<String> present = inDoubt || table.isResumed()
                             ? TableDdl.read(session, table.place).indexNames()
                             : Set.of();

@@ -11,7 +11,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One table on its way into the target. The {@link Pipeline}'s hand-overs order all access to it. */
+/** The state of one table during a restore. {@link LoadScheduler} orders all access to it between threads. */
 final class TableTask {
     /** Where the rows go. The names are stored in journals. */
     enum Placement {
@@ -34,7 +34,7 @@ final class TableTask {
     final AtomicLong bytes = new AtomicLong();
 
     /** What the journal said about it at the start. Emptied if the table has to begin again. */
-    volatile Marks past;
+    volatile JournalEntries past;
 
     volatile ObjectName place;
     volatile boolean transactional;
@@ -54,14 +54,20 @@ final class TableTask {
     /** Whether it is the same as an earlier task's table, which was {@link #begunAgain}. */
     volatile boolean followsFreshStart;
 
-    TableTask(int item, ObjectName name, Placement placement, SourceTable source, @Nullable TableDdl ddl, Marks past) {
+    TableTask(
+            int item,
+            ObjectName name,
+            Placement placement,
+            SourceTable source,
+            @Nullable TableDdl ddl,
+            JournalEntries past) {
         this.item = item;
         this.name = name;
         this.placement = placement;
         this.source = source;
         this.ddl = ddl;
         this.past = past;
-        this.place = placement == Placement.SHADOW ? Shadows.incoming(name) : name;
+        this.place = placement == Placement.SHADOW ? TableSwap.incoming(name) : name;
     }
 
     /** The settings under which it is defined and altered. */
@@ -80,16 +86,17 @@ final class TableTask {
     }
 
     boolean isResumed() {
-        return past.has(Mark.CLAIMED);
+        return past.has(JournalEntry.CLAIMED);
     }
 
     /** Whether an earlier run committed all of this batch. */
     boolean isLoaded(int batch) {
-        return past.has(Mark.LOADED) || past.has(Mark.SETTLED) || past.isDone(batch);
+        return past.has(JournalEntry.LOADED) || past.has(JournalEntry.SETTLED) || past.isDone(batch);
     }
 
-    Mark claim() {
-        return Mark.of(item, Mark.CLAIMED, 0, String.join("\0", name.schema(), name.name(), placement.name()));
+    JournalEntry claim() {
+        return JournalEntry.of(
+                item, JournalEntry.CLAIMED, 0, String.join("\0", name.schema(), name.name(), placement.name()));
     }
 
     void report(Event.TableProgress.Step step, Job job) {

@@ -121,7 +121,7 @@ final class Target {
         };
     }
 
-    boolean has(Session session, Code code) {
+    boolean has(Session session, StoredObject code) {
         return code.kind() == RestorePlan.Kind.VIEW
                 ? hasTable(session, code.name())
                 : contents(session, code.name().schema())

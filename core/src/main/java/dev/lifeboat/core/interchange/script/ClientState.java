@@ -51,7 +51,7 @@ final class ClientState {
 
     private final ScriptOptions options;
     private final Set<String> tracked = new TreeSet<>(ALWAYS_TRACKED);
-    private Settings settings = new Settings(Map.of("character_set_client", "utf8mb4"), true);
+    private SessionSettings settings = new SessionSettings(Map.of("character_set_client", "utf8mb4"), true);
     private boolean portable = true;
     private boolean begun;
     private boolean locked;
@@ -84,7 +84,7 @@ final class ClientState {
         read(session);
     }
 
-    Settings settings() {
+    SessionSettings settings() {
         return settings;
     }
 
@@ -138,6 +138,6 @@ final class ClientState {
         for (int i = 0; i < variables.size(); i++) {
             values.put(variables.get(i), row.text(i));
         }
-        settings = new Settings(values, portable);
+        settings = new SessionSettings(values, portable);
     }
 }

@@ -46,8 +46,8 @@ final class DelimitedRows {
     }
 
     /** The slices list the same columns, and share their settings. */
-    static Optional<DelimitedRows> convert(List<Slice> slices, byte[] table, Session session) {
-        Settings settings = slices.get(0).statement().settings();
+    static Optional<DelimitedRows> convert(List<RowRange> ranges, byte[] table, Session session) {
+        SessionSettings settings = ranges.get(0).statement().settings();
         String characterSet = settings.dialect().characterSet();
         if (!SINGLE_BYTE_ESCAPES.contains(characterSet)
                 || !settings.value("collation_connection").startsWith(characterSet + "_")
@@ -55,7 +55,7 @@ final class DelimitedRows {
                 || settings.hasMode("EMPTY_STRING_IS_NULL")) {
             return Optional.empty();
         }
-        List<Row> columns = columns(slices.get(0).insert().columns(), table, session);
+        List<Row> columns = columns(ranges.get(0).insert().columns(), table, session);
         if (columns.isEmpty()) {
             return Optional.empty();
         }
@@ -69,8 +69,8 @@ final class DelimitedRows {
                 columns.stream()
                         .map(column -> ColumnRule.of(column, characterSet))
                         .toArray(ColumnRule[]::new),
-                slices.stream().mapToInt(Slice::length).sum());
-        return slices.stream().allMatch(rows::add) ? Optional.of(rows) : Optional.empty();
+                ranges.stream().mapToInt(RowRange::length).sum());
+        return ranges.stream().allMatch(rows::add) ? Optional.of(rows) : Optional.empty();
     }
 
     Outcome load(Session session) {
@@ -118,11 +118,11 @@ final class DelimitedRows {
     }
 
     /** Every row is known to end with a parenthesis, and every string to be closed, so no scan runs off the end. */
-    private boolean add(Slice slice) {
-        sql = slice.statement().sql();
-        for (int row = slice.from(); row < slice.to(); row++) {
-            position = slice.insert().rowStart(row) + 1;
-            reserve(position - 1, slice.insert().rowEnd(row));
+    private boolean add(RowRange range) {
+        sql = range.statement().sql();
+        for (int row = range.from(); row < range.to(); row++) {
+            position = range.insert().rowStart(row) + 1;
+            reserve(position - 1, range.insert().rowEnd(row));
             for (int column = 0; column < rules.length; column++) {
                 boolean last = column == rules.length - 1;
                 skipSpace();

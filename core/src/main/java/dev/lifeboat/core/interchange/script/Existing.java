@@ -13,8 +13,8 @@ final class Existing {
     private Existing() {}
 
     /** The session must be in utf8mb4, with backslash escapes. */
-    static List<Claim> in(String schema, Session session) {
-        List<Claim> found = new ArrayList<>();
+    static List<TouchedObject> in(String schema, Session session) {
+        List<TouchedObject> found = new ArrayList<>();
         for (String query : List.of(
                 "SELECT TABLE_SCHEMA, IF(TABLE_TYPE IN ('VIEW', 'SEQUENCE'), TABLE_TYPE, 'TABLE'), TABLE_NAME, NULL FROM information_schema.TABLES WHERE TABLE_SCHEMA",
                 "SELECT TRIGGER_SCHEMA, 'TRIGGER', TRIGGER_NAME, EVENT_OBJECT_TABLE FROM information_schema.TRIGGERS WHERE EVENT_OBJECT_SCHEMA",
@@ -24,7 +24,7 @@ final class Existing {
                 // MariaDB compares some of these names without regard to case, whatever its tables do.
                 if (row.text(0).equals(schema) || ignoresCase(session)) {
                     ObjectName table = row.isNull(3) ? null : new ObjectName(schema, row.text(3));
-                    found.add(new Claim(row.text(1), new ObjectName(schema, row.text(2)), table));
+                    found.add(new TouchedObject(row.text(1), new ObjectName(schema, row.text(2)), table));
                 }
             }
         }
@@ -36,11 +36,11 @@ final class Existing {
     }
 
     /** The form in which the server compares it. */
-    static Claim folded(Claim claim, boolean ignoresCase) {
-        Claim key = claim.key();
+    static TouchedObject folded(TouchedObject touched, boolean ignoresCase) {
+        TouchedObject key = touched.key();
         ObjectName name = key.name();
         return ignoresCase
-                ? new Claim(
+                ? new TouchedObject(
                         key.noun(),
                         new ObjectName(
                                 name.schema().toLowerCase(Locale.ROOT),

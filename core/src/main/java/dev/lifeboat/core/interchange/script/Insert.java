@@ -75,7 +75,7 @@ final class Insert {
     }
 
     /** Empty for any other statement, such as one with SELECT or SET. {@code counter} is the AUTO_INCREMENT column. */
-    static Optional<Insert> parse(Statement statement, Shape.@Nullable Counter counter) {
+    static Optional<Insert> parse(Statement statement, TableTraits.@Nullable Counter counter) {
         Words words = statement.words();
         boolean modified = words.is("REPLACE");
         if (!words.accept("INSERT", "REPLACE")) {
@@ -173,7 +173,7 @@ final class Insert {
         return rowsStart + sql.length - tailStart + 1;
     }
 
-    private boolean scan(Shape.@Nullable Counter counter) {
+    private boolean scan(TableTraits.@Nullable Counter counter) {
         int keyPosition = counter == null ? -1 : counter.positionAmong(columns);
         keyed = counter == null || keyPosition >= 0;
         Lexer lexer = new Lexer(sql, rowsStart, sql.length, statement.settings().dialect());

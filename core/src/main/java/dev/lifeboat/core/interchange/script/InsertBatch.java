@@ -6,7 +6,7 @@ import java.util.Iterator;
 import java.util.List;
 
 /** Rows for one table, from statements that ran under the same settings. */
-record InsertBatch(List<Slice> slices, InsertSender sender) implements Batch, Batch.Rows {
+record InsertBatch(List<RowRange> ranges, InsertSender sender) implements Batch, Batch.Rows {
     /** What a statement's bookkeeping adds to its text, which matters where each holds one short row. */
     static final int STATEMENT_OVERHEAD = 400;
 
@@ -17,17 +17,17 @@ record InsertBatch(List<Slice> slices, InsertSender sender) implements Batch, Ba
 
     @Override
     public long bytes() {
-        return slices.stream().mapToLong(Slice::share).sum();
+        return ranges.stream().mapToLong(RowRange::share).sum();
     }
 
     @Override
     public long memory() {
-        return bytes() + (long) STATEMENT_OVERHEAD * slices.size();
+        return bytes() + (long) STATEMENT_OVERHEAD * ranges.size();
     }
 
     @Override
     public List<RawSql> session() {
-        return List.of(slices.get(0).statement().settings().forRows());
+        return List.of(ranges.get(0).statement().settings().forRows());
     }
 
     @Override
@@ -37,15 +37,15 @@ record InsertBatch(List<Slice> slices, InsertSender sender) implements Batch, Ba
 
     @Override
     public long load(Batch.Destination destination) {
-        sender.send(slices, destination);
-        return slices.stream().mapToLong(Slice::rows).sum();
+        sender.send(ranges, destination);
+        return ranges.stream().mapToLong(RowRange::rows).sum();
     }
 
     @Override
     public Iterator<Batch.Rows> split(long maxBytes) {
-        List<Slice> small =
-                slices.stream().flatMap(slice -> slice.cut(maxBytes).stream()).toList();
-        return Slice.pack(small, maxBytes, (first, next) -> true).stream()
+        List<RowRange> small =
+                ranges.stream().flatMap(range -> range.cut(maxBytes).stream()).toList();
+        return RowRange.pack(small, maxBytes, (first, next) -> true).stream()
                 .<Batch.Rows>map(part -> new InsertBatch(part, sender))
                 .iterator();
     }

@@ -35,32 +35,32 @@ final class InsertSender {
         this.job = job;
     }
 
-    void send(List<Slice> slices, Batch.Destination destination) {
+    void send(List<RowRange> ranges, Batch.Destination destination) {
         Session session = destination.session();
         byte[] table =
-                slices.get(0).statement().settings().encode(destination.table().sql());
+                ranges.get(0).statement().settings().encode(destination.table().sql());
         boolean undoable = session.inTransaction();
-        for (List<Slice> alike : Slice.pack(
-                slices, Long.MAX_VALUE, (first, next) -> first.insert().hasSameColumnsAs(next.insert()))) {
-            boolean large = alike.stream().mapToLong(Slice::length).sum() >= LOAD_DATA_BYTES;
+        for (List<RowRange> alike : RowRange.pack(
+                ranges, Long.MAX_VALUE, (first, next) -> first.insert().hasSameColumnsAs(next.insert()))) {
+            boolean large = alike.stream().mapToLong(RowRange::length).sum() >= LOAD_DATA_BYTES;
             if (undoable && large && destination.canLoadData() && tryLoadData(alike, table, session)) {
                 continue;
             }
             long mergedBytes = undoable ? Math.min(MERGED_BYTES, session.maxStatementBytes() - NAME_BYTES) : 0;
-            for (List<Slice> merged : Slice.pack(alike, mergedBytes, (first, next) -> true)) {
+            for (List<RowRange> merged : RowRange.pack(alike, mergedBytes, (first, next) -> true)) {
                 if (merged.size() == 1 || !attempt(session, merged, () -> session.execute(statement(merged, table)))) {
-                    merged.forEach(slice -> sendAsWritten(slice, table, session));
+                    merged.forEach(range -> sendAsWritten(range, table, session));
                 }
             }
         }
     }
 
     /** In as many statements as the packet limit needs. {@code table} is null to keep the name. Returns the rows affected. */
-    long sendAsWritten(Slice slice, byte @Nullable [] table, Session session) {
-        long room = (long) session.maxStatementBytes() - slice.insert().overhead() - NAME_BYTES;
+    long sendAsWritten(RowRange range, byte @Nullable [] table, Session session) {
+        long room = (long) session.maxStatementBytes() - range.insert().overhead() - NAME_BYTES;
         long rows = 0;
         try {
-            for (Slice part : slice.cut(room)) {
+            for (RowRange part : range.cut(room)) {
                 // A row beyond the packet limit can still go as a file, which has none.
                 boolean loaded = part.length() > room
                         && table != null
@@ -71,7 +71,7 @@ final class InsertSender {
                     rows++;
                 } else {
                     Outcome outcome = session.execute(statement(List.of(part), table));
-                    report(slice.statement(), outcome, session);
+                    report(range.statement(), outcome, session);
                     rows += outcome.affectedRows();
                 }
             }
@@ -80,7 +80,7 @@ final class InsertSender {
             if (isPassing(e)) {
                 throw e;
             }
-            throw slice.statement().failure(e);
+            throw range.statement().failure(e);
         }
     }
 
@@ -98,21 +98,21 @@ final class InsertSender {
                                 .formatted(statement.place(), statement.subject(), warning.message())));
     }
 
-    private static boolean tryLoadData(List<Slice> slices, byte[] table, Session session) {
-        return DelimitedRows.convert(slices, table, session)
-                .map(rows -> attempt(session, slices, () -> rows.load(session)))
+    private static boolean tryLoadData(List<RowRange> ranges, byte[] table, Session session) {
+        return DelimitedRows.convert(ranges, table, session)
+                .map(rows -> attempt(session, ranges, () -> rows.load(session)))
                 .orElse(false);
     }
 
     /** Whether all the rows went in without a word from the server. If not, none did. */
-    private static boolean attempt(Session session, List<Slice> slices, Supplier<Outcome> fasterForm) {
+    private static boolean attempt(Session session, List<RowRange> ranges, Supplier<Outcome> fasterForm) {
         session.execute("SAVEPOINT lifeboat_rows");
         SqlError refusal = null;
         try {
             Outcome outcome = fasterForm.get();
             if (outcome.warnings() == 0
                     && outcome.affectedRows()
-                            == slices.stream().mapToLong(Slice::rows).sum()) {
+                            == ranges.stream().mapToLong(RowRange::rows).sum()) {
                 return true;
             }
         } catch (SqlError e) {
@@ -127,25 +127,25 @@ final class InsertSender {
             // Some errors take the whole transaction with them.
             throw refusal == null || isPassing(e)
                     ? e
-                    : slices.get(0).statement().failure(refusal);
+                    : ranges.get(0).statement().failure(refusal);
         }
         return false;
     }
 
-    private static byte[] statement(List<Slice> slices, byte @Nullable [] table) {
-        Insert first = slices.get(0).insert();
+    private static byte[] statement(List<RowRange> ranges, byte @Nullable [] table) {
+        Insert first = ranges.get(0).insert();
         ByteArrayOutputStream sql = new ByteArrayOutputStream(first.overhead()
                 + NAME_BYTES
-                + slices.stream().mapToInt(slice -> slice.length() + 1).sum());
+                + ranges.stream().mapToInt(range -> range.length() + 1).sum());
         first.writeHead(table, sql);
-        for (int i = 0; i < slices.size(); i++) {
+        for (int i = 0; i < ranges.size(); i++) {
             if (i > 0) {
                 sql.write(',');
             }
             sql.write(
-                    slices.get(i).statement().sql(),
-                    slices.get(i).start(),
-                    slices.get(i).length());
+                    ranges.get(i).statement().sql(),
+                    ranges.get(i).start(),
+                    ranges.get(i).length());
         }
         first.writeTail(sql);
         return sql.toByteArray();

@@ -6,8 +6,8 @@ import java.util.HashSet;
 import java.util.Set;
 
 /**
- * What statements that a resume skips had left on their connection. The new connection lacks it, so a statement that
- * could depend on it must not run.
+ * Stops a resumed script at a statement that could depend on variables or temporary tables of the interrupted
+ * connection.
  */
 final class LostState {
     private final Set<ObjectName> temporaryTables = new HashSet<>();
@@ -37,7 +37,7 @@ final class LostState {
         }
         boolean temporary = !temporaryTables.isEmpty()
                 && statement.currentSchema().isPresent()
-                && Meaning.tables(statement.text()).stream()
+                && StatementSubject.tables(statement.text()).stream()
                         .map(statement::resolve)
                         .anyMatch(temporaryTables::contains);
         if (temporary) {

@@ -11,37 +11,38 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Does for a pipe, statement by statement, what the plan does for a file beforehand: it refuses to harm what exists
- * without {@code --overwrite}, and to change it before the script is known to be whole.
+ * Checks each statement of a pipe against existing objects, because a pipe cannot be scanned in advance. Nothing that
+ * exists is changed without {@code --overwrite}, or before the script is known to be complete.
  */
 final class PipeGuard {
     private final Script script;
-    private final Scope scope;
+    private final StatementFilter filter;
     private final boolean overwrite;
     private final Job job;
-    private final Map<String, List<Claim>> listings = new HashMap<>();
-    private final Set<Claim> existing = new HashSet<>();
+    private final Map<String, List<TouchedObject>> listings = new HashMap<>();
+    private final Set<TouchedObject> existing = new HashSet<>();
     private boolean ignoresCase;
     private boolean anyAdmitted;
     private boolean atStake;
     private boolean whole;
 
-    PipeGuard(Script script, Scope scope, RestoreOptions options, Job job) {
+    PipeGuard(Script script, StatementFilter filter, RestoreOptions options, Job job) {
         this.script = script;
-        this.scope = scope;
+        this.filter = filter;
         this.overwrite = options.existing() != RestoreOptions.Existing.REFUSE;
         this.job = job;
     }
 
     /** Call it before the statement runs. */
-    void admit(Statement statement, List<Inventory.Entry> entries) {
-        for (Inventory.Entry entry : entries) {
-            if (scope.includes(entry.claim) && exists(entry.claim)) {
+    void admit(Statement statement, List<ScriptContents.Entry> entries) {
+        for (ScriptContents.Entry entry : entries) {
+            if (filter.includes(entry.touched) && exists(entry.touched)) {
                 atStake = true;
                 if (entry.harmful && !overwrite) {
                     throw new Failure(
                             anyAdmitted ? Failure.Kind.FAILED : Failure.Kind.REFUSED,
-                            "At %s: the target already has %s.".formatted(statement.place(), scope.target(entry.claim)),
+                            "At %s: the target already has %s."
+                                    .formatted(statement.place(), filter.target(entry.touched)),
                             "Import under another name with --rename, or replace what is there with --overwrite.",
                             null);
                 }
@@ -52,28 +53,28 @@ final class PipeGuard {
     }
 
     /** Call it before a step that cannot be taken back. If that could harm anything, it reads to the pipe's end first. */
-    void requireWhole(ScriptReader reader, Settings settings) {
+    void requireWhole(ScriptReader reader, SessionSettings settings) {
         if (atStake && !whole) {
             whole = true;
-            try (ScriptReader ahead = reader.setRestAside(Survey.quiet(job))) {
-                Survey.of(ahead, script, settings);
+            try (ScriptReader ahead = reader.setRestAside(ScriptScan.quiet(job))) {
+                ScriptScan.of(ahead, script, settings);
             }
         }
     }
 
-    private boolean exists(Claim claim) {
-        Claim there = scope.target(claim);
-        List<Claim> listing = listings.computeIfAbsent(there.name().schema(), this::list);
-        return claim.isSchema()
+    private boolean exists(TouchedObject touched) {
+        TouchedObject there = filter.target(touched);
+        List<TouchedObject> listing = listings.computeIfAbsent(there.name().schema(), this::list);
+        return touched.isSchema()
                 ? listing.stream()
-                        .anyMatch(object -> scope.mayClear(claim.name().schema(), object))
+                        .anyMatch(object -> filter.mayClear(touched.name().schema(), object))
                 : existing.contains(Existing.folded(there, ignoresCase));
     }
 
-    private List<Claim> list(String schema) {
+    private List<TouchedObject> list(String schema) {
         try (Session session = script.server().open()) {
             ignoresCase = Existing.ignoresCase(session);
-            List<Claim> listing = Existing.in(schema, session);
+            List<TouchedObject> listing = Existing.in(schema, session);
             listing.forEach(object -> existing.add(Existing.folded(object, ignoresCase)));
             return listing;
         }

@@ -19,9 +19,9 @@ import org.jspecify.annotations.Nullable;
  * replaced, so the old tables stay whole while the new ones load beside them.
  */
 final class Schemas {
-    private final Solo solo;
-    private final Backlog backlog;
-    private final Scope scope;
+    private final SerialExecutor serial;
+    private final DeferredStatements deferred;
+    private final StatementFilter filter;
     /** On the target: the schemas that the options name, which are created if the script does not do that. */
     private final Set<String> requested = new HashSet<>();
 
@@ -30,24 +30,24 @@ final class Schemas {
     /** Created only so that a statement had somewhere to run. The script's own CREATE DATABASE may still follow. */
     private final Set<String> provisional = new HashSet<>();
 
-    Schemas(Solo solo, Backlog backlog, Scope scope, @Nullable String destination) {
-        this.solo = solo;
-        this.backlog = backlog;
-        this.scope = scope;
-        requested.addAll(scope.renames().schemas().values());
-        scope.renames().tables().values().forEach(table -> requested.add(table.schemaOr("")));
+    Schemas(SerialExecutor serial, DeferredStatements deferred, StatementFilter filter, @Nullable String destination) {
+        this.serial = serial;
+        this.deferred = deferred;
+        this.filter = filter;
+        requested.addAll(filter.renames().schemas().values());
+        filter.renames().tables().values().forEach(table -> requested.add(table.schemaOr("")));
         if (destination != null) {
-            requested.add(scope.target(destination));
+            requested.add(filter.target(destination));
         }
     }
 
     /** Makes sure of the schemas that the statement works in, as far as they were asked for. */
-    void provideFor(Statement statement, List<Claim> claims) {
-        List<String> own = claims.stream()
-                .map(claim -> scope.target(claim).name().schema())
+    void provideFor(Statement statement, List<TouchedObject> touchedObjects) {
+        List<String> own = touchedObjects.stream()
+                .map(touched -> filter.target(touched).name().schema())
                 .toList();
         for (String schema : own.isEmpty()
-                ? statement.currentSchema().map(scope::target).stream().toList()
+                ? statement.currentSchema().map(filter::target).stream().toList()
                 : own) {
             if (requested.contains(schema) && !present.contains(schema)) {
                 create(
@@ -68,15 +68,15 @@ final class Schemas {
         byte[] options = words.atEnd()
                 ? new byte[0]
                 : Arrays.copyOfRange(statement.sql(), words.previousEnd(), statement.sql().length);
-        create(statement, scope.target(statement.subjectSchema()), solo.forTarget(statement, text -> text), options);
+        create(statement, filter.target(statement.subjectSchema()), serial.forTarget(statement, text -> text), options);
     }
 
     void drop(Statement statement) {
         String own = statement.subjectSchema();
-        String schema = scope.target(own);
+        String schema = filter.target(own);
         present.remove(schema);
         dropped.add(schema);
-        backlog.addWork(statement.place(), (session, defined) -> {
+        deferred.addWork(statement.place(), (session, defined) -> {
             try {
                 session.execute("SET NAMES utf8mb4, sql_mode = '', foreign_key_checks = 0");
                 if (clear(own, defined, session) && dropped.contains(schema)) {
@@ -89,17 +89,18 @@ final class Schemas {
     }
 
     private void create(Statement statement, String schema, byte[] create, byte[] options) {
-        boolean emptied = dropped.remove(schema) && scope.selection().includesSchema(sourceOf(statement, schema));
+        boolean emptied = dropped.remove(schema) && filter.selection().includesSchema(sourceOf(statement, schema));
         boolean afresh = provisional.remove(schema) || emptied;
         present.add(schema);
-        Settings settings = statement.settings();
-        solo.step(
+        SessionSettings settings = statement.settings();
+        serial.step(
                 statement.place(),
                 session -> {
                     try {
                         String exists =
                                 "SELECT 1 FROM information_schema.SCHEMATA WHERE SCHEMA_NAME = %s AND (@@lower_case_table_names OR CAST(SCHEMA_NAME AS BINARY) = %s) LIMIT 1";
-                        if (session.first(exists.formatted(Solo.anyMode(schema), Sql.literal(schema.getBytes(UTF_8))))
+                        if (session.first(exists.formatted(
+                                        SerialExecutor.anyMode(schema), Sql.literal(schema.getBytes(UTF_8))))
                                 .isEmpty()) {
                             session.execute(create);
                             if (!statement.isAboutSchema()) {
@@ -130,12 +131,12 @@ final class Schemas {
     /** Says whether it left nothing behind. */
     private boolean clear(String own, Set<ObjectName> defined, Session session) {
         boolean ignoresCase = Existing.ignoresCase(session);
-        Set<Claim> kept = defined.stream()
-                .map(table -> Existing.folded(Claim.ofTable(scope.target(table)), ignoresCase))
+        Set<TouchedObject> kept = defined.stream()
+                .map(table -> Existing.folded(TouchedObject.ofTable(filter.target(table)), ignoresCase))
                 .collect(Collectors.toSet());
         boolean empty = true;
-        for (Claim object : Existing.in(scope.target(own), session)) {
-            if (kept.contains(Existing.folded(object, ignoresCase)) || !scope.mayClear(own, object)) {
+        for (TouchedObject object : Existing.in(filter.target(own), session)) {
+            if (kept.contains(Existing.folded(object, ignoresCase)) || !filter.mayClear(own, object)) {
                 empty = false;
             } else if (object.table() == null) {
                 // MariaDB knows the word PACKAGE only in Oracle's mode.

@@ -76,25 +76,26 @@ public final class ScriptFormat implements Format {
             script = script.withFile(fromPipe(script, renames, context, job));
             identity = script.isRepeatable() ? digest(script.files().get(0)) : identity;
         }
-        Scope scope = new Scope(destination.selection(), !destination.excludes().isEmpty(), renames, restore.users());
+        StatementFilter filter = new StatementFilter(
+                destination.selection(), !destination.excludes().isEmpty(), renames, restore.users());
         if (!script.isRepeatable()) {
-            return dump(new ScriptPlan(script, scope, null, context, new Tally()), identity);
+            return dump(new ScriptPlan(script, filter, null, context, new Tally()), identity);
         }
-        Survey survey = Survey.of(script, job);
-        if (survey.statements() == 0) {
+        ScriptScan scan = ScriptScan.of(script, job);
+        if (scan.statements() == 0) {
             throw Failure.damaged(
                     "%s holds no statement.".formatted(input.description()),
                     "Check that the program which wrote it succeeded.");
         }
-        List<String> named = survey.inventory().schemas().stream()
-                .filter(name -> !Scope.isSystem(name) || name.equals(schema))
+        List<String> named = scan.contents().schemas().stream()
+                .filter(name -> !StatementFilter.isSystem(name) || name.equals(schema))
                 .toList();
         if (schema != null && !destination.choose(named).renames().isEmpty()) {
             job.note("The script's schema %s goes into %s.".formatted(named.get(0), schema));
             script = script.withMoved(Map.of(named.get(0), schema));
         }
-        ScriptPlan plan = new ScriptPlan(script, scope, survey, context, new Tally());
-        plan.requireMatches(survey.inventory(), script.moved());
+        ScriptPlan plan = new ScriptPlan(script, filter, scan, context, new Tally());
+        plan.requireMatches(scan.contents(), script.moved());
         return dump(plan, identity);
     }
 
@@ -137,13 +138,18 @@ public final class ScriptFormat implements Format {
     /** Whether its start chooses a schema other than the destination. What that means shows only at its end. */
     private static boolean namesOtherSchema(String name, byte[] head, Script script) {
         ScriptSplitter splitter = new ScriptSplitter(ScriptText.of(name, new ByteArrayInputStream(head)));
-        Settings plain = new Settings(Map.of("character_set_client", "utf8mb4"), true);
+        SessionSettings plain = new SessionSettings(Map.of("character_set_client", "utf8mb4"), true);
         for (ScriptStatement next = splitter.next(); next != null; next = splitter.next()) {
             byte[] sql = next.command().equals("use")
                     ? plain.encode("USE " + new String(next.bytes(), UTF_8))
                     : next.bytes();
             Statement statement = new Statement(
-                    new Place(name, next.line()), sql, plain, script.server().version(), script.schema(), Map.of());
+                    new SourcePosition(name, next.line()),
+                    sql,
+                    plain,
+                    script.server().version(),
+                    script.schema(),
+                    Map.of());
             if (statement.isAboutSchema()) {
                 return !statement.subjectSchema().equals(script.schema());
             }

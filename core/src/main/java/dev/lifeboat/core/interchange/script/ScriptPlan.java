@@ -17,27 +17,28 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A script, and all that is settled about it before it runs.
+ * A script with its selection, its renames and the result of its first pass.
  *
- * @param survey null for a pipe, which can be read only once
+ * @param scan null for a pipe, which can be read only once
  */
-record ScriptPlan(Script script, Scope scope, @Nullable Survey survey, Format.Context context, Tally tally) {
+record ScriptPlan(
+        Script script, StatementFilter filter, @Nullable ScriptScan scan, Format.Context context, Tally tally) {
     /** The size of each chosen table's statements with rows. */
     Map<ObjectName, Long> rowBytes() {
-        return chosen().filter(entry -> entry.claim.isTableLike())
-                .collect(Collectors.toMap(entry -> entry.claim.name(), entry -> entry.rowBytes, Long::sum));
+        return chosen().filter(entry -> entry.touched.isTableLike())
+                .collect(Collectors.toMap(entry -> entry.touched.name(), entry -> entry.rowBytes, Long::sum));
     }
 
     /** What the script creates, and what it changes of all that the target has now. */
     List<RestoreSource.Announced> announce() {
-        Map<Claim, RestoreSource.Announced> announced = new LinkedHashMap<>();
+        Map<TouchedObject, RestoreSource.Announced> announced = new LinkedHashMap<>();
         try (Session session = script.server().open()) {
             boolean ignoresCase = Existing.ignoresCase(session);
-            Map<String, Map<Claim, Claim>> listings = new HashMap<>();
-            for (Inventory.Entry entry : chosen().toList()) {
-                Claim claim = entry.claim;
-                Claim there = scope.target(claim);
-                Map<Claim, Claim> listing = listings.computeIfAbsent(
+            Map<String, Map<TouchedObject, TouchedObject>> listings = new HashMap<>();
+            for (ScriptContents.Entry entry : chosen().toList()) {
+                TouchedObject touched = entry.touched;
+                TouchedObject there = filter.target(touched);
+                Map<TouchedObject, TouchedObject> listing = listings.computeIfAbsent(
                         there.name().schema(),
                         schema -> Existing.in(schema, session).stream()
                                 .collect(Collectors.toMap(
@@ -45,18 +46,18 @@ record ScriptPlan(Script script, Scope scope, @Nullable Survey survey, Format.Co
                                         object -> object,
                                         (first, second) -> first,
                                         LinkedHashMap::new)));
-                if (claim.isSchema()) {
-                    String own = claim.name().schema();
+                if (touched.isSchema()) {
+                    String own = touched.name().schema();
                     listing.values().stream()
-                            .filter(object -> scope.mayClear(own, object))
+                            .filter(object -> filter.mayClear(own, object))
                             .map(object -> object.moved(Map.of(object.name().schema(), own)))
                             .forEach(object -> announced.put(
                                     object.key(), new RestoreSource.Announced(object.kind(), object.name(), 0, false)));
                 } else if (entry.defined || listing.containsKey(Existing.folded(there, ignoresCase))) {
-                    boolean appends = !entry.harmful && !announced.containsKey(claim.key());
+                    boolean appends = !entry.harmful && !announced.containsKey(touched.key());
                     announced.put(
-                            claim.key(),
-                            new RestoreSource.Announced(claim.kind(), claim.name(), entry.rowBytes, appends));
+                            touched.key(),
+                            new RestoreSource.Announced(touched.kind(), touched.name(), entry.rowBytes, appends));
                 }
             }
         }
@@ -64,20 +65,20 @@ record ScriptPlan(Script script, Scope scope, @Nullable Survey survey, Format.Co
     }
 
     /** Refuses options that match nothing in the script, and renames that would merge two of its schemas. */
-    void requireMatches(Inventory inventory, Map<String, String> moved) {
+    void requireMatches(ScriptContents contents, Map<String, String> moved) {
         Set<String> schemas = new TreeSet<>();
-        inventory.schemas().forEach(schema -> schemas.add(moved.getOrDefault(schema, schema)));
+        contents.schemas().forEach(schema -> schemas.add(moved.getOrDefault(schema, schema)));
         if (schemas.isEmpty() && script.schema() != null) {
             schemas.add(script.schema());
         }
-        Set<ObjectName> names = inventory.entries().stream()
-                .filter(entry -> entry.claim.isTableLike())
-                .map(entry -> entry.claim.moved(moved).name())
+        Set<ObjectName> names = contents.entries().stream()
+                .filter(entry -> entry.touched.isTableLike())
+                .map(entry -> entry.touched.moved(moved).name())
                 .collect(Collectors.toSet());
-        scope.selection().requireMatches(schemas, names, "the script");
+        filter.selection().requireMatches(schemas, names, "the script");
         Stream.concat(
-                        scope.renames().schemas().keySet().stream().filter(schema -> !schemas.contains(schema)),
-                        scope.renames().tables().keySet().stream()
+                        filter.renames().schemas().keySet().stream().filter(schema -> !schemas.contains(schema)),
+                        filter.renames().tables().keySet().stream()
                                 .map(table -> new ObjectName(table.schemaOr(""), table.name()))
                                 .filter(table -> !names.contains(table)))
                 .findFirst()
@@ -88,19 +89,19 @@ record ScriptPlan(Script script, Scope scope, @Nullable Survey survey, Format.Co
                 });
         Set<String> targets = new HashSet<>();
         for (String schema : schemas) {
-            if (scope.reaches(schema) && !targets.add(scope.target(schema))) {
+            if (filter.reaches(schema) && !targets.add(filter.target(schema))) {
                 throw Failure.usage(
-                        "Two of the script's schemas would both be called %s.".formatted(scope.target(schema)),
+                        "Two of the script's schemas would both be called %s.".formatted(filter.target(schema)),
                         "Rename the other one too, or leave it out with --exclude.");
             }
         }
     }
 
-    private Stream<Inventory.Entry> chosen() {
-        return survey == null
+    private Stream<ScriptContents.Entry> chosen() {
+        return scan == null
                 ? Stream.empty()
-                : survey.inventory().entries().stream()
+                : scan.contents().entries().stream()
                         .map(entry -> entry.moved(script.moved()))
-                        .filter(entry -> scope.includes(entry.claim));
+                        .filter(entry -> filter.includes(entry.touched));
     }
 }

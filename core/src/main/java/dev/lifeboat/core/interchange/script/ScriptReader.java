@@ -32,17 +32,17 @@ final class ScriptReader implements AutoCloseable {
     private static final class OpenFile {
         final String name;
         final InputStream bytes;
-        final Promises promises;
+        final EndMarkers endMarkers;
         final ScriptSplitter splitter;
         long statementBytes;
 
-        OpenFile(String name, InputStream bytes, Promises promises, @Nullable ScriptSplitter before) {
+        OpenFile(String name, InputStream bytes, EndMarkers endMarkers, @Nullable ScriptSplitter before) {
             this.name = name;
             this.bytes = bytes;
-            this.promises = promises;
+            this.endMarkers = endMarkers;
             this.splitter = before == null
-                    ? new ScriptSplitter(bytes, promises::remark)
-                    : before.continuing(bytes, promises::remark);
+                    ? new ScriptSplitter(bytes, endMarkers::remark)
+                    : before.continuing(bytes, endMarkers::remark);
         }
     }
 
@@ -66,7 +66,7 @@ final class ScriptReader implements AutoCloseable {
 
     /** Null at the end. {@code settings} are those that the statements so far have left. */
     @Nullable
-    Statement next(Settings settings) {
+    Statement next(SessionSettings settings) {
         while (ready.isEmpty() && !(open.isEmpty() && waiting.isEmpty())) {
             job.checkCancelled();
             if (open.isEmpty()) {
@@ -86,7 +86,7 @@ final class ScriptReader implements AutoCloseable {
     }
 
     boolean isFromProgram() {
-        return !open.isEmpty() && open.element().promises.isFromProgram();
+        return !open.isEmpty() && open.element().endMarkers.isFromProgram();
     }
 
     /** Puts what is left of a pipe aside, to go on from there, and returns a second reader of the same. */
@@ -98,7 +98,7 @@ final class ScriptReader implements AutoCloseable {
         if (pipe != null) {
             DumpFile rest = script.input().setAside(pipe.name, pipe.splitter.rest(), job);
             for (ScriptReader reader : List.of(this, ahead)) {
-                OpenFile copy = new OpenFile(pipe.name, rest.open(), pipe.promises.copy(), pipe.splitter);
+                OpenFile copy = new OpenFile(pipe.name, rest.open(), pipe.endMarkers.copy(), pipe.splitter);
                 copy.statementBytes = pipe.statementBytes;
                 reader.open.push(copy);
             }
@@ -112,11 +112,12 @@ final class ScriptReader implements AutoCloseable {
     }
 
     private void enter(DumpFile file, LongConsumer storedBytes) {
-        open.push(new OpenFile(file.name(), ScriptText.of(file.name(), file.open(storedBytes)), new Promises(), null));
+        open.push(
+                new OpenFile(file.name(), ScriptText.of(file.name(), file.open(storedBytes)), new EndMarkers(), null));
     }
 
-    private void take(OpenFile file, ScriptStatement found, Settings settings) {
-        Place place = new Place(file.name, found.line());
+    private void take(OpenFile file, ScriptStatement found, SessionSettings settings) {
+        SourcePosition place = new SourcePosition(file.name, found.line());
         file.statementBytes += found.bytes().length;
         boolean unended = found.ending() == ScriptStatement.Ending.END_OF_INPUT;
         if (found.ending() == ScriptStatement.Ending.CUT || (unended && !mayEndSo(file, found, settings))) {
@@ -142,7 +143,7 @@ final class ScriptReader implements AutoCloseable {
     }
 
     /** Where the first of several statements ends; -1 if there is one, or if it has a body, which runs to the end. */
-    private int firstEnd(OpenFile file, byte[] sql, Settings settings) {
+    private int firstEnd(OpenFile file, byte[] sql, SessionSettings settings) {
         if (file.splitter.endsAtSemicolon()) {
             return -1;
         }
@@ -150,7 +151,7 @@ final class ScriptReader implements AutoCloseable {
         if (!words.seek(";")) {
             return -1;
         }
-        Meaning first = Meaning.of(
+        StatementSubject first = StatementSubject.of(
                 Arrays.copyOf(sql, words.previousEnd() - 1),
                 settings.dialect(),
                 script.server().version());
@@ -160,7 +161,7 @@ final class ScriptReader implements AutoCloseable {
         return body ? -1 : words.previousEnd() - 1;
     }
 
-    private void add(Place place, byte[] sql, Settings settings) {
+    private void add(SourcePosition place, byte[] sql, SessionSettings settings) {
         Statement statement =
                 new Statement(place, sql, settings, script.server().version(), schema, script.moved());
         if (statement.verb() == Verb.USE) {
@@ -174,11 +175,11 @@ final class ScriptReader implements AutoCloseable {
         } else if (statement.noun().equals("XA")) {
             throw place.failure("XA transactions cannot be imported.", "Run this script with the mysql client.");
         }
-        open.element().promises.statement(statement);
+        open.element().endMarkers.statement(statement);
         ready.add(statement);
     }
 
-    private void command(Place place, ScriptStatement command, Settings settings) {
+    private void command(SourcePosition place, ScriptStatement command, SessionSettings settings) {
         String argument = new String(command.bytes(), settings.dialect().charset());
         switch (command.command()) {
             case "use" -> {
@@ -201,7 +202,7 @@ final class ScriptReader implements AutoCloseable {
         }
     }
 
-    private void source(Place place, String path) {
+    private void source(SourcePosition place, String path) {
         if (open.size() > MAX_SOURCE_DEPTH || ++sourcedFiles > MAX_SOURCED_FILES) {
             throw Failure.refused(
                     "At %s: source goes more than %d files deep, or reads more than %,d."
@@ -217,8 +218,8 @@ final class ScriptReader implements AutoCloseable {
     }
 
     /** A person may leave out the last delimiter, if what stands before it is a whole statement. */
-    private boolean mayEndSo(OpenFile file, ScriptStatement last, Settings settings) {
-        if (file.promises.isFromProgram() || file.statementBytes > TYPED_BYTES) {
+    private boolean mayEndSo(OpenFile file, ScriptStatement last, SessionSettings settings) {
+        if (file.endMarkers.isFromProgram() || file.statementBytes > TYPED_BYTES) {
             return false;
         }
         if (!last.command().isEmpty()) {
@@ -239,7 +240,7 @@ final class ScriptReader implements AutoCloseable {
     }
 
     private void requireKept(OpenFile file) {
-        file.promises.broken().ifPresent(footer -> {
+        file.endMarkers.broken().ifPresent(footer -> {
             String problem = "%s was cut short: it lacks the closing line \"%s\".".formatted(file.name, footer);
             if (!script.options().allowUnfinished()) {
                 throw Failure.damaged(

@@ -9,20 +9,20 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A script as the engine sees it. */
+/** Adapts a SQL script to {@link RestoreSource}. */
 record ScriptSource(
         ScriptPlan plan, String description, String identity, Outline outline, List<RestoreSource.Announced> announced)
         implements RestoreSource {
     static ScriptSource of(ScriptPlan plan, String contentIdentity) {
         Script script = plan.script();
-        Survey survey = plan.survey();
+        ScriptScan scan = plan.scan();
         long bytes =
                 plan.rowBytes().values().stream().mapToLong(Long::longValue).sum();
         // Everything that the order of its steps depends on.
         String identity = Stream.of(
                         contentIdentity,
-                        plan.scope().selection(),
-                        plan.scope().users(),
+                        plan.filter().selection(),
+                        plan.filter().users(),
                         script.options().characterSet(),
                         script.schema(),
                         plan.context().batchBytes())
@@ -33,12 +33,7 @@ record ScriptSource(
                 "script " + script.input().description(),
                 identity,
                 new Outline(
-                        Outline.NO_OBJECTS,
-                        List.of(),
-                        bytes,
-                        null,
-                        survey == null ? null : survey.gtidSet(),
-                        List.of()),
+                        Outline.NO_OBJECTS, List.of(), bytes, null, scan == null ? null : scan.gtidSet(), List.of()),
                 plan.announce());
     }
 
@@ -59,8 +54,8 @@ record ScriptSource(
     @Override
     public void play(Stage stage, Job job) {
         plan.tally().reset();
-        Inventory played = new Player(plan, stage, job).play();
-        if (plan.survey() == null) {
+        ScriptContents played = new ScriptRunner(plan, stage, job).play();
+        if (plan.scan() == null) {
             plan.requireMatches(played, Map.of());
         }
     }

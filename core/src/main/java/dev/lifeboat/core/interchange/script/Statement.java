@@ -16,22 +16,22 @@ import org.jspecify.annotations.Nullable;
 
 /** A statement of a script, with all that it depends on: the session's settings and its current schema. */
 final class Statement {
-    private final Place place;
+    private final SourcePosition place;
     private final byte[] sql;
-    private final Settings settings;
+    private final SessionSettings settings;
     private final ServerVersion version;
     private final @Nullable String schema;
     private final Map<String, String> moved;
-    private final Meaning meaning;
+    private final StatementSubject meaning;
 
     /**
      * @param schema the current one, as the script spells it
      * @param moved the schema that {@code --database} puts in the place of the script's own, if any
      */
     Statement(
-            Place place,
+            SourcePosition place,
             byte[] sql,
-            Settings settings,
+            SessionSettings settings,
             ServerVersion version,
             @Nullable String schema,
             Map<String, String> moved) {
@@ -41,7 +41,7 @@ final class Statement {
         this.version = version;
         this.schema = schema;
         this.moved = moved;
-        this.meaning = Meaning.of(sql, settings.dialect(), version);
+        this.meaning = StatementSubject.of(sql, settings.dialect(), version);
     }
 
     /** Another statement in the same place and session. */
@@ -49,7 +49,7 @@ final class Statement {
         return new Statement(place, other, settings, version, schema, moved);
     }
 
-    Place place() {
+    SourcePosition place() {
         return place;
     }
 
@@ -58,11 +58,11 @@ final class Statement {
         return sql;
     }
 
-    Settings settings() {
+    SessionSettings settings() {
         return settings;
     }
 
-    Meaning meaning() {
+    StatementSubject meaning() {
         return meaning;
     }
 

@@ -33,24 +33,24 @@ import org.jspecify.annotations.Nullable;
 final class Tables {
     private static final class Table {
         final ObjectName name;
-        final Shape shape;
+        final TableTraits traits;
         final boolean fresh;
         /** Until the engine has it. Waiting for the first rows shows whether the table is small. */
         @Nullable
         Definition definition;
 
         Stage.@Nullable TableLoad load;
-        List<Slice> waiting = new ArrayList<>();
+        List<RowRange> waiting = new ArrayList<>();
 
-        Table(ObjectName name, Shape shape, @Nullable Definition definition) {
+        Table(ObjectName name, TableTraits traits, @Nullable Definition definition) {
             this.name = name;
-            this.shape = shape;
+            this.traits = traits;
             this.definition = definition;
             this.fresh = definition != null;
         }
     }
 
-    private record Definition(RawSql create, RawSql session, Place place) {}
+    private record Definition(RawSql create, RawSql session, SourcePosition place) {}
 
     private final Stage stage;
     private final InsertSender sender;
@@ -71,12 +71,13 @@ final class Tables {
 
     /** Takes a CREATE TABLE on, unless only the script's own connection would give it its meaning. */
     boolean define(Statement statement, ServerVersion version) {
-        Settings settings = statement.settings();
+        SessionSettings settings = statement.settings();
         Optional<SqlText> text =
                 inDefaultDialect(statement.text()).map(sql -> version.mariaDb() ? withoutRestrict(sql, version) : sql);
-        Optional<Shape> shape = text.flatMap(CreateTable::parse).flatMap(table -> Shape.of(table, version));
-        if (shape.isEmpty()
-                || shape.get().isCheckedUnder(settings)
+        Optional<TableTraits> traits =
+                text.flatMap(CreateTable::parse).flatMap(table -> TableTraits.of(table, version));
+        if (traits.isEmpty()
+                || traits.get().isCheckedUnder(settings)
                 || !settings.isPortable()
                 || settings.imitatesAnotherProduct()) {
             return false;
@@ -85,17 +86,17 @@ final class Tables {
                 .renamed(text.get(), Renames.NONE)
                 .withName(new QualifiedName(null, statement.subject().name()));
         Definition definition = new Definition(RawSql.of(create.bytes()), settings.forDefinition(), statement.place());
-        unsettled.put(statement.subject(), new Table(statement.subject(), shape.get(), definition));
+        unsettled.put(statement.subject(), new Table(statement.subject(), traits.get(), definition));
         return true;
     }
 
     /** Takes on a table that exists, to add rows to it. */
-    void adopt(ObjectName name, Shape shape) {
-        unsettled.put(name, new Table(name, shape, null));
+    void adopt(ObjectName name, TableTraits traits) {
+        unsettled.put(name, new Table(name, traits, null));
     }
 
-    Optional<Shape> shapeOf(ObjectName name) {
-        return Optional.ofNullable(unsettled.get(name)).map(table -> table.shape);
+    Optional<TableTraits> traitsOf(ObjectName name) {
+        return Optional.ofNullable(unsettled.get(name)).map(table -> table.traits);
     }
 
     /** Whether the script has defined it, and nothing but rows has happened to it since. */
@@ -114,10 +115,10 @@ final class Tables {
                         .equals(insert.statement().settings())) {
             send(table, false);
         }
-        for (Slice slice : Slice.whole(insert).cut(batchBytes)) {
-            table.waiting.add(slice);
+        for (RowRange range : RowRange.whole(insert).cut(batchBytes)) {
+            table.waiting.add(range);
             withRowsWaiting.add(table);
-            waitingBytes += weight(slice);
+            waitingBytes += weight(range);
             if (waitingBytes >= batchBytes) {
                 List.copyOf(withRowsWaiting).forEach(each -> send(each, false));
             }
@@ -163,7 +164,7 @@ final class Tables {
                     bytes,
                     SourceTable.UNKNOWN,
                     List.of(),
-                    !table.shape.clustered(),
+                    !table.traits.clustered(),
                     null,
                     definition == null ? List.of() : List.of(definition.session()),
                     definition == null ? "" : definition.place().toString()));
@@ -179,8 +180,8 @@ final class Tables {
         return load;
     }
 
-    private static long weight(Slice slice) {
-        return (long) slice.share() + InsertBatch.STATEMENT_OVERHEAD;
+    private static long weight(RowRange range) {
+        return (long) range.share() + InsertBatch.STATEMENT_OVERHEAD;
     }
 
     /** RESTRICT is the default. Where it is spelt out, MariaDB turns it into NO ACTION when it adds the key later. */

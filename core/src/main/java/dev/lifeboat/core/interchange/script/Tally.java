@@ -4,9 +4,9 @@ import dev.lifeboat.core.restore.RestoreReport;
 import java.util.HashSet;
 import java.util.Set;
 
-/** What a script did on its own connection, which the engine cannot count. For the script's thread. */
+/** Counts the tables, rows and objects that a script creates on its own connection. Not safe for many threads. */
 final class Tally {
-    private final Set<Claim> otherObjects = new HashSet<>();
+    private final Set<TouchedObject> otherObjects = new HashSet<>();
     private int tables;
     private long rows;
     private long bytes;
@@ -26,7 +26,7 @@ final class Tally {
             tables++;
         } else if (statement.verb() == Verb.CREATE_TABLE || statement.verb() == Verb.CREATE_CODE) {
             // A dump creates each view twice, first as a stand-in.
-            otherObjects.add(Claim.of(statement).get(0).key());
+            otherObjects.add(TouchedObject.of(statement).get(0).key());
         }
     }
 

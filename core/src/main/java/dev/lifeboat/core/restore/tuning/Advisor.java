@@ -6,7 +6,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Chooses the settings for a restore. It only reckons: nothing here talks to a server. */
+/** Computes the settings for a restore from the server's variables. It does not talk to the server. */
 public final class Advisor {
     static final String BUFFER_POOL = "innodb_buffer_pool_size";
     static final String SCHEDULER = "event_scheduler";

@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class StatementTest {
-    private static final Shape.Counter ID = new Shape.Counter("id", 0);
+    private static final TableTraits.Counter ID = new TableTraits.Counter("id", 0);
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
@@ -45,11 +45,13 @@ class StatementTest {
             ROLLBACK WORK TO s                                          | SAVEPOINT     |
             BEGIN NOT ATOMIC END                                        | UNKNOWN       |
             """)
-    void tellsWhatAStatementDoes(String sql, Verb verb, String claims) {
+    void tellsWhatAStatementDoes(String sql, Verb verb, String touchedObjects) {
         Statement statement = statement(sql);
         assertThat(statement.verb()).isEqualTo(verb);
-        assertThat(Claim.of(statement).stream().map(Claim::toString).collect(Collectors.joining("; ")))
-                .isEqualTo(Objects.toString(claims, ""));
+        assertThat(TouchedObject.of(statement).stream()
+                        .map(TouchedObject::toString)
+                        .collect(Collectors.joining("; ")))
+                .isEqualTo(Objects.toString(touchedObjects, ""));
     }
 
     @ParameterizedTest
@@ -108,14 +110,14 @@ class StatementTest {
         String sql = IntStream.rangeClosed(1, 25)
                 .mapToObj(id -> "(" + id + ")")
                 .collect(Collectors.joining(",", "INSERT t VALUES ", ""));
-        Slice whole = Slice.whole(Insert.parse(statement(sql), ID).orElseThrow());
+        RowRange whole = RowRange.whole(Insert.parse(statement(sql), ID).orElseThrow());
         for (int size : List.of(1, 10, 25, 1000)) {
-            List<Slice> parts = whole.cut(size);
+            List<RowRange> parts = whole.cut(size);
             assertThat(parts.stream()
                             .map(part -> sql.substring(part.start(), part.end()))
                             .collect(Collectors.joining(",", "INSERT t VALUES ", "")))
                     .isEqualTo(sql);
-            assertThat(parts.stream().mapToInt(Slice::share).sum()).isEqualTo(sql.length());
+            assertThat(parts.stream().mapToInt(RowRange::share).sum()).isEqualTo(sql.length());
         }
     }
 
@@ -123,8 +125,8 @@ class StatementTest {
     @Property(seed = "8", tries = 3000)
     void anyWordsHaveAMeaning(@ForAll("soup") String sql) {
         Statement statement = statement(sql);
-        assertThat(Claim.of(statement))
-                .allSatisfy(claim -> assertThat(claim.kind()).isNotNull());
+        assertThat(TouchedObject.of(statement))
+                .allSatisfy(touched -> assertThat(touched.kind()).isNotNull());
         Insert.parse(statement, ID)
                 .ifPresent(insert -> assertThat(insert.rows()).isPositive());
     }
@@ -140,8 +142,13 @@ class StatementTest {
     }
 
     private static Statement statement(String sql) {
-        Settings settings = new Settings(Map.of("character_set_client", "utf8mb4"), true);
+        SessionSettings settings = new SessionSettings(Map.of("character_set_client", "utf8mb4"), true);
         return new Statement(
-                new Place("test", 1), sql.getBytes(UTF_8), settings, ServerVersion.parse("8.4.2"), "db", Map.of());
+                new SourcePosition("test", 1),
+                sql.getBytes(UTF_8),
+                settings,
+                ServerVersion.parse("8.4.2"),
+                "db",
+                Map.of());
     }
 }

@@ -17,16 +17,16 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Restores users, roles and their grants. The restoring account is never touched. */
-final class Accounts {
+final class AccountCreator {
     private static final String ASIDE = "_lifeboat_old";
 
-    private final Lane lane;
-    private final Run run;
+    private final TargetConnection connection;
+    private final AttemptContext run;
     private final List<Account> made = new ArrayList<>();
     private final List<Map.Entry<Account, RawSql>> ungranted = new ArrayList<>();
 
-    Accounts(Lane lane, Run run) {
-        this.lane = lane;
+    AccountCreator(TargetConnection connection, AttemptContext run) {
+        this.connection = connection;
         this.run = run;
     }
 
@@ -36,7 +36,7 @@ final class Accounts {
             List<Account> accounts,
             RestoreOptions options,
             @Nullable String origin,
-            Findings findings) {
+            PlanFindings findings) {
         if (accounts.isEmpty()) {
             return List.of();
         }
@@ -75,14 +75,16 @@ final class Accounts {
     }
 
     /** Grants on objects that do not exist yet wait for {@link #finishGrants()}. */
-    void create(List<Account> accounts, Marks past) {
-        Set<String> ours = past.parts(Mark.ACCOUNT).stream().map(Mark::note).collect(toSet());
+    void create(List<Account> accounts, JournalEntries past) {
+        Set<String> ours = past.parts(JournalEntry.ACCOUNT).stream()
+                .map(JournalEntry::note)
+                .collect(toSet());
         for (int i = 0; i < accounts.size(); i++) {
             Account account = accounts.get(i);
             if (isRestoring(account, run.target())) {
                 continue;
             }
-            Session session = lane.session();
+            Session session = connection.session();
             boolean exists = exists(session, account);
             boolean begun = ours.contains(account.toString());
             try {
@@ -96,7 +98,10 @@ final class Accounts {
                     continue;
                 }
                 if (!begun) {
-                    run.journal().record(session, new Mark(Mark.RUN, Mark.ACCOUNT, i, 0, account.toString()));
+                    run.journal()
+                            .record(
+                                    session,
+                                    new JournalEntry(JournalEntry.RUN, JournalEntry.ACCOUNT, i, 0, account.toString()));
                 }
                 define(session, account, exists);
                 made.add(account);
@@ -119,7 +124,7 @@ final class Accounts {
 
     private Optional<SqlError> grant(RawSql grant) {
         try {
-            lane.session().execute(grant.bytes());
+            connection.session().execute(grant.bytes());
             return Optional.empty();
         } catch (SqlError e) {
             return Optional.of(e);

@@ -19,12 +19,12 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a script once. Tables and their rows go to the engine wherever order cannot matter, and stored code waits for
- * them. Anything else first has all that came before it finished, and then runs alone.
+ * Runs a script once. Tables and rows load in parallel wherever their order cannot matter, and stored code is deferred
+ * until they are loaded. Any other statement waits for all earlier work, and then runs alone.
  *
  * <p>Its steps depend on nothing but the script and what the stage remembers, so a resume takes the same ones.
  */
-final class Player {
+final class ScriptRunner {
     /** Looking at a table that the script did not just define pays only for this much, or this many statements. */
     private static final int WORTH_BYTES = 16 * Units.KIB;
 
@@ -32,47 +32,47 @@ final class Player {
 
     private final Stage stage;
     private final ServerVersion version;
-    private final Scope scope;
-    private final @Nullable Survey survey;
+    private final StatementFilter filter;
+    private final @Nullable ScriptScan scan;
     private final boolean replaces;
     private final Job job;
     private final ClientState state;
-    private final Feed feed;
+    private final SelectedStatements statements;
     private final Tables tables;
-    private final Solo solo;
-    private final Backlog backlog;
+    private final SerialExecutor serial;
+    private final DeferredStatements deferred;
     private final Schemas schemas;
-    /** The objects that the script has created, changed or dropped, by {@link Claim#key()}. */
-    private final Set<Claim> own = new HashSet<>();
+    /** The objects that the script has created, changed or dropped, by {@link TouchedObject#key()}. */
+    private final Set<TouchedObject> own = new HashSet<>();
 
-    private final Map<ObjectName, Optional<Shape>> inspected = new HashMap<>();
+    private final Map<ObjectName, Optional<TableTraits>> inspected = new HashMap<>();
     private int insertsInARow;
     /** Whether rows of the open transaction have been committed ahead of its end. */
     private boolean committedEarly;
 
-    Player(ScriptPlan plan, Stage stage, Job job) {
+    ScriptRunner(ScriptPlan plan, Stage stage, Job job) {
         RestoreOptions options = plan.context().restore();
         InsertSender sender = new InsertSender(job);
         this.stage = stage;
         this.version = plan.script().server().version();
-        this.scope = plan.scope();
-        this.survey = plan.survey();
+        this.filter = plan.filter();
+        this.scan = plan.scan();
         // Without either option the plan has refused whatever is in the way.
         this.replaces = options.existing() != RestoreOptions.Existing.REFUSE || options.resume();
         this.job = job;
         this.state = new ClientState(plan.script().options());
-        this.feed = new Feed(plan.script(), scope, state, options, job);
+        this.statements = new SelectedStatements(plan.script(), filter, state, options, job);
         this.tables = new Tables(stage, sender, plan.context().batchBytes(), plan.rowBytes());
-        this.solo = new Solo(plan, stage, state, sender, job);
-        this.backlog = new Backlog(solo, scope, options);
-        this.schemas = new Schemas(solo, backlog, scope, plan.script().schema());
+        this.serial = new SerialExecutor(plan, stage, state, sender, job);
+        this.deferred = new DeferredStatements(serial, filter, options);
+        this.schemas = new Schemas(serial, deferred, filter, plan.script().schema());
     }
 
     /** Returns what the script named. */
-    Inventory play() {
-        try (feed) {
+    ScriptContents play() {
+        try (statements) {
             stage.always(state::start);
-            for (Statement statement = feed.next(); statement != null; statement = feed.next()) {
+            for (Statement statement = statements.next(); statement != null; statement = statements.next()) {
                 insertsInARow = statement.verb() == Verb.INSERT ? insertsInARow + 1 : 0;
                 if (state.isEndedBy(statement)) {
                     endTransaction(statement);
@@ -84,9 +84,9 @@ final class Player {
                 throw cannotRollBack("the end of the script");
             }
             catchUp();
-            solo.drain();
-            feed.reportPassedOver();
-            return feed.inventory();
+            serial.drain();
+            statements.reportPassedOver();
+            return statements.contents();
         }
     }
 
@@ -95,15 +95,15 @@ final class Player {
             case NOTHING, USE, BEGIN, COMMIT, ROLLBACK -> {}
             case LOCK, UNLOCK -> tables.completeReceiving(); // A lock would keep out the other connections.
             case SET -> {
-                solo.drain();
+                serial.drain();
                 stage.always(session -> committedEarly &= !set(statement, session));
             }
             case SET_GLOBAL -> {
                 catchUp(); // What waits may need the old value, as a function needs log_bin_trust_function_creators.
-                solo.run(statement);
+                serial.run(statement);
             }
             case CREATE_SCHEMA -> schemas.create(statement);
-            case ALTER_SCHEMA -> backlog.alterSchema(statement);
+            case ALTER_SCHEMA -> deferred.alterSchema(statement);
             case DROP_SCHEMA -> dropSchema(statement);
             case CREATE_TABLE -> createTable(statement);
             case CREATE_CODE -> createCode(statement);
@@ -127,32 +127,32 @@ final class Player {
     }
 
     private void dropSchema(Statement statement) {
-        if (backlog.altersSchema()
-                || own.stream().anyMatch(claim -> claim.name().schema().equals(statement.subjectSchema()))) {
+        if (deferred.altersSchema()
+                || own.stream().anyMatch(touched -> touched.name().schema().equals(statement.subjectSchema()))) {
             catchUp();
         }
         schemas.drop(statement);
     }
 
     private void createTable(Statement statement) {
-        Claim table = Claim.of(statement).get(0);
+        TouchedObject table = TouchedObject.of(statement).get(0);
         tables.completeReceiving();
         schemas.provideFor(statement, List.of(table));
         boolean first = !own.contains(table.key());
-        if (backlog.altersSchema() && !namesOwnCharacterSet(statement)) {
+        if (deferred.altersSchema() && !namesOwnCharacterSet(statement)) {
             catchUp();
         }
-        solo.drain();
+        serial.drain();
         boolean plain = !own.contains(table.key())
-                && !feed.isOnTemporaryTable()
-                && !Scope.isSystem(scope.target(table.name()).schema());
+                && !statements.isOnTemporaryTable()
+                && !StatementFilter.isSystem(filter.target(table.name()).schema());
         if (plain && tables.define(statement, version)) {
-            backlog.cancelDrops(table.name());
+            deferred.cancelDrops(table.name());
             own.add(table.key());
             return;
         }
-        if (first && replaces && !backlog.bearsOn(table.name())) {
-            backlog.drop(
+        if (first && replaces && !deferred.bearsOn(table.name())) {
+            deferred.drop(
                     statement.with(statement
                             .settings()
                             .encode("DROP TABLE IF EXISTS " + table.name().sql())),
@@ -175,51 +175,53 @@ final class Player {
     }
 
     private void createCode(Statement statement) {
-        Claim object = Claim.of(statement).get(0);
+        TouchedObject object = TouchedObject.of(statement).get(0);
         schemas.provideFor(statement, List.of(object));
-        backlog.create(statement, object, own.add(object.key()) && replaces);
+        deferred.create(statement, object, own.add(object.key()) && replaces);
     }
 
     private void drop(Statement statement) {
-        if (feed.isOnTemporaryTable()) {
+        if (statements.isOnTemporaryTable()) {
             runAlone(statement);
             return;
         }
         tables.completeReceiving();
-        for (Claim object : Claim.of(statement)) {
+        for (TouchedObject object : TouchedObject.of(statement)) {
             boolean ours = own.contains(object.key());
             // Nothing says whose trigger this is. The one that takes its name replaces it.
             boolean unsure = object.noun().equals("TRIGGER")
                     && !ours
-                    && !scope.takesEveryTableOf(object.name().schema());
-            if (scope.includes(object) && !unsure) {
-                backlog.drop(statement, object, ours);
+                    && !filter.takesEveryTableOf(object.name().schema());
+            if (filter.includes(object) && !unsure) {
+                deferred.drop(statement, object, ours);
             }
         }
     }
 
     private boolean loadInParallel(Statement statement) {
         ObjectName name = statement.subject();
-        Settings settings = statement.settings();
-        if (feed.isOnTemporaryTable() || !settings.isPortable() || (state.inTransaction() && !mayCommitEarly(name))) {
+        SessionSettings settings = statement.settings();
+        if (statements.isOnTemporaryTable()
+                || !settings.isPortable()
+                || (state.inTransaction() && !mayCommitEarly(name))) {
             return false;
         }
-        if (backlog.bearsOn(name)) {
+        if (deferred.bearsOn(name)) {
             catchUp();
         }
-        Optional<Shape> held = tables.shapeOf(name);
+        Optional<TableTraits> held = tables.traitsOf(name);
         boolean worthALook = statement.sql().length >= WORTH_BYTES || insertsInARow > WORTH_STATEMENTS;
-        Optional<Shape> shape = held.or(() -> worthALook ? inspect(statement) : Optional.empty())
+        Optional<TableTraits> traits = held.or(() -> worthALook ? inspect(statement) : Optional.empty())
                 .filter(found -> !found.isCheckedUnder(settings));
-        Optional<Insert> insert =
-                shape.flatMap(found -> Insert.parse(statement, found.counter())).filter(Insert::isOrderFree);
+        Optional<Insert> insert = traits.flatMap(found -> Insert.parse(statement, found.counter()))
+                .filter(Insert::isOrderFree);
         if (insert.isEmpty()) {
             return false;
         }
-        solo.drain();
+        serial.drain();
         if (held.isEmpty()) {
-            feed.requireWhole();
-            tables.adopt(name, shape.orElseThrow());
+            statements.requireWhole();
+            tables.adopt(name, traits.orElseThrow());
         }
         committedEarly |= state.inTransaction();
         tables.add(name, insert.get());
@@ -228,63 +230,64 @@ final class Player {
 
     /** Only an error could tell the difference, and then only in a table that somebody else may be reading. */
     private boolean mayCommitEarly(ObjectName table) {
-        boolean fromProgram = feed.isFromProgram();
-        return (survey == null ? fromProgram : survey.commitsAll())
-                && (fromProgram || own.contains(Claim.ofTable(table)));
+        boolean fromProgram = statements.isFromProgram();
+        return (scan == null ? fromProgram : scan.commitsAll())
+                && (fromProgram || own.contains(TouchedObject.ofTable(table)));
     }
 
-    private Optional<Shape> inspect(Statement statement) {
+    private Optional<TableTraits> inspect(Statement statement) {
         return inspected.computeIfAbsent(statement.subject(), name -> {
-            solo.drain();
-            String answer = stage.remember(session -> Shape.inspect(scope.target(name), statement.settings(), session)
-                    .map(Shape::toText)
-                    .orElse(""));
-            return answer.isEmpty() ? Optional.empty() : Optional.of(Shape.fromText(answer));
+            serial.drain();
+            String answer =
+                    stage.remember(session -> TableTraits.inspect(filter.target(name), statement.settings(), session)
+                            .map(TableTraits::toText)
+                            .orElse(""));
+            return answer.isEmpty() ? Optional.empty() : Optional.of(TableTraits.fromText(answer));
         });
     }
 
     private void runAlone(Statement statement) {
-        List<Claim> claims = Claim.of(statement);
+        List<TouchedObject> touchedObjects = TouchedObject.of(statement);
         catchUp();
         if (statement.verb() != Verb.DROP) {
-            schemas.provideFor(statement, claims);
+            schemas.provideFor(statement, touchedObjects);
         }
         if (statement.verb() == Verb.CREATE_TABLE || statement.verb() == Verb.ALTER) {
-            claims.forEach(claim -> own.add(claim.key()));
+            touchedObjects.forEach(touched -> own.add(touched.key()));
         }
         if (!statement.verb().isTransactional()) {
             inspected.clear();
         }
         if (state.inTransaction() && !statement.verb().commits()) {
-            feed.unread(statement);
-            solo.transaction(statement.place(), this::restOfTransaction, () -> restOfTransaction(null));
+            statements.unread(statement);
+            serial.transaction(statement.place(), this::restOfTransaction, () -> restOfTransaction(null));
             inspected.clear();
         } else {
-            solo.run(statement);
+            serial.run(statement);
         }
     }
 
     /** Runs the statements up to the end of the script's transaction or, without a session, passes over them. */
     private void restOfTransaction(@Nullable Session session) {
-        Place firstWrite = null;
-        for (Statement statement = feed.next(); statement != null; statement = feed.next()) {
+        SourcePosition firstWrite = null;
+        for (Statement statement = statements.next(); statement != null; statement = statements.next()) {
             Statement current = statement;
             if (state.isEndedBy(statement)) {
                 if (statement.verb() == Verb.ROLLBACK && session != null) {
                     session.execute("ROLLBACK");
                 }
-                feed.unread(statement);
+                statements.unread(statement);
                 return;
             }
             firstWrite = firstWrite == null && statement.verb().mayWriteRows() ? statement.place() : firstWrite;
-            feed.requireWhole();
+            statements.requireWhole();
             if (statement.verb() == Verb.SET) {
                 stage.always(own -> committedEarly &= !set(current, own));
             } else if (statement.verb() != Verb.USE && statement.verb() != Verb.UNLOCK) {
                 if (session == null) {
-                    solo.skip(statement);
+                    serial.skip(statement);
                 } else {
-                    solo.execute(session, statement);
+                    serial.execute(session, statement);
                 }
             }
             if (!state.inTransaction()) {
@@ -308,10 +311,10 @@ final class Player {
 
     /** Finishes all that has been put off, so that the server is where the client would have it. */
     private void catchUp() {
-        feed.requireWhole();
-        backlog.dropping().forEach(name -> own.add(Claim.ofTable(name)));
+        statements.requireWhole();
+        deferred.dropping().forEach(name -> own.add(TouchedObject.ofTable(name)));
         Set<ObjectName> defined = tables.settle();
-        if (backlog.run(defined, state.settings())) {
+        if (deferred.run(defined, state.settings())) {
             inspected.clear();
         }
     }

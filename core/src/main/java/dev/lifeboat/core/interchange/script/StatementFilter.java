@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
  *
  * @param users whether the server's own tables, which hold the accounts, are wanted
  */
-record Scope(Selection selection, boolean excludesTables, Renames renames, boolean users) {
+record StatementFilter(Selection selection, boolean excludesTables, Renames renames, boolean users) {
     private static final Set<String> SYSTEM_SCHEMAS =
             Set.of("mysql", "sys", "information_schema", "performance_schema");
     private static final Pattern DROP_SCHEMA = Pattern.compile("(?i)['\"]\\s*DROP\\s+(DATABASE|SCHEMA)\\b");
@@ -43,12 +43,12 @@ record Scope(Selection selection, boolean excludesTables, Renames renames, boole
         return new ObjectName(renamed.schemaOr(table.schema()), renamed.name());
     }
 
-    Claim target(Claim claim) {
-        ObjectName name = claim.name();
-        ObjectName table = claim.table() == null ? null : target(claim.table());
-        return new Claim(
-                claim.noun(),
-                claim.isTableLike() ? target(name) : new ObjectName(target(name.schema()), name.name()),
+    TouchedObject target(TouchedObject touched) {
+        ObjectName name = touched.name();
+        ObjectName table = touched.table() == null ? null : target(touched.table());
+        return new TouchedObject(
+                touched.noun(),
+                touched.isTableLike() ? target(name) : new ObjectName(target(name.schema()), name.name()),
                 table);
     }
 
@@ -73,26 +73,26 @@ record Scope(Selection selection, boolean excludesTables, Renames renames, boole
         return isSystem(target(schema)) && !users && !selection.spellsOut(schema);
     }
 
-    boolean includes(Claim claim) {
-        String schema = claim.name().schema();
+    boolean includes(TouchedObject touched) {
+        String schema = touched.name().schema();
         if (!reaches(schema)) {
             return false;
         }
-        if (claim.isSchema()) {
+        if (touched.isSchema()) {
             return true;
         }
-        if (claim.isTableLike()) {
-            return selection.includes(claim.name());
+        if (touched.isTableLike()) {
+            return selection.includes(touched.name());
         }
         // A trigger's name would clash with the one on the table that was not to be touched.
-        return claim.table() == null
+        return touched.table() == null
                 ? selection.includesSchema(schema)
-                : selection.includes(claim.table()) && !isRenamedAlone(claim.table());
+                : selection.includes(touched.table()) && !isRenamedAlone(touched.table());
     }
 
     /** What a DROP DATABASE may take with it. {@code object} is on the target, and {@code schema} is the script's. */
-    boolean mayClear(String schema, Claim object) {
-        Claim own = object.moved(Map.of(object.name().schema(), schema));
+    boolean mayClear(String schema, TouchedObject object) {
+        TouchedObject own = object.moved(Map.of(object.name().schema(), schema));
         return includes(own) && !(own.isTableLike() && isRenamedAlone(own.name()));
     }
 
@@ -102,12 +102,12 @@ record Scope(Selection selection, boolean excludesTables, Renames renames, boole
             String schema = statement.subjectSchema();
             return reaches(schema) || (statement.verb() == Verb.USE && isSystem(schema));
         }
-        List<Claim> claims = Claim.of(statement);
-        if (claims.isEmpty() || statement.verb() == Verb.CREATE_TEMPORARY) {
+        List<TouchedObject> touchedObjects = TouchedObject.of(statement);
+        if (touchedObjects.isEmpty() || statement.verb() == Verb.CREATE_TEMPORARY) {
             return selection.isEverything() || wantsOther(statement);
         }
-        long chosen = claims.stream().filter(this::includes).count();
-        if (chosen > 0 && chosen < claims.size() && statement.verb() != Verb.DROP) {
+        long chosen = touchedObjects.stream().filter(this::includes).count();
+        if (chosen > 0 && chosen < touchedObjects.size() && statement.verb() != Verb.DROP) {
             throw statement
                     .place()
                     .failure(
@@ -132,7 +132,7 @@ record Scope(Selection selection, boolean excludesTables, Renames renames, boole
                         .filter(home -> !reaches(home) && !isSystem(home))
                         .isPresent()
                 && statement.words().seek("SELECT", "LIKE")
-                && Meaning.tables(statement.text()).stream().anyMatch(table -> table.schema() == null);
+                && StatementSubject.tables(statement.text()).stream().anyMatch(table -> table.schema() == null);
     }
 
     /** Whether stored code, or a compound statement, drops a schema that is out of reach. */
@@ -165,7 +165,7 @@ record Scope(Selection selection, boolean excludesTables, Renames renames, boole
             return reaches(statement.subject().schema());
         }
         Optional<String> home = statement.currentSchema();
-        List<ObjectName> tables = Meaning.tables(statement.text()).stream()
+        List<ObjectName> tables = StatementSubject.tables(statement.text()).stream()
                 .filter(table -> table.schema() != null || home.isPresent())
                 .map(statement::resolve)
                 .toList();
@@ -178,6 +178,7 @@ record Scope(Selection selection, boolean excludesTables, Renames renames, boole
                 && !statement.words().seek("SETVAL", "NEXTVAL")
                 && home.filter(selection::includesSchema).isPresent();
         return readsOnly
-                || tables.stream().anyMatch(table -> isSystem(table.schema()) || includes(Claim.ofTable(table)));
+                || tables.stream()
+                        .anyMatch(table -> isSystem(table.schema()) || includes(TouchedObject.ofTable(table)));
     }
 }

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The session variables that decide what a statement means, as they stand at one point of a script. */
-final class Settings {
+final class SessionSettings {
     private static final Pattern NUMBER = Pattern.compile("\\d+");
     private static final Set<String> QUOTING_MODES = Set.of("ANSI_QUOTES", "NO_BACKSLASH_ESCAPES");
 
@@ -24,7 +24,7 @@ final class Settings {
     private final Dialect dialect;
 
     /** @param portable whether these values are all that another connection needs to behave the same */
-    Settings(Map<String, String> values, boolean portable) {
+    SessionSettings(Map<String, String> values, boolean portable) {
         this.values = new TreeMap<>(values);
         this.portable = portable;
         this.modes = List.of(value("sql_mode").split(",", -1));
@@ -86,7 +86,9 @@ final class Settings {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Settings settings && portable == settings.portable && values.equals(settings.values);
+        return other instanceof SessionSettings settings
+                && portable == settings.portable
+                && values.equals(settings.values);
     }
 
     @Override

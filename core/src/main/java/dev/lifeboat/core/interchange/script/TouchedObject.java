@@ -10,25 +10,26 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An object that a script lays hands on.
+ * An object that the script creates, changes or drops.
  *
  * @param noun as it follows CREATE and DROP
  * @param name for a schema, with an empty second part
  * @param table a trigger's, where that is known
  */
-record Claim(String noun, ObjectName name, @Nullable ObjectName table) {
+record TouchedObject(String noun, ObjectName name, @Nullable ObjectName table) {
     private static final Set<String> TABLE_LIKE = Set.of("TABLE", "VIEW", "SEQUENCE");
 
-    static Claim ofTable(ObjectName name) {
-        return new Claim("TABLE", name, null);
+    static TouchedObject ofTable(ObjectName name) {
+        return new TouchedObject("TABLE", name, null);
     }
 
     /** What a statement creates, drops or writes to. */
-    static List<Claim> of(Statement statement) {
+    static List<TouchedObject> of(Statement statement) {
         return switch (statement.verb()) {
-            case DROP_SCHEMA -> List.of(new Claim("SCHEMA", new ObjectName(statement.subjectSchema(), ""), null));
+            case DROP_SCHEMA ->
+                List.of(new TouchedObject("SCHEMA", new ObjectName(statement.subjectSchema(), ""), null));
             case CREATE_CODE ->
-                List.of(new Claim(
+                List.of(new TouchedObject(
                         statement.noun(),
                         statement.subject(),
                         statement
@@ -37,11 +38,11 @@ record Claim(String noun, ObjectName name, @Nullable ObjectName table) {
                                 .map(table -> new ObjectName(statement.subject().schema(), table.name()))
                                 .orElse(null)));
             case INSERT, WRITE, CREATE_TEMPORARY, DROP_TEMPORARY ->
-                statement.subjects().stream().map(Claim::ofTable).toList();
+                statement.subjects().stream().map(TouchedObject::ofTable).toList();
             case CREATE_TABLE, DROP, ALTER -> {
                 String noun = statement.noun().equals("INDEX") ? "TABLE" : statement.noun();
                 yield statement.subjects().stream()
-                        .map(name -> new Claim(noun, name, null))
+                        .map(name -> new TouchedObject(noun, name, null))
                         .toList();
             }
             default -> List.of();
@@ -58,11 +59,11 @@ record Claim(String noun, ObjectName name, @Nullable ObjectName table) {
     }
 
     /** Equal for claims on the same object. */
-    Claim key() {
+    TouchedObject key() {
         if (isTableLike()) {
             return ofTable(name);
         }
-        return new Claim(
+        return new TouchedObject(
                 noun,
                 noun.equals("TRIGGER")
                         ? name
@@ -70,10 +71,10 @@ record Claim(String noun, ObjectName name, @Nullable ObjectName table) {
                 null);
     }
 
-    Claim moved(Map<String, String> schemas) {
+    TouchedObject moved(Map<String, String> schemas) {
         Function<ObjectName, ObjectName> move =
                 old -> new ObjectName(schemas.getOrDefault(old.schema(), old.schema()), old.name());
-        return new Claim(noun, move.apply(name), table == null ? null : move.apply(table));
+        return new TouchedObject(noun, move.apply(name), table == null ? null : move.apply(table));
     }
 
     RestorePlan.Kind kind() {

@@ -20,28 +20,29 @@ import java.util.Objects;
 import java.util.Set;
 
 /** One attempt to carry out a plan, while the server's lock is held. */
-final class Restoration {
+final class RestoreAttempt {
     private static final int ENGINE_SLOT = 0;
     private static final int SCRIPT_SLOT = 1;
 
     private final Server server;
     private final ServerLock lock;
     private final RestoreSource source;
-    private final Blueprint blueprint;
+    private final ExecutablePlan executable;
     private final RestorePlan plan;
     private final RestoreOptions options;
-    private final Lanes lanes;
+    private final TargetConnections connections;
     private final Job job;
     private boolean resumable;
 
-    Restoration(Server server, ServerLock lock, RestoreSource source, Blueprint blueprint, Job job) {
+    RestoreAttempt(Server server, ServerLock lock, RestoreSource source, ExecutablePlan executable, Job job) {
         this.server = server;
         this.lock = lock;
         this.source = source;
-        this.blueprint = blueprint;
-        this.plan = blueprint.plan();
-        this.options = blueprint.options();
-        this.lanes = new Lanes(server, lock, blueprint.target().variables(), plan.settings());
+        this.executable = executable;
+        this.plan = executable.plan();
+        this.options = executable.options();
+        this.connections =
+                new TargetConnections(server, lock, executable.target().variables(), plan.settings());
         this.job = job;
     }
 
@@ -56,31 +57,33 @@ final class Restoration {
                         || !plan.objects(RestorePlan.Action.REPLACE).isEmpty())) {
             source.verify(job);
         }
-        try (Lane lane = lanes.lane(ENGINE_SLOT, job)) {
-            Run run;
-            Staging.Harvest harvest;
+        try (TargetConnection connection = connections.connection(ENGINE_SLOT, job)) {
+            AttemptContext run;
+            TableCoordinator.Harvest harvest;
             CodeCreator code;
             TableLoader loader;
-            Accounts accounts;
+            AccountCreator accounts;
             try (Tuning tuning = Tuning.apply(server, lock, plan.settings(), job)) {
-                run = open(lane);
+                run = open(connection);
                 loader = new TableLoader(run);
-                harvest = loadTables(lane, run, loader);
+                harvest = loadTables(connection, run, loader);
                 code = new CodeCreator(
-                        lane,
-                        (session, each) -> plan.resuming() || blueprint.target().has(session, each),
+                        connection,
+                        (session, each) ->
+                                plan.resuming() || executable.target().has(session, each),
                         job);
-                accounts = new Accounts(lane, run);
-                createCode(lane, run, harvest, code, accounts);
+                accounts = new AccountCreator(connection, run);
+                createCode(connection, run, harvest, code, accounts);
             }
             failIfAny(loader.failures());
             // Last, and with the scheduler as its owner left it, so that none fires on half a database.
-            code.create(blueprint.objects().code(), RestorePlan.Kind.EVENT);
+            code.create(executable.objects().code(), RestorePlan.Kind.EVENT);
             if (options.setGtidPurged()) {
                 Gtids.set(
-                        lane.session(), Objects.requireNonNull(source.outline().gtidExecuted()));
+                        connection.session(),
+                        Objects.requireNonNull(source.outline().gtidExecuted()));
             }
-            close(lane.session(), run.journal());
+            close(connection.session(), run.journal());
             List<TableTask> tables =
                     harvest.tables().stream().filter(table -> !table.abandoned).toList();
             return new RestoreReport(
@@ -94,30 +97,30 @@ final class Restoration {
         }
     }
 
-    private Run open(Lane lane) {
-        Journal journal = blueprint.journals().open(lane, plan.resuming(), job);
+    private AttemptContext open(TargetConnection connection) {
+        Journal journal = executable.journals().open(connection, plan.resuming(), job);
         resumable = true;
         // Batches are split as they were at first, or the parts that are done would mean other rows.
-        long splitAt = blueprint
+        long splitAt = executable
                 .past()
-                .get(Mark.STARTED)
-                .map(Mark::value)
-                .orElse(blueprint.target().transactionLimit(plan.binlog()));
+                .get(JournalEntry.STARTED)
+                .map(JournalEntry::value)
+                .orElse(executable.target().transactionLimit(plan.binlog()));
         if (!plan.resuming()) {
             journal.record(
-                    lane.session(),
+                    connection.session(),
                     List.of(
-                            Mark.of(Mark.RUN, Mark.STARTED, splitAt, source.description()),
-                            Mark.of(
-                                    Mark.RUN,
-                                    Mark.CHOICES,
+                            JournalEntry.of(JournalEntry.RUN, JournalEntry.STARTED, splitAt, source.description()),
+                            JournalEntry.of(
+                                    JournalEntry.RUN,
+                                    JournalEntry.CHOICES,
                                     plan.binlog() ? 1 : 0,
                                     options.existing().name())));
         }
-        boolean canLoadData = lane.session().number("SELECT @@GLOBAL.local_infile") == 1;
-        return new Run(
+        boolean canLoadData = connection.session().number("SELECT @@GLOBAL.local_infile") == 1;
+        return new AttemptContext(
                 options,
-                blueprint.target(),
+                executable.target(),
                 journal,
                 splitAt,
                 canLoadData,
@@ -126,23 +129,24 @@ final class Restoration {
                 job);
     }
 
-    private Staging.Harvest loadTables(Lane lane, Run run, TableLoader loader) {
+    private TableCoordinator.Harvest loadTables(TargetConnection connection, AttemptContext run, TableLoader loader) {
         job.phase("Restoring", plan.bytes());
-        Staging staging = null;
-        try (Lane scriptLane = lanes.lane(SCRIPT_SLOT, job);
-                Pipeline pipeline = new Pipeline(loader, lanes, plan.threads(), options.memory(), job)) {
-            staging = new Staging(blueprint, run, lane, scriptLane, loader, pipeline);
-            staging.begin();
-            source.play(staging, job);
-            staging.finishTables();
-            return staging.harvest();
+        TableCoordinator coordinator = null;
+        try (TargetConnection scriptConnection = connections.connection(SCRIPT_SLOT, job);
+                LoadScheduler scheduler =
+                        new LoadScheduler(loader, connections, plan.threads(), options.memory(), job)) {
+            coordinator = new TableCoordinator(executable, run, connection, scriptConnection, loader, scheduler);
+            coordinator.begin();
+            source.play(coordinator, job);
+            coordinator.finishTables();
+            return coordinator.harvest();
         } catch (RuntimeException e) {
             Failure.Kind kind = Failure.of(e).kind();
-            if (staging != null
+            if (coordinator != null
                     && kind != Failure.Kind.CANCELLED
                     && kind != Failure.Kind.UNREACHABLE
                     && !job.isCancelled()) {
-                giveUp(lane, run, staging, e);
+                giveUp(connection, run, coordinator, e);
             }
             throw e;
         }
@@ -152,21 +156,22 @@ final class Restoration {
      * Drops the shadows, whose disk may be what has just run out for the tables in use beside them, and the journal if
      * nothing is then left to resume.
      */
-    private void giveUp(Lane lane, Run run, Staging staging, RuntimeException cause) {
+    private void giveUp(
+            TargetConnection connection, AttemptContext run, TableCoordinator coordinator, RuntimeException cause) {
         try {
-            List<ObjectName> shadows = staging.expendableShadows();
+            List<ObjectName> shadows = coordinator.expendableShadows();
 
-            Shadows.discard(lane, shadows, run.target(), job);
-            List<TableTask> tables = staging.harvest().tables();
-            boolean addedNothing = blueprint.objects().schemas().isEmpty()
+            TableSwap.discard(connection, shadows, run.target(), job);
+            List<TableTask> tables = coordinator.harvest().tables();
+            boolean addedNothing = executable.objects().schemas().isEmpty()
                     && tables.stream().allMatch(table -> table.placement == TableTask.Placement.APPEND && table.exact)
-                    && run.journal().read(lane.session()).stream().noneMatch(mark -> mark.step() >= 0);
+                    && run.journal().read(connection.session()).stream().noneMatch(mark -> mark.step() >= 0);
             boolean refusedAtOnce = tables.isEmpty()
                     && !source.isScript()
                     && !plan.resuming()
                     && Failure.of(cause).kind() == Failure.Kind.REFUSED;
             if (addedNothing || refusedAtOnce || (!shadows.isEmpty() && shadows.size() == tables.size())) {
-                run.journal().delete(lane.session());
+                run.journal().delete(connection.session());
                 resumable = false;
             }
             if (!shadows.isEmpty()) {
@@ -177,16 +182,22 @@ final class Restoration {
         }
     }
 
-    private void createCode(Lane lane, Run run, Staging.Harvest harvest, CodeCreator creator, Accounts accounts) {
+    private void createCode(
+            TargetConnection connection,
+            AttemptContext run,
+            TableCoordinator.Harvest harvest,
+            CodeCreator creator,
+            AccountCreator accounts) {
 
-        for (Schema schema : blueprint.objects().schemas()) {
+        for (Schema schema : executable.objects().schemas()) {
             boolean differs = !schema.collation().isEmpty()
                     && !run.target()
                             .collationOf(schema.name())
                             .orElse(schema.collation())
                             .equals(schema.collation());
-            if (differs && blueprint.survey().replacesDefaults(lane.session(), schema)) {
-                lane.session()
+            if (differs && executable.mapping().replacesDefaults(connection.session(), schema)) {
+                connection
+                        .session()
                         .execute("ALTER DATABASE %s COLLATE %s"
                                 .formatted(Sql.name(schema.name()), Sql.quoted(schema.collation())));
             }
@@ -195,15 +206,15 @@ final class Restoration {
                 .filter(table -> table.abandoned)
                 .map(table -> table.name)
                 .collect(toSet());
-        List<Code> code = new ArrayList<>();
-        for (Code each : blueprint.objects().code()) {
+        List<StoredObject> code = new ArrayList<>();
+        for (StoredObject each : executable.objects().code()) {
             if (each.table() != null && broken.contains(each.table())) {
                 job.omit(each.toString(), "its table was not restored");
             } else {
                 code.add(each);
             }
         }
-        accounts.create(blueprint.objects().accounts(), blueprint.past());
+        accounts.create(executable.objects().accounts(), executable.past());
         creator.create(code, RestorePlan.Kind.ROUTINE);
         creator.create(code, RestorePlan.Kind.VIEW);
         accounts.finishGrants();
@@ -221,7 +232,7 @@ final class Restoration {
             }
         }
         if (!lock.isHeld()) {
-            throw lanes.lockLost();
+            throw connections.lockLost();
         }
         journal.delete(session);
         resumable = false;

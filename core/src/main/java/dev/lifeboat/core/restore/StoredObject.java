@@ -16,31 +16,31 @@ import org.jspecify.annotations.Nullable;
  * @param keyword what follows CREATE and DROP
  * @param table the table of a trigger
  */
-record Code(
+record StoredObject(
         RestorePlan.Kind kind,
         String keyword,
         ObjectName name,
         Definition definition,
         @Nullable ObjectName table) {
     /** In an order in which they can be created. */
-    static List<Code> of(Catalog catalog) {
-        List<Code> all = new ArrayList<>();
+    static List<StoredObject> of(Catalog catalog) {
+        List<StoredObject> all = new ArrayList<>();
         catalog.routines()
-                .forEach(routine -> all.add(new Code(
+                .forEach(routine -> all.add(new StoredObject(
                         RestorePlan.Kind.ROUTINE,
                         routine.kind().keyword(),
                         routine.name(),
                         routine.definition(),
                         null)));
         catalog.views()
-                .forEach(
-                        view -> all.add(new Code(RestorePlan.Kind.VIEW, "VIEW", view.name(), view.definition(), null)));
+                .forEach(view ->
+                        all.add(new StoredObject(RestorePlan.Kind.VIEW, "VIEW", view.name(), view.definition(), null)));
         catalog.triggers()
-                .forEach(trigger -> all.add(new Code(
+                .forEach(trigger -> all.add(new StoredObject(
                         RestorePlan.Kind.TRIGGER, "TRIGGER", trigger.name(), trigger.definition(), trigger.table())));
         catalog.events()
-                .forEach(event ->
-                        all.add(new Code(RestorePlan.Kind.EVENT, "EVENT", event.name(), event.definition(), null)));
+                .forEach(event -> all.add(
+                        new StoredObject(RestorePlan.Kind.EVENT, "EVENT", event.name(), event.definition(), null)));
         return all;
     }
 
@@ -48,8 +48,8 @@ record Code(
         return SqlText.of(definition.sql().bytes(), Dialect.of(definition.sqlMode(), definition.characterSet()));
     }
 
-    Code with(Definition changed) {
-        return new Code(kind, keyword, name, changed, table);
+    StoredObject with(Definition changed) {
+        return new StoredObject(kind, keyword, name, changed, table);
     }
 
     /** Such as {@code procedure shop.refund}. */

@@ -8,16 +8,16 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** The statements of a script that are to run. It leaves out what is not chosen, and says so where that may surprise. */
-final class Feed implements AutoCloseable {
+/** Yields the statements of a script that the selection includes, and reports those that it leaves out. */
+final class SelectedStatements implements AutoCloseable {
     private final ScriptReader reader;
     private final Script script;
-    private final Scope scope;
+    private final StatementFilter filter;
     private final ClientState state;
     private final RestoreOptions options;
     private final @Nullable PipeGuard guard;
     private final Job job;
-    private final Inventory inventory = new Inventory();
+    private final ScriptContents contents = new ScriptContents();
     private final Set<String> passedOver = new TreeSet<>();
     private final Set<String> said = new HashSet<>();
     private @Nullable Statement unread;
@@ -26,13 +26,13 @@ final class Feed implements AutoCloseable {
     private boolean usedDestination;
     private boolean codeDropsOtherSchema;
 
-    Feed(Script script, Scope scope, ClientState state, RestoreOptions options, Job job) {
+    SelectedStatements(Script script, StatementFilter filter, ClientState state, RestoreOptions options, Job job) {
         this.reader = new ScriptReader(script, job, bytes -> {});
         this.script = script;
-        this.scope = scope;
+        this.filter = filter;
         this.state = state;
         this.options = options;
-        this.guard = script.isRepeatable() ? null : new PipeGuard(script, scope, options, job);
+        this.guard = script.isRepeatable() ? null : new PipeGuard(script, filter, options, job);
         this.job = job;
     }
 
@@ -46,8 +46,9 @@ final class Feed implements AutoCloseable {
         }
         while ((statement = reader.next(state.settings())) != null) {
             choseSchema |= statement.verb() == Verb.USE;
-            onTemporaryTable = Claim.of(statement).stream().anyMatch(claim -> inventory.isTemporary(claim.name()));
-            List<Inventory.Entry> entries = inventory.note(statement);
+            onTemporaryTable =
+                    TouchedObject.of(statement).stream().anyMatch(touched -> contents.isTemporary(touched.name()));
+            List<ScriptContents.Entry> entries = contents.note(statement);
             if (statement.verb() != Verb.NOTHING && isWanted(statement)) {
                 usedDestination |= !choseSchema && !entries.isEmpty() && !statement.isAboutSchema();
                 if (guard != null) {
@@ -73,8 +74,8 @@ final class Feed implements AutoCloseable {
         return reader.isFromProgram();
     }
 
-    Inventory inventory() {
-        return inventory;
+    ScriptContents contents() {
+        return contents;
     }
 
     /** Call it before a step that cannot be taken back. */
@@ -87,7 +88,7 @@ final class Feed implements AutoCloseable {
     /** Among the schemas of a dump, {@code --database} chooses. A script that needed it as a destination is cut down. */
     void reportPassedOver() {
         for (String schema : passedOver) {
-            if (scope.selection().reachesInto(schema)) {
+            if (filter.selection().reachesInto(schema)) {
                 job.omit(
                         "schema " + schema,
                         "it is the server's own, and is imported only with --users and --overwrite");
@@ -124,12 +125,12 @@ final class Feed implements AutoCloseable {
             }
             return false;
         }
-        if (!onTemporaryTable && !scope.wants(statement)) {
+        if (!onTemporaryTable && !filter.wants(statement)) {
             passOver(statement);
             return false;
         }
         if (statement.verb() == Verb.CREATE_CODE || statement.verb() == Verb.UNKNOWN) {
-            codeDropsOtherSchema |= scope.dropsOtherSchema(statement);
+            codeDropsOtherSchema |= filter.dropsOtherSchema(statement);
             if (codeDropsOtherSchema
                     && (statement.verb() == Verb.UNKNOWN || statement.noun().equals("EVENT"))) {
                 throw statement
@@ -143,15 +144,15 @@ final class Feed implements AutoCloseable {
     }
 
     private void passOver(Statement statement) {
-        List<Claim> claims = Claim.of(statement);
+        List<TouchedObject> touchedObjects = TouchedObject.of(statement);
         if (statement.isAboutSchema()) {
             passedOver.add(statement.subjectSchema());
         }
-        for (Claim claim : claims) {
-            if (!scope.reaches(claim.name().schema())) {
-                passedOver.add(claim.name().schema());
-            } else if (claim.table() != null && scope.selection().includes(claim.table())) {
-                job.omit(claim.toString(), "its table has another name now, and the trigger's own may be in use");
+        for (TouchedObject touched : touchedObjects) {
+            if (!filter.reaches(touched.name().schema())) {
+                passedOver.add(touched.name().schema());
+            } else if (touched.table() != null && filter.selection().includes(touched.table())) {
+                job.omit(touched.toString(), "its table has another name now, and the trigger's own may be in use");
             }
         }
     }

@@ -13,7 +13,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /** One thread's connection to the target, made when first needed and again when it is lost. */
-final class Lane implements AutoCloseable {
+final class TargetConnection implements AutoCloseable {
     /** For work that changes settings by itself: asking for it makes the next work start from the engine's own. */
     static final List<RawSql> UNKNOWN_STATE = List.of(RawSql.of("DO 0"));
 
@@ -28,14 +28,14 @@ final class Lane implements AutoCloseable {
         void run(Session session, boolean inDoubt) throws IOException;
     }
 
-    private final Lanes lanes;
+    private final TargetConnections connections;
     private final int slot;
     private final Job job;
     private volatile @Nullable Session session;
     private List<RawSql> state = List.of();
 
-    Lane(Lanes lanes, int slot, Job job) {
-        this.lanes = lanes;
+    TargetConnection(TargetConnections connections, int slot, Job job) {
+        this.connections = connections;
         this.slot = slot;
         this.job = job;
     }
@@ -49,7 +49,7 @@ final class Lane implements AutoCloseable {
     Session pinned() {
         Session current = session;
         if (current != null && !current.isUsable()) {
-            throw lanes.lockLost();
+            throw connections.lockLost();
         }
         return session();
     }
@@ -104,12 +104,12 @@ final class Lane implements AutoCloseable {
         Session current = session;
         if (current == null || !current.isUsable()) {
             close();
-            current = lanes.connect(slot, job);
+            current = connections.connect(slot, job);
             session = current;
             state = List.of();
         } else if (wanted.size() < state.size()
                 || !wanted.subList(0, state.size()).equals(state)) {
-            lanes.reset(current);
+            connections.reset(current);
             state = List.of();
         }
         List<RawSql> missing = wanted.subList(state.size(), wanted.size());

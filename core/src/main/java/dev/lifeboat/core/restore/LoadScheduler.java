@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Tables go in the order in which they were opened, and every free connection joins the first that can use it. Index
  * builds come before more rows: the table's pages are still in memory then, and the long builds do not end up last.
  */
-final class Pipeline implements AutoCloseable {
+final class LoadScheduler implements AutoCloseable {
     private static final int FIRST_SLOT = 2;
     private static final int FETCHERS = 8;
     private static final int MOST_WAITING = 32;
@@ -31,13 +31,13 @@ final class Pipeline implements AutoCloseable {
 
     /** The work itself. */
     interface Steps {
-        void create(Lane lane, TableTask table);
+        void create(TargetConnection connection, TableTask table);
 
-        void load(Lane lane, TableTask table, int number, Batch batch, Batch.Rows rows);
+        void load(TargetConnection connection, TableTask table, int number, Batch batch, Batch.Rows rows);
 
         void skip(TableTask table, Batch batch);
 
-        void finish(Lane lane, TableTask table);
+        void finish(TargetConnection connection, TableTask table);
 
         /** Called about once a second. */
         void tick();
@@ -77,7 +77,7 @@ final class Pipeline implements AutoCloseable {
     private final Workers workers;
     private final long memory;
     private final long ahead;
-    private final Deque<Consumer<Lane>> urgent = new ArrayDeque<>();
+    private final Deque<Consumer<TargetConnection>> urgent = new ArrayDeque<>();
     private final Deque<Track> uncreated = new ArrayDeque<>();
     private final Set<Track> fetchable = new LinkedHashSet<>();
     private final List<Load> waiting = new ArrayList<>();
@@ -88,16 +88,16 @@ final class Pipeline implements AutoCloseable {
     private int outstanding;
     private boolean stopped;
 
-    Pipeline(Steps steps, Lanes lanes, int threads, long memory, Job job) {
+    LoadScheduler(Steps steps, TargetConnections connections, int threads, long memory, Job job) {
         this.steps = steps;
         this.memory = memory;
         this.ahead = threads * AHEAD_PER_THREAD;
         this.workers = new Workers("restore", job);
         workers.onAbort(this::stop);
         for (int i = 0; i < threads; i++) {
-            Lane lane = lanes.lane(FIRST_SLOT + i, job);
-            workers.onAbort(lane::kill);
-            workers.start(() -> work(lane));
+            TargetConnection connection = connections.connection(FIRST_SLOT + i, job);
+            workers.onAbort(connection::kill);
+            workers.start(() -> work(connection));
         }
         for (int i = 0; i < FETCHERS; i++) {
             workers.start(this::fetch);
@@ -141,8 +141,8 @@ final class Pipeline implements AutoCloseable {
     }
 
     /** Runs the action for each item on whichever connection is free, and waits for all. */
-    synchronized <T> void forEach(List<T> items, BiConsumer<Lane, T> action) {
-        items.forEach(item -> urgent.add(lane -> action.accept(lane, item)));
+    synchronized <T> void forEach(List<T> items, BiConsumer<TargetConnection, T> action) {
+        items.forEach(item -> urgent.add(connection -> action.accept(connection, item)));
         outstanding += items.size();
         notifyAll();
         drain();
@@ -235,10 +235,10 @@ final class Pipeline implements AutoCloseable {
         return null;
     }
 
-    private void work(Lane lane) throws InterruptedException {
-        try (lane) {
-            for (Consumer<Lane> next = nextWork(); next != null; next = nextWork()) {
-                next.accept(lane);
+    private void work(TargetConnection connection) throws InterruptedException {
+        try (connection) {
+            for (Consumer<TargetConnection> next = nextWork(); next != null; next = nextWork()) {
+                next.accept(connection);
                 synchronized (this) {
                     done();
                 }
@@ -246,7 +246,7 @@ final class Pipeline implements AutoCloseable {
         }
     }
 
-    private synchronized @Nullable Consumer<Lane> nextWork() throws InterruptedException {
+    private synchronized @Nullable Consumer<TargetConnection> nextWork() throws InterruptedException {
         while (!stopped) {
             if (!urgent.isEmpty()) {
                 return urgent.remove();
@@ -256,28 +256,28 @@ final class Pipeline implements AutoCloseable {
                 Track track = load.track;
                 if (rows != null && track.created && (!track.table.serial || load.equals(track.underWay.peek()))) {
                     leaveWaiting(load);
-                    return lane -> load(lane, load, rows);
+                    return connection -> load(connection, load, rows);
                 }
             }
             if (!uncreated.isEmpty()) {
                 Track track = uncreated.remove();
-                return lane -> create(lane, track);
+                return connection -> create(connection, track);
             }
             wait();
         }
         return null;
     }
 
-    private void create(Lane lane, Track track) {
-        steps.create(lane, track.table);
+    private void create(TargetConnection connection, Track track) {
+        steps.create(connection, track.table);
         synchronized (this) {
             track.created = true;
             finishIfDue(track);
         }
     }
 
-    private void load(Lane lane, Load load, Batch.Rows rows) {
-        steps.load(lane, load.track.table, load.number, load.batch, rows);
+    private void load(TargetConnection connection, Load load, Batch.Rows rows) {
+        steps.load(connection, load.track.table, load.number, load.batch, rows);
         synchronized (this) {
             release(load);
         }
@@ -303,7 +303,7 @@ final class Pipeline implements AutoCloseable {
                 && track.underWay.isEmpty()) {
             track.finishing = true;
             outstanding++;
-            urgent.add(lane -> steps.finish(lane, track.table));
+            urgent.add(connection -> steps.finish(connection, track.table));
         }
     }
 

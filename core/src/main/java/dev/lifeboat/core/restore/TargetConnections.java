@@ -19,7 +19,7 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 
 /** Makes the restore's connections, all with the same settings. */
-final class Lanes {
+final class TargetConnections {
     /** Two for the engine and a script, and one for each thread. */
     private static final int MOST = RestoreOptions.MAX_THREADS + 2;
 
@@ -30,7 +30,7 @@ final class Lanes {
     private final ServerLock lock;
     private final String settings;
 
-    Lanes(Server server, ServerLock lock, Variables variables, List<SettingChange> changes) {
+    TargetConnections(Server server, ServerLock lock, Variables variables, List<SettingChange> changes) {
         this.server = server;
         this.lock = lock;
         this.settings = settings(variables, changes);
@@ -49,8 +49,8 @@ final class Lanes {
         }
     }
 
-    Lane lane(int slot, Job job) {
-        return new Lane(this, slot, job);
+    TargetConnection connection(int slot, Job job) {
+        return new TargetConnection(this, slot, job);
     }
 
     /** A connection that is known to be the only one in its slot: whatever the last one did has ended. */

@@ -19,12 +19,12 @@ import java.util.function.Consumer;
  * Statements that can wait until the tables are loaded: stored code, and drops. They keep their order and their
  * settings. Waiting is what keeps triggers from firing on the rows, and old tables whole until the new ones are.
  */
-final class Backlog {
+final class DeferredStatements {
     /** Work that waits. It also gets the tables that the script has defined in the meantime. */
-    private record Item(Place place, BiConsumer<Session, Set<ObjectName>> work) {}
+    private record Item(SourcePosition place, BiConsumer<Session, Set<ObjectName>> work) {}
 
-    private final Solo solo;
-    private final Scope scope;
+    private final SerialExecutor serial;
+    private final StatementFilter filter;
     private final RestoreOptions options;
     /** By number, so that a drop can be taken out again. */
     private final Map<Integer, Item> items = new LinkedHashMap<>();
@@ -34,9 +34,9 @@ final class Backlog {
     private boolean altersSchema;
     private int numbers;
 
-    Backlog(Solo solo, Scope scope, RestoreOptions options) {
-        this.solo = solo;
-        this.scope = scope;
+    DeferredStatements(SerialExecutor serial, StatementFilter filter, RestoreOptions options) {
+        this.serial = serial;
+        this.filter = filter;
         this.options = options;
     }
 
@@ -62,12 +62,12 @@ final class Backlog {
     }
 
     /** @param own whether the script made the object, so that the drop cannot be left to its replacement */
-    void drop(Statement statement, Claim object, boolean own) {
+    void drop(Statement statement, TouchedObject object, boolean own) {
         String sql = "DROP %s %s%s"
                 .formatted(
                         object.noun(),
                         statement.meaning().conditional() ? "IF EXISTS " : "",
-                        scope.target(object).name().sql());
+                        filter.target(object).name().sql());
         add(statement, session -> {
             // Tables that refer to an old one may be gone by now, or may have been replaced before it.
             if (!own) {
@@ -83,7 +83,7 @@ final class Backlog {
     }
 
     /** @param replacing whether an object of the same name may be there, and is to go */
-    void create(Statement statement, Claim object, boolean replacing) {
+    void create(Statement statement, TouchedObject object, boolean replacing) {
         add(statement, session -> {
             if (replacing) {
                 session.execute(statement
@@ -91,9 +91,9 @@ final class Backlog {
                         .encode("DROP %s IF EXISTS %s"
                                 .formatted(
                                         object.noun(),
-                                        scope.target(object).name().sql())));
+                                        filter.target(object).name().sql())));
             }
-            solo.execute(session, statement, text -> adapt(text, object));
+            serial.execute(session, statement, text -> adapt(text, object));
         });
         if (object.table() != null || object.isTableLike()) {
             pinned.add(object.table() == null ? object.name() : object.table());
@@ -102,18 +102,18 @@ final class Backlog {
 
     void alterSchema(Statement statement) {
         altersSchema = true;
-        add(statement, session -> solo.execute(session, statement));
+        add(statement, session -> serial.execute(session, statement));
     }
 
-    void addWork(Place place, BiConsumer<Session, Set<ObjectName>> work) {
+    void addWork(SourcePosition place, BiConsumer<Session, Set<ObjectName>> work) {
         items.put(++numbers, new Item(place, work));
     }
 
     /** Says whether there was anything to run. {@code defined} are the tables that have just been settled. */
-    boolean run(Set<ObjectName> defined, Settings current) {
+    boolean run(Set<ObjectName> defined, SessionSettings current) {
         boolean any = !items.isEmpty();
         if (any) {
-            solo.step(
+            serial.step(
                     items.values().iterator().next().place(),
                     session -> {
                         items.values().forEach(item -> item.work().accept(session, defined));
@@ -139,10 +139,10 @@ final class Backlog {
         });
     }
 
-    private SqlText adapt(SqlText code, Claim object) {
+    private SqlText adapt(SqlText code, TouchedObject object) {
         SqlText owned = options.definer() == RestoreOptions.Definer.CURRENT ? code.withoutDefiner() : code;
         boolean copy =
-                !scope.target(object.name().schema()).equals(object.name().schema());
+                !filter.target(object.name().schema()).equals(object.name().schema());
         return copy || options.events() == RestoreOptions.Events.DISABLE ? owned.withEventDisabled() : owned;
     }
 }

@@ -8,7 +8,7 @@ import dev.lifeboat.core.job.Job;
  * @param splitAt the most row text in one transaction
  * @param stopsAtFirstError whether a table that fails ends the restore, rather than the others going on
  */
-record Run(
+record AttemptContext(
         RestoreOptions options,
         Target target,
         Journal journal,

@@ -17,15 +17,15 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 
-/** What the plan should say about the target before anyone agrees to it. */
-final class Cautions {
+/** Compares the source with the state of the target, and adds warnings, omissions and refusals to the plan. */
+final class TargetWarnings {
     private final Session session;
     private final Target target;
     private final Outline outline;
     private final RestoreOptions options;
-    private final Findings findings;
+    private final PlanFindings findings;
 
-    Cautions(Session session, Target target, Outline outline, RestoreOptions options, Findings findings) {
+    TargetWarnings(Session session, Target target, Outline outline, RestoreOptions options, PlanFindings findings) {
         this.session = session;
         this.target = target;
         this.outline = outline;
@@ -33,7 +33,8 @@ final class Cautions {
         this.findings = findings;
     }
 
-    void review(Survey survey, List<TableTask> tables, Survey.Others objects, Set<String> scriptSchemas) {
+    void review(
+            TargetMapping mapping, List<TableTask> tables, TargetMapping.Others objects, Set<String> scriptSchemas) {
         outline.omissions()
                 .forEach(omission -> findings.warnings.add(
                         "The source notes about %s: %s".formatted(omission.object(), omission.reason())));
@@ -42,8 +43,8 @@ final class Cautions {
         objects.schemas().forEach(schema -> schemas.add(schema.name()));
         tables.forEach(table -> schemas.add(table.name.schema()));
         otherClients(schemas);
-        lostTriggers(schemas, survey, objects.code());
-        danglingForeignKeys(survey, tables);
+        lostTriggers(schemas, mapping, objects.code());
+        danglingForeignKeys(mapping, tables);
         missingDefiners(objects);
         for (Schema schema : objects.schemas()) {
             target.collationOf(schema.name())
@@ -55,7 +56,7 @@ final class Cautions {
                                             schema.name(),
                                             present,
                                             schema.collation(),
-                                            survey.replacesDefaults(session, schema)
+                                            mapping.replacesDefaults(session, schema)
                                                     ? "gets the source's"
                                                     : "keeps its own")));
         }
@@ -93,52 +94,52 @@ final class Cautions {
                 findings.warnings.add("%s is in use by %s.".formatted(schema, Units.count(count, "other client"))));
     }
 
-    private void lostTriggers(Set<String> schemas, Survey survey, List<Code> code) {
+    private void lostTriggers(Set<String> schemas, TargetMapping mapping, List<StoredObject> code) {
         Set<ObjectName> coming = code.stream()
                 .filter(each -> each.table() != null)
-                .map(Code::name)
+                .map(StoredObject::name)
                 .collect(toSet());
         List<ObjectName> lost = new ArrayList<>();
         for (String schema : schemas) {
             target.triggersIn(session, schema).forEach((trigger, table) -> {
-                if (survey.restores(table) && !coming.contains(trigger)) {
+                if (mapping.restores(table) && !coming.contains(trigger)) {
                     lost.add(trigger);
                 }
             });
         }
         if (!lost.isEmpty()) {
             findings.warnings.add("These triggers go with the tables that are replaced, and do not come back: %s."
-                    .formatted(Findings.some(lost)));
+                    .formatted(PlanFindings.some(lost)));
         }
     }
 
-    private void danglingForeignKeys(Survey survey, List<TableTask> tables) {
+    private void danglingForeignKeys(TargetMapping mapping, List<TableTask> tables) {
         Set<ObjectName> missing = new TreeSet<>();
         for (TableTask table : tables) {
             TableDdl ddl = table.ddl;
             if (ddl != null) {
                 ddl.foreignKeys().stream()
                         .map(ddl::parent)
-                        .filter(parent -> !survey.restores(parent) && !target.hasTable(session, parent))
+                        .filter(parent -> !mapping.restores(parent) && !target.hasTable(session, parent))
                         .forEach(missing::add);
             }
         }
         if (!missing.isEmpty()) {
             findings.warnings.add(
                     "Foreign keys refer to %s, which the target will not have. They refuse new rows until it does."
-                            .formatted(Findings.some(missing)));
+                            .formatted(PlanFindings.some(missing)));
         }
     }
 
-    private void missingDefiners(Survey.Others objects) {
+    private void missingDefiners(TargetMapping.Others objects) {
         Set<Definer> known = new HashSet<>();
         Target.optional(session, "SELECT User, Host FROM mysql.user")
                 .forEach(row -> known.add(new Definer(row.text(0), row.text(1))));
         boolean canTell = !known.isEmpty();
         objects.accounts().forEach(account -> known.add(new Definer(account.user(), account.host())));
         boolean mayImpersonate = target.grants().global("SUPER", "SET_USER_ID", "SET_ANY_DEFINER", "SET USER");
-        Map<String, List<Code>> problems = new TreeMap<>();
-        for (Code code : objects.code()) {
+        Map<String, List<StoredObject>> problems = new TreeMap<>();
+        for (StoredObject code : objects.code()) {
             code.sql().definer().ifPresent(definer -> {
                 if (!mayImpersonate && !target.account().equals(definer.user() + "@" + definer.host())) {
                     problems.computeIfAbsent(
@@ -155,6 +156,6 @@ final class Cautions {
         }
         problems.forEach((problem, code) ->
                 findings.warnings.add("%s of %s. --definer current uses the restoring account instead."
-                        .formatted(problem, Findings.some(code))));
+                        .formatted(problem, PlanFindings.some(code))));
     }
 }

@@ -3,22 +3,22 @@ package dev.lifeboat.core.restore;
 import java.util.List;
 
 /**
- * A plan, with all that carrying it out needs.
+ * The plan that users see, together with the rewritten definitions and journals that are needed to run it.
  *
  * @param options with what an interrupted restore had been allowed to replace
  * @param tables those of the outline, the largest first
  */
-record Blueprint(
+record ExecutablePlan(
         RestorePlan plan,
         RestoreOptions options,
         Target target,
         Journals journals,
-        Survey survey,
-        Findings findings,
+        TargetMapping mapping,
+        PlanFindings findings,
         List<TableTask> tables,
-        Survey.Others objects) {
+        TargetMapping.Others objects) {
     /** What the interrupted restore recorded about the run as a whole. */
-    Marks past() {
-        return plan.resuming() ? journals.marks(Mark.RUN) : Marks.NONE;
+    JournalEntries past() {
+        return plan.resuming() ? journals.marks(JournalEntry.RUN) : JournalEntries.NONE;
     }
 }

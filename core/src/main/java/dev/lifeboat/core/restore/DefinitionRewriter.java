@@ -20,13 +20,13 @@ import java.util.Optional;
  * Turns the source's definitions into the target's: new names, definers and collations. What is restored under a new
  * name is taken for a copy beside the live original, and must not act on it.
  */
-final class Adapter {
+final class DefinitionRewriter {
     private final Renames renames;
     private final RestoreOptions options;
     private final Compatibility compatibility;
-    private final Findings findings;
+    private final PlanFindings findings;
 
-    Adapter(Renames renames, RestoreOptions options, Compatibility compatibility, Findings findings) {
+    DefinitionRewriter(Renames renames, RestoreOptions options, Compatibility compatibility, PlanFindings findings) {
         this.renames = renames;
         this.options = options;
         this.compatibility = compatibility;
@@ -94,13 +94,14 @@ final class Adapter {
     }
 
     /** Empty if it is left out. */
-    Optional<Code> code(Session session, Code old) {
+    Optional<StoredObject> code(Session session, StoredObject old) {
         String home = old.name().schema();
         Definition definition = old.definition();
         SqlText sql = old.sql();
         ObjectName name = old.kind() == RestorePlan.Kind.VIEW ? name(old.name()) : nameOfCode(old.name());
         ObjectName table = old.table();
-        Code code = new Code(old.kind(), old.keyword(), name, definition, table == null ? null : name(table));
+        StoredObject code =
+                new StoredObject(old.kind(), old.keyword(), name, definition, table == null ? null : name(table));
         if (table != null && !isSafeTrigger(code, sql, table)) {
             return Optional.empty();
         }
@@ -128,7 +129,7 @@ final class Adapter {
     }
 
     /** A trigger fires without anyone asking, so one that reaches beyond the copy is left out, not rewritten. */
-    private boolean isSafeTrigger(Code trigger, SqlText sql, ObjectName table) {
+    private boolean isSafeTrigger(StoredObject trigger, SqlText sql, ObjectName table) {
         if (isRenamedAlone(table)) {
             findings.omit(trigger, "a table renamed on its own gets no triggers");
             return false;

@@ -16,15 +16,15 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** Sets each object of the source against the target: what it is called there, and whether it may go there. */
-final class Survey {
+/** Gives each object of the source its name on the target, and refuses one that collides with what exists. */
+final class TargetMapping {
     /** Objects other than tables, under their names on the target. */
-    record Others(List<Schema> schemas, List<Sequence> sequences, List<Code> code, List<Account> accounts) {}
+    record Others(List<Schema> schemas, List<Sequence> sequences, List<StoredObject> code, List<Account> accounts) {}
 
     private final Target target;
-    private final Adapter adapter;
+    private final DefinitionRewriter rewriter;
     private final Journals journals;
-    private final Findings findings;
+    private final PlanFindings findings;
     private final RestoreOptions options;
     private final boolean resuming;
     private final List<RestorePlan.Item> items = new ArrayList<>();
@@ -34,15 +34,15 @@ final class Survey {
     private final List<String> inTheWay = new ArrayList<>();
     private int tables;
 
-    Survey(
+    TargetMapping(
             Target target,
-            Adapter adapter,
+            DefinitionRewriter rewriter,
             Journals journals,
             RestoreOptions options,
             boolean resuming,
-            Findings findings) {
+            PlanFindings findings) {
         this.target = target;
-        this.adapter = adapter;
+        this.rewriter = rewriter;
         this.journals = journals;
         this.options = options;
         this.resuming = resuming;
@@ -69,14 +69,14 @@ final class Survey {
     boolean replacesDefaults(Session session, Schema schema) {
         return options.existing() != RestoreOptions.Existing.REFUSE
                 && target.tablesIn(session, schema.name()).stream()
-                        .allMatch(table -> restores(table) || Shadows.isOurs(table.name()));
+                        .allMatch(table -> restores(table) || TableSwap.isOurs(table.name()));
     }
 
     TableTask table(Session session, SourceTable source) {
         int item = ++tables;
-        ObjectName name = adapter.name(source.name());
+        ObjectName name = rewriter.name(source.name());
         RawSql create = source.create();
-        Marks past = resuming ? journals.marks(item) : Marks.NONE;
+        JournalEntries past = resuming ? journals.marks(item) : JournalEntries.NONE;
         Optional<Journals.Claim> claim = Journals.Claim.of(past);
         if (claim.isPresent() && !claim.get().table().equals(name)) {
             findings.refuse(
@@ -117,7 +117,7 @@ final class Survey {
                 source,
                 create == null
                         ? null
-                        : adapter.table(
+                        : rewriter.table(
                                 session, source.name(), ArchiveCounter.admittingRows(create, source.rows() != 0)),
                 past);
     }
@@ -130,7 +130,7 @@ final class Survey {
             boolean tableLike = kind == RestorePlan.Kind.TABLE
                     || kind == RestorePlan.Kind.VIEW
                     || kind == RestorePlan.Kind.SEQUENCE;
-            ObjectName name = tableLike ? adapter.name(object.name()) : adapter.nameOfCode(object.name());
+            ObjectName name = tableLike ? rewriter.name(object.name()) : rewriter.nameOfCode(object.name());
             boolean exists = target.has(session, kind, name);
             RestorePlan.Action action =
                     !exists ? RestorePlan.Action.CREATE : object.appends() ? RestorePlan.Action.APPEND : action();
@@ -162,16 +162,16 @@ final class Survey {
             }
         }
         List<Sequence> sequences =
-                catalog.sequences().stream().map(adapter::sequence).toList();
+                catalog.sequences().stream().map(rewriter::sequence).toList();
         for (Sequence sequence : sequences) {
             take(sequence.name());
             list(session, RestorePlan.Kind.SEQUENCE, sequence.name(), target.hasTable(session, sequence.name()));
         }
-        List<Code> all = new ArrayList<>();
-        for (Code original : Code.of(catalog)) {
-            Optional<Code> adapted = adapter.code(session, original).filter(code -> isFree(session, code));
+        List<StoredObject> all = new ArrayList<>();
+        for (StoredObject original : StoredObject.of(catalog)) {
+            Optional<StoredObject> adapted = rewriter.code(session, original).filter(code -> isFree(session, code));
             if (adapted.isPresent()) {
-                Code code = adapted.get();
+                StoredObject code = adapted.get();
                 if (code.kind() == RestorePlan.Kind.VIEW) {
                     take(code.name());
                 }
@@ -187,7 +187,7 @@ final class Survey {
     void conclude() {
         if (!inTheWay.isEmpty() && options.existing() == RestoreOptions.Existing.REFUSE) {
             findings.refuse(
-                    "The target already has %s.".formatted(Findings.some(inTheWay)),
+                    "The target already has %s.".formatted(PlanFindings.some(inTheWay)),
                     journals.wasInterrupted() && !resuming
                             ? "This restore was interrupted: carry on with --resume, or start again with --overwrite."
                             : "Restore under another name with --rename, or replace what is there with --overwrite.");
@@ -211,12 +211,12 @@ final class Survey {
     }
 
     /** A table that was renamed out of the way took its triggers along, and they are not ours to replace. */
-    private boolean isFree(Session session, Code code) {
+    private boolean isFree(Session session, StoredObject code) {
         ObjectName table = code.table();
         ObjectName holder = table == null
                 ? null
                 : target.tableOfTrigger(session, code.name()).orElse(null);
-        if (holder != null && !restores(holder) && !Shadows.isOurs(holder.name())) {
+        if (holder != null && !restores(holder) && !TableSwap.isOurs(holder.name())) {
             findings.omit(code, "a trigger of %s has that name".formatted(holder));
             return false;
         }

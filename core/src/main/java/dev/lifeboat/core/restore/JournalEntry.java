@@ -7,7 +7,7 @@ package dev.lifeboat.core.restore;
  * @param step a batch's or a statement's number, from 0; or one of the negative constants
  * @param part which of a batch's transactions
  */
-record Mark(int item, int step, int part, long value, String note) {
+record JournalEntry(int item, int step, int part, long value, String note) {
     static final int RUN = 0;
 
     /** Of the run. The note is the source's description, and the value the size at which batches are split. */
@@ -33,8 +33,8 @@ record Mark(int item, int step, int part, long value, String note) {
     /** The note on a batch's last part, and on a statement that has ended. */
     static final String DONE = "done";
 
-    static Mark of(int item, int step, long value, String note) {
-        return new Mark(item, step, 0, value, note);
+    static JournalEntry of(int item, int step, long value, String note) {
+        return new JournalEntry(item, step, 0, value, note);
     }
 
     boolean isDone() {

@@ -5,9 +5,9 @@ import java.util.List;
 import java.util.function.BiPredicate;
 
 /** The rows of an INSERT from {@code from} up to, but not including, {@code to}. */
-record Slice(Insert insert, int from, int to) {
-    static Slice whole(Insert insert) {
-        return new Slice(insert, 0, insert.rows());
+record RowRange(Insert insert, int from, int to) {
+    static RowRange whole(Insert insert) {
+        return new RowRange(insert, 0, insert.rows());
     }
 
     Statement statement() {
@@ -36,35 +36,35 @@ record Slice(Insert insert, int from, int to) {
     }
 
     /** In parts of at most {@code maxBytes}, except that a longer row is a part of its own. */
-    List<Slice> cut(long maxBytes) {
+    List<RowRange> cut(long maxBytes) {
         if (length() <= maxBytes) {
             return List.of(this);
         }
-        List<Slice> parts = new ArrayList<>();
+        List<RowRange> parts = new ArrayList<>();
         int first = from;
         for (int row = from + 1; row < to; row++) {
             if (insert.rowEnd(row) - insert.rowStart(first) > maxBytes) {
-                parts.add(new Slice(insert, first, row));
+                parts.add(new RowRange(insert, first, row));
                 first = row;
             }
         }
-        parts.add(new Slice(insert, first, to));
+        parts.add(new RowRange(insert, first, to));
         return parts;
     }
 
     /** Neighbours in lists of about {@code maxBytes} at most, which also end where {@code together} says no. */
-    static List<List<Slice>> pack(List<Slice> slices, long maxBytes, BiPredicate<Slice, Slice> together) {
-        List<List<Slice>> packs = new ArrayList<>();
-        List<Slice> pack = new ArrayList<>();
+    static List<List<RowRange>> pack(List<RowRange> ranges, long maxBytes, BiPredicate<RowRange, RowRange> together) {
+        List<List<RowRange>> packs = new ArrayList<>();
+        List<RowRange> pack = new ArrayList<>();
         long bytes = 0;
-        for (Slice slice : slices) {
-            if (pack.isEmpty() || bytes + slice.share() > maxBytes || !together.test(pack.get(0), slice)) {
+        for (RowRange range : ranges) {
+            if (pack.isEmpty() || bytes + range.share() > maxBytes || !together.test(pack.get(0), range)) {
                 pack = new ArrayList<>();
                 packs.add(pack);
                 bytes = 0;
             }
-            pack.add(slice);
-            bytes += slice.share();
+            pack.add(range);
+            bytes += range.share();
         }
         return packs;
     }

@@ -17,12 +17,12 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What decides how a table's rows may be loaded.
+ * The properties of a table that decide whether its rows may load in parallel.
  *
  * @param counter its AUTO_INCREMENT column
  * @param clustered whether it keeps its rows in the order of a key, so that the order of arrival leaves no trace
  */
-record Shape(@Nullable Counter counter, boolean clustered, boolean hasForeignKeys) {
+record TableTraits(@Nullable Counter counter, boolean clustered, boolean hasForeignKeys) {
     /** Engines that keep their rows themselves. */
     private static final Set<String> PLAIN_ENGINES =
             Set.of("innodb", "myisam", "aria", "memory", "heap", "csv", "archive");
@@ -43,7 +43,7 @@ record Shape(@Nullable Counter counter, boolean clustered, boolean hasForeignKey
     }
 
     /** Empty for a table whose rows depend on something outside it: a sequence, or other tables. */
-    static Optional<Shape> of(CreateTable table, ServerVersion version) {
+    static Optional<TableTraits> of(CreateTable table, ServerVersion version) {
         String engine = table.option("ENGINE").orElse("innodb").toLowerCase(Locale.ROOT);
         if (!PLAIN_ENGINES.contains(engine)
                 || has(table.sql(), version, "NEXTVAL", "LASTVAL", "CURRVAL")
@@ -61,11 +61,11 @@ record Shape(@Nullable Counter counter, boolean clustered, boolean hasForeignKey
             position += column.invisible() ? 0 : 1;
         }
         return Optional.of(
-                new Shape(counter, keyed && engine.equals("innodb"), has(table.sql(), version, "REFERENCES")));
+                new TableTraits(counter, keyed && engine.equals("innodb"), has(table.sql(), version, "REFERENCES")));
     }
 
     /** Of a table on the server. Empty unless it is InnoDB's, and has no triggers. */
-    static Optional<Shape> inspect(ObjectName table, Settings settings, Session session) {
+    static Optional<TableTraits> inspect(ObjectName table, SessionSettings settings, Session session) {
         String triggers =
                 "SELECT 1 FROM information_schema.TRIGGERS WHERE EVENT_OBJECT_SCHEMA = %s AND EVENT_OBJECT_TABLE = %s LIMIT 1";
         try {
@@ -91,10 +91,10 @@ record Shape(@Nullable Counter counter, boolean clustered, boolean hasForeignKey
     }
 
     /** Reads what {@link #toText()} wrote. */
-    static Shape fromText(String text) {
+    static TableTraits fromText(String text) {
         String[] fields = text.split(",", 4);
         Counter counter = fields[3].isEmpty() ? null : new Counter(fields[3], Integer.parseInt(fields[2]));
-        return new Shape(counter, Boolean.parseBoolean(fields[0]), Boolean.parseBoolean(fields[1]));
+        return new TableTraits(counter, Boolean.parseBoolean(fields[0]), Boolean.parseBoolean(fields[1]));
     }
 
     String toText() {
@@ -103,7 +103,7 @@ record Shape(@Nullable Counter counter, boolean clustered, boolean hasForeignKey
     }
 
     /** Whether rows need their parents to be there first. */
-    boolean isCheckedUnder(Settings settings) {
+    boolean isCheckedUnder(SessionSettings settings) {
         return hasForeignKeys && settings.isOn("foreign_key_checks");
     }
 

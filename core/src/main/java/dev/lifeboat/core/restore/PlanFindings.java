@@ -9,8 +9,8 @@ import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.Set;
 
-/** What planning has to say. Each thing is said once. */
-final class Findings {
+/** Collects the notes, warnings, omissions and refusals of a plan, without duplicates. */
+final class PlanFindings {
     private static final int EXAMPLES = 5;
 
     final Set<String> notes = new LinkedHashSet<>();

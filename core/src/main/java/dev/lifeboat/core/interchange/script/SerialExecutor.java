@@ -30,13 +30,13 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Runs statements one after another on the script's own connection, as the client would, under the target's names. */
-final class Solo {
+final class SerialExecutor {
     /** Statements that cannot commit share a transaction, up to this many. */
     private static final int GROUP_STATEMENTS = 1000;
 
     private final Stage stage;
     private final Script script;
-    private final Scope scope;
+    private final StatementFilter filter;
     private final Tally tally;
     private final ClientState state;
     private final InsertSender sender;
@@ -48,10 +48,10 @@ final class Solo {
     private long groupedBytes;
     private @Nullable String usedSchema;
 
-    Solo(ScriptPlan plan, Stage stage, ClientState state, InsertSender sender, Job job) {
+    SerialExecutor(ScriptPlan plan, Stage stage, ClientState state, InsertSender sender, Job job) {
         this.stage = stage;
         this.script = plan.script();
-        this.scope = plan.scope();
+        this.filter = plan.filter();
         this.tally = plan.tally();
         this.state = state;
         this.sender = sender;
@@ -93,7 +93,7 @@ final class Solo {
     }
 
     /** Work that commits by itself. If it is interrupted, a resume knows that its outcome is unknown. */
-    void step(Place place, Consumer<Session> work, Runnable ifDoneBefore) {
+    void step(SourcePosition place, Consumer<Session> work, Runnable ifDoneBefore) {
         transaction(
                 place,
                 session -> {
@@ -106,7 +106,7 @@ final class Solo {
     }
 
     /** Work that is committed together with the record of it. */
-    void transaction(Place place, Consumer<Session> work, Runnable ifDoneBefore) {
+    void transaction(SourcePosition place, Consumer<Session> work, Runnable ifDoneBefore) {
         drain();
         AtomicBoolean ran = new AtomicBoolean();
         stage.once("the statement at " + place, session -> {
@@ -136,8 +136,8 @@ final class Solo {
             if (insert.filter(Insert::isConstant).isPresent()) {
                 byte[] table = statement
                         .settings()
-                        .encode(scope.target(statement.subject()).sql());
-                tally.count(statement, sender.sendAsWritten(Slice.whole(insert.get()), table, session));
+                        .encode(filter.target(statement.subject()).sql());
+                tally.count(statement, sender.sendAsWritten(RowRange.whole(insert.get()), table, session));
             } else {
                 tally.count(statement, send(session, statement, forTarget(statement, adapt)));
             }
@@ -152,7 +152,7 @@ final class Solo {
     byte[] forTarget(Statement statement, UnaryOperator<SqlText> adapt) {
         if (statement.noun().equals("INDEX")
                 && statement.verb() == Verb.ALTER
-                && scope.isRenamedAlone(statement.subject())) {
+                && filter.isRenamedAlone(statement.subject())) {
             Words words = statement.words();
             words.seek("ON");
             int start = words.start();
@@ -161,12 +161,12 @@ final class Solo {
             sql.write(statement.sql(), 0, start);
             sql.writeBytes(statement
                     .settings()
-                    .encode(scope.target(statement.subject()).sql()));
+                    .encode(filter.target(statement.subject()).sql()));
             sql.write(statement.sql(), words.previousEnd(), statement.sql().length - words.previousEnd());
             return sql.toByteArray();
         }
         SqlText text = SqlText.of(statement.sql(), statement.settings().dialect());
-        return adapt.apply(statement.renamed(text, scope.renames())).bytes();
+        return adapt.apply(statement.renamed(text, filter.renames())).bytes();
     }
 
     /** Returns the count of rows affected. */
@@ -181,13 +181,13 @@ final class Solo {
                 throw new UncheckedIOException(e);
             }
         }
-        if (scope.confines()) {
+        if (filter.confines()) {
             requireConfined(session, statement);
         }
         Optional<Insert> oversized =
                 sql.length > session.maxStatementBytes() ? Insert.parse(statement.with(sql), null) : Optional.empty();
         if (oversized.isPresent()) {
-            return sender.sendAsWritten(Slice.whole(oversized.get()), null, session);
+            return sender.sendAsWritten(RowRange.whole(oversized.get()), null, session);
         }
         Outcome outcome = session.execute(sql);
         if (statement.verb() == Verb.INSERT) {
@@ -234,8 +234,8 @@ final class Solo {
         }
         if (text != null) {
             Statement inner = statement.with(text);
-            if (!scope.wants(inner)
-                    || scope.dropsOtherSchema(inner)
+            if (!filter.wants(inner)
+                    || filter.dropsOtherSchema(inner)
                     || !Arrays.equals(forTarget(inner, same -> same), text)) {
                 throw statement
                         .place()
@@ -249,8 +249,8 @@ final class Solo {
     private void use(Session session, Statement statement) {
         String schema = statement
                 .currentSchema()
-                .filter(name -> scope.reaches(name) || Scope.isSystem(name))
-                .map(scope::target)
+                .filter(name -> filter.reaches(name) || StatementFilter.isSystem(name))
+                .map(filter::target)
                 .orElse(usedSchema);
         if (schema != null && !schema.equals(usedSchema) && statement.verb() != Verb.CREATE_SCHEMA) {
             try {
@@ -271,7 +271,7 @@ final class Solo {
             return true;
         }
         for (ObjectName subject : statement.subjects()) {
-            ObjectName table = scope.target(subject);
+            ObjectName table = filter.target(subject);
             if (!transactional.contains(table)
                     && session.first(
                                     "SELECT 1 FROM information_schema.TABLES WHERE TABLE_SCHEMA = %s AND TABLE_NAME = %s AND ENGINE <> 'InnoDB' LIMIT 1"

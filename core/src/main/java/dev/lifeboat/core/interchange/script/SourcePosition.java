@@ -4,7 +4,7 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.server.SqlError;
 
 /** Where a statement starts. */
-record Place(String file, long line) {
+record SourcePosition(String file, long line) {
     /** The server refused the statement here. {@code object} is what it was about, or empty. */
     Failure failure(String object, SqlError error) {
         Failure general = Failure.of(error);

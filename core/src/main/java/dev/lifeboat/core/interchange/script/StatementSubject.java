@@ -12,17 +12,17 @@ import java.util.Set;
 import java.util.function.Supplier;
 
 /**
- * What a statement is about.
+ * The kind of a statement, and the objects that it creates, drops or writes to.
  *
  * @param noun the kind of object, as it follows CREATE and DROP; for other statements, their first word
  * @param subjects what it creates, drops or writes to; a schema is a name without a schema
  * @param conditional whether it says IF EXISTS or IF NOT EXISTS; of a COMMIT or ROLLBACK, whether it says AND CHAIN
  */
-record Meaning(Verb verb, String noun, List<QualifiedName> subjects, boolean conditional) {
+record StatementSubject(Verb verb, String noun, List<QualifiedName> subjects, boolean conditional) {
     private static final Set<String> SCHEMA_OPTIONS =
             Set.of("DEFAULT", "CHARACTER", "CHARSET", "COLLATE", "ENCRYPTION", "READ", "COMMENT");
 
-    static Meaning of(byte[] sql, Dialect dialect, ServerVersion version) {
+    static StatementSubject of(byte[] sql, Dialect dialect, ServerVersion version) {
         Words words = new Words(sql, dialect, version);
         if (words.atEnd()) {
             return plain(Verb.NOTHING, "");
@@ -34,10 +34,10 @@ record Meaning(Verb verb, String noun, List<QualifiedName> subjects, boolean con
             case "SET" -> plain(Assignments.of(sql, dialect, version).verb(), first);
             case "INSERT", "REPLACE" -> insert(first, words, sql);
             case "LOAD" -> load(words);
-            case "UPDATE", "DELETE" -> new Meaning(Verb.WRITE, first, tables(text.get()), false);
+            case "UPDATE", "DELETE" -> new StatementSubject(Verb.WRITE, first, tables(text.get()), false);
             case "WITH" ->
                 words.seek("UPDATE", "DELETE")
-                        ? new Meaning(Verb.WRITE, first, tables(text.get()), false)
+                        ? new StatementSubject(Verb.WRITE, first, tables(text.get()), false)
                         : plain(Verb.QUERY, first);
             case "CREATE" -> create(words, text.get());
             case "DROP" -> drop(words);
@@ -78,7 +78,7 @@ record Meaning(Verb verb, String noun, List<QualifiedName> subjects, boolean con
                 .toList();
     }
 
-    private static Meaning insert(String first, Words words, byte[] sql) {
+    private static StatementSubject insert(String first, Words words, byte[] sql) {
         words.skip("LOW_PRIORITY", "DELAYED", "HIGH_PRIORITY", "IGNORE", "INTO");
         QualifiedName table = words.name();
         // Rows are most of a script, and one that ends with a row has no ON DUPLICATE KEY UPDATE.
@@ -87,7 +87,7 @@ record Meaning(Verb verb, String noun, List<QualifiedName> subjects, boolean con
         return about(updates ? Verb.WRITE : Verb.INSERT, "TABLE", table);
     }
 
-    private static Meaning load(Words words) {
+    private static StatementSubject load(Words words) {
         if (!words.is("DATA", "XML")) {
             return plain(Verb.ADMINISTER, "LOAD");
         }
@@ -98,7 +98,7 @@ record Meaning(Verb verb, String noun, List<QualifiedName> subjects, boolean con
         return about(verb, "LOAD", words.name());
     }
 
-    private static Meaning create(Words words, SqlText text) {
+    private static StatementSubject create(Words words, SqlText text) {
         Optional<SqlText.Creates> creates = text.creates();
         if (creates.isEmpty()) {
             words.skip("OR", "REPLACE", "UNIQUE", "FULLTEXT", "SPATIAL", "VECTOR");
@@ -116,16 +116,17 @@ record Meaning(Verb verb, String noun, List<QualifiedName> subjects, boolean con
             case TABLE, SEQUENCE -> temporary ? Verb.CREATE_TEMPORARY : Verb.CREATE_TABLE;
             default -> Verb.CREATE_CODE;
         };
-        return new Meaning(verb, noun, List.of(text.name().orElseThrow()), words.acceptCondition());
+        return new StatementSubject(verb, noun, List.of(text.name().orElseThrow()), words.acceptCondition());
     }
 
-    private static Meaning drop(Words words) {
+    private static StatementSubject drop(Words words) {
         boolean temporary = words.accept("TEMPORARY");
         String noun = words.keyword();
         noun = noun.equals("TABLES") ? "TABLE" : noun.equals("PACKAGE") && words.accept("BODY") ? "PACKAGE BODY" : noun;
         boolean conditional = words.acceptCondition();
         return switch (noun) {
-            case "DATABASE", "SCHEMA" -> new Meaning(Verb.DROP_SCHEMA, "SCHEMA", List.of(words.name()), conditional);
+            case "DATABASE", "SCHEMA" ->
+                new StatementSubject(Verb.DROP_SCHEMA, "SCHEMA", List.of(words.name()), conditional);
             case "TABLE",
                     "SEQUENCE",
                     "VIEW",
@@ -138,8 +139,8 @@ record Meaning(Verb verb, String noun, List<QualifiedName> subjects, boolean con
                 List<QualifiedName> names = words.names();
                 words.accept("RESTRICT", "CASCADE");
                 yield names.isEmpty() || !words.atEnd()
-                        ? new Meaning(Verb.ALTER, noun, names, conditional)
-                        : new Meaning(temporary ? Verb.DROP_TEMPORARY : Verb.DROP, noun, names, conditional);
+                        ? new StatementSubject(Verb.ALTER, noun, names, conditional)
+                        : new StatementSubject(temporary ? Verb.DROP_TEMPORARY : Verb.DROP, noun, names, conditional);
             }
             case "INDEX" -> words.seek("ON") ? about(Verb.ALTER, noun, words.name()) : plain(Verb.ADMINISTER, noun);
             case "PREPARE" -> plain(Verb.QUERY, "DEALLOCATE");
@@ -147,10 +148,10 @@ record Meaning(Verb verb, String noun, List<QualifiedName> subjects, boolean con
         };
     }
 
-    private static Meaning alter(Words words) {
+    private static StatementSubject alter(Words words) {
         if (words.accept("DATABASE", "SCHEMA")) {
             boolean named = !words.is(SCHEMA_OPTIONS.toArray(String[]::new));
-            return new Meaning(Verb.ALTER_SCHEMA, "SCHEMA", named ? List.of(words.name()) : List.of(), false);
+            return new StatementSubject(Verb.ALTER_SCHEMA, "SCHEMA", named ? List.of(words.name()) : List.of(), false);
         }
         while (!words.atEnd() && !words.is("TABLE", "SEQUENCE", "VIEW", "FUNCTION", "PROCEDURE", "EVENT", "USER")) {
             words.advance();
@@ -174,32 +175,32 @@ record Meaning(Verb verb, String noun, List<QualifiedName> subjects, boolean con
                 subjects.add(words.name());
             }
         }
-        return new Meaning(Verb.ALTER, noun, subjects, false);
+        return new StatementSubject(Verb.ALTER, noun, subjects, false);
     }
 
-    private static Meaning rename(Words words) {
+    private static StatementSubject rename(Words words) {
         List<QualifiedName> subjects = new ArrayList<>();
         words.acceptCondition();
         do {
             subjects.add(words.name());
         } while (words.seek("TO", ","));
-        return new Meaning(Verb.ALTER, "TABLE", subjects, false);
+        return new StatementSubject(Verb.ALTER, "TABLE", subjects, false);
     }
 
-    private static Meaning end(String first, Words words) {
+    private static StatementSubject end(String first, Words words) {
         words.accept("WORK");
         if (words.is("TO")) {
-            return new Meaning(Verb.SAVEPOINT, first, List.of(), false);
+            return new StatementSubject(Verb.SAVEPOINT, first, List.of(), false);
         }
         boolean chain = words.accept("AND") && words.is("CHAIN");
-        return new Meaning(first.equals("COMMIT") ? Verb.COMMIT : Verb.ROLLBACK, first, List.of(), chain);
+        return new StatementSubject(first.equals("COMMIT") ? Verb.COMMIT : Verb.ROLLBACK, first, List.of(), chain);
     }
 
-    private static Meaning about(Verb verb, String noun, QualifiedName subject) {
-        return new Meaning(verb, noun, List.of(subject), false);
+    private static StatementSubject about(Verb verb, String noun, QualifiedName subject) {
+        return new StatementSubject(verb, noun, List.of(subject), false);
     }
 
-    private static Meaning plain(Verb verb, String noun) {
-        return new Meaning(verb, noun, List.of(), false);
+    private static StatementSubject plain(Verb verb, String noun) {
+        return new StatementSubject(verb, noun, List.of(), false);
     }
 }

@@ -9,18 +9,18 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A reading of the whole script that changes nothing. It finds a cut before any table is touched, and tells the plan
- * what is to come.
+ * A first pass over the whole script that changes nothing. It detects truncation before any table is touched, and lists
+ * the script's objects for the plan.
  *
  * @param commitsAll whether every transaction is committed whole
  * @param gtidSet what it would give to {@code gtid_purged}
  */
-record Survey(
-        Inventory inventory,
+record ScriptScan(
+        ScriptContents contents,
         int statements,
         boolean commitsAll,
         @Nullable String gtidSet) {
-    static Survey of(Script script, Job job) {
+    static ScriptScan of(Script script, Job job) {
         job.phase(
                 "Reading the script",
                 script.files().stream()
@@ -32,8 +32,8 @@ record Survey(
     }
 
     /** Reads on from where {@code reader} is, under {@code settings} if the script has already changed them. */
-    static Survey of(ScriptReader reader, Script script, @Nullable Settings settings) {
-        Inventory inventory = new Inventory();
+    static ScriptScan of(ScriptReader reader, Script script, @Nullable SessionSettings settings) {
+        ScriptContents contents = new ScriptContents();
         ClientState state = new ClientState(script.options());
         int statements = 0;
         boolean commitsAll = true;
@@ -47,7 +47,7 @@ record Survey(
             }
             for (Statement next = reader.next(state.settings()); next != null; next = reader.next(state.settings())) {
                 statements++;
-                inventory.note(next);
+                contents.note(next);
                 Verb verb = next.verb();
                 commitsAll &= verb != Verb.ROLLBACK && verb != Verb.SAVEPOINT;
                 uncommitted =
@@ -60,7 +60,7 @@ record Survey(
                 }
             }
         }
-        return new Survey(inventory, statements, commitsAll && !uncommitted, gtidSet);
+        return new ScriptScan(contents, statements, commitsAll && !uncommitted, gtidSet);
     }
 
     /** A job for a reading ahead: what it has to say is said when the script runs. */

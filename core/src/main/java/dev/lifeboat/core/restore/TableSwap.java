@@ -11,15 +11,15 @@ import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
 
-/** Lets fully loaded tables take the place of old ones, in a way that can be taken up again at any point. */
-final class Shadows {
+/** Replaces live tables with their fully loaded shadow tables by RENAME TABLE. Every step can be resumed. */
+final class TableSwap {
     private static final String INCOMING = "_lifeboat_new_";
     private static final String OUTGOING = "_lifeboat_old_";
     private static final int TABLES_A_STATEMENT = 500;
     /** A statement that waits for a table makes every query on that table wait behind it. */
     private static final List<RawSql> IMPATIENT = List.of(RawSql.of("SET lock_wait_timeout = 2"));
 
-    private Shadows() {}
+    private TableSwap() {}
 
     static ObjectName incoming(ObjectName table) {
         return new ObjectName(table.schema(), INCOMING + Fingerprints.of(table.name()));
@@ -29,12 +29,12 @@ final class Shadows {
         return name.startsWith(INCOMING) || name.startsWith(OUTGOING);
     }
 
-    static void swap(Lane lane, List<TableTask> tables, Run run) {
-        mark(lane, tables, Mark.SWAPPING, run);
+    static void swap(TargetConnection connection, List<TableTask> tables, AttemptContext run) {
+        mark(connection, tables, JournalEntry.SWAPPING, run);
         for (int from = 0; from < tables.size(); from += TABLES_A_STATEMENT) {
             List<TableTask> some = tables.subList(from, Math.min(from + TABLES_A_STATEMENT, tables.size()));
             try {
-                lane.retry("swap the new tables in", IMPATIENT, (session, inDoubt) -> rename(session, some));
+                connection.retry("swap the new tables in", IMPATIENT, (session, inDoubt) -> rename(session, some));
             } catch (SqlError e) {
                 Failure failure = e.failure("put the new tables in place of the old");
                 throw e.lockConflict()
@@ -43,24 +43,24 @@ final class Shadows {
             }
 
             some.forEach(table -> table.place = table.name);
-            mark(lane, some, Mark.SWAPPED, run);
+            mark(connection, some, JournalEntry.SWAPPED, run);
         }
-        dropOutgoing(lane, tables.stream().map(table -> table.name).toList(), run.target(), run.job());
+        dropOutgoing(connection, tables.stream().map(table -> table.name).toList(), run.target(), run.job());
     }
 
     /** For a shadow that is gone, which someone may also have dropped. The old table stays until the swap has its mark. */
     static boolean wasSwapped(Session session, TableTask table) {
         return Target.exists(session, table.name)
-                && (table.past.has(Mark.SWAPPED)
-                        || (table.past.has(Mark.SWAPPING) && Target.exists(session, outgoing(table.name))));
+                && (table.past.has(JournalEntry.SWAPPED)
+                        || (table.past.has(JournalEntry.SWAPPING) && Target.exists(session, outgoing(table.name))));
     }
 
     /** Removes what an interrupted restore of these tables left beside them. */
-    static void discard(Lane lane, List<ObjectName> tables, Target target, Job job) {
+    static void discard(TargetConnection connection, List<ObjectName> tables, Target target, Job job) {
         for (ObjectName table : tables) {
-            lane.retry("drop the shadow of " + table, (session, inDoubt) -> drop(session, incoming(table)));
+            connection.retry("drop the shadow of " + table, (session, inDoubt) -> drop(session, incoming(table)));
         }
-        dropOutgoing(lane, tables, target, job);
+        dropOutgoing(connection, tables, target, job);
     }
 
     /** Drops a table, view or sequence if there is one. */
@@ -69,13 +69,13 @@ final class Shadows {
                 .ifPresent(type -> session.execute((type.equals("VIEW") ? "DROP VIEW " : "DROP TABLE ") + name.sql()));
     }
 
-    private static void mark(Lane lane, List<TableTask> tables, int step, Run run) {
+    private static void mark(TargetConnection connection, List<TableTask> tables, int step, AttemptContext run) {
         run.journal()
                 .record(
-                        lane.session(),
+                        connection.session(),
                         tables.stream()
                                 .filter(table -> !table.past.has(step))
-                                .map(table -> Mark.of(table.item, step, 0, ""))
+                                .map(table -> JournalEntry.of(table.item, step, 0, ""))
                                 .toList());
     }
 
@@ -100,18 +100,19 @@ final class Shadows {
      * The foreign keys of other tables followed the old table to its outgoing name. Once that name is free, the new
      * table passes through it and back in one statement, and they follow it home.
      */
-    private static void dropOutgoing(Lane lane, List<ObjectName> tables, Target target, Job job) {
+    private static void dropOutgoing(TargetConnection connection, List<ObjectName> tables, Target target, Job job) {
         for (ObjectName table : tables) {
-            lane.retry("drop the old " + table, IMPATIENT, (session, inDoubt) -> drop(session, outgoing(table)));
+            connection.retry("drop the old " + table, IMPATIENT, (session, inDoubt) -> drop(session, outgoing(table)));
         }
-        Set<String> referredTo = new HashSet<>(lane.session()
+        Set<String> referredTo = new HashSet<>(connection
+                .session()
                 .column("SELECT REFERENCED_TABLE_NAME FROM information_schema.REFERENTIAL_CONSTRAINTS"
                         + " WHERE REFERENCED_TABLE_NAME LIKE '" + OUTGOING + "%'"));
         for (ObjectName table : tables) {
             ObjectName aside = outgoing(table);
             if (referredTo.contains(aside.name()) || !target.grants().seesEverything()) {
                 try {
-                    lane.retry("point foreign keys at " + table, IMPATIENT, (session, inDoubt) -> {
+                    connection.retry("point foreign keys at " + table, IMPATIENT, (session, inDoubt) -> {
                         if (Target.exists(session, table)) {
                             session.execute(
                                     "RENAME TABLE %1$s TO %2$s, %2$s TO %1$s".formatted(table.sql(), aside.sql()));

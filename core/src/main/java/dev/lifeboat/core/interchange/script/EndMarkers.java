@@ -9,8 +9,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** What the first lines of a dump promise about its last, by which a cut between two statements shows. */
-final class Promises {
+/** Detects a truncated dump by the footer that its header implies. */
+final class EndMarkers {
     private static final Pattern DUMP_HEADER =
             Pattern.compile("-- ((MySQL|MariaDB) dump \\d|Lifeboat dump of backup ).*");
     private static final Pattern OTHER_HEADER = Pattern.compile("-- Adminer |-- phpMyAdmin SQL Dump|/\\*M?!999999");
@@ -29,8 +29,8 @@ final class Promises {
     private boolean navicat;
     private boolean interrupted;
 
-    Promises copy() {
-        Promises copy = new Promises();
+    EndMarkers copy() {
+        EndMarkers copy = new EndMarkers();
         copy.open.addAll(open);
         copy.fromProgram = fromProgram;
         copy.navicat = navicat;

@@ -18,18 +18,18 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 
-/** The tables of a restore, from their claim in the journal to their real names. A script drives it as its stage. */
-final class Staging implements Stage {
-    private final Blueprint blueprint;
-    private final Run run;
+/** Takes each table through its steps: journal entry, load, read-back, swap and constraints. */
+final class TableCoordinator implements Stage {
+    private final ExecutablePlan executable;
+    private final AttemptContext run;
     private final Job job;
-    private final Lane lane;
-    private final Lane scriptLane;
+    private final TargetConnection connection;
+    private final TargetConnection scriptConnection;
     private final TableLoader loader;
-    private final Pipeline pipeline;
+    private final LoadScheduler scheduler;
     private final ReadBack readBack;
     private final List<TableTask> tables = new ArrayList<>();
-    private final Map<TableTask, Pipeline.Track> unsettled = new LinkedHashMap<>();
+    private final Map<TableTask, LoadScheduler.Track> unsettled = new LinkedHashMap<>();
     private final Map<ObjectName, TableTask> latest = new HashMap<>();
     private final List<Sequence> replacedSequences = new ArrayList<>();
 
@@ -37,15 +37,21 @@ final class Staging implements Stage {
     private int statements;
     private boolean swapping;
 
-    Staging(Blueprint blueprint, Run run, Lane lane, Lane scriptLane, TableLoader loader, Pipeline pipeline) {
-        this.blueprint = blueprint;
+    TableCoordinator(
+            ExecutablePlan executable,
+            AttemptContext run,
+            TargetConnection connection,
+            TargetConnection scriptConnection,
+            TableLoader loader,
+            LoadScheduler scheduler) {
+        this.executable = executable;
         this.run = run;
         this.job = run.job();
-        this.lane = lane;
-        this.scriptLane = scriptLane;
+        this.connection = connection;
+        this.scriptConnection = scriptConnection;
         this.loader = loader;
-        this.pipeline = pipeline;
-        this.readBack = new ReadBack(pipeline, run);
+        this.scheduler = scheduler;
+        this.readBack = new ReadBack(scheduler, run);
     }
 
     /** What was restored. */
@@ -60,24 +66,24 @@ final class Staging implements Stage {
         List<TableTask> shadows = unsettled.keySet().stream()
                 .filter(table -> table.placement == TableTask.Placement.SHADOW)
                 .toList();
-        return swapping || shadows.stream().anyMatch(table -> table.past.has(Mark.SWAPPING))
+        return swapping || shadows.stream().anyMatch(table -> table.past.has(JournalEntry.SWAPPING))
                 ? List.of()
                 : shadows.stream().map(table -> table.name).toList();
     }
 
     /** Starts on what the plan knows. */
     void begin() {
-        add(blueprint.objects());
-        start(blueprint.tables()).forEach(pipeline::complete);
+        add(executable.objects());
+        start(executable.tables()).forEach(scheduler::complete);
     }
 
     @Override
     public String remember(Function<Session, String> look) {
         barrier();
         int number = statements++;
-        return blueprint.past().get(number).map(Mark::note).orElseGet(() -> {
-            String answer = look.apply(scriptLane.pinned());
-            run.journal().record(lane.session(), Mark.of(Mark.RUN, number, 0, answer));
+        return executable.past().get(number).map(JournalEntry::note).orElseGet(() -> {
+            String answer = look.apply(scriptConnection.pinned());
+            run.journal().record(connection.session(), JournalEntry.of(JournalEntry.RUN, number, 0, answer));
             return answer;
         });
     }
@@ -87,15 +93,15 @@ final class Staging implements Stage {
         if (source.create() == null) {
             barrier();
         }
-        TableTask table = blueprint.survey().table(lane.session(), source);
-        blueprint.survey().conclude();
-        blueprint.findings().report(job);
+        TableTask table = executable.mapping().table(connection.session(), source);
+        executable.mapping().conclude();
+        executable.findings().report(job);
         TableTask earlier = latest.get(table.name);
         if (earlier != null) {
             table.place = earlier.place;
             table.followsFreshStart = earlier.begunAgain;
         }
-        Pipeline.Track track = start(List.of(table)).get(0);
+        LoadScheduler.Track track = start(List.of(table)).get(0);
         return new TableLoad() {
             @Override
             public ObjectName place() {
@@ -104,30 +110,30 @@ final class Staging implements Stage {
 
             @Override
             public void add(Batch batch) {
-                pipeline.add(track, batch);
+                scheduler.add(track, batch);
             }
 
             @Override
             public void complete() {
-                pipeline.complete(track);
+                scheduler.complete(track);
             }
         };
     }
 
     @Override
     public void barrier() {
-        pipeline.drain();
+        scheduler.drain();
     }
 
     @Override
     public void settle() {
         List<TableTask> settled = finishTables();
-        blueprint.survey().settled();
+        executable.mapping().settled();
         run.journal()
                 .record(
-                        lane.session(),
+                        connection.session(),
                         settled.stream()
-                                .map(table -> Mark.of(table.item, Mark.SETTLED, 0, ""))
+                                .map(table -> JournalEntry.of(table.item, JournalEntry.SETTLED, 0, ""))
                                 .toList());
     }
 
@@ -135,8 +141,8 @@ final class Staging implements Stage {
     public void once(String description, Work work) {
         barrier();
         int number = statements++;
-        if (blueprint.past().has(number)) {
-            if (!blueprint.past().isDone(number) || tables.stream().anyMatch(table -> table.begunAgain)) {
+        if (executable.past().has(number)) {
+            if (!executable.past().isDone(number) || tables.stream().anyMatch(table -> table.begunAgain)) {
                 throw Failure.failed(
                         "After the interruption it is unknown whether %s has had its effect.".formatted(description),
                         "Start again, with --overwrite instead of --resume.");
@@ -150,7 +156,7 @@ final class Staging implements Stage {
     public void always(Work work) {
         job.checkCancelled();
         try {
-            work.run(scriptLane.pinned());
+            work.run(scriptConnection.pinned());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -158,10 +164,10 @@ final class Staging implements Stage {
 
     /** Waits for the rows and indexes, verifies, swaps, and adds the constraints. Returns the tables that it finished. */
     List<TableTask> finishTables() {
-        unsettled.values().forEach(pipeline::complete);
-        pipeline.drain();
+        unsettled.values().forEach(scheduler::complete);
+        scheduler.drain();
         List<TableTask> whole = unsettled.keySet().stream()
-                .filter(table -> !table.abandoned && (!table.past.has(Mark.SETTLED) || table.followsFreshStart))
+                .filter(table -> !table.abandoned && (!table.past.has(JournalEntry.SETTLED) || table.followsFreshStart))
                 .toList();
         readBack.check(whole);
         List<TableTask> shadows = whole.stream()
@@ -175,52 +181,52 @@ final class Staging implements Stage {
         }
         if (!shadows.isEmpty()) {
             swapping = true;
-            Shadows.swap(lane, shadows, run);
+            TableSwap.swap(connection, shadows, run);
         }
         replacedSequences.forEach(this::create);
         replacedSequences.clear();
-        whole.forEach(table -> Constraints.add(lane, table, run));
+        whole.forEach(table -> Constraints.add(connection, table, run));
         unsettled.keySet().forEach(table -> table.place = table.name);
         unsettled.clear();
         swapping = false;
         return whole;
     }
 
-    private List<Pipeline.Track> start(List<TableTask> some) {
-        some.forEach(table -> blueprint.journals().supersede(lane, table.name, job));
-        Set<ObjectName> drops = new LinkedHashSet<>(blueprint.survey().takeDrops());
-        some.stream().filter(table -> drops.contains(table.name)).forEach(table -> loader.rehearse(lane, table));
+    private List<LoadScheduler.Track> start(List<TableTask> some) {
+        some.forEach(table -> executable.journals().supersede(connection, table.name, job));
+        Set<ObjectName> drops = new LinkedHashSet<>(executable.mapping().takeDrops());
+        some.stream().filter(table -> drops.contains(table.name)).forEach(table -> loader.rehearse(connection, table));
         for (ObjectName old : drops) {
-            lane.retry("drop " + old, (session, inDoubt) -> Shadows.drop(session, old));
+            connection.retry("drop " + old, (session, inDoubt) -> TableSwap.drop(session, old));
         }
         // The claim comes first, so that a resume knows the table for its own however soon the interruption came.
         run.journal()
                 .record(
-                        lane.session(),
+                        connection.session(),
                         some.stream()
                                 .filter(table -> !table.isResumed())
                                 .map(TableTask::claim)
                                 .toList());
         some.forEach(loader::prepare);
-        List<Pipeline.Track> tracks = new ArrayList<>();
+        List<LoadScheduler.Track> tracks = new ArrayList<>();
         for (TableTask table : some) {
             tables.add(table);
             latest.put(table.name, table);
-            Pipeline.Track track = pipeline.open(table);
+            LoadScheduler.Track track = scheduler.open(table);
             unsettled.put(table, track);
             tracks.add(track);
         }
         return tracks;
     }
 
-    private void add(Survey.Others objects) {
+    private void add(TargetMapping.Others objects) {
         for (Schema schema : objects.schemas()) {
             if (run.target().collationOf(schema.name()).isEmpty()) {
-                Statements.createSchema(lane, schema);
+                Statements.createSchema(connection, schema);
             }
         }
         for (Sequence sequence : objects.sequences()) {
-            if (run.target().hasTable(lane.session(), sequence.name())) {
+            if (run.target().hasTable(connection.session(), sequence.name())) {
                 replacedSequences.add(sequence);
             } else {
                 create(sequence);
@@ -230,8 +236,8 @@ final class Staging implements Stage {
 
     private void create(Sequence sequence) {
         try {
-            lane.retry("create " + sequence.name(), (session, inDoubt) -> {
-                Shadows.drop(session, sequence.name());
+            connection.retry("create " + sequence.name(), (session, inDoubt) -> {
+                TableSwap.drop(session, sequence.name());
                 session.execute(sequence.create().bytes());
                 if (!sequence.state().isEmpty()) {
                     session.execute(sequence.restoreState(sequence.name()));

@@ -10,23 +10,23 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** What a script has named so far. */
-final class Inventory {
+/** The schemas and objects that the statements read so far have named, and what they do to each. */
+final class ScriptContents {
     /** What a script does to one object, in all. */
     static final class Entry {
-        Claim claim;
+        TouchedObject touched;
         boolean defined;
         /** Whether an object of this name that is there beforehand would lose something. */
         boolean harmful;
 
         long rowBytes;
 
-        Entry(Claim claim) {
-            this.claim = claim;
+        Entry(TouchedObject touched) {
+            this.touched = touched;
         }
 
         Entry moved(Map<String, String> schemas) {
-            Entry copy = new Entry(claim.moved(schemas));
+            Entry copy = new Entry(touched.moved(schemas));
             copy.defined = defined;
             copy.harmful = harmful;
             copy.rowBytes = rowBytes;
@@ -34,7 +34,7 @@ final class Inventory {
         }
     }
 
-    private final Map<Claim, Entry> entries = new LinkedHashMap<>();
+    private final Map<TouchedObject, Entry> entries = new LinkedHashMap<>();
     private final Set<String> schemas = new LinkedHashSet<>();
     private final Set<ObjectName> temporary = new HashSet<>();
 
@@ -57,37 +57,37 @@ final class Inventory {
         if (verb == Verb.USE || verb == Verb.CREATE_SCHEMA) {
             schemas.add(statement.subjectSchema());
         }
-        List<Entry> touched = new ArrayList<>();
-        for (Claim claim : Claim.of(statement)) {
+        List<Entry> noted = new ArrayList<>();
+        for (TouchedObject touched : TouchedObject.of(statement)) {
             if (verb == Verb.CREATE_TEMPORARY) {
-                temporary.add(claim.name());
-            } else if (verb == Verb.DROP_TEMPORARY || (verb == Verb.DROP && hidesTable(claim))) {
-                temporary.remove(claim.name());
-            } else if (verb == Verb.CREATE_TABLE || !hidesTable(claim)) {
-                touched.add(note(claim, statement));
+                temporary.add(touched.name());
+            } else if (verb == Verb.DROP_TEMPORARY || (verb == Verb.DROP && hidesTable(touched))) {
+                temporary.remove(touched.name());
+            } else if (verb == Verb.CREATE_TABLE || !hidesTable(touched)) {
+                noted.add(note(touched, statement));
             }
         }
-        return touched;
+        return noted;
     }
 
-    private Entry note(Claim claim, Statement statement) {
+    private Entry note(TouchedObject touched, Statement statement) {
         Verb verb = statement.verb();
-        Entry entry = entries.computeIfAbsent(claim.key(), key -> new Entry(claim));
+        Entry entry = entries.computeIfAbsent(touched.key(), key -> new Entry(touched));
         entry.harmful |= verb != Verb.INSERT;
         if (verb == Verb.CREATE_TABLE || verb == Verb.CREATE_CODE) {
             entry.defined = true;
-            entry.claim = claim;
+            entry.touched = touched;
         }
         if (verb == Verb.INSERT || verb == Verb.WRITE) {
-            entry.rowBytes += statement.subject().equals(claim.name()) ? statement.sql().length : 0;
+            entry.rowBytes += statement.subject().equals(touched.name()) ? statement.sql().length : 0;
         }
-        if (!claim.isSchema()) {
-            schemas.add(claim.name().schema());
+        if (!touched.isSchema()) {
+            schemas.add(touched.name().schema());
         }
         return entry;
     }
 
-    private boolean hidesTable(Claim claim) {
-        return claim.noun().equals("TABLE") && temporary.contains(claim.name());
+    private boolean hidesTable(TouchedObject touched) {
+        return touched.noun().equals("TABLE") && temporary.contains(touched.name());
     }
 }

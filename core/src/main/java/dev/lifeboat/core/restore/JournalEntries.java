@@ -1,0 +1,51 @@
+package dev.lifeboat.core.restore;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** What a journal says about one item, by step. */
+record JournalEntries(Map<Integer, List<JournalEntry>> steps) {
+    static final JournalEntries NONE = new JournalEntries(Map.of());
+
+    static Map<Integer, JournalEntries> byItem(List<JournalEntry> marks) {
+        return marks.stream()
+                .collect(Collectors.groupingBy(
+                        JournalEntry::item,
+                        Collectors.collectingAndThen(Collectors.groupingBy(JournalEntry::step), JournalEntries::new)));
+    }
+
+    boolean has(int step) {
+        return steps.containsKey(step);
+    }
+
+    Optional<JournalEntry> get(int step) {
+        return parts(step).stream().findFirst();
+    }
+
+    List<JournalEntry> parts(int step) {
+        return steps.getOrDefault(step, List.of());
+    }
+
+    boolean isDone(int step) {
+        return parts(step).stream().anyMatch(JournalEntry::isDone);
+    }
+
+    /** The rows of a table that are committed. */
+    long rows() {
+        return get(JournalEntry.LOADED)
+                .map(JournalEntry::value)
+                .orElseGet(() -> steps.values().stream()
+                        .flatMap(List::stream)
+                        .filter(mark -> mark.step() >= 0)
+                        .mapToLong(JournalEntry::value)
+                        .sum());
+    }
+
+    JournalEntries claimOnly() {
+        return has(JournalEntry.CLAIMED)
+                ? new JournalEntries(Map.of(JournalEntry.CLAIMED, parts(JournalEntry.CLAIMED)))
+                : NONE;
+    }
+}
