@@ -112,6 +112,7 @@ final class RootCommand {
                 .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF))
                 .registerConverter(Duration.class, text -> convert(text, Units::parseDuration))
                 .registerConverter(Path.class, text -> convert(text, RootCommand::path))
+                .setExecutionStrategy(RootCommand::runUnlessMistyped)
                 .setParameterExceptionHandler(new UsageErrors(host))
                 .setOut(new PrintWriter(host.out(), false, StandardCharsets.UTF_8))
                 .setErr(new PrintWriter(host.err(), true, StandardCharsets.UTF_8));
@@ -139,6 +140,20 @@ final class RootCommand {
 
     Host host() {
         return host;
+    }
+
+    /**
+     * picocli forgives every unknown word once help is asked for. But after a mistyped command -h was meant as a host,
+     * and help with exit 0 would pass for a backup.
+     */
+    private static int runUnlessMistyped(CommandLine.ParseResult parsed) {
+        for (CommandLine.ParseResult level = parsed; level != null; level = level.subcommand()) {
+            CommandLine command = level.commandSpec().commandLine();
+            if (!command.getSubcommands().isEmpty() && !level.unmatched().isEmpty()) {
+                throw new CommandLine.UnmatchedArgumentException(command, level.unmatched());
+            }
+        }
+        return new CommandLine.RunLast().execute(parsed);
     }
 
     private static boolean takesPassword(CommandLine model, List<String> words) {

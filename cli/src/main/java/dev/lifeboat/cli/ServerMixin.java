@@ -131,6 +131,20 @@ final class ServerMixin extends SharedOptions {
             description = "Compress the connection, for a slow link.")
     boolean protocolCompression;
 
+    @Option(
+            names = "--get-server-public-key",
+            order = 316,
+            description = "Without TLS, trust the key that a MySQL server on another machine sends.")
+    boolean getServerPublicKey;
+
+    @Option(
+            names = "--server-public-key-path",
+            paramLabel = "FILE",
+            order = 317,
+            description = "Without TLS, protect the password with this copy of the MySQL server's key.")
+    @Nullable
+    Path serverPublicKeyPath;
+
     /** A password may look like an option, which picocli would refuse as a value. */
     static final class Verbatim implements IParameterConsumer {
         @Override
@@ -165,6 +179,8 @@ final class ServerMixin extends SharedOptions {
                 .with(Setting.SSL_CA, sslCa)
                 .with(Setting.SSL_CERT, sslCert)
                 .with(Setting.SSL_KEY, sslKey)
+                .with(Setting.GET_SERVER_PUBLIC_KEY, getServerPublicKey ? true : null)
+                .with(Setting.SERVER_PUBLIC_KEY_PATH, serverPublicKeyPath)
                 .with(Setting.DEFAULTS_FILE, defaultsFile)
                 .with(Setting.LOGIN_PATH, loginPath)
                 .with(Setting.DEFAULTS_EXTRA_FILE, defaultsExtraFile)

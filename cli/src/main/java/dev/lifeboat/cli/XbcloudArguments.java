@@ -84,7 +84,7 @@ final class XbcloudArguments {
     /** These arguments on top of the files' {@code [xbcloud]} group. */
     XbcloudArguments over(OptionFiles files, Job job) {
         XbcloudArguments merged = new XbcloudArguments();
-        for (OptionFiles.Option option : files.read(List.of("xbcloud"), job)) {
+        for (OptionFiles.Option option : files.read(List.of("xbcloud"))) {
             if (!merged.set(option.name(), option.value())) {
                 job.warn("Ignoring %s in the [xbcloud] group, which is not supported.".formatted(option.name()));
             }

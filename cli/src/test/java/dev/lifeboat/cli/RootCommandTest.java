@@ -111,4 +111,23 @@ class RootCommandTest {
         assertThat(new Arguments(List.of("put", "a", "--", "tar", "--verbose")).has("--verbose"))
                 .isFalse();
     }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+                    bakup -r R -h db1           | Unknown command 'bakup'
+                    bakup -h                    | Did you mean backup
+                    bakup -V                    | Unknown command 'bakup'
+                    --json bakup -hdb1          | Unknown command 'bakup'
+                    -h db1 backup -r R          | Unknown command 'db1'
+                    -r R -h db1                 | Unknown
+                    binlog archiv -r R -h db1   | Unknown command 'archiv'
+                    tuning revrt -h db1         | Unknown command 'revrt'
+                    list -r R -h db1            | Unknown option '-h'
+                    list -r -                   | standard input or output
+                    backup -r - --no-defaults   | standard input or output
+                    """)
+    void aMistakeIsNeverAnsweredWithHelpAndExitZero(String line, String answer) {
+        assertThat(host.run(line.split(" "))).isEqualTo(2);
+        assertThat(host.err()).contains(answer);
+    }
 }

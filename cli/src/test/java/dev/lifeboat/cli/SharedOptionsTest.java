@@ -118,6 +118,17 @@ class SharedOptionsTest {
         assertThat(probe.series.seriesFor(probe.selection.selection())).contains("nightly");
     }
 
+    @ParameterizedTest
+    @CsvSource({"--profile=nightly,-uroot", "--profile=nightly,-hdb2", "--server=main,-uroot", "--server=main,-P1"})
+    void aSavedPasswordStaysWithItsUserAndServer(String saved, String override) {
+        assertThat(probe("-r", "s3://b", saved, override)
+                        .serverSettings
+                        .password()
+                        .reveal())
+                .isEmpty();
+        assertThat(host.err()).contains("is not sent");
+    }
+
     @Test
     void flagsBeatTheEnvironmentWhichBeatsTheFile() {
         host.environment.putAll(Map.of(

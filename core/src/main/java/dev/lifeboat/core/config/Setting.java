@@ -39,6 +39,8 @@ public final class Setting<T> {
     public static final Setting<Path> SSL_CA = path(SERVERS, "ssl-ca");
     public static final Setting<Path> SSL_CERT = path(SERVERS, "ssl-cert");
     public static final Setting<Path> SSL_KEY = path(SERVERS, "ssl-key");
+    public static final Setting<Boolean> GET_SERVER_PUBLIC_KEY = flag(SERVERS, "get-server-public-key");
+    public static final Setting<Path> SERVER_PUBLIC_KEY_PATH = path(SERVERS, "server-public-key-path");
     public static final Setting<Path> DEFAULTS_FILE = path(SERVERS, "defaults-file");
     public static final Setting<Path> DEFAULTS_EXTRA_FILE = path(SERVERS, "defaults-extra-file");
     public static final Setting<Boolean> NO_DEFAULTS = flag(SERVERS, "no-defaults");

@@ -41,24 +41,27 @@ public final class ClientOptionFile implements AutoCloseable {
         Map<String, @Nullable Object> options = new LinkedHashMap<>();
         options.put("user", settings.user());
         options.put("password", settings.password().reveal());
+        Tls tls = settings.tls();
+        // MariaDB has one switch for the authority and the name. Without it, some versions check neither.
+        boolean checksName = tls.mode() == Tls.Mode.VERIFY_IDENTITY
+                || (program == Flavour.MARIADB && tls.mode().verifies() && settings.socket() == null);
         if (settings.socket() != null) {
             options.put("socket", settings.socket().toAbsolutePath());
         } else {
             // To a program without --protocol, localhost means the default socket, which may be another server's.
-            boolean named = settings.tls().mode() == Tls.Mode.VERIFY_IDENTITY;
-            options.put("host", settings.host().equals("localhost") && !named ? "127.0.0.1" : settings.host());
+            options.put("host", settings.host().equals("localhost") && !checksName ? "127.0.0.1" : settings.host());
             options.put("port", settings.port());
             options.put("loose-protocol", "TCP");
         }
-        Tls tls = settings.tls();
         if (program == Flavour.MYSQL) {
             options.put("ssl-mode", tls.mode());
-            options.put("loose-get-server-public-key", 1);
+            options.put("loose-get-server-public-key", settings.publicKey().ask() ? 1 : 0);
+            options.put("loose-server-public-key-path", settings.publicKey().file());
         } else {
             if (tls.mode() != Tls.Mode.PREFERRED) {
                 options.put("ssl", tls.mode() == Tls.Mode.DISABLED ? 0 : 1);
             }
-            options.put("ssl-verify-server-cert", tls.mode() == Tls.Mode.VERIFY_IDENTITY ? 1 : 0);
+            options.put("ssl-verify-server-cert", checksName ? 1 : 0);
         }
         if (tls.mode() != Tls.Mode.DISABLED) {
             options.put("ssl-ca", tls.mode().verifies() ? tls.ca() : null);

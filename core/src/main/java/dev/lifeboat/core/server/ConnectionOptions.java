@@ -5,10 +5,12 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Secret;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -18,14 +20,18 @@ import org.jspecify.annotations.Nullable;
  * Works out which server is meant. Flags beat the profile, which beats the option files. A variable of the environment
  * beats the profile but, as for the {@code mysql} client, not an option file.
  *
- * <p>Both maps are keyed by the client's option names: host, port, socket, protocol, user, password, ssl-mode, ssl-ca,
- * ssl-cert, ssl-key, compress, defaults-file, defaults-extra-file, no-defaults and login-path. A switch takes "true".
+ * <p>A stored password goes only to the user and the server that it is stored for, whatever overrides those.
+ *
+ * <p>Options are keyed by the client's names: host, port, socket, protocol, user, password, ssl-mode, ssl-ca, ssl-cert,
+ * ssl-key, get-server-public-key, server-public-key-path, compress, defaults-file, defaults-extra-file, no-defaults and
+ * login-path. A switch takes "true".
  */
 public final class ConnectionOptions {
     private static final List<String> GROUPS =
             List.of("client", "client-server", "client-mariadb", "mysql", "mariadb-client", "lifeboat");
-    private static final Map<String, String> VARIABLES = Map.of(
-            "host", "MYSQL_HOST", "port", "MYSQL_TCP_PORT", "socket", "MYSQL_UNIX_PORT", "password", "MYSQL_PWD");
+    private static final Map<String, String> VARIABLES =
+            Map.of("host", "MYSQL_HOST", "port", "MYSQL_TCP_PORT", "socket", "MYSQL_UNIX_PORT");
+    private static final String PASSWORD_VARIABLE = "MYSQL_PWD";
     private static final List<Path> USUAL_SOCKETS = Stream.of(
                     "/run/mysqld/mysqld.sock", "/var/lib/mysql/mysql.sock", "/tmp/mysql.sock")
             .map(Path::of)
@@ -39,22 +45,34 @@ public final class ConnectionOptions {
         FLAGS
     }
 
+    /**
+     * A server of the configuration file.
+     *
+     * @param password asked only if its answer will be sent
+     * @param chosenByName whether the user picked this server, so that no variable may override it
+     */
+    public record Saved(
+            Map<String, String> options, @Nullable Supplier<Secret> password, boolean chosenByName) {
+        public static final Saved NONE = new Saved(Map.of(), null, false);
+    }
+
     private final Map<String, String> flags;
+    private final Saved saved;
     private final Map<String, String> profile;
     private final Map<String, String> environment;
     private final List<Path> systemFiles;
     private final List<Path> usualSockets;
     private final Map<String, String> files = new HashMap<>();
-    private boolean filesAskForPassword;
 
     ConnectionOptions(
             Map<String, String> flags,
-            Map<String, String> profile,
+            Saved saved,
             Map<String, String> environment,
             List<Path> systemFiles,
             List<Path> usualSockets) {
         this.flags = flags;
-        this.profile = profile;
+        this.saved = saved;
+        this.profile = saved.options();
         this.environment = environment;
         this.systemFiles = systemFiles;
         this.usualSockets = usualSockets;
@@ -62,41 +80,134 @@ public final class ConnectionOptions {
 
     /** The prompt asks for the password, where an option file has {@code password} without a value */
     public static ServerSettings resolve(
-            Map<String, String> flags,
-            Map<String, String> profile,
-            Map<String, String> environment,
-            Supplier<Secret> prompt,
-            Job job) {
-        return new ConnectionOptions(flags, profile, environment, OptionFiles.SYSTEM, USUAL_SOCKETS)
-                .resolve(prompt, job);
+            Map<String, String> flags, Saved saved, Map<String, String> environment, Supplier<Secret> prompt, Job job) {
+        return new ConnectionOptions(flags, saved, environment, OptionFiles.SYSTEM, USUAL_SOCKETS).resolve(prompt, job);
     }
 
     ServerSettings resolve(Supplier<Secret> prompt, Job job) {
-        readFiles(job);
-        String host = value("host").filter(name -> !name.isEmpty()).orElse("localhost");
-        int port = value("port").map(ConnectionOptions::port).orElse(ServerSettings.DEFAULT_PORT);
-        boolean ask = filesAskForPassword && !flags.containsKey("password") && !profile.containsKey("password");
-        Tls tls = new Tls(tlsMode(), path("ssl-ca"), path("ssl-cert"), path("ssl-key"));
-        if (value("ssl-crl")
-                .or(() -> value("ssl-crlpath"))
-                .or(() -> value("ssl-capath"))
-                .isPresent()) {
-            job.warn("Lifeboat does not read ssl-capath, ssl-crl or ssl-crlpath, which an option file sets.");
-        }
+        List<OptionFiles.Option> lines = readFiles();
+        files.putAll(values(lines.stream()));
+        ServerAddress server = address();
+        String user = value("user").orElse(System.getProperty("user.name"));
+        Tls tls = tls();
+        boolean askForKey = value("get-server-public-key").isPresent()
+                ? isOn("get-server-public-key")
+                : ServerPublicKey.defaultFor(server).ask();
         return new ServerSettings(
-                host,
-                port,
-                socket(host, port),
-                value("user").orElse(System.getProperty("user.name")),
-                ask ? prompt.get() : new Secret(value("password").orElse("")),
+                server.host(),
+                server.port(),
+                server.socket(),
+                user,
+                flags.containsKey("password")
+                        ? new Secret(flags.get("password"))
+                        : firstFitting(storedPasswords(lines, prompt), user, server, job),
                 tls,
+                new ServerPublicKey(askForKey, path("server-public-key-path")),
                 isOn("compress")
                         || value("compression-algorithms")
                                 .filter(list -> list.contains("z"))
                                 .isPresent());
     }
 
-    private void readFiles(Job job) {
+    private static Secret firstFitting(List<StoredPassword> passwords, String user, ServerAddress server, Job job) {
+        List<String> objections = new ArrayList<>();
+        for (StoredPassword password : passwords) {
+            Optional<String> objection = password.objection(user, server);
+            if (objection.isEmpty()) {
+                return password.secret().get();
+            }
+            objections.add(objection.get());
+        }
+        objections.stream().findFirst().ifPresent(job::note);
+        return new Secret("");
+    }
+
+    /** Strongest first. */
+    private List<StoredPassword> storedPasswords(List<OptionFiles.Option> lines, Supplier<Secret> prompt) {
+        List<StoredPassword> passwords = new ArrayList<>();
+        if (saved.password() != null) {
+            if (!saved.chosenByName()) {
+                passwordOfEnvironment().ifPresent(passwords::add);
+            }
+            passwords.add(new StoredPassword("the configuration", saved.password(), List.of(savedOwner())));
+        }
+        for (int i = lines.size() - 1; i >= 0; i--) {
+            OptionFiles.Option line = lines.get(i);
+            String text = values(Stream.of(line)).get("password");
+            if (text != null && line.value() == null && !text.isEmpty()) {
+                passwords.add(new StoredPassword("the prompt", prompt, List.of()));
+            } else if (text != null) {
+                passwords.add(new StoredPassword(
+                        "[%s] in %s".formatted(line.group(), line.file()),
+                        () -> new Secret(text),
+                        owners(line, lines)));
+            }
+        }
+        passwordOfEnvironment().ifPresent(passwords::add);
+        return passwords;
+    }
+
+    private Optional<StoredPassword> passwordOfEnvironment() {
+        ServerAddress server = variable("MYSQL_HOST")
+                .map(host -> host.equals("localhost")
+                        ? layered(Map.of("host", host)).address()
+                        : new ServerAddress(
+                                host,
+                                variable("MYSQL_TCP_PORT")
+                                        .map(ConnectionOptions::port)
+                                        .orElseGet(() -> address().port()),
+                                null))
+                .orElse(null);
+        return variable(PASSWORD_VARIABLE)
+                .map(text -> new StoredPassword(
+                        PASSWORD_VARIABLE, () -> new Secret(text), List.of(new StoredPassword.Owner(null, server))));
+    }
+
+    /** Where the saved server alone leads. Without an address that is this machine, and not any server. */
+    private StoredPassword.Owner savedOwner() {
+        ConnectionOptions alone = layered(profile);
+        return new StoredPassword.Owner(alone.value("user").orElse(null), alone.address());
+    }
+
+    /** A file that names no server holds a password for any, as users of the {@code mysql} client expect. */
+    private List<StoredPassword.Owner> owners(OptionFiles.Option password, List<OptionFiles.Option> lines) {
+        List<OptionFiles.Option> sameFile = lines.stream()
+                .filter(line -> line.file().equals(password.file()))
+                .toList();
+        Map<String, String> group =
+                values(sameFile.stream().filter(line -> line.group().equals(password.group())));
+        Map<String, String> file = values(sameFile.stream());
+        file.putAll(group);
+        ServerAddress server = Stream.of(group, file)
+                .filter(options -> options.containsKey("host") || options.containsKey("socket"))
+                .findFirst()
+                .map(options -> layered(options).address())
+                .orElseGet(() -> file.containsKey("port")
+                                && port(file.get("port")) != address().port()
+                        ? layered(file).address()
+                        : null);
+        StoredPassword.Owner owner = new StoredPassword.Owner(file.getOrDefault("user", files.get("user")), server);
+        return isNamedBySaved(password) ? List.of(owner, savedOwner()) : List.of(owner);
+    }
+
+    private boolean isNamedBySaved(OptionFiles.Option line) {
+        return Stream.of("defaults-file", "defaults-extra-file")
+                        .anyMatch(key ->
+                                origin(key) == Origin.PROFILE && line.root().equals(path(key)))
+                || (origin("login-path") == Origin.PROFILE
+                        && isGroup(line, value("login-path").orElseThrow()));
+    }
+
+    /** These options over the files and the environment, with no flags and no profile. */
+    private ConnectionOptions layered(Map<String, String> options) {
+        Map<String, String> variables = new HashMap<>(saved.chosenByName() ? Map.of() : environment);
+        variables.put("HOME", environment.getOrDefault("HOME", "~"));
+        ConnectionOptions layered = new ConnectionOptions(options, Saved.NONE, variables, systemFiles, usualSockets);
+        layered.files.putAll(files);
+        return layered;
+    }
+
+    private List<OptionFiles.Option> readFiles() {
         Optional<String> loginPath = value("login-path");
         List<String> groups = Stream.concat(GROUPS.stream(), loginPath.stream()).toList();
         List<OptionFiles.Option> options = new OptionFiles(
@@ -105,25 +216,48 @@ public final class ConnectionOptions {
                         path("defaults-extra-file"),
                         isOn("no-defaults"),
                         environment)
-                .read(groups, job);
+                .read(groups);
         // The mysql client carries on without it, and so may reach another server than was meant.
         if (loginPath.isPresent() && options.stream().noneMatch(option -> isGroup(option, loginPath.get()))) {
             throw Failure.usage(
                     "There is no login path named %s.".formatted(loginPath.get()),
                     "`mysql_config_editor print --all` lists those of this user.");
         }
-        for (OptionFiles.Option option : options) {
+        return options;
+    }
+
+    /** The last value of each option. */
+    private static Map<String, String> values(Stream<OptionFiles.Option> lines) {
+        Map<String, String> values = new HashMap<>();
+        lines.forEachOrdered(option -> {
             String name = option.name().equals("password1") ? "password" : option.name();
-            String value = option.value();
-            if (name.equals("password")) {
-                filesAskForPassword = value == null;
-            }
             if (name.startsWith("skip-") || name.startsWith("disable-")) {
-                files.put(name.substring(name.indexOf('-') + 1), name.endsWith("-password") ? "" : "false");
+                values.put(name.substring(name.indexOf('-') + 1), name.endsWith("-password") ? "" : "false");
             } else {
-                files.put(name.replaceFirst("^enable-", ""), value == null ? "true" : value);
+                values.put(name.replaceFirst("^enable-", ""), Objects.requireNonNullElse(option.value(), "true"));
+            }
+        });
+        return values;
+    }
+
+    private ServerAddress address() {
+        String host = value("host").filter(name -> !name.isEmpty()).orElse("localhost");
+        int port = value("port").map(ConnectionOptions::port).orElse(ServerSettings.DEFAULT_PORT);
+        return new ServerAddress(host, port, socket(host, port));
+    }
+
+    /** Carrying on without an option that Lifeboat cannot honour would accept a server that the client refuses. */
+    private Tls tls() {
+        Tls tls = new Tls(tlsMode(), path("ssl-ca"), path("ssl-cert"), path("ssl-key"));
+        for (String unread : List.of("ssl-crl", "ssl-crlpath", "ssl-capath")) {
+            if (tls.mode().verifies() && path(unread) != null && !(unread.equals("ssl-capath") && tls.ca() != null)) {
+                throw Failure.usage(
+                        "An option file sets %s, and Lifeboat cannot check certificates that way.".formatted(unread),
+                        "Name the authorities with --ssl-ca. To do without the option, add '%s =' under [lifeboat]."
+                                .formatted(unread));
             }
         }
+        return tls;
     }
 
     private boolean isGroup(OptionFiles.Option option, String name) {
@@ -168,17 +302,24 @@ public final class ConnectionOptions {
         if (isOn("ssl-verify-server-cert")) {
             return Tls.Mode.VERIFY_IDENTITY;
         }
-        return path("ssl-ca") != null ? Tls.Mode.VERIFY_CA : isOn("ssl") ? Tls.Mode.REQUIRED : Tls.Mode.PREFERRED;
+        return path("ssl-ca") != null || path("ssl-capath") != null
+                ? Tls.Mode.VERIFY_CA
+                : isOn("ssl") ? Tls.Mode.REQUIRED : Tls.Mode.PREFERRED;
     }
 
     private Optional<String> value(String name) {
-        Optional<String> variable =
-                Optional.ofNullable(VARIABLES.get(name)).map(environment::get).filter(text -> !text.isEmpty());
+        Optional<String> variable = Optional.ofNullable(VARIABLES.get(name))
+                .filter(unused -> !saved.chosenByName())
+                .flatMap(this::variable);
         return Optional.ofNullable(flags.get(name))
                 .or(() -> profile.containsKey(name) ? variable : Optional.empty())
                 .or(() -> Optional.ofNullable(profile.get(name)))
                 .or(() -> Optional.ofNullable(files.get(name)))
                 .or(() -> variable);
+    }
+
+    private Optional<String> variable(String name) {
+        return Optional.ofNullable(environment.get(name)).filter(text -> !text.isEmpty());
     }
 
     private Origin origin(String name) {

@@ -107,7 +107,13 @@ final class Connector {
         properties.setProperty("socketFactory", Transport.class.getName());
         properties.setProperty("socketTimeout", Long.toString(timeout.toMillis()));
         properties.setProperty("sslMode", mode().verifies() ? "REQUIRED" : mode().name()); // Transport verifies.
-        properties.setProperty("allowPublicKeyRetrieval", "true");
+        // On a socket the request for a key is never sent: see SocketPasswordPlugin.
+        properties.setProperty(
+                "allowPublicKeyRetrieval", Boolean.toString(settings.publicKey().ask() || settings.socket() != null));
+        if (settings.publicKey().file() != null && settings.socket() == null) {
+            properties.setProperty(
+                    "serverRSAPublicKeyFile", settings.publicKey().file().toString());
+        }
         properties.setProperty("useCompression", Boolean.toString(settings.compress()));
         // Announces LOAD DATA LOCAL, while the driver itself may open nothing: no file lies under this path.
         properties.setProperty("allowLoadLocalInfileInPath", "/dev/null/nothing");
@@ -148,7 +154,13 @@ final class Connector {
         if (code == 1045 || code == 1698) {
             return Failure.failed(
                     problem,
-                    "Check the user and the password. The command line takes it from -p, MYSQL_PWD, an option file or --login-path.");
+                    "Check the user and the password. The command line takes it from -p, MYSQL_PWD, an option file or --login-path. A stored password goes only with the user and server that it is stored for.");
+        }
+        if (problem.contains("Public Key Retrieval is not allowed")) {
+            return Failure.failed(
+                    "Did not log in to %s: without TLS the password needs the server's public key, and an impostor could send its own."
+                            .formatted(settings.address()),
+                    "Use TLS, or name a copy of the key with --server-public-key-path. On a network that you trust, add --get-server-public-key.");
         }
         if (code == 3159 || problem.contains("SSL Connection required")) {
             return Failure.failed(problem, "Choose an --ssl-mode that the server supports, or set up TLS on it.");

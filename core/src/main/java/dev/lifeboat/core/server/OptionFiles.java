@@ -3,7 +3,6 @@ package dev.lifeboat.core.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lifeboat.core.job.Failure;
-import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import java.io.ByteArrayOutputStream;
 import java.io.FileInputStream;
@@ -47,9 +46,11 @@ public record OptionFiles(
      *
      * @param name in lower case, with dashes for underscores and without {@code loose-}
      * @param value null where the line has no equals sign
+     * @param file where the line stands
+     * @param root the file that led there through {@code !include}, or else the same
      */
     public record Option(
-            String group, String name, @Nullable String value) {
+            String group, String name, @Nullable String value, Path file, Path root) {
         /** Without the value, which may be a password. */
         @Override
         public String toString() {
@@ -58,23 +59,23 @@ public record OptionFiles(
     }
 
     /** The options of these groups in the order of reading, so that the last of a name counts. */
-    public List<Option> read(Collection<String> groups, Job job) {
+    public List<Option> read(Collection<String> groups) {
         List<Option> options = new ArrayList<>();
         if (only != null && !none) {
-            readFile(only, true, 0, options, job);
+            readFile(only, true, List.of(), options);
         } else if (!none) {
-            system.forEach(file -> readFile(file, false, 0, options, job));
-            variable("MYSQL_HOME").ifPresent(home -> readFile(Path.of(home, "my.cnf"), false, 0, options, job));
+            system.forEach(file -> readFile(file, false, List.of(), options));
+            variable("MYSQL_HOME").ifPresent(home -> readFile(Path.of(home, "my.cnf"), false, List.of(), options));
             if (extra != null) {
-                readFile(extra, true, 0, options, job);
+                readFile(extra, true, List.of(), options);
             }
-            home().ifPresent(home -> readFile(home.resolve(".my.cnf"), false, 0, options, job));
+            home().ifPresent(home -> readFile(home.resolve(".my.cnf"), false, List.of(), options));
         }
         variable("MYSQL_TEST_LOGIN_FILE")
                 .map(Path::of)
                 .or(() -> home().map(home -> home.resolve(".mylogin.cnf")))
                 .filter(Files::isRegularFile)
-                .ifPresent(file -> readLoginFile(file, options, job));
+                .ifPresent(file -> readLoginFile(file, options));
         Set<String> wanted = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
         wanted.addAll(groups);
         variable("MYSQL_GROUP_SUFFIX").ifPresent(suffix -> groups.forEach(group -> wanted.add(group + suffix)));
@@ -106,34 +107,36 @@ public record OptionFiles(
         return variable("HOME").map(Path::of);
     }
 
-    private static void readLoginFile(Path file, List<Option> options, Job job) {
+    private static void readLoginFile(Path file, List<Option> options) {
         try {
-            if (PosixFilePermissions.toString(Files.getPosixFilePermissions(file))
+            if (!PosixFilePermissions.toString(Files.getPosixFilePermissions(file))
                     .endsWith("------")) {
-                parse(LoginFile.decrypt(file, contents(file)), file, 0, options, job);
-            } else {
-                job.warn("Ignoring %s, which is not private to its owner. chmod 600 mends that.".formatted(file));
+                throw Failure.usage(
+                        "The login file %s is not private to its owner.".formatted(file),
+                        "Make it private with chmod 600.");
             }
+            parse(LoginFile.decrypt(file, contents(file)), List.of(file), options);
         } catch (IOException e) {
             throw unreadable(file, e);
         }
     }
 
-    private static void readFile(Path file, boolean required, int depth, List<Option> options, Job job) {
+    /** The vendors' programs ignore a file that anyone may write, and with it the host and the TLS that it demands. */
+    private static void readFile(Path file, boolean required, List<Path> includers, List<Option> options) {
         if (!required && !Files.isReadable(file)) {
             return;
         }
         try {
             if (Files.isRegularFile(file)
                     && Files.getPosixFilePermissions(file).contains(PosixFilePermission.OTHERS_WRITE)) {
-                String problem = "Anyone may write to the option file %s".formatted(file);
-                if (required) {
-                    throw Failure.usage(problem + ".", "Make it private with chmod 600.");
-                }
-                job.warn(problem + ", so it is ignored.");
-                return;
+                throw Failure.usage(
+                        "Anyone may write to the option file %s.".formatted(file),
+                        "Make it private with chmod 600." + (required ? "" : " --no-defaults reads no such file."));
             }
-            parse(new String(contents(file), UTF_8), file, depth, options, job);
+            parse(
+                    new String(contents(file), UTF_8),
+                    Stream.concat(includers.stream(), Stream.of(file)).toList(),
+                    options);
         } catch (IOException e) {
             throw unreadable(file, e);
         }
@@ -153,7 +156,9 @@ public record OptionFiles(
         }
     }
 
-    private static void parse(String text, Path file, int depth, List<Option> options, Job job) throws IOException {
+    /** {@code files} ends with the one that holds the text, after those that include it. */
+    private static void parse(String text, List<Path> files, List<Option> options) throws IOException {
+        Path file = files.get(files.size() - 1);
         String group = null;
         int number = 0;
         for (String raw : text.replaceFirst("^\uFEFF", "").lines().toList()) {
@@ -163,7 +168,7 @@ public record OptionFiles(
                 continue;
             }
             if (line.startsWith("!")) {
-                include(line, file, depth, options, job);
+                include(line, files, options);
             } else if (line.startsWith("[") && line.contains("]")) {
                 group = line.substring(1, line.indexOf(']')).strip();
             } else if (group == null || line.startsWith("[")) {
@@ -171,28 +176,29 @@ public record OptionFiles(
                         "Line %d of %s is neither a [group] nor an option inside one.".formatted(number, file),
                         "Put connection options under a line that reads [client].");
             } else {
-                options.add(option(group, withoutComment(line)));
+                options.add(option(group, withoutComment(line), file, files.get(0)));
             }
         }
     }
 
-    private static void include(String line, Path file, int depth, List<Option> options, Job job) throws IOException {
+    private static void include(String line, List<Path> files, List<Option> options) throws IOException {
         Matcher directive = INCLUDE.matcher(line);
         if (!directive.matches()) {
             return;
         }
-        if (depth >= MAX_DEPTH) {
+        if (files.size() > MAX_DEPTH) {
             throw Failure.usage(
-                    "Option files include each other in a circle, at %s.".formatted(file), "Remove that line.");
+                    "Option files include each other in a circle, at %s.".formatted(files.get(files.size() - 1)),
+                    "Remove that line.");
         }
         Path target = Path.of(directive.group(2));
         if (directive.group(1).equals("include")) {
-            readFile(target, false, depth + 1, options, job);
+            readFile(target, false, files, options);
         } else if (Files.isDirectory(target) && Files.isReadable(target)) {
             try (Stream<Path> entries = Files.list(target)) {
                 entries.filter(entry -> entry.toString().endsWith(".cnf") && !Files.isDirectory(entry))
                         .sorted()
-                        .forEach(entry -> readFile(entry, false, depth + 1, options, job));
+                        .forEach(entry -> readFile(entry, false, files, options));
             }
         }
     }
@@ -212,7 +218,7 @@ public record OptionFiles(
         return line;
     }
 
-    private static Option option(String group, String line) {
+    private static Option option(String group, String line, Path file, Path root) {
         int equals = line.indexOf('=');
         String name = (equals < 0 ? line : line.substring(0, equals))
                 .strip()
@@ -221,7 +227,9 @@ public record OptionFiles(
         return new Option(
                 group,
                 name.replaceFirst("^loose-", ""),
-                equals < 0 ? null : unquote(line.substring(equals + 1).strip()));
+                equals < 0 ? null : unquote(line.substring(equals + 1).strip()),
+                file,
+                root);
     }
 
     private static String unquote(String written) {

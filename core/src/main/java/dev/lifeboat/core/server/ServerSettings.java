@@ -13,7 +13,14 @@ import org.jspecify.annotations.Nullable;
  * @param compress whether to compress the protocol, which pays only on a slow link
  */
 public record ServerSettings(
-        String host, int port, @Nullable Path socket, String user, Secret password, Tls tls, boolean compress) {
+        String host,
+        int port,
+        @Nullable Path socket,
+        String user,
+        Secret password,
+        Tls tls,
+        ServerPublicKey publicKey,
+        boolean compress) {
     public static final int DEFAULT_PORT = 3306;
 
     public ServerSettings {
@@ -23,26 +30,35 @@ public record ServerSettings(
     }
 
     public static ServerSettings tcp(String host, int port, String user, Secret password) {
-        return new ServerSettings(host, port, null, user, password, Tls.PREFERRED, false);
+        return at(new ServerAddress(host, port, null), user, password);
     }
 
     public static ServerSettings socket(Path socket, String user, Secret password) {
-        return new ServerSettings("localhost", DEFAULT_PORT, socket, user, password, Tls.PREFERRED, false);
+        return at(new ServerAddress("localhost", DEFAULT_PORT, socket), user, password);
     }
 
     public ServerSettings withTls(Tls other) {
-        return new ServerSettings(host, port, socket, user, password, other, compress);
+        return new ServerSettings(host, port, socket, user, password, other, publicKey, compress);
     }
 
     public ServerSettings withCompression(boolean on) {
-        return new ServerSettings(host, port, socket, user, password, tls, on);
+        return new ServerSettings(host, port, socket, user, password, tls, publicKey, on);
     }
 
     /** {@code host:port} or the socket's path, for messages. */
     public String address() {
-        if (socket != null) {
-            return socket.toString();
-        }
-        return (host.contains(":") ? '[' + host + ']' : host) + ':' + port;
+        return new ServerAddress(host, port, socket).toString();
+    }
+
+    private static ServerSettings at(ServerAddress server, String user, Secret password) {
+        return new ServerSettings(
+                server.host(),
+                server.port(),
+                server.socket(),
+                user,
+                password,
+                Tls.PREFERRED,
+                ServerPublicKey.defaultFor(server),
+                false);
     }
 }

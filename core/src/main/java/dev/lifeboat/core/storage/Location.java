@@ -15,6 +15,10 @@ public sealed interface Location {
         if (text.isBlank()) {
             throw Failure.usage("The repository location is empty.", remedy);
         }
+        if (text.equals("-")) {
+            throw Failure.usage(
+                    "A repository cannot be standard input or output.", remedy + " For a folder named -, write ./-.");
+        }
         // One slash counts too: a mistyped bucket must not quietly become a local folder named "s3:".
         Matcher url = Pattern.compile("(?s)([A-Za-z][A-Za-z0-9+.-]+):/(/?)([^/]*)/?(.*?)/*")
                 .matcher(text);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lifeboat.core.job.Event;
+import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Secret;
 import java.io.IOException;
@@ -15,6 +16,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,6 +31,8 @@ class ConnectionOptionsTest {
     private final Map<String, String> environment = new HashMap<>();
     private final List<Event> events = new ArrayList<>();
     private Map<String, String> profile = Map.of();
+    private @Nullable Supplier<Secret> profilePassword;
+    private boolean chosenByName;
 
     private Path file(String name, String text) throws IOException {
         Files.createDirectories(home.resolve(name).getParent());
@@ -42,7 +47,7 @@ class ConnectionOptionsTest {
         environment.put("HOME", home.toString());
         return new ConnectionOptions(
                         given,
-                        profile,
+                        new ConnectionOptions.Saved(profile, profilePassword, chosenByName),
                         environment,
                         List.of(home.resolve("system.cnf")),
                         List.of(home.resolve("usual.sock")))
@@ -66,7 +71,8 @@ class ConnectionOptionsTest {
                         .address())
                 .isEqualTo("localhost:7");
 
-        profile = Map.of("user", "profile", "password", "profile");
+        profile = Map.of("user", "profile");
+        profilePassword = () -> new Secret("profile");
         assertThat(resolve("host=c")).isEqualTo(ServerSettings.tcp("c", 2222, "profile", new Secret("variable")));
     }
 
@@ -120,7 +126,127 @@ class ConnectionOptionsTest {
 
         Files.setPosixFilePermissions(
                 file(".my.cnf", "[client]\nhost=planted"), PosixFilePermissions.fromString("rw-rw-rw-"));
-        assertThat(resolve().host()).isEqualTo("localhost");
-        assertThat(events).singleElement().isInstanceOf(Event.Warning.class);
+        assertThatThrownBy(this::resolve)
+                .hasMessageContaining("Anyone may write")
+                .isInstanceOfSatisfying(
+                        Failure.class, failure -> assertThat(failure.kind()).isEqualTo(Failure.Kind.USAGE));
+        Path including = file("including.cnf", "!include " + home.resolve(".my.cnf"));
+        assertThatThrownBy(() -> resolve("defaults-file=" + including)).hasMessageContaining("Anyone may write");
+        assertThat(resolve("no-defaults=true").host()).isEqualTo("localhost");
+        Files.setPosixFilePermissions(file(".mylogin.cnf", ""), PosixFilePermissions.fromString("rw-r--r--"));
+        assertThatThrownBy(() -> resolve("no-defaults=true")).hasMessageContaining("not private");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            user=a;password=x                                   | user=a host=far          | x
+            password=x                                          | user=b host=far          | x
+            user=a;password=x                                   | user=b                   | ''
+            user=a;password=x;[lifeboat];user=b                 | host=far                 | ''
+            user=a;password=x;[lifeboat];user=b;password=y      | user=a                   | x
+            host=db1;password=x                                 | host=DB1                 | x
+            host=db1;password=x                                 | host=db2                 | ''
+            host=db1;password=x                                 | port=3307                | ''
+            host=db1;password=x                                 | socket=/s                | ''
+            host=db1;[lifeboat];password=x                      | host=db2                 | ''
+            host=db1;password=x;[night];host=db2                | login-path=night         | ''
+            password=x;[night];host=db2                         | login-path=night         | x
+            port=3306;password=x                                | host=far                 | x
+            port=3307;password=x                                | port=3308                | ''
+            socket=/s;password=x                                | host=127.0.0.1           | x
+            socket=/s;password=x                                | host=far                 | ''
+            socket=/s;password=x                                | socket=/t                | ''
+            host=127.0.0.1;port=5;password=x                    | host=localhost port=5    | x
+            host=127.0.0.1;port=5;password=x                    | host=127.0.0.2           | ''
+            user=a;password=x                                   | user=b password=given    | given
+            """)
+    void aFilesPasswordGoesOnlyWithItsUserAndServer(String lines, String flags, String sent) throws IOException {
+        file("system.cnf", "[client-server]\nsocket=/packaged.sock");
+        file(".my.cnf", "[client]\n" + lines.replace(';', '\n'));
+        assertThat(resolve(flags.split(" ", -1)).password().reveal()).isEqualTo(sent);
+        assertThat(events).hasSize(sent.isEmpty() ? 1 : 0);
+    }
+
+    @Test
+    void aProfilesPasswordIsNotEvenFetchedForAnotherUserOrServer() {
+        profile = Map.of("host", "db1", "user", "backup");
+        profilePassword = () -> new Secret("profile");
+        assertThat(resolve("user=backup", "host=db1", "port=3306").password().reveal())
+                .isEqualTo("profile");
+        profilePassword = () -> {
+            throw new AssertionError("fetched");
+        };
+        for (String flag : List.of("user=root", "host=db2", "port=3307", "socket=/s")) {
+            assertThat(resolve(flag).password().reveal()).as(flag).isEmpty();
+        }
+        assertThat(events.get(0).toString()).contains("for the user backup", "not sent for root");
+        environment.put("MYSQL_HOST", "db2");
+        assertThat(resolve().password().reveal()).isEmpty();
+        environment.put("MYSQL_PWD", "variable");
+        assertThat(resolve("user=root").password().reveal()).isEqualTo("variable");
+    }
+
+    @Test
+    void aFileThatAProfileNamesHoldsThatProfilesPassword() throws IOException {
+        Path included = file("included.cnf", "[client]\npassword=x");
+        profile = Map.of(
+                "host",
+                "db1",
+                "user",
+                "backup",
+                "defaults-extra-file",
+                file("extra.cnf", "!include " + included).toString());
+        assertThat(resolve().password().reveal()).isEqualTo("x");
+        assertThat(resolve("user=root").password().reveal()).isEmpty();
+        assertThat(resolve("host=db2").password().reveal()).isEmpty();
+    }
+
+    @Test
+    void theEnvironmentsPasswordGoesWithItsHost() {
+        environment.putAll(Map.of("MYSQL_HOST", "db1", "MYSQL_PWD", "variable"));
+        assertThat(resolve("user=any", "port=5").password().reveal()).isEqualTo("variable");
+        assertThat(resolve("host=db2").password().reveal()).isEmpty();
+        profile = Map.of("host", "db2");
+        chosenByName = true;
+        assertThat(resolve())
+                .isEqualTo(ServerSettings.tcp("db2", 3306, System.getProperty("user.name"), new Secret("")));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "localhost,true",
+        "127.0.0.1,true",
+        "127.8.9.10,true",
+        "::1,true",
+        "db1,false",
+        "192.0.2.1,false",
+        "127.0.0.1.example,false",
+        "127.0.0.999,false"
+    })
+    void onlyAServerOnLoopbackIsAskedForItsKeyUnbidden(String host, boolean asked) throws IOException {
+        ServerSettings settings = resolve("host=" + host);
+        assertThat(settings.publicKey().ask()).isEqualTo(asked);
+        try (ClientOptionFile options = ClientOptionFile.write(settings, ServerVersion.Flavour.MYSQL)) {
+            assertThat(Path.of(options.argument().split("=", 2)[1]))
+                    .content()
+                    .contains("get-server-public-key=\"%d\"".formatted(asked ? 1 : 0));
+        }
+        assertThat(resolve("host=" + host, "get-server-public-key=true")
+                        .publicKey()
+                        .ask())
+                .isTrue();
+        file(".my.cnf", "[client]\nget_server_public_key");
+        assertThat(resolve("host=" + host).publicKey().ask()).isTrue();
+    }
+
+    @Test
+    void aCheckOfCertificatesThatCannotBeMadeIsRefused() throws IOException {
+        file(".my.cnf", "[client]\nssl-capath=/authorities");
+        assertThatThrownBy(this::resolve).hasMessageContaining("ssl-capath");
+        assertThat(resolve("ssl-ca=ca").tls().mode()).isEqualTo(Tls.Mode.VERIFY_CA);
+        file(".my.cnf", "[client]\nssl-ca=ca\nssl-crl=revoked");
+        assertThatThrownBy(this::resolve).hasMessageContaining("ssl-crl");
+        file(".my.cnf", "[client]\nssl-ca=ca\nssl-crl=revoked\n[lifeboat]\nssl-crl =");
+        assertThat(resolve().tls().mode()).isEqualTo(Tls.Mode.VERIFY_CA);
     }
 }

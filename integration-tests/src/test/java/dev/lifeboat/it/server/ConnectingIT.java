@@ -21,9 +21,12 @@ import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Lifeboat;
 import dev.lifeboat.it.fixture.Loopback;
 import dev.lifeboat.it.fixture.Product;
+import dev.lifeboat.it.fixture.Result;
 import dev.lifeboat.it.fixture.Scratch;
 import dev.lifeboat.it.fixture.Servers;
 import dev.lifeboat.it.fixture.Tools;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -182,10 +185,68 @@ class ConnectingIT {
                 .succeed();
         ServerSettings settings = ConnectionOptions.resolve(
                 Map.of("no-defaults", "true", "login-path", "night"),
-                Map.of(),
+                ConnectionOptions.Saved.NONE,
                 Map.of("HOME", home.toString()),
                 () -> new Secret(""),
                 Job.silent());
         assertThat(settings).isEqualTo(as("saved", "sesame"));
+    }
+
+    @Test
+    void withoutTlsAKeyIsTakenOnlyFromWhereItMayBe() throws IOException {
+        // The file takes away the exception for loopback, which leaves what a server on another machine gets.
+        Path strict = Files.writeString(
+                FILES.resolve("strict.cnf"), "[client]\nssl-mode=DISABLED\nskip-get-server-public-key\n");
+        Path config =
+                Files.writeString(FILES.resolve("keys.toml"), "[servers.trusted]\nget-server-public-key = true\n");
+        Map<List<String>, Integer> exits = Map.of(
+                List.of(), 1,
+                List.of("--get-server-public-key"), 0,
+                List.of("--config=" + config, "--server=trusted"), 0,
+                List.of("--server-public-key-path=" + mysql.datadir().resolve("public_key.pem")), 0);
+        exits.forEach((options, exit) -> {
+            mysql.execute("FLUSH PRIVILEGES");
+            Result result = Lifeboat.run(
+                            "doctor",
+                            "--defaults-file=" + strict,
+                            "-h",
+                            Loopback.HOST,
+                            "-P",
+                            mysql.port(),
+                            "-usaved",
+                            "-psesame",
+                            "--for=drill",
+                            "--server-bin",
+                            Product.MYSQL.bin(),
+                            options)
+                    .expectExit(exit);
+            assertThat(result.stdout()).contains(exit == 0 ? "as saved@%" : "--get-server-public-key");
+        });
+    }
+
+    @Test
+    void mariaDbsProgramsVerifyTheCertificateOrRefuse() {
+        try (DatabaseServer mariadb = DatabaseServer.start(
+                Product.MARIADB,
+                "--ssl-cert=" + FILES.resolve("server.pem"),
+                "--ssl-key=" + FILES.resolve("server.key"))) {
+            for (String ca : List.of("server.pem", "client.pem")) {
+                ServerSettings settings = SessionIT.settings(mariadb).withTls(tls(Tls.Mode.VERIFY_CA, ca));
+                try (ClientOptionFile options = ClientOptionFile.write(settings, Flavour.MARIADB)) {
+                    for (Command program : List.of(
+                            Command.of(Product.MARIADB.program("mysql"), options.argument(), "-e", "DO 0"),
+                            Command.of(
+                                    Tools.program("mariadb-backup"),
+                                    options.argument(),
+                                    "--backup",
+                                    "--target-dir=" + Scratch.folder()))) {
+                        Result result = program.run().expectExit(ca.equals("server.pem") ? 0 : 1);
+                        assertThat(result.stderr().matches("(?s).*SSL (connection )?error.*"))
+                                .as(result.stderr())
+                                .isEqualTo(ca.equals("client.pem"));
+                    }
+                }
+            }
+        }
     }
 }
