@@ -1,6 +1,7 @@
 package dev.lifeboat.cli;
 
 import dev.lifeboat.core.interchange.export.CsvStyle;
+import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.operations.Export;
@@ -43,8 +44,14 @@ final class ExportCommand extends Subcommand<Export.Result> {
     @Option(
             names = "--guard-formulas",
             order = 5,
-            description = "CSV: put an apostrophe before text that a spreadsheet would take for a formula.")
+            description = "CSV: exit 0 even if text that a spreadsheet would run as a formula got an apostrophe.")
     boolean guardFormulas;
+
+    @Option(
+            names = "--no-guard-formulas",
+            order = 6,
+            description = "CSV: write such text exactly, for a database or an archive.")
+    boolean keepFormulas;
 
     @Mixin
     RepositoryMixin repository;
@@ -67,11 +74,21 @@ final class ExportCommand extends Subcommand<Export.Result> {
                         series.series(),
                         selection.flagsOnly(),
                         format,
-                        new CsvStyle(nullText, guardFormulas),
+                        new CsvStyle(nullText, formulas()),
                         users,
                         folder.equals(STANDARD_OUTPUT) ? Optional.empty() : Optional.of(RootCommand.path(folder)),
                         standardOutput()),
                 job);
+    }
+
+    private CsvStyle.Formulas formulas() {
+        if (guardFormulas && keepFormulas) {
+            throw Failure.usage("--guard-formulas and --no-guard-formulas contradict each other.", "Give one of them.");
+        }
+        if (keepFormulas) {
+            return CsvStyle.Formulas.KEEP;
+        }
+        return guardFormulas ? CsvStyle.Formulas.GUARD : CsvStyle.Formulas.GUARD_AND_NAME;
     }
 
     @Override

@@ -2,6 +2,8 @@ package dev.lifeboat.core.catalog;
 
 import dev.lifeboat.core.sql.Sql;
 import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** The name of something in a schema. Both parts are plain text, as the server spells them, without quotes. */
@@ -9,6 +11,19 @@ public record ObjectName(String schema, String name) implements Comparable<Objec
     private static final Comparator<ObjectName> ORDER =
             Comparator.comparing(ObjectName::schema).thenComparing(ObjectName::name);
     private static final Pattern NEEDS_QUOTES = Pattern.compile("[.`*=]");
+
+    /** The reverse of {@link #toString()}. Empty for any other text. */
+    public static Optional<ObjectName> parse(String shown) {
+        List<Integer> dots = NamePattern.separators(shown);
+        if (dots.size() != 1) {
+            return Optional.empty();
+        }
+        Optional<String> name =
+                NamePattern.parse(shown.substring(dots.get(0) + 1)).literal();
+        return NamePattern.parse(shown.substring(0, dots.get(0)))
+                .literal()
+                .flatMap(schema -> name.map(table -> new ObjectName(schema, table)));
+    }
 
     /** The name for use in a statement. */
     public String sql() {

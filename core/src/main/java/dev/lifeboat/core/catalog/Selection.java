@@ -67,6 +67,18 @@ public final class Selection {
                 || tables.stream().anyMatch(table -> table.spellsOut(schema));
     }
 
+    /** Whether every schema that it reaches into is spelt out, so that none can be missed unnoticed. */
+    public boolean namesEverySchema() {
+        return !isUnrestricted()
+                && databases.values().stream().noneMatch(NamePattern::hasWildcard)
+                && tables.stream().noneMatch(TablePattern::hasSchemaWildcard);
+    }
+
+    /** Whether every table that it takes is spelt out. */
+    public boolean namesEveryTable() {
+        return !tables.isEmpty() && databases.isEmpty() && tables.stream().noneMatch(TablePattern::hasWildcard);
+    }
+
     /** The schemas that {@code --database} names without a wildcard. */
     public List<String> namedDatabases() {
         return databases.values().stream()

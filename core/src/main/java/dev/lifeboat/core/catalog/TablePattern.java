@@ -49,6 +49,10 @@ record TablePattern(String text, List<Reading> readings) {
         return readings.stream().anyMatch(reading -> reading.table().matchesEverything());
     }
 
+    boolean hasSchemaWildcard() {
+        return readings.stream().anyMatch(reading -> reading.schema().hasWildcard());
+    }
+
     boolean hasWildcard() {
         return readings.get(0).schema().hasWildcard() || readings.get(0).table().hasWildcard();
     }

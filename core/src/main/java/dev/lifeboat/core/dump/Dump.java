@@ -101,6 +101,7 @@ public final class Dump {
         List<StoredTable> tables = copyTables(moment, helper, guard);
         guard.confirm();
         watchdog.stop();
+        RowsElsewhere.report(tables, table -> true, job);
         Set<ObjectName> saved =
                 tables.stream().map(stored -> stored.table().name()).collect(Collectors.toSet());
         return new Result(

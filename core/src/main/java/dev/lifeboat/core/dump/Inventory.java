@@ -18,7 +18,10 @@ import java.util.stream.Collectors;
 record Inventory(
         Map<String, String> schemaCollations, List<Entry> tables, List<ObjectName> views, List<ObjectName> sequences) {
     private static final Set<String> VIRTUAL_SCHEMAS = Set.of("information_schema", "performance_schema");
-    private static final Set<String> SYSTEM_SCHEMAS = Set.of("mysql", "sys", "ndbinfo", "#mysql50#lost+found");
+    private static final Set<String> SYSTEM_SCHEMAS = Set.of("mysql", "sys", "ndbinfo");
+    /** How the server lists a folder of its data directory that it did not name itself, such as {@code .cache}. */
+    private static final String FOREIGN_FOLDER = "#mysql50#";
+
     private static final Set<String> SNAPSHOT_ENGINES = Set.of("innodb", "rocksdb", "tokudb");
 
     private static final int BUSY_SECONDS = 600;
@@ -126,7 +129,10 @@ record Inventory(
         Map<String, String> schemas = new TreeMap<>();
         for (Row row : session.query("SELECT SCHEMA_NAME, DEFAULT_COLLATION_NAME FROM information_schema.SCHEMATA")) {
             String name = row.text(0);
-            boolean internal = SYSTEM_SCHEMAS.contains(name) || name.startsWith(SCRATCH_PREFIX);
+            boolean internal = SYSTEM_SCHEMAS.contains(name)
+                    || name.startsWith(SCRATCH_PREFIX)
+                    || (name.startsWith(FOREIGN_FOLDER)
+                            && tablesOf(session, name, "").isEmpty());
             // A schema that is excluded as a whole stays for now, so that the patterns that name it still match.
             if (!VIRTUAL_SCHEMAS.contains(name)
                     && (selection.spellsOut(name) || (!internal && selection.reachesInto(name)))) {

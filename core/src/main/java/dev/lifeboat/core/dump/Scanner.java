@@ -61,23 +61,12 @@ final class Scanner {
         }
     }
 
-    /**
-     * One more column, which is 1 if every JSON value of the row comes back from its text. A double that parses
-     * differently shows in the text; a DECIMAL, a time or a binary string that turns into something else, in the size.
-     * Removing a path that cannot exist makes a copy without the slack of partial updates.
-     */
+    /** One more column, which is 1 if every JSON value of the row comes back from its text. */
     private String jsonCheck(RowFormat format) {
-        // Older servers cannot tell the size. Comparing the values still finds times and binary strings.
-        String sameTypes = session.version().mysqlAtLeast(5, 7, 22)
-                ? "JSON_STORAGE_SIZE(JSON_REMOVE(%1$s, '$[4000000000]')) = JSON_STORAGE_SIZE(%2$s)"
-                : "%1$s = %2$s";
         StringJoiner checks = new StringJoiner(" AND ", ", ", "").setEmptyValue("");
         for (Column column : format.columns()) {
             if (column.type().equals("json")) {
-                String value = Sql.name(column.name());
-                String parsed = "CAST(CONVERT(%s USING utf8mb4) AS JSON)".formatted(value);
-                checks.add(("(%1$s IS NULL OR CAST(%1$s AS BINARY) = CAST(%2$s AS BINARY) AND " + sameTypes + ")")
-                        .formatted(value, parsed));
+                checks.add(JsonRoundTrip.isExact(Sql.name(column.name()), session.version()));
             }
         }
         return checks.toString();

@@ -138,10 +138,7 @@ final class TableReader {
         if (table.transactional() && copy.ranges().dependsOnCollation()) {
             requireCount(table, rows);
         }
-        if (!table.holdsRows()) {
-            job.warn("%s is a %s table, which has no rows of its own. Only its definition is saved."
-                    .formatted(table.name(), table.engine()));
-        } else if (!table.transactional() && !frozen && !isUntouched(table)) {
+        if (table.holdsRows() && !table.transactional() && !frozen && !isUntouched(table)) {
             copy.markOutsideSnapshot();
             job.omit(
                     object,
@@ -151,8 +148,8 @@ final class TableReader {
         if (copy.inexactRows() > 0) {
             job.omit(
                     object,
-                    ("Saved, but the JSON of %s is not exact. JSON text cannot carry a DECIMAL, a time or a binary"
-                                    + " string as such, and the server may misread the last digit of a double.")
+                    ("Saved, but the JSON of %s may not come back exactly. JSON text cannot carry a DECIMAL, a time, a"
+                                    + " binary string or whether an integer is UNSIGNED, and the server may misread the last digit of a double.")
                             .formatted(Units.count(copy.inexactRows(), "row")));
         }
         if (source.historyLost()) {

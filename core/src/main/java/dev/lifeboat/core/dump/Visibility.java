@@ -17,8 +17,10 @@ final class Visibility {
 
     static void report(Session session, Inventory inventory, Selection selection, Job job) {
         Privileges privileges = Privileges.of(session);
-        if (selection.isEverything() && !privileges.global("SELECT")) {
-            job.warn("The account has no SELECT on *.*, so the backup has only the schemas that it can see.");
+        if (!selection.namesEverySchema() && !privileges.seesEverySchema()) {
+            job.omit(
+                    OmissionScope.UNSEEN_SCHEMAS,
+                    "Any that the account cannot see are not saved. Grant it SELECT on *.*, or name each schema with --database.");
         }
         for (String schema : privileges.partlyRevoked()) {
             if (selection.reachesInto(schema)

@@ -1,10 +1,9 @@
 package dev.lifeboat.core.operations;
 
-import dev.lifeboat.core.catalog.ObjectName;
-import dev.lifeboat.core.catalog.Schema;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.dump.LogicalBackup;
-import dev.lifeboat.core.dump.StoredTable;
+import dev.lifeboat.core.dump.OmissionScope;
+import dev.lifeboat.core.dump.RowsElsewhere;
 import dev.lifeboat.core.interchange.export.CsvExport;
 import dev.lifeboat.core.interchange.export.CsvStyle;
 import dev.lifeboat.core.interchange.export.OutputFolder;
@@ -22,6 +21,8 @@ import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a logical backup out as SQL or CSV. It needs no server. */
@@ -56,7 +57,7 @@ public final class Export {
             }
             if (format == Format.CSV ? users : !csv.equals(CsvStyle.DEFAULT)) {
                 throw Failure.usage(
-                        "--users is for SQL, and --null and --guard-formulas are for CSV.",
+                        "--users is for SQL, and --null and --[no-]guard-formulas are for CSV.",
                         "Drop the option, or change --format.");
             }
         }
@@ -74,14 +75,7 @@ public final class Export {
             LogicalBackup backup = LogicalBackup.open(repository, manifest);
             LogicalBackup.Contents contents = backup.select(options.selection());
             backup.require(contents);
-            backup.omissions().stream()
-                    .filter(omission -> concerns(omission, contents, options.selection()))
-                    .forEach(omission ->
-                            job.warn("The backup notes about %s: %s".formatted(omission.object(), omission.reason())));
-            contents.tables().stream()
-                    .filter(StoredTable::inexact)
-                    .forEach(stored -> job.omit(
-                            "table " + stored.table().name(), "the backup does not hold all its values exactly"));
+            reportOmissions(backup, contents, options, job);
             return write(backup, contents, options, job);
         } catch (IOException e) {
             job.checkCancelled();
@@ -95,17 +89,17 @@ public final class Export {
         }
     }
 
-    /** An omission names its object last, and may be about one that the backup therefore lacks. */
-    private static boolean concerns(Event.Omission omission, LogicalBackup.Contents contents, Selection selection) {
-        String object = omission.object();
-        return selection.isEverything()
-                || contents.tables().stream()
-                        .anyMatch(table -> object.endsWith(" " + table.table().name()))
-                || contents.catalog().schemas().stream()
-                        .map(Schema::name)
-                        .filter(selection::includesSchema)
-                        .anyMatch(schema ->
-                                object.endsWith(" " + schema) || object.contains(" " + new ObjectName(schema, "")));
+    /** What the backup lacks, the export lacks too. */
+    private static void reportOmissions(
+            LogicalBackup backup, LogicalBackup.Contents contents, Options options, Job job) {
+        backup.omissions().stream()
+                .filter(omission -> OmissionScope.concerns(omission, options.selection(), options.users()))
+                .forEach(omission -> job.omit(omission.object(), "The backup notes: " + omission.reason()));
+        if (options.format() == Format.SQL) {
+            Set<String> named =
+                    job.omissions().stream().map(Event.Omission::object).collect(Collectors.toSet());
+            RowsElsewhere.report(contents.tables(), table -> !named.contains("table " + table.name()), job);
+        }
     }
 
     private static Result write(LogicalBackup backup, LogicalBackup.Contents contents, Options options, Job job)

@@ -76,6 +76,11 @@ public final class Privileges {
         return grants.stream().anyMatch(grant -> grant.schema() == null && grant.gives(privilege));
     }
 
+    /** Whether the server lists every schema to the account, apart from those that are {@link #partlyRevoked}. */
+    public boolean seesEverySchema() {
+        return global("SELECT") || global("SHOW DATABASES");
+    }
+
     /** The schemas that are excepted from some grant on {@code *.*}. The account may not see them at all. */
     public List<String> partlyRevoked() {
         return revokes.stream()

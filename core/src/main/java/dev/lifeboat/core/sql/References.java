@@ -179,7 +179,8 @@ final class References {
             return;
         }
         Level inner = new Level();
-        inner.inTableList = level.wantsTable && level.inTableList;
+        inner.inTableList = (level.wantsTable && level.inTableList)
+                || (tokens.is(i - 2, "UNION") && tokens.is(i - 1, "=")); // The members of a MERGE table.
         inner.wantsTable = inner.inTableList || tokens.is(i - 1, "NEXTVAL", "LASTVAL", "SETVAL");
         inner.fromIsAnArgument =
                 tokens.is(i - 1, "EXTRACT", "TRIM", "TRIM_ORACLE", "SUBSTRING", "SUBSTR", "MID", "SUBSTR_ORACLE");

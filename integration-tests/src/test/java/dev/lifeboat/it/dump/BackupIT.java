@@ -10,6 +10,7 @@ import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.Repo;
 import dev.lifeboat.it.fixture.Result;
 import dev.lifeboat.it.fixture.Servers;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -78,6 +79,54 @@ class BackupIT {
         assertThat(backup.lines("orders")).hasSize(2);
         // Without a temporary table, the member that prints as '?' was found among the rows.
         assertThat(backup.table("orders").table().create().toString()).contains("X'F09F9880'");
+    }
+
+    @Test
+    void jsonIsNamedIfAnyScalarWouldChangeItsType() {
+        database = Servers.source(Product.MYSQL);
+        Map<String, String> changing = Map.of(
+                "member", "JSON_OBJECT('price', 123456.78)",
+                "nested", "JSON_ARRAY(1, JSON_OBJECT('a', JSON_ARRAY('x', 123456.78)))",
+                "alone", "CAST(123456.78 AS JSON)",
+                "sizes_cancel", "JSON_ARRAY(1234.56, 12345678.91)",
+                "whole", "JSON_ARRAY(CAST(5 AS DECIMAL))",
+                "signedness", "JSON_ARRAY(CAST(5 AS UNSIGNED))",
+                "time", "JSON_ARRAY(DATE '2020-01-02')");
+        database.execute("CREATE DATABASE shop", "CREATE TABLE shop.exact (j JSON)", """
+                INSERT INTO shop.exact VALUES (NULL), ('null'), ('123456.78'), (JSON_ARRAY(3000000000, 0.5e0)),
+                  ('{"a": [123456.78, -1, 18446744073709551615, true, null, "2020-01-02", {}, []]}'),
+                  (CONCAT(REPEAT('[', 100), REPEAT(']', 100)))""");
+        changing.forEach((table, value) -> database.execute(
+                "CREATE TABLE shop.`%s` (j JSON)".formatted(table),
+                "INSERT INTO shop.`%s` VALUES ('1.5'), (%s), ('[]')".formatted(table, value)));
+        TestBackup.createAccount(database, "narrow", "SELECT, TRIGGER, EVENT, EXECUTE ON shop.*");
+
+        TestBackup backup = TestBackup.of(database, "shop").as("narrow").run();
+
+        assertThat(backup.omitted())
+                .containsExactlyInAnyOrderElementsOf(changing.keySet().stream()
+                        .map(table -> "table shop." + table)
+                        .toList());
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL", "MARIADB"})
+    void aMergeTableIsNamedUnlessItsMembersAreSaved(Product product) {
+        database = Servers.source(product);
+        database.execute(
+                "CREATE DATABASE shop",
+                "CREATE DATABASE shop_old",
+                "CREATE TABLE shop.part (n INT) ENGINE = MyISAM",
+                "CREATE TABLE shop_old.part (n INT) ENGINE = MyISAM",
+                "CREATE TABLE shop.merged (n INT) ENGINE = MERGE UNION = (shop.part, shop_old.part)");
+
+        assertThat(TestBackup.of(database, "shop").table("shop.merged").run().omitted())
+                .containsExactly("table shop.merged");
+        assertThat(Lifeboat.run("backup", Repo.folder(), database, "--database", "shop")
+                        .expectExit(3)
+                        .stderr())
+                .contains("kept in shop_old.part.");
+        assertThat(TestBackup.of(database, "shop*").run().omitted()).isEmpty();
     }
 
     @Test

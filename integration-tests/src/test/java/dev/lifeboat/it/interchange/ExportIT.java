@@ -36,6 +36,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ExportIT {
     @TempDir
@@ -110,7 +111,7 @@ class ExportIT {
                         + " (18446744073709551615, '=1+1', 'NULL', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)");
         backUp(source, "export_out");
 
-        export("csv").succeed();
+        export("csv").with("--no-guard-formulas").succeed();
 
         Path file = out().resolve("export_out.%2E%2E%2Ft~2.csv");
         assertThat(Files.readString(file)).isEqualTo("""
@@ -135,6 +136,50 @@ class ExportIT {
                 .succeed();
         assertThat(Files.readString(out().resolve("export_out.%2E%2E%2Ft.csv")))
                 .contains("id,\"'=s\",", ",-1.6777215e7,", "615,\"'=1+1\",\"NULL\",,,");
+    }
+
+    @Test
+    void csvNamesEveryColumnThatItChangesOrLacks() throws IOException {
+        Database source = use(Servers.mariadb());
+        source.execute(
+                "CREATE DATABASE export_out",
+                "CREATE TABLE export_out.t (n INT, plain TEXT, risky TEXT, twice INT AS (2 * n))",
+                "INSERT INTO export_out.t (n, plain, risky) VALUES (-1, 'a=b', '=1+1')");
+        backUp(source, "export_out");
+
+        assertThat(export("csv").run().expectExit(3).stderr())
+                .contains("column risky of export_out.t", "--no-guard-formulas", "column twice of export_out.t")
+                .doesNotContain("column n ", "column plain");
+        assertThat(out().resolve("export_out.t.csv")).content().isEqualTo("n,plain,risky\r\n-1,a=b,\"'=1+1\"\r\n");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"sql", "csv"})
+    void whatTheBackupLacksInTheSelectionIsNamed(String format) {
+        Database source = use(Servers.mariadb());
+        source.execute(
+                "CREATE DATABASE export_out",
+                "CREATE TABLE export_out.orders (n INT) ENGINE = MyISAM",
+                "CREATE TABLE export_out.merged (n INT) ENGINE = MERGE UNION = (export_out.orders)",
+                "CREATE TABLE export_out.`orders.lost` (n INT)",
+                "ALTER TABLE export_out.`orders.lost` DISCARD TABLESPACE");
+        backUp(source, "export_out");
+
+        Map.of(
+                        "order*",
+                        "export_out.`orders.lost`",
+                        "*",
+                        "export_out.`orders.lost`",
+                        "merged",
+                        "table export_out.merged")
+                .forEach((tables, named) -> {
+                    Result result = export(format)
+                            .with("--table", "export_out." + tables)
+                            .run();
+                    assertThat(result.expectExit(3).stderr()).contains(named);
+                    Scratch.delete(out());
+                });
+        export(format).with("--table", "export_out.orders").succeed();
     }
 
     @Test

@@ -28,6 +28,7 @@ final class CsvColumn {
 
     private final boolean unsigned;
     private boolean beyondClickHouseDates;
+    private long guardedCells;
 
     /** @param definition null for a column that the CREATE TABLE does not name, such as the period of a history row */
     CsvColumn(Column column, @Nullable SqlText definition, CsvStyle style) {
@@ -52,6 +53,14 @@ final class CsvColumn {
         return decoder.wasLossy();
     }
 
+    long guardedCells() {
+        return guardedCells;
+    }
+
+    String header() {
+        return text(column.name());
+    }
+
     String cell(byte @Nullable [] field) {
         if (field == null) {
             return style.nullText();
@@ -63,12 +72,11 @@ final class CsvColumn {
             case "year", "time" -> style.cell(ascii(field));
             case "date", "datetime", "timestamp" -> style.cell(date(ascii(field)));
             case "bit" -> style.cell(new BigInteger(1, field).toString());
-            case "enum" -> style.text(member(Integer.parseInt(ascii(field))));
-            case "set" -> style.text(members(Long.parseUnsignedLong(ascii(field))));
+            case "enum" -> text(member(Integer.parseInt(ascii(field))));
+            case "set" -> text(members(Long.parseUnsignedLong(ascii(field))));
             case "uuid" -> uuid(HexFormat.of().formatHex(field));
             case "inet4", "inet6" -> address(field);
-            case "char", "varchar", "tinytext", "text", "mediumtext", "longtext", "json" ->
-                style.text(decoder.decode(field));
+            case "char", "varchar", "tinytext", "text", "mediumtext", "longtext", "json" -> text(decoder.decode(field));
             default -> style.cell("0x" + HexFormat.of().withUpperCase().formatHex(field));
         };
     }
@@ -94,6 +102,13 @@ final class CsvColumn {
             default -> "String";
         };
         return column.nullable() ? "Nullable(" + type + ")" : type;
+    }
+
+    private String text(String value) {
+        if (style.guards(value)) {
+            guardedCells++;
+        }
+        return style.text(value);
     }
 
     /** ClickHouse clamps, wraps or rolls over any other date without a word. */

@@ -11,6 +11,7 @@ import dev.lifeboat.core.dump.LogicalBackup;
 import dev.lifeboat.core.dump.StoredTable;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.sql.CreateTable;
 import dev.lifeboat.core.sql.Dialect;
 import dev.lifeboat.core.sql.SqlText;
@@ -61,13 +62,16 @@ public final class CsvExport {
     private void write(StoredTable stored, BackupRows rows) throws IOException {
         Table table = stored.table();
         List<CsvColumn> columns = columns(table);
-        List<String> generated = table.columns().stream()
+        table.columns().stream()
                 .filter(Column::generated)
-                .map(Column::name)
-                .toList();
-        if (!generated.isEmpty()) {
-            job.note("%s goes without its generated columns, whose values no backup holds: %s."
-                    .formatted(table.name(), String.join(", ", generated)));
+                .forEach(column -> omit(
+                        column.name(),
+                        table,
+                        "it is generated, and no backup holds its values; --format sql keeps its expression"));
+        if (!table.holdsRows() && !table.engine().equalsIgnoreCase("BLACKHOLE")) {
+            job.omit(
+                    "table " + table.name(),
+                    "its file has no rows, because the %s engine keeps them elsewhere".formatted(table.engine()));
         }
         if (columns.isEmpty()) {
             rows.read(stored, fields -> {});
@@ -76,7 +80,7 @@ public final class CsvExport {
         String file = folder.nameFor(table.name(), ".csv");
         folder.write(file, out -> {
             out.write(columns.stream()
-                    .map(column -> style.text(column.name()))
+                    .map(CsvColumn::header)
                     .collect(joining(",", "", "\r\n"))
                     .getBytes(UTF_8));
             rows.read(stored, fields -> {
@@ -87,17 +91,33 @@ public final class CsvExport {
                 out.write(line.toString().getBytes(UTF_8));
             });
         });
-        columns.stream()
-                .filter(CsvColumn::lostCharacters)
-                .forEach(column -> job.omit(
-                        "column %s of %s".formatted(column.name(), table.name()),
-                        "it has characters that UTF-8 cannot express, written as U+FFFD; --format sql keeps them"));
+        columns.forEach(column -> reportChanges(column, table));
         index.add(new Entry(
                 table.name().schema(),
                 table.name().name(),
                 file,
                 stored.digest().rows()));
         describeForClickHouse(table, columns);
+    }
+
+    private void reportChanges(CsvColumn column, Table table) {
+        if (column.lostCharacters()) {
+            omit(
+                    column.name(),
+                    table,
+                    "it has characters that UTF-8 cannot express, written as U+FFFD; --format sql keeps them");
+        }
+        if (column.guardedCells() > 0 && style.formulas() == CsvStyle.Formulas.GUARD_AND_NAME) {
+            omit(
+                    column.name(),
+                    table,
+                    "an apostrophe was put before %s that a spreadsheet would run as a formula; --no-guard-formulas writes the exact text, and --guard-formulas accepts the change"
+                            .formatted(Units.count(column.guardedCells(), "cell")));
+        }
+    }
+
+    private void omit(String column, Table table, String reason) {
+        job.omit("column %s of %s".formatted(column, table.name()), reason);
     }
 
     private List<CsvColumn> columns(Table table) {

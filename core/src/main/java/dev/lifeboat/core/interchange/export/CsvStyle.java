@@ -6,10 +6,17 @@ import dev.lifeboat.core.job.Failure;
  * How cells are spelt, within RFC 4180.
  *
  * @param nullText stands for NULL, without quotes; the same text as a value is quoted
- * @param guardFormulas whether text that a spreadsheet would run as a formula gets an apostrophe in front
  */
-public record CsvStyle(String nullText, boolean guardFormulas) {
-    public static final CsvStyle DEFAULT = new CsvStyle("\\N", false);
+public record CsvStyle(String nullText, Formulas formulas) {
+    /** What becomes of text that a spreadsheet would run as a formula. */
+    public enum Formulas {
+        /** It gets an apostrophe in front. Nobody asked for that change, so its column is named as inexact. */
+        GUARD_AND_NAME,
+        GUARD,
+        KEEP
+    }
+
+    public static final CsvStyle DEFAULT = new CsvStyle("\\N", Formulas.GUARD_AND_NAME);
 
     private static final String FORMULA_STARTS = "=+-@\uFF1D\uFF0B\uFF0D\uFF20";
 
@@ -22,7 +29,12 @@ public record CsvStyle(String nullText, boolean guardFormulas) {
 
     /** A cell for text that came from a user. */
     String text(String value) {
-        return guardFormulas && looksLikeFormula(value) ? quoted("'" + value) : cell(value);
+        return guards(value) ? quoted("'" + value) : cell(value);
+    }
+
+    /** Whether {@link #text} changes the value. */
+    boolean guards(String value) {
+        return formulas != Formulas.KEEP && looksLikeFormula(value);
     }
 
     String cell(String value) {

@@ -171,8 +171,9 @@ public final class SqlExport {
             return;
         }
         if (controls) {
-            job.warn("The definition of %s holds a CRLF or a NUL. Load the script with mysql --binary-mode to keep it."
-                    .formatted(name));
+            job.omit(
+                    "definition of " + name,
+                    "it holds a CRLF or a NUL, which the mysql client changes unless it runs with --binary-mode");
         }
         String delimiter = "$$";
         for (int number = 1; raw.contains(delimiter); number++) {

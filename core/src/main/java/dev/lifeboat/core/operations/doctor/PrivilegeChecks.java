@@ -65,7 +65,7 @@ final class PrivilegeChecks {
         PrivilegeChecks checks = new PrivilegeChecks(privileges, session.version(), schemas, revoked);
         for (Purpose purpose : EnumSet.copyOf(options.purposes())) {
             switch (purpose) {
-                case BACKUP -> checks.backup();
+                case BACKUP -> checks.backup(selection);
                 case PHYSICAL -> checks.physical();
                 case BINLOG ->
                     checks.require("archive binary logs", checks.global("REPLICATION SLAVE", checks.seePosition()));
@@ -76,13 +76,16 @@ final class PrivilegeChecks {
         return checks.findings;
     }
 
-    private void backup() {
+    private void backup(Selection selection) {
         List<String> grants = onSchemas(READING);
         if (!schemas.isEmpty() && !privileges.global("SELECT")) {
             grants.addAll(
                     version.mysqlAtLeast(8, 0, 0)
                             ? global(version.mysqlAtLeast(8, 0, 20) ? "SHOW_ROUTINE" : "SELECT")
                             : onTable("SELECT", "mysql", "proc"));
+        }
+        if (!schemas.isEmpty() && !selection.namesEverySchema() && !privileges.seesEverySchema()) {
+            grants.addAll(global("SHOW DATABASES"));
         }
         require("read every object for a backup", grants);
         List<String> locks = new ArrayList<>(List.of("RELOAD", "PROCESS", "LOCK TABLES", seePosition()));

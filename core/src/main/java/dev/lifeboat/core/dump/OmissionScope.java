@@ -1,0 +1,44 @@
+package dev.lifeboat.core.dump;
+
+import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.job.Event;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Tells which part of a backup an omission is about, from the words in which a backup stores its object. */
+public final class OmissionScope {
+    /** The object of the omission that says that whole schemas may be missing. */
+    public static final String UNSEEN_SCHEMAS = "other schemas";
+
+    private static final Pattern OBJECT = Pattern.compile("(?s)(\\w+s of|package body|\\w+) (.+)");
+
+    private OmissionScope() {}
+
+    /** Whether the selection could have taken the object, had the backup held it. In doubt, it could. */
+    public static boolean concerns(Event.Omission omission, Selection selection, boolean accounts) {
+        Matcher object = OBJECT.matcher(omission.object());
+        if (omission.object().equals(UNSEEN_SCHEMAS) || !object.matches()) {
+            return !selection.namesEverySchema();
+        }
+        String name = object.group(2);
+        return switch (object.group(1)) {
+            case "account" -> accounts;
+            case "schema", "tables of" -> selection.reachesInto(name) && !selection.namesEveryTable();
+            case "triggers of" -> selection.reachesInto(name);
+            case "routines of", "events of" -> selection.includesSchema(name);
+            case "table", "view", "sequence" ->
+                ObjectName.parse(name).map(selection::includes).orElse(true);
+            case "trigger" ->
+                ObjectName.parse(name)
+                        .map(ObjectName::schema)
+                        .map(selection::reachesInto)
+                        .orElse(true);
+            default ->
+                ObjectName.parse(name)
+                        .map(ObjectName::schema)
+                        .map(selection::includesSchema)
+                        .orElse(true);
+        };
+    }
+}

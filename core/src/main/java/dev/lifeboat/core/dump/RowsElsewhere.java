@@ -1,0 +1,60 @@
+package dev.lifeboat.core.dump;
+
+import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.catalog.Table;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.sql.Dialect;
+import dev.lifeboat.core.sql.SqlText;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** Names the tables that are saved as a definition alone, unless their rows are saved through other tables. */
+public final class RowsElsewhere {
+    private RowsElsewhere() {}
+
+    /** Reports on those tables of a backup, or of an export, that are {@code wanted}. */
+    public static void report(List<StoredTable> saved, Predicate<Table> wanted, Job job) {
+        Set<ObjectName> names =
+                saved.stream().map(stored -> stored.table().name()).collect(Collectors.toSet());
+        saved.stream()
+                .map(StoredTable::table)
+                .filter(table -> !table.holdsRows() && wanted.test(table))
+                .forEach(table -> report(table, names, job));
+    }
+
+    private static void report(Table table, Set<ObjectName> saved, Job job) {
+        String object = "table " + table.name();
+        switch (table.engine().toLowerCase(Locale.ROOT)) {
+            case "blackhole", "performance_schema" -> {}
+            case "federated", "sphinx" ->
+                job.note("%s is a link to another server. Its definition is saved.".formatted(table.name()));
+            case "mrg_myisam" -> {
+                List<String> missing = members(table).stream()
+                        .filter(member -> !saved.contains(member))
+                        .map(ObjectName::toString)
+                        .toList();
+                if (!missing.isEmpty()) {
+                    job.omit(
+                            object,
+                            "Saved without the rows of this MERGE table that are kept in %s. Select those too."
+                                    .formatted(String.join(", ", missing)));
+                }
+            }
+            default ->
+                job.omit(
+                        object,
+                        "Saved without its rows, which the %s engine keeps outside the table. Back them up where they are, and leave the table out with --exclude."
+                                .formatted(table.engine()));
+        }
+    }
+
+    private static List<ObjectName> members(Table merge) {
+        String home = merge.name().schema();
+        return SqlText.of(merge.create().bytes(), Dialect.DEFAULT).tables(home).stream()
+                .map(name -> new ObjectName(name.schemaOr(home), name.name()))
+                .toList();
+    }
+}
