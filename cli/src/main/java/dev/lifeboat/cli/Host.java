@@ -1,6 +1,8 @@
 package dev.lifeboat.cli;
 
+import dev.lifeboat.core.job.Failure;
 import java.io.FileDescriptor;
+import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -25,6 +27,16 @@ record Host(OutputStream out, PrintStream err, boolean terminal, Map<String, Str
                 !"dumb".equals(System.getenv("TERM")) && standardErrorIsTerminal(),
                 System.getenv(),
                 Clock.systemUTC());
+    }
+
+    /** Standard input, unbuffered. Only the launcher can tell that there was none. */
+    static FileInputStream standardInput() {
+        if (Boolean.getBoolean("lifeboat.stdin.closed")) {
+            throw Failure.usage(
+                    "Standard input is closed, so there is nothing to read.",
+                    "Pipe the data in, or redirect a file with <.");
+        }
+        return new FileInputStream(FileDescriptor.in);
     }
 
     // System.console() speaks for standard input and output, which are pipes in `put` and `get`.

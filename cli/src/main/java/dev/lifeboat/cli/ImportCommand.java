@@ -11,8 +11,6 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.operations.Import;
 import dev.lifeboat.core.restore.RestoreOptions;
 import dev.lifeboat.core.storage.Location;
-import java.io.FileDescriptor;
-import java.io.FileInputStream;
 import java.io.PrintWriter;
 import java.nio.channels.Channels;
 import java.nio.file.Path;
@@ -120,7 +118,7 @@ final class ImportCommand extends Subcommand<Import.Result> {
             // Unlike System.in, a channel gives up a waiting read when it is closed.
             return job -> Input.open(
                     "standard input",
-                    Channels.newInputStream(new FileInputStream(FileDescriptor.in).getChannel()),
+                    Channels.newInputStream(Host.standardInput().getChannel()),
                     job);
         }
         if (path.isBlank()) {

@@ -4,8 +4,6 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.operations.BackupSummary;
 import dev.lifeboat.core.operations.Put;
-import java.io.FileDescriptor;
-import java.io.FileInputStream;
 import java.io.InputStream;
 import java.io.PrintWriter;
 import java.util.ArrayList;
@@ -48,7 +46,7 @@ final class PutCommand extends Subcommand<BackupSummary> {
                     "put takes one NAME, and '%s' follows it.".formatted(command.get(0)),
                     "Put -- before a command to run, or < before a file to store.");
         }
-        InputStream input = new FileInputStream(FileDescriptor.in);
+        InputStream input = command.isEmpty() ? Host.standardInput() : InputStream.nullInputStream();
         return Put.run(new Put.Options(repository.settings(job), name, series.series(), command, input), job);
     }
 

@@ -5,8 +5,6 @@ import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.operations.Xbcloud;
-import java.io.FileDescriptor;
-import java.io.FileInputStream;
 import java.io.PrintStream;
 import java.nio.channels.Channels;
 import java.time.ZoneId;
@@ -107,7 +105,7 @@ final class XbcloudCommand implements Callable<Integer> {
         Signals signals = Signals.cancelling(job);
         try (signals) {
             // Unlike the stream, its channel ends a waiting read when it is closed.
-            Xbcloud.put(options, Channels.newInputStream(new FileInputStream(FileDescriptor.in).getChannel()), job);
+            Xbcloud.put(options, Channels.newInputStream(Host.standardInput().getChannel()), job);
         } catch (Failure failure) {
             if (failure.kind() == Failure.Kind.DAMAGED) {
                 log("Upload failed: backup is incomplete.");

@@ -18,7 +18,7 @@ import org.apache.commons.io.IOUtils;
 import org.tukaani.xz.XZInputStream;
 
 /** Tells compression from a stream's first bytes, and undoes it. Files made by joining several streams are read whole. */
-final class Compressors {
+public final class Compressors {
     static final int MAGIC_BYTES = 10;
     static final int MAX_LAYERS = 4;
 
@@ -51,12 +51,12 @@ final class Compressors {
 
     private Compressors() {}
 
-    static boolean isCompressed(byte[] head) {
+    public static boolean isCompressed(byte[] head) {
         return Kind.of(head).isPresent();
     }
 
     /** Closes {@code stored} if it fails. */
-    static InputStream expand(String name, InputStream stored) throws IOException {
+    public static InputStream expand(String name, InputStream stored) throws IOException {
         InputStream stream = stored;
         try {
             for (int layers = 0; ; layers++) {
@@ -80,7 +80,7 @@ final class Compressors {
     }
 
     /** The next bytes of a stream that supports marks, which stay unread. */
-    static byte[] peek(InputStream stream, int count) throws IOException {
+    public static byte[] peek(InputStream stream, int count) throws IOException {
         stream.mark(count + 1);
         byte[] head = stream.readNBytes(count);
         stream.reset();

@@ -40,11 +40,10 @@ public final class Put {
             job.phase("Storing " + backup.name(), 0);
             Intake intake = new Intake(backup, job);
             if (piped) {
-                intake.copy(options.input());
+                intake.copy(options.input(), () -> {});
             } else {
                 try (Producer producer = new Producer(options.command(), job)) {
-                    intake.copy(producer.output());
-                    producer.awaitSuccess();
+                    intake.copy(producer.output(), producer::awaitSuccess);
                 }
             }
             Optional<StreamContents> contents = intake.finish();

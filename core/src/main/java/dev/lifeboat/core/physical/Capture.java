@@ -21,8 +21,10 @@ public record Capture(BackupTool tool, ServerSettings server, int threads, List<
     public BackupInfo run(OptionalLong fromLsn, Intake intake, Job job) {
         try (PrivateFolder scratch = PrivateFolder.create();
                 ChildProcess program = start(scratch.path(), fromLsn, job)) {
-            intake.copy(program.output());
-            BackupTool.awaitCompletion(program, "Put right what it reports. --verbose shows all of its log.");
+            intake.copy(
+                    program.output(),
+                    () -> BackupTool.awaitCompletion(
+                            program, "Put right what it reports. --verbose shows all of its log."));
         }
         BackupInfo info = intake.finish().map(StreamContents::info).orElse(BackupInfo.parse(Map.of()));
         long from = Descriptions.lsns(info).from();

@@ -1,5 +1,6 @@
 package dev.lifeboat.core.physical;
 
+import dev.lifeboat.core.interchange.script.DumpEnding;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.repository.BackupWriter;
@@ -39,9 +40,12 @@ public final class Intake {
         this.job = job;
     }
 
-    public void copy(InputStream source) {
-        try {
-            Piping.run(() -> chunks.copy(source, this::see), job);
+    /** {@code awaitWriter} throws if what wrote the stream has failed, which says more than that the stream is cut. */
+    public void copy(InputStream source, Runnable awaitWriter) {
+        try (DumpEnding dump = new DumpEnding(job)) {
+            Piping.run(() -> chunks.copy(source, chunk -> see(chunk, dump)), job);
+            awaitWriter.run();
+            dump.finish();
         } catch (IOException e) {
             throw Failure.failed("Cannot read the input: %s.".formatted(e.getMessage()), "Check what it comes from.")
                     .because(e);
@@ -70,13 +74,11 @@ public final class Intake {
         return chunks.commit(check, source, physical);
     }
 
-    private void see(Payload chunk) throws IOException {
+    private void see(Payload chunk, DumpEnding dump) throws IOException {
         if (bytes == 0) {
             sniff(chunk.open().readNBytes(SNIFF_BYTES));
         }
-        if (xbstream) {
-            chunk.writeTo(frames.sink());
-        }
+        chunk.writeTo(xbstream ? frames.sink() : dump);
         bytes += chunk.size();
         job.advance(chunk.size());
     }

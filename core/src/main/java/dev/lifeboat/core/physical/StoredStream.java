@@ -77,7 +77,8 @@ public interface StoredStream {
             throw new UncheckedIOException(e);
         }
         frames.finish();
-        return paths.isEmpty() ? checker.finish() : checker.finishPart();
+        // Whether the closing files are there is settled when a stream is stored, or by requireWhole.
+        return checker.finishPart();
     }
 
     /** Extracts all the files, or those that {@code paths} names, and returns them. */

@@ -169,7 +169,7 @@ public final class Extractor implements FrameHandler, AutoCloseable {
     private void rename(Frame frame) throws IOException {
         Path source = folder.resolve(frame.path());
         Path target = folder.resolve(frame.newPath());
-        if (!source.equals(target)) {
+        if (written.contains(source) && !source.equals(target)) {
             remove(target);
             folder.makeRoomFor(frame.newPath());
             Files.move(source, target);

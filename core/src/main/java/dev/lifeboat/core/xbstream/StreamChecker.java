@@ -103,11 +103,11 @@ public final class StreamChecker implements FrameHandler {
         requireNotOpen(frame.path(), "renames");
         requireNotOpen(frame.newPath(), "replaces");
         FileState file = files.remove(frame.path());
-        if (file == null) {
-            throw FrameReader.fault("The xbstream renames " + frame.path() + ", which it does not hold");
+        // MariaDB also renames files that it has sent under their new names, or not at all.
+        if (file != null) {
+            file.include(frame);
+            files.put(frame.newPath(), file);
         }
-        file.include(frame);
-        files.put(frame.newPath(), file);
     }
 
     private void requireNotOpen(String path, String verb) {

@@ -8,18 +8,19 @@ import java.util.stream.Collectors;
 
 /** The files of a stream, and what its metadata files say. */
 public record StreamContents(List<StreamFile> files, BackupInfo info) {
-    /** Every backup starts with one of these, so a stream without any is a set of files and not a cut backup. */
+    /** Only a backup holds one of these. A stream of other files need not be one. */
     private static final Pattern SERVER_FILE = Pattern.compile(
-            "(ibdata\\d+|mysql\\.ibd|undo_?\\d+|aria_log_control|ib_logfile0|xtrabackup_logfile)(\\.delta|\\.meta)?");
+            "(ibdata\\d+|mysql(/[^/]+)?\\.ibd|undo_?\\d+|aria_log_control|ib_logfile0|xtrabackup_logfile)(\\.delta|\\.meta)?");
+
+    /** Parallel threads start with any of these, so a backup that is cut early may hold nothing else. */
+    private static final Pattern TABLESPACE = Pattern.compile("(?s).*\\.(ibd(\\.delta|\\.meta)?|isl)");
 
     /** The closing files that a backup with these paths lacks; none if it is whole, or is no backup at all. */
     public static List<String> missingClosingFiles(List<String> paths) {
-        Set<String> names = paths.stream()
-                .filter(path -> !path.contains("/"))
-                .map(Members::plainName)
-                .collect(Collectors.toSet());
+        Set<String> names = paths.stream().map(Members::plainName).collect(Collectors.toSet());
+        boolean onlyTablespaces = !names.isEmpty() && names.stream().allMatch(TABLESPACE.asMatchPredicate());
         List<String> missing = new ArrayList<>();
-        if (names.stream().anyMatch(SERVER_FILE.asMatchPredicate())) {
+        if (onlyTablespaces || names.stream().anyMatch(SERVER_FILE.asMatchPredicate())) {
             for (String ending : List.of("checkpoints", "info")) {
                 if (!names.contains("xtrabackup_" + ending) && !names.contains("mariadb_backup_" + ending)) {
                     missing.add("xtrabackup_" + ending);

@@ -154,7 +154,13 @@ class XbstreamTest {
         assertDamaged(
                 "renames f before",
                 () -> check(stream(frames -> frames.data("f", 0, ABC).rename("f", "g"))));
-        assertDamaged("does not hold", () -> check(stream(frames -> frames.rename("f", "g"))));
+    }
+
+    @Test
+    void aRenameOfAFileThatWasNeverSentChangesNothing() {
+        assertThat(extract(stream(frames -> frames.file("g", ABC).rename("f", "g"))))
+                .containsExactly(folder.resolve("g"));
+        assertThat(folder.resolve("g")).hasBinaryContent(ABC);
         assertDamaged(
                 "deletes f before",
                 () -> check(stream(frames -> frames.data("f", 0, ABC).delete("f"))));
@@ -178,6 +184,9 @@ class XbstreamTest {
         "ibdata1.delta mariadb_backup_checkpoints mariadb_backup_info, ''",
         "mysql.ibd.zst xtrabackup_checkpoints xtrabackup_info.zst, xtrabackup_tablespaces",
         "mysql.ibd.lz4.xbcrypt xtrabackup_checkpoints xtrabackup_info.lz4.xbcrypt xtrabackup_tablespaces.qp, ''",
+        "mysql/gtid_slave_pos.ibd mysql/db.MAI, xtrabackup_checkpoints xtrabackup_info",
+        "shop/a.ibd.zst shop/b.ibd.meta shop/b.ibd.delta, xtrabackup_checkpoints xtrabackup_info",
+        "shop/a.ibd shop/a.cfg, ''",
         "sst_info, ''"
     })
     void aBackupNeedsItsClosingFiles(String paths, String missing) {

@@ -1,20 +1,33 @@
 package dev.lifeboat.it.repository;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.operations.Put;
+import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.it.fixture.Command;
+import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.Lifeboat;
+import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.Repo;
 import dev.lifeboat.it.fixture.Result;
 import dev.lifeboat.it.fixture.Running;
 import dev.lifeboat.it.fixture.Servers;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 
 class StreamIT {
@@ -56,6 +69,71 @@ class StreamIT {
         assertThat(list.get(2).get("unchecked").asBoolean(true)).isFalse();
         assertThat(Instant.parse(list.get(2).get("finished").asText())).isInThePast();
         assertThat(Lifeboat.succeed("get", repo, "latest").stdout()).isEqualTo("one\n--two\n");
+    }
+
+    @Test
+    void aClosedStandardInputIsNotRead() {
+        Result closed = Command.shell("lifeboat put -r \"$REPO\" b <&-")
+                .env("REPO", repo.location())
+                .run();
+        assertThat(closed.expectExit(2).stderr()).contains("Standard input is closed");
+        assertThat(repo.path().resolve("b")).doesNotExist();
+        Command.shell("lifeboat put -r \"$REPO\" b -- echo data <&- 2>&-")
+                .env("REPO", repo.location())
+                .succeed();
+        assertThat(Lifeboat.succeed("get", repo, "b").stdout()).isEqualTo("data\n");
+        Command.shell("lifeboat get -r \"$REPO\" b >&-")
+                .env("REPO", repo.location())
+                .run()
+                .expectExit(1);
+    }
+
+    @Test
+    void aDumpIsStoredOnlyWithItsFooter() throws IOException {
+        Database server = Servers.mariadb();
+        try {
+            server.execute(
+                    "CREATE DATABASE put_dump",
+                    "CREATE TABLE put_dump.t SELECT seq, '\\n-- Dump completed\\n' note FROM put_dump.seq_1_to_9000");
+            for (String style : List.of("--comments", "--skip-comments", "--compact")) {
+                byte[] dump = Command.of(Product.MARIADB.program("mysqldump"), server, style, "put_dump")
+                        .succeed()
+                        .stdoutBytes();
+                byte[] cut = Arrays.copyOf(dump, new String(dump, ISO_8859_1).indexOf("(8000,") + 3);
+                put("whole" + style, dump);
+                put("packed" + style, gzip(dump));
+                assertThatThrownBy(() -> put("cut" + style, cut)).hasMessageContaining("SQL dump that was cut short");
+                Lifeboat.command("put", repo, "packed-cut" + style)
+                        .stdin(gzip(cut))
+                        .run()
+                        .expectExit(4);
+                assertThat(repo.path().resolve("packed-cut" + style + ".manifest.json"))
+                        .doesNotExist();
+            }
+        } finally {
+            server.dropSchemas("put_dump");
+        }
+        put("typed", "-- notes\nSELECT 1".getBytes(ISO_8859_1));
+        put("not-gzip", Arrays.copyOf(gzip(new byte[0]), 5));
+    }
+
+    private void put(String name, byte[] bytes) {
+        Put.run(
+                new Put.Options(
+                        RepositorySettings.of(repo.location()),
+                        name,
+                        Optional.empty(),
+                        List.of(),
+                        new ByteArrayInputStream(bytes)),
+                Job.silent());
+    }
+
+    private static byte[] gzip(byte[] plain) throws IOException {
+        ByteArrayOutputStream packed = new ByteArrayOutputStream();
+        try (OutputStream out = new GZIPOutputStream(packed)) {
+            out.write(plain);
+        }
+        return packed.toByteArray();
     }
 
     @Test

@@ -22,7 +22,7 @@ final class EndMarkers {
     /** mysqldump, phpMyAdmin and HeidiSQL save these first, and put them back last. */
     private static final List<String> SAVED = List.of("@OLD_CHARACTER_SET_CLIENT", "@OLD_FOREIGN_KEY_CHECKS");
 
-    private static final int LONGEST_SET = 400;
+    static final int LONGEST_SET = 400;
 
     private final Set<String> open = new LinkedHashSet<>();
     private boolean fromProgram;
@@ -68,11 +68,14 @@ final class EndMarkers {
     }
 
     void statement(Statement statement) {
-        if (statement.verb() != Verb.SET || statement.sql().length > LONGEST_SET) {
-            return;
+        if (statement.verb() == Verb.SET && statement.sql().length <= LONGEST_SET) {
+            setting(new String(statement.sql(), ISO_8859_1));
         }
-        String text =
-                new String(statement.sql(), ISO_8859_1).toUpperCase(Locale.ROOT).replace(" ", "");
+    }
+
+    /** Takes a SET statement, without its delimiter. */
+    void setting(String sql) {
+        String text = sql.toUpperCase(Locale.ROOT).replace(" ", "");
         fromProgram |= text.contains("@SAVED_CS_CLIENT"); // All that mysqldump --compact leaves of its marks.
         for (String variable : SAVED) {
             String footer = "SET %s=%s".formatted(variable.substring("@OLD_".length()), variable);
