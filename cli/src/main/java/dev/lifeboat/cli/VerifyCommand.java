@@ -27,9 +27,13 @@ final class VerifyCommand extends Subcommand<Verify.Result> {
     @Mixin
     MonitoringMixin monitoring;
 
+    private boolean inDoubt;
+
     @Override
     Verify.Result run(Job job) {
-        return Verify.run(new Verify.Options(repository.settings(job), name, series.series()), job);
+        Verify.Result result = Verify.run(new Verify.Options(repository.settings(job), name, series.series()), job);
+        inDoubt = !job.omissions().isEmpty();
+        return result;
     }
 
     @Override
@@ -42,8 +46,11 @@ final class VerifyCommand extends Subcommand<Verify.Result> {
         result.damage().forEach(out::println);
         if (result.damage().isEmpty()) {
             out.printf(
-                    "%s is intact: %s, %s.%n",
-                    result.name(), Units.count(result.objects(), "object"), Units.size(result.storedBytes()));
+                    "%s %s: %s, %s.%n",
+                    result.name(),
+                    inDoubt ? "shows no damage in what could be checked" : "is intact",
+                    Units.count(result.objects(), "object"),
+                    Units.size(result.storedBytes()));
             if (!result.decoded()) {
                 out.println("It was not decrypted. Give --identity to check that too.");
             }

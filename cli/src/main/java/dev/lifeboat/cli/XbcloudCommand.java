@@ -37,7 +37,7 @@ import picocli.CommandLine.Spec;
             "  --s3-bucket-lookup=auto|dns|path, --s3-api-version=auto|4",
             "  --google-bucket, --google-endpoint, --google-region, --google-storage-class",
             "  --google-access-key, --google-secret-key, --google-session-token",
-            "  --md5                   Write NAME.md5, which get then checks.",
+            "  --md5                   Accepted. NAME.md5 is always written, and get checks it.",
             "  --parallel=N            Requests at once. The default follows the throughput.",
             "  --header='NAME: VALUE'  Add a header to uploads and downloads. Repeatable.",
             "  --cacert=FILE, --insecure",

@@ -55,7 +55,7 @@ final class XbcloudSettings {
                         .value(service + "-bucket")
                         .orElseThrow(() -> Failure.usage("No bucket is given.", "Add --%s-bucket.".formatted(service)));
         String name = (url.matches() ? url.group(3) : operands.get(0)).replaceFirst("/+$", "");
-        return new Xbcloud.Options(storage(service, bucket), transfer(), name, files, arguments.isOn("md5"));
+        return new Xbcloud.Options(storage(service, bucket), transfer(), name, files);
     }
 
     private static String service(String given) {

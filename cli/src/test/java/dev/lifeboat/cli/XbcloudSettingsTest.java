@@ -29,6 +29,7 @@ class XbcloudSettingsTest {
                 s3-bucket=from-file
                 s3_region=from-file
                 md5
+                insecure
                 header=A: 1
                 """);
         Xbcloud.Options options = options(
@@ -69,8 +70,10 @@ class XbcloudSettingsTest {
         assertThat(options.transfer().maxBackoff()).hasMillis(1500);
         assertThat(options.name()).isEqualTo("a/b");
         assertThat(options.files()).containsExactly("db/t.ibd");
-        assertThat(options.md5()).isTrue();
-        assertThat(options(Map.of(), "-c" + file, "put", "--skip-md5", "b").md5())
+        assertThat(options.storage().insecure()).isTrue();
+        assertThat(options(Map.of(), "-c" + file, "put", "--skip-insecure", "b")
+                        .storage()
+                        .insecure())
                 .isFalse();
     }
 

@@ -3,6 +3,7 @@ package dev.lifeboat.core.operations;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.repository.Layout;
 import dev.lifeboat.core.storage.Keys;
 import dev.lifeboat.core.storage.ObjectInfo;
 import dev.lifeboat.core.storage.StorageException;
@@ -26,10 +27,8 @@ public final class Xbcloud {
      *
      * @param name the backup, which may hold slashes
      * @param files for get and delete, exact paths in the stream; none means all
-     * @param md5 whether put writes the sidecar
      */
-    public record Options(
-            StorageSettings storage, TransferSettings transfer, String name, List<String> files, boolean md5) {
+    public record Options(StorageSettings storage, TransferSettings transfer, String name, List<String> files) {
         public Options {
             files = List.copyOf(files);
             if (!Keys.isValid(name)) {
@@ -39,8 +38,6 @@ public final class Xbcloud {
             }
         }
     }
-
-    private static final String CHECK_NAME = "Check the bucket and the backup's name.";
 
     /** Under a minute: nothing is lost yet, and a mistyped endpoint should not take a quarter of an hour to show. */
     private static final int PROBE_RETRIES = 8;
@@ -53,21 +50,18 @@ public final class Xbcloud {
         try (unblock;
                 Transfer transfer = Transfer.open(options.storage(), options.transfer(), job)) {
             if (!probe(transfer, options.name(), true, job).isEmpty()) {
-                throw Failure.refused(
-                        "error: backup named %s already exists!".formatted(options.name()),
-                        "Choose another name, or remove it with `xbcloud delete`.");
+                throw XbcloudWriter.nameIsTaken(options.name());
             }
             Consumer<Stored> log =
                     object -> job.note("[0] successfully uploaded chunk: " + object.key() + ", size: " + object.size());
-            new XbcloudWriter(transfer, options.name(), log).write(stream, options.md5(), job);
+            new XbcloudWriter(transfer, options.name(), log, job).write(stream);
         }
     }
 
     public static void get(Options options, OutputStream stream, Job job) {
         try (Transfer transfer = Transfer.open(options.storage(), options.transfer(), job)) {
             XbcloudBackup.of(transfer, options.name(), probe(transfer, options.name(), false, job))
-                    .orElseThrow(() ->
-                            Failure.failed("Download failed. Cannot list %s.".formatted(options.name()), CHECK_NAME))
+                    .orElseThrow(() -> notFound("Download failed. Cannot list %s.", "get", transfer, options.name()))
                     .read(
                             options.files(),
                             stream,
@@ -79,12 +73,27 @@ public final class Xbcloud {
 
     public static void delete(Options options, Job job) {
         try (Transfer transfer = Transfer.open(options.storage(), options.transfer(), job)) {
-            int deleted = XbcloudBackup.of(transfer, options.name(), probe(transfer, options.name(), false, job))
-                    .orElseThrow(() -> Failure.failed(
-                            "error: backup named %s doesn't exists!".formatted(options.name()), CHECK_NAME))
-                    .delete(options.files(), job);
+            String name = options.name();
+            int deleted = XbcloudBackup.delete(transfer, name, probe(transfer, name, false, job), options.files(), job);
+            if (deleted == 0) {
+                throw notFound("error: backup named %s doesn't exists!", "delete", transfer, name);
+            }
             job.note("Deleted %s.".formatted(Units.count(deleted, "object")));
         }
+    }
+
+    private static Failure notFound(String problem, String verb, Transfer transfer, String name) {
+        boolean ours = transfer.find(Layout.manifest(name)).isPresent();
+        int slash = name.lastIndexOf('/');
+        return Failure.failed(
+                problem.formatted(name),
+                ours
+                        ? "It is in Lifeboat's own format. Use `lifeboat %s -r %s %s`."
+                                .formatted(
+                                        verb,
+                                        transfer.location().describe(name.substring(0, slash + 1)),
+                                        name.substring(slash + 1))
+                        : "Check the bucket and the backup's name.");
     }
 
     /** Lists the backup, which also shows whether endpoint and credentials are right. */

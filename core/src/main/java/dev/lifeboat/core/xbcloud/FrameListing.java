@@ -12,14 +12,23 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** The objects of one backup, by file and in frame order. */
-record FrameListing(String name, SortedMap<String, List<Part>> files) {
+/** The objects of one backup, by file and in frame order, and the keys of any {@link NameLock} on its name. */
+record FrameListing(String name, SortedMap<String, List<Part>> files, List<String> locks) {
     record Part(FrameKey frame, ObjectInfo object) {}
 
     /** Names may hold slashes, so a listing can include other backups, such as {@code a/b} in {@code a}. They are left out. */
     static FrameListing of(String name, List<ObjectInfo> objects) {
         SortedMap<String, List<Part>> files = new TreeMap<>();
+        List<String> locks = new ArrayList<>();
+        Set<String> nested = new HashSet<>();
         for (ObjectInfo object : objects) {
+            NameLock.nameLockedBy(object.key()).ifPresent(locked -> {
+                if (locked.equals(name)) {
+                    locks.add(object.key());
+                } else {
+                    nested.add(locked.substring(name.length() + 1));
+                }
+            });
             FrameKey.parse(object.key().substring(name.length() + 1))
                     .ifPresent(frame -> files.computeIfAbsent(frame.path(), path -> new ArrayList<>())
                             .add(new Part(frame, object)));
@@ -27,15 +36,20 @@ record FrameListing(String name, SortedMap<String, List<Part>> files) {
         files.values()
                 .forEach(parts ->
                         parts.sort(Comparator.comparingLong(part -> part.frame().index())));
-        Set<String> nested = new HashSet<>();
         files.values().forEach(parts -> foreignFolder(last(parts)).ifPresent(nested::add));
-        for (String folder : nested) {
-            SortedMap<String, List<Part>> inside = files.subMap(folder + "/", folder + (char) ('/' + 1));
+        return new FrameListing(name, files, locks).without(nested);
+    }
+
+    /** Leaves out the folders of other backups. One in which a file of this backup ends is this backup's after all. */
+    FrameListing without(Set<String> folders) {
+        SortedMap<String, List<Part>> rest = new TreeMap<>(files);
+        for (String folder : folders) {
+            SortedMap<String, List<Part>> inside = rest.subMap(folder + "/", folder + (char) ('/' + 1));
             if (inside.values().stream().noneMatch(FrameListing::hasEnd)) {
                 inside.clear();
             }
         }
-        return new FrameListing(name, files);
+        return new FrameListing(name, rest, locks);
     }
 
     static boolean hasEnd(List<Part> parts) {
@@ -62,7 +76,7 @@ record FrameListing(String name, SortedMap<String, List<Part>> files) {
             }
             chosen.put(path, parts);
         }
-        return new FrameListing(name, chosen);
+        return new FrameListing(name, chosen, List.of());
     }
 
     List<Part> parts() {

@@ -1,18 +1,32 @@
 package dev.lifeboat.core.xbcloud;
 
+import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.storage.Md5;
 import java.nio.charset.StandardCharsets;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The sidecar beside a backup: a line of {@code md5sum} for each object. */
 final class Md5File {
     private static final Pattern LINE = Pattern.compile("(?s)(\\p{XDigit}{32}) {2}(.+)");
 
+    private static final int LINE_BYTES_BESIDE_PATH = 56;
+
     private Md5File() {}
+
+    /** The size beyond which a sidecar is not read. It leaves room for the lines of many objects that are lost. */
+    static long mostBytes(Stream<FrameKey> present) {
+        return 8L * Units.MIB
+                + 2
+                        * present.mapToLong(frame ->
+                                        LINE_BYTES_BESIDE_PATH + frame.path().getBytes(StandardCharsets.UTF_8).length)
+                                .sum();
+    }
 
     static String key(String name) {
         return name + ".md5";
@@ -28,8 +42,10 @@ final class Md5File {
     /** Empty if any line is not a digest and a frame's name. */
     static Optional<Map<FrameKey, Md5>> parse(byte[] bytes) {
         Map<FrameKey, Md5> digests = new LinkedHashMap<>();
-        for (String text : new String(bytes, StandardCharsets.UTF_8).lines().toList()) {
-            Matcher line = LINE.matcher(text);
+        for (Iterator<String> lines =
+                        new String(bytes, StandardCharsets.UTF_8).lines().iterator();
+                lines.hasNext(); ) {
+            Matcher line = LINE.matcher(lines.next());
             Optional<FrameKey> frame = line.matches() ? FrameKey.parse(line.group(2)) : Optional.empty();
             if (frame.isEmpty()) {
                 return Optional.empty();

@@ -18,6 +18,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +34,9 @@ public final class XbcloudBackup {
     public record Fault(String key, String problem) {}
 
     private static final String REMEDY = "Use another backup, or a copy in another repository.";
+
+    /** Both vendors write frames of 10 MiB by default. */
+    private static final long USUAL_OBJECT_LIMIT = 32L * Units.MIB;
 
     private final Transfer transfer;
     private final FrameListing listing;
@@ -108,8 +113,10 @@ public final class XbcloudBackup {
         Map<FrameKey, Md5> digests = digests(chosen, faults);
         faults.addAll(gaps(chosen, paths.isEmpty(), digests));
         requireNone(faults);
+        List<Part> parts = downloadable(chosen, faults);
+        requireNone(faults);
         FrameCheck check = new FrameCheck();
-        try (Download<Part> download = download(chosen, digests)) {
+        try (Download<Part> download = download(parts, digests)) {
             for (Fetched<Part> next = download.next(); next != null; next = download.next()) {
                 try (Fetched<Part> fetched = next) {
                     Optional<Fault> fault = inspect(fetched, check);
@@ -130,21 +137,21 @@ public final class XbcloudBackup {
         Map<FrameKey, Md5> digests = digests(listing, faults);
         faults.addAll(gaps(listing, true, digests));
         FrameCheck check = new FrameCheck();
-        long expected = 0;
+        FrameKey expected = null;
         boolean inStep = true;
-        try (Download<Part> download = download(listing, digests)) {
+        try (Download<Part> download = download(downloadable(listing, faults), digests)) {
             for (Fetched<Part> next = download.next(); next != null; next = download.next()) {
                 try (Fetched<Part> fetched = next) {
                     FrameKey frame = fetched.item().frame();
                     // After a fault the offsets of a file's later frames prove nothing, but their CRCs still do.
-                    inStep = frame.index() == 0 || (inStep && frame.index() == expected);
+                    inStep = frame.index() == 0 || (inStep && frame.equals(expected));
                     if (frame.index() == 0 || !inStep) {
                         check = inStep ? new FrameCheck() : FrameCheck.ofFramesAlone();
                     }
                     Optional<Fault> fault = inspect(fetched, check);
                     fault.ifPresent(faults::add);
                     inStep &= fault.isEmpty();
-                    expected = frame.index() + 1;
+                    expected = new FrameKey(frame.path(), frame.index() + 1);
                     onObject.accept(fetched.item().object());
                 }
             }
@@ -152,8 +159,24 @@ public final class XbcloudBackup {
         return faults;
     }
 
-    /** Deletes the files' objects, and with the whole backup its sidecar. Needs no right to read. */
-    public int delete(Collection<String> paths, Job job) {
+    /** Without it, nothing records which files the backup had. */
+    public boolean hasSidecar() {
+        return transfer.find(Md5File.key(name())).isPresent();
+    }
+
+    /**
+     * Deletes the files' objects, and with the whole backup its sidecar. Needs no right to read.
+     *
+     * @param objects a listing of {@code name/}
+     * @return how many frames and locks it deleted
+     */
+    public static int delete(
+            Transfer transfer, String name, List<ObjectInfo> objects, Collection<String> paths, Job job) {
+        FrameListing listed = FrameListing.of(name, objects);
+        FrameListing listing = listed.without(unfinishedBackupsInside(transfer, listed));
+        if (listing.files().isEmpty() && listing.locks().isEmpty()) {
+            return 0;
+        }
         FrameListing chosen = listing.select(paths);
         Set<String> seals = chosen.files().entrySet().stream()
                 .filter(file -> FrameKey.sealsBackup(file.getKey()))
@@ -161,11 +184,12 @@ public final class XbcloudBackup {
                 .collect(Collectors.toSet());
         List<String> keys =
                 chosen.parts().stream().map(part -> part.object().key()).toList();
+        transfer.deleteAll(chosen.locks());
         transfer.deleteAll(seals);
         transfer.deleteAll(keys.stream().filter(key -> !seals.contains(key)).toList());
         if (chosen.files().size() == listing.files().size()) {
             try {
-                transfer.delete(Md5File.key(name()));
+                transfer.delete(Md5File.key(name));
             } catch (Failure failure) {
                 if (!StorageException.caused(failure, StorageException.Kind.DENIED)) {
                     throw failure;
@@ -173,7 +197,35 @@ public final class XbcloudBackup {
                 job.warn(failure.problem());
             }
         }
-        return keys.size();
+        return keys.size() + chosen.locks().size();
+    }
+
+    /**
+     * A backup that another program has just begun in a folder of this one has no lock and no ended file to show it.
+     * But its frames hold a shorter path than their keys do.
+     */
+    private static Set<String> unfinishedBackupsInside(Transfer transfer, FrameListing listing) {
+        Map<String, Part> samples = new HashMap<>();
+        listing.files().forEach((path, parts) -> {
+            if (path.contains("/") && !FrameListing.hasEnd(parts)) {
+                samples.putIfAbsent(path.substring(0, path.lastIndexOf('/')), parts.get(0));
+            }
+        });
+        Set<String> folders = new HashSet<>();
+        try {
+            for (Part part : samples.values()) {
+                String path = part.frame().path();
+                FrameHeader.read(transfer, part.object())
+                        .map(frame -> "/" + frame.path())
+                        .filter(path::endsWith)
+                        .ifPresent(inner -> folders.add(path.substring(0, path.length() - inner.length())));
+            }
+        } catch (Failure failure) {
+            if (!StorageException.caused(failure, StorageException.Kind.DENIED)) {
+                throw failure;
+            }
+        }
+        return folders;
     }
 
     private void requireNone(List<Fault> faults) {
@@ -190,7 +242,14 @@ public final class XbcloudBackup {
     /** Empty without a sidecar. */
     private Map<FrameKey, Md5> digests(FrameListing chosen, List<Fault> faults) {
         String key = Md5File.key(name());
-        Optional<byte[]> sidecar = transfer.getIfPresent(key);
+        Optional<ObjectInfo> found = transfer.find(key);
+        if (found.isPresent()
+                && found.get().size()
+                        > Md5File.mostBytes(listing.parts().stream().map(Part::frame))) {
+            faults.add(fault(key, "is far too large for a list of this backup's objects"));
+            return Map.of();
+        }
+        Optional<byte[]> sidecar = found.flatMap(object -> transfer.getIfPresent(key));
         Map<FrameKey, Md5> digests = sidecar.flatMap(Md5File::parse).orElse(Map.of());
         if (sidecar.isPresent() && digests.isEmpty()) {
             faults.add(fault(key, "is not a list of MD5 digests"));
@@ -229,7 +288,8 @@ public final class XbcloudBackup {
                 .toList();
     }
 
-    private Download<Part> download(FrameListing chosen, Map<FrameKey, Md5> digests) {
+    /** A download holds each object whole, so an unusually large one must first show that it is a frame of that size. */
+    private List<Part> downloadable(FrameListing chosen, List<Fault> faults) {
         List<Part> parts = chosen.parts();
         long archived = parts.stream().filter(part -> part.object().archived()).count();
         if (archived > 0) {
@@ -237,6 +297,23 @@ public final class XbcloudBackup {
                     "Backup %s has %s in an archive tier.".formatted(name(), Units.count(archived, "object")),
                     "Restore them with `aws s3api restore-object`, wait until that is done, and run again.");
         }
+        List<Part> plausible = new ArrayList<>();
+        for (Part part : parts) {
+            long size = part.object().size();
+            if (size <= USUAL_OBJECT_LIMIT
+                    || FrameHeader.read(transfer, part.object())
+                            .filter(frame -> frame.size() == size)
+                            .isPresent()) {
+                plausible.add(part);
+            } else {
+                faults.add(
+                        fault(part.object().key(), "is damaged: its %s are not one frame".formatted(Units.size(size))));
+            }
+        }
+        return plausible;
+    }
+
+    private Download<Part> download(List<Part> parts, Map<FrameKey, Md5> digests) {
         return transfer.download(
                 parts, part -> new Fetch(part.object().key(), part.object().size(), digests.get(part.frame())));
     }

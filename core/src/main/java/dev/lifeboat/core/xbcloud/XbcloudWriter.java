@@ -18,7 +18,10 @@ import dev.lifeboat.core.xbstream.StreamChecker;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -28,6 +31,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Stores an xbstream as Percona's xbcloud does: each frame, byte for byte, as an object. It is used once. */
@@ -37,40 +41,49 @@ public final class XbcloudWriter {
 
     private static final String USE_LIFEBOAT = "Store this stream with `lifeboat put`, which holds any frame.";
 
+    private static final Duration LOCK_CHECK_INTERVAL = Duration.ofSeconds(1);
+
     private final Transfer transfer;
+    private final Job job;
     private final String name;
     private final Consumer<Stored> onObject;
     private final Map<String, Long> nextIndexes = new HashMap<>();
     private final Set<String> endedFiles = new HashSet<>();
     private final Map<FrameKey, ByteBuffer> heldBack = new LinkedHashMap<>();
     private final List<FrameKey> submitted = new ArrayList<>();
-    private final Map<FrameKey, Md5> digests = new ConcurrentHashMap<>();
+    private final Map<FrameKey, Stored> stored = new ConcurrentHashMap<>();
+    private @Nullable NameLock lock;
+    private Instant lockChecked = Instant.EPOCH;
+    private boolean sealing;
 
     /** {@code onObject} hears of each stored object, on any thread. */
-    public XbcloudWriter(Transfer transfer, String name, Consumer<Stored> onObject) {
+    public XbcloudWriter(Transfer transfer, String name, Consumer<Stored> onObject, Job job) {
+        this.job = job;
         this.transfer = transfer;
         this.name = name;
         this.onObject = onObject;
     }
 
-    /** Stores the stream under a name that holds nothing yet. If it fails, it takes back what it can. */
-    public void write(InputStream stream, boolean sidecar, Job job) {
-        boolean staleSidecar = transfer.find(Md5File.key(name)).isPresent();
-        try {
-            storeFrames(stream, job);
-            // One left by an earlier backup of this name would condemn this one. Replacing it needs no right to delete.
-            if (sidecar || staleSidecar) {
-                Map<FrameKey, Md5> inOrder = new LinkedHashMap<>();
-                submitted.forEach(frame -> inOrder.put(frame, Objects.requireNonNull(digests.get(frame))));
-                transfer.put(Md5File.key(name), Md5File.format(inOrder));
-            }
-        } catch (Failure failure) {
-            takeBack(failure, job);
-            throw failure;
-        }
+    /** Worded as Percona's xbcloud words it, since scripts look for that. */
+    public static Failure nameIsTaken(String name) {
+        return Failure.refused(
+                "error: backup named %s already exists!".formatted(name),
+                "Choose another name, or remove it with `xbcloud delete`.");
     }
 
-    private void storeFrames(InputStream stream, Job job) {
+    /** Stores the stream under a name that holds nothing yet. If it fails, it takes back what it can. */
+    public void write(InputStream stream) {
+        try {
+            storeFrames(stream);
+            requireAllStored();
+        } catch (Failure failure) {
+            takeBack(failure);
+            throw failure;
+        }
+        Objects.requireNonNull(lock).release(transfer, job);
+    }
+
+    private void storeFrames(InputStream stream) {
         try (Upload upload = transfer.upload()) {
             StreamChecker checker = new StreamChecker();
             FrameReader frames = new FrameReader(checker.andThen(new Splitter(upload)));
@@ -82,6 +95,9 @@ public final class XbcloudWriter {
             frames.finish();
             checker.finish();
             upload.finish();
+            requireLock();
+            sealing = true;
+            storeSidecar();
             heldBack.forEach((key, frame) -> submit(upload, key, append(upload.buffer(frame.remaining()), frame)));
             upload.finish();
         } catch (IOException e) {
@@ -94,29 +110,92 @@ public final class XbcloudWriter {
     }
 
     private void submit(Upload upload, FrameKey frame, Buffer bytes) {
+        if (lock == null
+                || Duration.between(lockChecked, job.clock().instant()).abs().compareTo(LOCK_CHECK_INTERVAL) > 0) {
+            requireLock();
+        }
         submitted.add(frame);
-        upload.submit(name + "/" + frame, bytes, Tier.DATA, Codec.NONE, stored -> {
-            digests.put(frame, stored.md5());
-            onObject.accept(stored);
+        upload.submit(name + "/" + frame, bytes, Tier.DATA, Codec.NONE, object -> {
+            stored.put(frame, object);
+            onObject.accept(object);
         });
     }
 
-    private void takeBack(Failure cause, Job job) {
-        if (submitted.isEmpty()) {
+    /** Takes the name with the first frame, and after that makes sure that nobody has deleted the backup. */
+    private void requireLock() {
+        if (lock == null) {
+            lock = NameLock.acquire(transfer, name, job);
+        } else if (!lock.isHeld(transfer)) {
+            throw deletedMeanwhile();
+        }
+        lockChecked = job.clock().instant();
+    }
+
+    /** It goes before the last frames, so that no backup is complete without it. It replaces one that was left over. */
+    private void storeSidecar() {
+        Map<FrameKey, Md5> digests = new LinkedHashMap<>();
+        submitted.forEach(frame ->
+                digests.put(frame, Objects.requireNonNull(stored.get(frame)).md5()));
+        heldBack.forEach((frame, bytes) -> {
+            byte[] copy = new byte[bytes.remaining()];
+            bytes.duplicate().get(copy);
+            digests.put(frame, Md5.of(copy));
+        });
+        transfer.put(Md5File.key(name), Md5File.format(digests));
+    }
+
+    /** Programs that know nothing of the lock may have deleted objects, or written their own. */
+    private void requireAllStored() {
+        Map<FrameKey, Long> listed = FrameListing.of(name, transfer.list(name + "/")).parts().stream()
+                .collect(Collectors.toMap(
+                        FrameListing.Part::frame, part -> part.object().size()));
+        boolean same = listed.size() == stored.size()
+                && stored.entrySet().stream()
+                        .allMatch(frame -> Objects.equals(
+                                listed.get(frame.getKey()), frame.getValue().size()));
+        if (!same || transfer.find(Md5File.key(name)).isEmpty()) {
+            throw deletedMeanwhile();
+        }
+        requireLock();
+    }
+
+    private Failure deletedMeanwhile() {
+        return Failure.failed(
+                "Objects of %s were deleted or replaced during the upload.".formatted(name),
+                "Find what else writes to this name or deletes there, and take the backup again.");
+    }
+
+    private void takeBack(Failure cause) {
+        if (lock == null) {
             return;
         }
         if (cause.kind() != Failure.Kind.UNREACHABLE) {
             try {
-                transfer.forCleanUp()
-                        .deleteAll(submitted.stream()
-                                .map(frame -> name + "/" + frame)
-                                .toList());
+                Transfer cleanUp = transfer.forCleanUp();
+                if (lock.isHeld(cleanUp)) {
+                    if (sealing) {
+                        cleanUp.deleteAll(keys(heldBack.keySet()));
+                        cleanUp.delete(Md5File.key(name));
+                    }
+                    cleanUp.deleteAll(keys(submitted));
+                    lock.release(transfer, job);
+                    return;
+                }
+                if (cleanUp.list(name + "/").isEmpty()) {
+                    return;
+                }
+                job.warn(
+                        "The name holds objects that may be another upload's, so they stay. `lifeboat verify` checks them.");
                 return;
             } catch (Failure alsoFailed) {
                 cause.addSuppressed(alsoFailed);
             }
         }
         job.warn("What was uploaded stays, and blocks the name until `xbcloud delete` removes it.");
+    }
+
+    private List<String> keys(Collection<FrameKey> frames) {
+        return frames.stream().map(frame -> name + "/" + frame).toList();
     }
 
     private static Buffer append(Buffer buffer, ByteBuffer bytes) {

@@ -49,7 +49,7 @@ class XbcloudIT {
 
         Result put = xbcloud("PUT", "--storage=s3", "--s3-endpoint", minio.endpoint() + "/", "--s3_bucket=" + bucket)
                 .with("--s3-access-key=" + Minio.ACCESS_KEY, "--s3-secret-key=" + Minio.SECRET_KEY)
-                .with("--parallel=10", "--md5", "--header=X-Amz-Meta-Team: dba", "2026/01T00:00-full")
+                .with("--parallel=10", "--header=X-Amz-Meta-Team: dba", "2026/01T00:00-full")
                 .stdin(stream)
                 .succeed();
         assertThat(put.stdout()).isEmpty();
@@ -114,6 +114,42 @@ class XbcloudIT {
         assertThat(keys(bucket)).isEmpty();
     }
 
+    @Test
+    void anUploadSurvivesARivalAndTheDeletionOfItsParentPrefix() throws Exception {
+        Repo repo = minio.newRepo();
+        Path source = Scratch.folder();
+        Files.write(source.resolve("file"), new byte[100]);
+        byte[] stream = Command.of(Product.MARIADB.program("mbstream"), "-c", "file")
+                .in(source)
+                .succeed()
+                .stdoutBytes();
+        String url = repo.location() + "/wed";
+        int allButTheEnd = stream.length - 1;
+        try (Running put = reaching("put", url).pipeStdin().start()) {
+            put.stdin().write(stream, 0, allButTheEnd);
+            put.stdin().flush();
+            put.until(() -> put.stderr().contains("uploaded chunk"));
+
+            assertThat(reaching("put", url).stdin(stream).run().expectExit(1).stderr())
+                    .contains("already exists");
+            assertThat(reaching("delete", repo.location()).run().expectExit(1).stderr())
+                    .contains("doesn't exists");
+
+            put.stdin().write(stream[allButTheEnd]);
+            put.stdin().close();
+            put.await().expectExit(0);
+        }
+        assertThat(reaching("get", url).succeed().stdoutBytes()).isEqualTo(stream);
+        assertThat(Lifeboat.succeed("verify", repo, "wed").stdout()).contains("intact");
+
+        Lifeboat.command("put", repo, "native").stdin(stream).succeed();
+        assertThat(reaching("get", repo.location() + "/native")
+                        .run()
+                        .expectExit(1)
+                        .stderr())
+                .contains("`lifeboat get -r " + repo.location());
+    }
+
     /** The objects are laid out here, from Percona's description, and not by our writer. */
     @Test
     void lifeboatReadsARealBackupInPerconasLayoutAndNoticesAMissingTail() throws Exception {
@@ -139,7 +175,9 @@ class XbcloudIT {
                         .at("/0/state")
                         .asText())
                 .isEqualTo("complete");
-        Lifeboat.succeed("verify", repo, "old");
+        Result verified = Lifeboat.run("verify", repo, "old").expectExit(3);
+        assertThat(verified.stderr()).contains("no .md5 sidecar");
+        assertThat(verified.stdout()).doesNotContain("intact");
         Path datadir = Scratch.folder().resolve("data");
         Lifeboat.succeed("restore", repo, "old", "--datadir", datadir, "--server-bin", Product.MARIADB.bin());
         try (DatabaseServer restored = DatabaseServer.open(Product.MARIADB, datadir)) {
