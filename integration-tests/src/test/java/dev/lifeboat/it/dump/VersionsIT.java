@@ -98,6 +98,22 @@ class VersionsIT {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource({"MYSQL_5_7", "MYSQL_8_0"})
+    void olderServersNameJsonThatHoldsADecimal(Product product) {
+        try (DatabaseServer source = DatabaseServer.start(product)) {
+            source.execute(
+                    "CREATE DATABASE shop",
+                    "CREATE TABLE shop.plain SELECT JSON_OBJECT('version', 'v1.5', 'n', JSON_ARRAY(1, TRUE)) j",
+                    "CREATE TABLE shop.member SELECT JSON_OBJECT('price', 123456.78) j",
+                    "CREATE TABLE shop.element SELECT JSON_ARRAY(123456.78) j",
+                    "CREATE TABLE shop.day SELECT JSON_ARRAY(DATE '2020-01-02') j");
+
+            assertThat(TestBackup.of(source, "shop").run().omitted())
+                    .containsExactlyInAnyOrder("table shop.member", "table shop.element", "table shop.day");
+        }
+    }
+
     @Test
     void whatMysqlCannotHoldIsRefusedBeforeAnyChange() {
         try (DatabaseServer source = DatabaseServer.start(Product.MARIADB);
