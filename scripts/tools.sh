@@ -73,6 +73,20 @@ go_program() {
     rmdir "$built"
 }
 
+# npm_package NAME@VERSION
+npm_package() {
+    local prefix=$LIFEBOAT_TOOLS/${1%@*}
+    if ! node --version 2>/dev/null | grep -Eq '^v(1[89]|[2-9][0-9])' || ! command -v npm >/dev/null; then
+        conda_packages node nodejs
+        PATH=$LIFEBOAT_TOOLS/node/bin:$PATH
+    fi
+    [ "$(cat "$prefix/.packages" 2>/dev/null)" != "$1" ] || return 0
+    echo "Installing from npm, in $prefix: $1"
+    rm -rf "$prefix"
+    npm install --global --prefix "$prefix" --ignore-scripts --no-audit --no-fund --loglevel=error "$1" >/dev/null
+    echo "$1" >"$prefix/.packages"
+}
+
 need_micromamba() {
     command -v micromamba >/dev/null && return 0
     system_packages 'curl ca-certificates' micromamba
@@ -116,6 +130,7 @@ need_test_servers() {
     need_clickhouse
     conda_packages mysql-8.4 mysql-server=8.4 mysql-client=8.4
     conda_packages minio minio-server minio-client rclone
+    npm_package azurite@3.35.0
     go_program fake-gcs-server github.com/fsouza/fake-gcs-server@v1.56.1
     go_program toxiproxy-server github.com/Shopify/toxiproxy/v2/cmd/server@v2.11.0
 }
@@ -131,6 +146,7 @@ need_other_versions() {
     conda_packages mysql-5.7 mysql=5.7
     conda_packages mysql-8.0 mysql-server=8.0 mysql-client=8.0
     conda_packages mysql-9 mysql-server=9 mysql-client=9
+    conda_packages seaweedfs seaweedfs
     [ "$(uname)" != Linux ] || conda_packages kubernetes kubernetes-server kubernetes-client etcd
 }
 
