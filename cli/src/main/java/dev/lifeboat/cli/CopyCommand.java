@@ -7,7 +7,7 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.operations.Copy;
-import dev.lifeboat.core.repository.RepositorySettings;
+import dev.lifeboat.core.storage.s3.S3Provider;
 import java.io.PrintWriter;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -57,10 +57,11 @@ final class CopyCommand extends Subcommand<Copy.Result> {
         if (all == (name != null)) {
             throw Failure.usage("Say what to copy.", "Give either a backup's name, 'latest' or --all.");
         }
+        Settings target = target();
         return Copy.run(
                 new Copy.Options(
-                        repository.settings(job),
-                        target(job),
+                        repository.sourceFor(target, job),
+                        target.repository(host().environment(), job),
                         name,
                         series.series().orElse(null),
                         !noVerify),
@@ -92,14 +93,13 @@ final class CopyCommand extends Subcommand<Copy.Result> {
         }
     }
 
-    private RepositorySettings target(Job job) {
+    private Settings target() {
         String spelling = Optional.ofNullable(to)
                 .or(() -> profile.settings().get(Setting.COPY_TO).map(saved -> "@" + saved))
                 .orElseThrow(() -> Failure.usage("No target was given.", "Add --to REPO, or copy-to in the profile."));
         return Settings.NONE
-                .with(Setting.S3_ENDPOINT, toEndpoint)
-                .with(Setting.S3_REGION, toRegion)
-                .over(repository.beside(spelling))
-                .repository(host().environment(), job);
+                .with(Setting.textOf(S3Provider.ENDPOINT), toEndpoint)
+                .with(Setting.textOf(S3Provider.REGION), toRegion)
+                .over(repository.beside(spelling));
     }
 }

@@ -33,7 +33,7 @@ final class ImportCommand extends Subcommand<Import.Result> {
     @Parameters(
             paramLabel = "PATH",
             description =
-                    "A file, a folder, s3://BUCKET/KEY, gs://BUCKET/KEY, or - for standard input. It may be compressed, or in a tar or zip archive.")
+                    "A file, a folder, s3://BUCKET/KEY, gs://BUCKET/KEY, az://CONTAINER/KEY, or - for standard input. It may be compressed, or in a tar or zip archive.")
     String path = "";
 
     @Option(

@@ -10,6 +10,10 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Secret;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.storage.Location;
+import dev.lifeboat.core.storage.Provider;
+import dev.lifeboat.core.storage.azure.AzureProvider;
+import dev.lifeboat.core.storage.gcs.GcsProvider;
+import dev.lifeboat.core.storage.s3.S3Provider;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
@@ -23,7 +27,7 @@ final class RepositoryMixin extends SharedOptions {
             paramLabel = "REPO",
             order = 100,
             description =
-                    "A folder, s3://BUCKET/PREFIX, gs://BUCKET/PREFIX, or @NAME from the configuration (or LIFEBOAT_REPO).")
+                    "A folder, s3://BUCKET/PREFIX, gs://BUCKET/PREFIX, az://CONTAINER/PREFIX, or @NAME from the configuration (or LIFEBOAT_REPO).")
     @Nullable
     String repo;
 
@@ -52,17 +56,41 @@ final class RepositoryMixin extends SharedOptions {
     Boolean pathStyle;
 
     @Option(
+            names = "--gcs-endpoint",
+            paramLabel = "URL",
+            order = 603,
+            description = "A regional or private endpoint of Google Cloud Storage.")
+    @Nullable
+    String gcsEndpoint;
+
+    @Option(
+            names = "--azure-account",
+            paramLabel = "NAME",
+            order = 604,
+            description = "The Azure storage account (or AZURE_STORAGE_ACCOUNT).")
+    @Nullable
+    String azureAccount;
+
+    @Option(
+            names = "--azure-endpoint",
+            paramLabel = "URL",
+            order = 605,
+            description = "The account's blob endpoint, if it is not in Azure's public cloud.")
+    @Nullable
+    String azureEndpoint;
+
+    @Option(
             names = "--storage-class",
             paramLabel = "CLASS",
-            order = 603,
-            description = "The storage class of data objects.")
+            order = 606,
+            description = "The storage class or access tier of data objects.")
     @Nullable
     String storageClass;
 
     @Option(
             names = "--sse",
             paramLabel = "KIND",
-            order = 604,
+            order = 607,
             description = "S3's own encryption: AES256, aws:kms or aws:kms:dsse.")
     @Nullable
     String sse;
@@ -70,15 +98,15 @@ final class RepositoryMixin extends SharedOptions {
     @Option(
             names = "--kms-key",
             paramLabel = "KEY",
-            order = 605,
-            description = "The KMS key for the provider's own encryption.")
+            order = 608,
+            description = "The KMS key, or Azure's encryption scope, for the provider's own encryption.")
     @Nullable
     String kmsKey;
 
     @Option(
             names = "--storage-ca",
             paramLabel = "FILE",
-            order = 606,
+            order = 609,
             description = "PEM certificates to trust for the storage.")
     @Nullable
     Path storageCa;
@@ -86,7 +114,7 @@ final class RepositoryMixin extends SharedOptions {
     @Option(
             names = "--proxy",
             paramLabel = "URL",
-            order = 607,
+            order = 610,
             description = "An HTTP proxy for the storage (or HTTPS_PROXY).")
     @Nullable
     String proxy;
@@ -94,7 +122,7 @@ final class RepositoryMixin extends SharedOptions {
     @Option(
             names = "--connect-timeout",
             paramLabel = "TIME",
-            order = 608,
+            order = 611,
             description = "Limit for connecting to the storage. Default: 10s.")
     @Nullable
     Duration connectTimeout;
@@ -102,7 +130,7 @@ final class RepositoryMixin extends SharedOptions {
     @Option(
             names = "--stall-timeout",
             paramLabel = "TIME",
-            order = 609,
+            order = 612,
             description = "Retry a request that moves nothing for this long. Default: 60s.")
     @Nullable
     Duration stallTimeout;
@@ -110,7 +138,7 @@ final class RepositoryMixin extends SharedOptions {
     @Option(
             names = "--retries",
             paramLabel = "N",
-            order = 610,
+            order = 613,
             description = "Further attempts at a failed request. Default: 12.")
     @Nullable
     Integer retries;
@@ -168,9 +196,22 @@ final class RepositoryMixin extends SharedOptions {
                     .with(Setting.KMS_KEY, kmsKey)
                     .over(second);
         }
-        return service(first).equals(service(second))
+        return provider(first).equals(provider(second))
                 ? second
                 : flags().over(at(spelling, first.without(Group.REPOSITORIES)));
+    }
+
+    /** The source of a copy. How to store objects is said for {@code target}, in words that another provider may refuse. */
+    RepositorySettings sourceFor(Settings target, Job job) {
+        Settings source = settings();
+        if (!provider(source).equals(provider(target))) {
+            source = source.with(Setting.STORAGE_CLASS, null)
+                    .with(Setting.SSE, sse == null ? source.get(Setting.SSE).orElse(null) : null)
+                    .with(
+                            Setting.KMS_KEY,
+                            kmsKey == null ? source.get(Setting.KMS_KEY).orElse(null) : null);
+        }
+        return source.repository(environment(), job);
     }
 
     /** For a command that can do without a repository. */
@@ -194,9 +235,12 @@ final class RepositoryMixin extends SharedOptions {
 
     private Settings flags() {
         return Settings.NONE
-                .with(Setting.S3_ENDPOINT, endpoint)
-                .with(Setting.S3_REGION, region)
+                .with(Setting.textOf(S3Provider.ENDPOINT), endpoint)
+                .with(Setting.textOf(S3Provider.REGION), region)
                 .with(Setting.S3_PATH_STYLE, pathStyle)
+                .with(Setting.textOf(GcsProvider.ENDPOINT), gcsEndpoint)
+                .with(Setting.textOf(AzureProvider.ACCOUNT), azureAccount)
+                .with(Setting.textOf(AzureProvider.ENDPOINT), azureEndpoint)
                 .with(Setting.STORAGE_CLASS, storageClass)
                 .with(Setting.SSE, sse)
                 .with(Setting.KMS_KEY, kmsKey)
@@ -221,9 +265,7 @@ final class RepositoryMixin extends SharedOptions {
                 : lower.with(Setting.LOCATION, Location.parse(spelling));
     }
 
-    private static Optional<Location.Service> service(Settings settings) {
-        return settings.get(Setting.LOCATION)
-                .filter(Location.Bucket.class::isInstance)
-                .map(location -> ((Location.Bucket) location).service());
+    private static Optional<Provider> provider(Settings settings) {
+        return settings.get(Setting.LOCATION).flatMap(Location::cloud);
     }
 }

@@ -3,6 +3,7 @@ package dev.lifeboat.cli;
 import dev.lifeboat.cli.output.Json;
 import dev.lifeboat.cli.output.Text;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.storage.Provider;
 import java.io.PrintWriter;
 import java.util.Arrays;
 import java.util.List;
@@ -90,7 +91,9 @@ final class UsageErrors implements CommandLine.IParameterExceptionHandler {
         Set<String> options = command.getCommandSpec().optionsMap().keySet();
         if (options.contains("-r")
                 && words.stream().noneMatch(word -> word.matches("-r.*|--repo(=.*)?"))
-                && words.stream().anyMatch(word -> word.matches("(s3://|gs://|[./]).*"))) {
+                && words.stream()
+                        .anyMatch(word ->
+                                word.matches("[./].*") || Provider.of(word).isPresent())) {
             return "A repository goes after -r. ";
         }
         return options.contains("--database") ? "A schema goes after --database, and a table after --table. " : "";

@@ -32,12 +32,15 @@ final class XbcloudArguments {
         }
     }
 
-    private static final Pattern SWITCH = Pattern.compile("md5|insecure|verbose|help|version|no-defaults");
+    private static final Pattern SWITCH =
+            Pattern.compile("md5|insecure|verbose|help|version|no-defaults|azure-development-storage");
     private static final Pattern WITH_VALUE = Pattern.compile(
             "storage|parallel|cacert|header|timeout|max-retries|max-backoff|(curl|http)-retriable-errors"
                     + "|fifo-(streams|dir|timeout)|defaults-(extra-)?file|s3-(bucket-lookup|api-version)"
+                    + "|azure-(storage-account|container-name|access-key|endpoint|tier-class)"
                     + "|(s3|google)-(bucket|access-key|secret-key|session-token|storage-class|region|endpoint)");
-    private static final Pattern PREFIXED_SWITCH = Pattern.compile("(skip|disable|enable)-(md5|insecure|verbose)");
+    private static final Pattern PREFIXED_SWITCH =
+            Pattern.compile("(skip|disable|enable)-(md5|insecure|verbose|azure-development-storage)");
     private static final Map<String, String> SHORT =
             Map.of("-?", "--help", "-V", "--version", "-v", "--verbose", "-c", "--defaults-file");
 
@@ -69,7 +72,7 @@ final class XbcloudArguments {
     static Failure unsupported(String what) {
         return Failure.usage(
                 "%s is not supported by this xbcloud.".formatted(what),
-                "It has --storage=s3 and --storage=google, over standard input and output. For more, use Percona's.");
+                "It has --storage=s3, google and azure, over standard input and output. For more, use Percona's.");
     }
 
     OptionFiles optionFiles(Map<String, String> environment) {
@@ -140,8 +143,8 @@ final class XbcloudArguments {
         if (set(name, value) || spelled.startsWith("loose-")) {
             return;
         }
-        if (name.startsWith("swift-") || name.startsWith("azure-")) {
-            throw unsupported("%s (--%s)".formatted(name.startsWith("swift-") ? "Swift" : "Azure", name));
+        if (name.startsWith("swift-")) {
+            throw unsupported("Swift (--%s)".formatted(name));
         }
         throw unknown("--" + name.split("\\s", 2)[0]);
     }

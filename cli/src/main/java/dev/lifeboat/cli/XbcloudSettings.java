@@ -7,6 +7,8 @@ import dev.lifeboat.core.operations.Xbcloud;
 import dev.lifeboat.core.storage.Location;
 import dev.lifeboat.core.storage.Network;
 import dev.lifeboat.core.storage.StorageSettings;
+import dev.lifeboat.core.storage.azure.AzureProvider;
+import dev.lifeboat.core.storage.s3.S3Provider;
 import dev.lifeboat.core.transfer.TransferSettings;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -27,6 +29,13 @@ final class XbcloudSettings {
     private static final int DEFAULT_TIMEOUT_SECONDS = 120;
     private static final int DEFAULT_MAX_BACKOFF_MILLIS = 300_000;
     private static final Duration NO_TIMEOUT = Duration.ofDays(20);
+
+    // What --azure-development-storage assumes. Microsoft publishes the account and the key for its emulators.
+    private static final String EMULATOR_ENDPOINT = "http://127.0.0.1:10000";
+    private static final String EMULATOR_CONTAINER = "testcontainer";
+    private static final String EMULATOR_ACCOUNT = "devstoreaccount1";
+    private static final String EMULATOR_KEY =
+            "Eby8vdM02xNOcqFlqUwJPLlmEtlCDXJ1OUzFT50uSRZ6IFsuFq2UVErCz4I6tq/K1SZFPTOtr/KBHBeksoGMGw==";
 
     private final XbcloudArguments arguments;
     private final Map<String, String> environment;
@@ -49,11 +58,7 @@ final class XbcloudSettings {
         Matcher url = URL.matcher(operands.get(0));
         String service = service(
                 url.matches() ? url.group(1) : arguments.value("storage").orElse(""));
-        String bucket = url.matches()
-                ? url.group(2)
-                : arguments
-                        .value(service + "-bucket")
-                        .orElseThrow(() -> Failure.usage("No bucket is given.", "Add --%s-bucket.".formatted(service)));
+        String bucket = url.matches() ? url.group(2) : bucket(service);
         String name = (url.matches() ? url.group(3) : operands.get(0)).replaceFirst("/+$", "");
         return new Xbcloud.Options(storage(service, bucket), transfer(), name, files);
     }
@@ -61,12 +66,21 @@ final class XbcloudSettings {
     private static String service(String given) {
         String service = given.toLowerCase(Locale.ROOT);
         return switch (service) {
-            case "s3", "google" -> service;
+            case "s3", "google", "azure" -> service;
             case "" -> throw XbcloudArguments.unsupported("Swift, the default without --storage,");
             case "swift" -> throw XbcloudArguments.unsupported("Swift");
-            case "azure" -> throw XbcloudArguments.unsupported("Azure");
             default -> throw XbcloudArguments.unsupported("The storage '%s'".formatted(given));
         };
+    }
+
+    private String bucket(String service) {
+        if (service.equals("azure")) {
+            return azure("container-name", "CONTAINER_NAME", EMULATOR_CONTAINER)
+                    .orElseThrow(() -> Failure.usage("No container is given.", "Add --azure-container-name."));
+        }
+        return arguments
+                .value(service + "-bucket")
+                .orElseThrow(() -> Failure.usage("No bucket is given.", "Add --%s-bucket.".formatted(service)));
     }
 
     private void refuseWhatIsMissingHere(Job job) {
@@ -88,18 +102,9 @@ final class XbcloudSettings {
                 .forEach(status -> job.warn("Retrying on HTTP status %s is not supported.".formatted(status)));
     }
 
-    /** Google is reached as Percona reaches it: through its S3 interface, with HMAC keys. */
     private StorageSettings storage(String service, String bucket) {
-        boolean google = service.equals("google");
         int timeout = arguments.number("timeout").orElse(DEFAULT_TIMEOUT_SECONDS);
-        StorageSettings.Builder storage = StorageSettings.builder(new Location.Bucket(Location.Service.S3, bucket, ""))
-                .endpoint(setting(service, "endpoint", "ENDPOINT", true)
-                        .orElse(google ? "https://storage.googleapis.com" : null))
-                .region(setting(service, "region", "DEFAULT_REGION", true).orElse(google ? "us-central-1" : null))
-                .storageClass(setting(service, "storage-class", "STORAGE_CLASS", false)
-                        .orElse(null))
-                .credentials(credentials(service))
-                .pathStyle(google ? null : pathStyle())
+        StorageSettings.Builder storage = (service.equals("azure") ? onAzure(bucket) : onS3(service, bucket))
                 .caFile(arguments
                         .value("cacert")
                         .or(() -> Network.variable(environment, "OS_CACERT", "S3_CA_BUNDLE", "AWS_CA_BUNDLE"))
@@ -116,6 +121,44 @@ final class XbcloudSettings {
             storage.header(header.group(1), header.group(2));
         }
         return storage.build();
+    }
+
+    /** Google is reached as Percona reaches it: through its S3 interface, with HMAC keys. */
+    private StorageSettings.Builder onS3(String service, String bucket) {
+        boolean google = service.equals("google");
+        return StorageSettings.builder(new Location.Bucket(S3Provider.INSTANCE, bucket, ""))
+                .endpoint(setting(service, "endpoint", "ENDPOINT", true)
+                        .orElse(google ? "https://storage.googleapis.com" : null))
+                .region(setting(service, "region", "DEFAULT_REGION", true).orElse(google ? "us-central-1" : null))
+                .storageClass(setting(service, "storage-class", "STORAGE_CLASS", false)
+                        .orElse(null))
+                .credentials(credentials(service))
+                .pathStyle(google ? null : pathStyle());
+    }
+
+    /** Without a key, the credentials are found as for an {@code az://} repository. */
+    private StorageSettings.Builder onAzure(String container) {
+        Optional<String> account = azure("storage-account", "STORAGE_ACCOUNT", EMULATOR_ACCOUNT);
+        Optional<String> endpoint = azure("endpoint", "ENDPOINT", EMULATOR_ENDPOINT)
+                .map(url -> usesEmulator() ? url.replaceFirst("/+$", "") + "/" + account.orElseThrow() : url);
+        return StorageSettings.builder(new Location.Bucket(AzureProvider.INSTANCE, container, ""))
+                .endpoint(endpoint.orElse(null))
+                .option(AzureProvider.ACCOUNT, account.orElse(null))
+                .option(
+                        AzureProvider.KEY,
+                        azure("access-key", "ACCESS_KEY", EMULATOR_KEY).orElse(null))
+                .storageClass(azure("tier-class", "STORAGE_CLASS", null).orElse(null));
+    }
+
+    private Optional<String> azure(String option, String variable, @Nullable String inEmulator) {
+        return arguments
+                .value("azure-" + option)
+                .or(() -> Network.variable(environment, "AZURE_" + variable))
+                .or(() -> Optional.ofNullable(usesEmulator() ? inEmulator : null));
+    }
+
+    private boolean usesEmulator() {
+        return arguments.isOn("azure-development-storage");
     }
 
     private StorageSettings.@Nullable Credentials credentials(String service) {

@@ -8,6 +8,7 @@ import dev.lifeboat.core.job.Secret;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.server.ServerSettings;
+import dev.lifeboat.core.storage.s3.S3Provider;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -174,7 +175,8 @@ class SharedOptionsTest {
     @Test
     void secondRepositorySharesSettingsOnlyWithinOneKindOfService() {
         RepositoryMixin repository = probe("--profile", "nightly").repository;
-        assertThat(repository.beside("s3://second").get(Setting.S3_ENDPOINT)).contains("http://primary.invalid");
+        assertThat(repository.beside("s3://second").get(Setting.textOf(S3Provider.ENDPOINT)))
+                .contains("http://primary.invalid");
         assertThat(repository.beside("gs://second").get(Setting.STORAGE_CLASS)).isEmpty();
     }
 

@@ -94,7 +94,7 @@ class XbcloudSettingsTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             put b                                      | Swift, the default without --storage, is not supported
-            put --storage=azure b                      | Azure is not supported
+            put --storage=azure b                      | No container is given
             put --swift-key=hunter2 s3://a/b           | Swift (--swift-key) is not supported
             put --fifo-streams=4 s3://a/b              | FIFO streaming
             put --s3-api-version=2 s3://a/b            | version 4

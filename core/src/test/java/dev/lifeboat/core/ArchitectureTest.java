@@ -65,10 +65,10 @@ class ArchitectureTest {
     void cloudSdksStayBehindTheStorageInterface() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages("..storage.s3..", "..storage.gcs..")
+                .resideOutsideOfPackages("..storage.s3..", "..storage.gcs..", "..storage.azure..")
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage("software.amazon..", "com.google.cloud..")
+                .resideInAnyPackage("software.amazon..", "com.google.cloud..", "com.azure..")
                 .check(CORE);
     }
 }

@@ -1,6 +1,8 @@
 package dev.lifeboat.core.config;
 
+import dev.lifeboat.core.storage.Provider;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -8,14 +10,7 @@ import java.util.Optional;
 /** The environment's precedence over the file. */
 public final class Environment {
     /** The storage clients read these variables themselves, so the file's value only has to make way. */
-    private static final Map<Setting<?>, List<String>> READ_ELSEWHERE = Map.of(
-            Setting.S3_ENDPOINT, List.of("AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3"),
-            Setting.S3_REGION, List.of("AWS_REGION", "AWS_DEFAULT_REGION"),
-            Setting.S3_ACCESS_KEY, List.of("AWS_ACCESS_KEY_ID"),
-            Setting.S3_SECRET_KEY, List.of("AWS_ACCESS_KEY_ID"),
-            Setting.GCS_ENDPOINT, List.of("STORAGE_EMULATOR_HOST"),
-            Setting.STORAGE_CA, List.of("AWS_CA_BUNDLE"),
-            Setting.PROXY, List.of("HTTPS_PROXY", "https_proxy"));
+    private static final Map<Setting<?>, List<String>> READ_ELSEWHERE = readElsewhere();
 
     private Environment() {}
 
@@ -41,5 +36,15 @@ public final class Environment {
     /** An empty variable counts as unset. */
     public static Optional<String> variable(Map<String, String> environment, String name) {
         return Optional.ofNullable(environment.get(name)).filter(value -> !value.isEmpty());
+    }
+
+    private static Map<Setting<?>, List<String>> readElsewhere() {
+        Map<Setting<?>, List<String>> variables = new HashMap<>();
+        variables.put(Setting.STORAGE_CA, List.of("AWS_CA_BUNDLE"));
+        variables.put(Setting.PROXY, List.of("HTTPS_PROXY", "https_proxy"));
+        for (Provider provider : Provider.all()) {
+            provider.options().forEach(option -> variables.put(Setting.of(option), option.overriddenBy()));
+        }
+        return variables;
     }
 }

@@ -11,13 +11,17 @@ import dev.lifeboat.core.repository.Compression;
 import dev.lifeboat.core.repository.Recipient;
 import dev.lifeboat.core.server.Tls;
 import dev.lifeboat.core.storage.Location;
+import dev.lifeboat.core.storage.Provider;
+import dev.lifeboat.core.storage.ProviderOption;
 import dev.lifeboat.core.storage.StorageSettings;
 import dev.lifeboat.core.transfer.TransferSettings;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -49,15 +53,7 @@ public final class Setting<T> {
     public static final Setting<String> LOGIN_PATH = text(SERVERS, "login-path");
 
     public static final Setting<Location> LOCATION = define(REPOSITORIES, "location", Setting::location);
-    public static final Setting<String> S3_ENDPOINT =
-            checked(REPOSITORIES, "s3-endpoint", StorageSettings::parseEndpoint);
-    public static final Setting<String> S3_REGION = text(REPOSITORIES, "s3-region");
     public static final Setting<Boolean> S3_PATH_STYLE = flag(REPOSITORIES, "s3-path-style");
-    public static final Setting<String> S3_ACCESS_KEY = text(REPOSITORIES, "s3-access-key");
-    public static final Setting<SecretSource> S3_SECRET_KEY =
-            define(REPOSITORIES, "s3-secret-key", Secrets::readIndirect);
-    public static final Setting<String> GCS_ENDPOINT =
-            checked(REPOSITORIES, "gcs-endpoint", StorageSettings::parseEndpoint);
     public static final Setting<String> STORAGE_CLASS = text(REPOSITORIES, "storage-class");
     public static final Setting<String> SSE = text(REPOSITORIES, "sse");
     public static final Setting<String> KMS_KEY = text(REPOSITORIES, "kms-key");
@@ -65,6 +61,13 @@ public final class Setting<T> {
     public static final Setting<SecretSource> PROXY = url(REPOSITORIES, "proxy");
     public static final Setting<Duration> CONNECT_TIMEOUT = duration(REPOSITORIES, "connect-timeout");
     public static final Setting<Duration> STALL_TIMEOUT = duration(REPOSITORIES, "stall-timeout");
+
+    private static final Map<ProviderOption, Setting<String>> PROVIDER_TEXTS = new HashMap<>();
+    private static final Map<ProviderOption, Setting<SecretSource>> PROVIDER_SECRETS = new HashMap<>();
+
+    static {
+        Provider.all().forEach(provider -> provider.options().forEach(Setting::defineFor));
+    }
 
     public static final Setting<String> SERVER = text(PROFILES, "server");
     public static final Setting<String> REPOSITORY = text(PROFILES, "repository");
@@ -120,6 +123,19 @@ public final class Setting<T> {
         this.reader = reader;
     }
 
+    /** The setting of a provider's option that is not a secret. */
+    public static Setting<String> textOf(ProviderOption option) {
+        return Objects.requireNonNull(PROVIDER_TEXTS.get(option));
+    }
+
+    public static Setting<SecretSource> secretOf(ProviderOption option) {
+        return Objects.requireNonNull(PROVIDER_SECRETS.get(option));
+    }
+
+    public static Setting<?> of(ProviderOption option) {
+        return option.type() == ProviderOption.Type.SECRET ? secretOf(option) : textOf(option);
+    }
+
     public String key() {
         return key;
     }
@@ -156,6 +172,15 @@ public final class Setting<T> {
         Setting<T> setting = new Setting<>(group, key, reader);
         ALL.add(setting);
         return setting;
+    }
+
+    private static void defineFor(ProviderOption option) {
+        String key = option.key();
+        switch (option.type()) {
+            case ENDPOINT -> PROVIDER_TEXTS.put(option, checked(REPOSITORIES, key, StorageSettings::parseEndpoint));
+            case TEXT -> PROVIDER_TEXTS.put(option, text(REPOSITORIES, key));
+            case SECRET -> PROVIDER_SECRETS.put(option, define(REPOSITORIES, key, Secrets::readIndirect));
+        }
     }
 
     private static Setting<String> text(Group group, String key) {

@@ -9,6 +9,8 @@ import dev.lifeboat.core.repository.Identity;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.core.storage.Location;
+import dev.lifeboat.core.storage.Provider;
+import dev.lifeboat.core.storage.ProviderOption;
 import dev.lifeboat.core.storage.StorageSettings;
 import dev.lifeboat.core.transfer.TransferSettings;
 import java.util.HashMap;
@@ -107,16 +109,13 @@ public final class Settings {
     /** Fetches the secrets that the storage needs. */
     public StorageSettings storage(Map<String, String> environment, Job job) {
         Location location = get(Setting.LOCATION)
-                .orElseThrow(
-                        () -> Failure.usage(
-                                "No repository was given.",
-                                "Name a folder, s3://BUCKET/PREFIX or gs://BUCKET/PREFIX with -r or LIFEBOAT_REPO, or use a --profile that has one."));
-        boolean s3 = location instanceof Location.Bucket bucket && bucket.service() == Location.Service.S3;
-        return StorageSettings.builder(location)
-                .endpoint(get(s3 ? Setting.S3_ENDPOINT : Setting.GCS_ENDPOINT).orElse(null))
-                .credentials(s3 ? s3Credentials(environment, job) : null)
-                .region(get(Setting.S3_REGION).orElse(null))
-                .pathStyle(get(Setting.S3_PATH_STYLE).orElse(null))
+                .orElseThrow(() -> Failure.usage(
+                        "No repository was given.",
+                        "Name a folder or one of %s with -r or LIFEBOAT_REPO, or use a --profile that has one."
+                                .formatted(Provider.spellings())));
+        StorageSettings.Builder storage = StorageSettings.builder(location);
+        location.cloud().ifPresent(provider -> configure(storage, provider, environment, job));
+        return storage.pathStyle(get(Setting.S3_PATH_STYLE).orElse(null))
                 .storageClass(get(Setting.STORAGE_CLASS).orElse(null))
                 .sse(get(Setting.SSE).orElse(null))
                 .kmsKey(get(Setting.KMS_KEY).orElse(null))
@@ -148,19 +147,18 @@ public final class Settings {
         return values.toString();
     }
 
-    private StorageSettings.@Nullable Credentials s3Credentials(Map<String, String> environment, Job job) {
-        Optional<String> accessKey = get(Setting.S3_ACCESS_KEY);
-        Optional<Secret> secretKey = secret(Setting.S3_SECRET_KEY, environment, job)
-                .or(() -> accessKey
-                        .flatMap(id -> Environment.variable(environment, "AWS_SECRET_ACCESS_KEY"))
-                        .map(Secret::new));
-        if (accessKey.isPresent() != secretKey.isPresent()) {
-            throw Failure.usage(
-                    "The repository has only one half of its S3 key.",
-                    "Give it s3-access-key and one of s3-secret-key-env, -file and -command (or set AWS_SECRET_ACCESS_KEY), or neither.");
+    private void configure(
+            StorageSettings.Builder storage, Provider provider, Map<String, String> environment, Job job) {
+        Map<ProviderOption, String> values = new HashMap<>();
+        for (ProviderOption option : provider.options()) {
+            switch (option.type()) {
+                case ENDPOINT -> storage.endpoint(get(Setting.textOf(option)).orElse(null));
+                case TEXT -> get(Setting.textOf(option)).ifPresent(text -> values.put(option, text));
+                case SECRET ->
+                    secret(Setting.secretOf(option), environment, job)
+                            .ifPresent(secret -> values.put(option, secret.reveal()));
+            }
         }
-        return accessKey
-                .map(id -> new StorageSettings.Credentials(id, secretKey.orElseThrow(), null))
-                .orElse(null);
+        provider.configure(storage, values, environment);
     }
 }

@@ -89,7 +89,7 @@ public final class Input implements AutoCloseable {
         String key = bucket.prefix();
         int nameStart = key.lastIndexOf('/') + 1;
         Transfer transfer =
-                Transfer.open(storage.at(new Location.Bucket(bucket.service(), bucket.name(), "")), settings, job);
+                Transfer.open(storage.at(new Location.Bucket(bucket.provider(), bucket.name(), "")), settings, job);
         try {
             Folder parent = new RemoteFolder(transfer, key.substring(0, nameStart));
             Input input = parent.find(key.substring(nameStart))

@@ -147,7 +147,9 @@ public final class Copy {
                 return false;
             }
         }
-        return one.location().equals(other.location()) && Objects.equals(one.endpoint(), other.endpoint());
+        return one.location().equals(other.location())
+                && Objects.equals(one.endpoint(), other.endpoint())
+                && one.options().equals(other.options());
     }
 
     private static RepositorySettings withHalfTheMemory(RepositorySettings settings) {

@@ -15,11 +15,13 @@ import java.util.stream.Stream;
 public record HttpProxy(String host, int port, String user, Secret password) {
     private static final Pattern LOOPBACK = Pattern.compile("localhost|127(\\.\\d+){3}|\\[::1]");
 
-    /** The proxy of the settings, or else the one that {@code https_proxy} and its relatives name for this target. */
+    /** The proxy of the settings, or else the environment's. */
     public static Optional<HttpProxy> choose(StorageSettings settings, URI target, Map<String, String> environment) {
-        if (settings.proxy() != null) {
-            return Optional.of(parse(settings.proxy().reveal()));
-        }
+        return settings.proxy() != null ? Optional.of(parse(settings.proxy().reveal())) : choose(target, environment);
+    }
+
+    /** The proxy that {@code https_proxy} and its relatives name for this target. */
+    public static Optional<HttpProxy> choose(URI target, Map<String, String> environment) {
         String host = target.getHost().toLowerCase(Locale.ROOT);
         String exceptions =
                 Network.variable(environment, "no_proxy", "NO_PROXY").orElse("");
@@ -27,7 +29,7 @@ public record HttpProxy(String host, int port, String user, Secret password) {
                 || Stream.of(exceptions.split(",")).anyMatch(entry -> covers(entry, host))) {
             return Optional.empty();
         }
-        String name = target.getScheme() + "_proxy";
+        String name = target.getScheme().toLowerCase(Locale.ROOT) + "_proxy";
         return Network.variable(environment, name, name.toUpperCase(Locale.ROOT))
                 .map(HttpProxy::parse);
     }

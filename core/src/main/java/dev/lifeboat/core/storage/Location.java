@@ -4,14 +4,15 @@ import dev.lifeboat.core.job.Failure;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Where objects live: a folder, or a prefix in a bucket. {@code toString} gives the spelling that {@link #parse} reads. */
 public sealed interface Location {
-    /** Reads a folder, {@code s3://bucket/prefix} or {@code gs://bucket/prefix}. Trailing slashes mean nothing. */
+    /** Reads a folder, or a {@link Provider}'s URL such as {@code s3://bucket/prefix}. Trailing slashes mean nothing. */
     static Location parse(String text) {
-        String remedy = "Give a folder, s3://BUCKET/PREFIX or gs://BUCKET/PREFIX.";
+        String remedy = "Give a folder or one of " + Provider.spellings() + ".";
         if (text.isBlank()) {
             throw Failure.usage("The repository location is empty.", remedy);
         }
@@ -33,22 +34,20 @@ public sealed interface Location {
         if (url.group(2).isEmpty()) {
             throw Failure.usage("The location needs two slashes after '%s:'.".formatted(scheme), remedy);
         }
-        return switch (scheme) {
-            case "s3" -> new Bucket(Service.S3, url.group(3), url.group(4));
-            case "gs" -> new Bucket(Service.GCS, url.group(3), url.group(4));
-            default ->
-                throw Failure.usage("Locations that start with %s:// are not supported.".formatted(scheme), remedy);
-        };
+        Provider provider = Provider.of(text)
+                .orElseThrow(() ->
+                        Failure.usage("Locations that start with %s:// are not supported.".formatted(scheme), remedy));
+        return new Bucket(provider, url.group(3), url.group(4));
+    }
+
+    /** Empty for a folder. */
+    default Optional<Provider> cloud() {
+        return this instanceof Bucket bucket ? Optional.of(bucket.provider()) : Optional.empty();
     }
 
     /** The full name of a key, for messages. */
     default String describe(String key) {
         return key.isEmpty() ? toString() : this + "/" + key;
-    }
-
-    enum Service {
-        S3,
-        GCS
     }
 
     record Folder(Path path) implements Location {
@@ -63,13 +62,13 @@ public sealed interface Location {
     }
 
     /** {@code prefix} is empty or a key, with no slash at either end. */
-    record Bucket(Service service, String name, String prefix) implements Location {
+    record Bucket(Provider provider, String name, String prefix) implements Location {
         public Bucket {
             if (!name.matches("[A-Za-z0-9][A-Za-z0-9._-]{0,254}")) {
                 // The name is not echoed: people put user:password@ there.
                 throw Failure.usage(
-                        "The location has no valid bucket name.",
-                        "A bucket's name is letters, digits, '.', '_' and '-'. An endpoint has an option of its own.");
+                        "The location has no valid %s name.".formatted(provider.bucketNoun()),
+                        "The name is letters, digits, '.', '_' and '-'. An endpoint has an option of its own.");
             }
             if (!prefix.isEmpty() && !Keys.isValid(prefix)) {
                 throw Failure.usage(
@@ -90,7 +89,7 @@ public sealed interface Location {
 
         @Override
         public String toString() {
-            return (service == Service.S3 ? "s3://" : "gs://") + name + (prefix.isEmpty() ? "" : "/" + prefix);
+            return provider.scheme() + "://" + name + (prefix.isEmpty() ? "" : "/" + prefix);
         }
     }
 }

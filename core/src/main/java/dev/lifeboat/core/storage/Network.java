@@ -5,7 +5,9 @@ import dev.lifeboat.core.job.IoErrors;
 import dev.lifeboat.core.storage.StorageException.Kind;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InterruptedIOException;
 import java.net.Socket;
+import java.net.SocketException;
 import java.net.UnknownHostException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,6 +28,8 @@ import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509ExtendedTrustManager;
+import org.apache.hc.core5.http.ConnectionClosedException;
+import org.apache.hc.core5.http.NoHttpResponseException;
 import org.jspecify.annotations.Nullable;
 
 /** What the cloud stores share: whom to trust, and what a failed request means. */
@@ -106,11 +110,37 @@ public final class Network {
     }
 
     public static StorageException noBucket(Location.Bucket bucket, Throwable error) {
+        String noun = bucket.provider().bucketNoun();
         return new StorageException(
                 Kind.NO_BUCKET,
-                "the bucket %s does not exist".formatted(bucket.name()),
-                "Create the bucket, or correct its name or the endpoint.",
+                "the %s %s does not exist".formatted(noun, bucket.name()),
+                "Create the %s, or correct its name or the endpoint.".formatted(noun),
                 error);
+    }
+
+    public static StorageException archived(Location.Bucket bucket, Throwable error) {
+        return new StorageException(
+                Kind.ARCHIVED, "it is in an archive tier", bucket.provider().archiveRemedy(), error);
+    }
+
+    /** Whether the network, rather than a file or an answer, is behind an error of a token request. */
+    public static boolean isNetworkFault(Throwable error) {
+        return causes(error)
+                .anyMatch(link -> link instanceof SocketException
+                        || link instanceof InterruptedIOException
+                        || link instanceof UnknownHostException
+                        || link instanceof NoHttpResponseException
+                        || link instanceof ConnectionClosedException);
+    }
+
+    /** The error and all that lies behind it. */
+    public static Stream<Throwable> causes(Throwable error) {
+        return Stream.iterate(error, Objects::nonNull, Throwable::getCause);
+    }
+
+    /** The first error of a type among the {@link #causes}. */
+    public static <T> Optional<T> cause(Throwable error, Class<T> type) {
+        return causes(error).filter(type::isInstance).map(type::cast).findFirst();
     }
 
     /** The first of the variables that is set and not empty. */

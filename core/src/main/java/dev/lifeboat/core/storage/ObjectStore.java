@@ -13,7 +13,10 @@ public interface ObjectStore extends AutoCloseable {
     /** The most keys that {@link #deleteAll} takes at once. */
     int DELETE_BATCH = 1000;
 
-    /** Stores the whole object or nothing, in place of any that has the key. Bytes that miss the digest are refused. */
+    /**
+     * Stores the whole object or nothing, in place of any that has the key. Bytes that miss the digest are refused. An
+     * object that already holds these very bytes may be left as it is, with its time.
+     */
     void put(String key, Payload bytes, Md5 digest, Tier tier) throws StorageException;
 
     /** Stores a metadata object, or fails with {@code EXISTS}. Of several callers that race, one wins. */

@@ -4,6 +4,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.function.Supplier;
 
 /** Bytes in memory that can be read any number of times. */
 public interface Payload {
@@ -20,15 +21,19 @@ public interface Payload {
 
     /** Wraps the array without copying it. */
     static Payload of(byte[] bytes) {
+        return of(bytes.length, () -> new ByteArrayInputStream(bytes));
+    }
+
+    static Payload of(long size, Supplier<InputStream> content) {
         return new Payload() {
             @Override
             public long size() {
-                return bytes.length;
+                return size;
             }
 
             @Override
             public InputStream open() {
-                return new ByteArrayInputStream(bytes);
+                return content.get();
             }
         };
     }

@@ -2,6 +2,7 @@ package dev.lifeboat.core.storage;
 
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Secret;
+import dev.lifeboat.core.storage.local.LocalStore;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
@@ -10,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,11 +21,12 @@ import org.jspecify.annotations.Nullable;
  * @param pathStyle whether the bucket goes in the path; null for "when there is an endpoint"
  * @param storageClass applies to data objects only
  * @param sse S3's server-side encryption: {@code AES256}, {@code aws:kms} or {@code aws:kms:dsse}
- * @param kmsKey the key for server-side encryption, in AWS KMS or Cloud KMS
+ * @param kmsKey the key for server-side encryption, in AWS KMS or Cloud KMS, or Azure's encryption scope
  * @param caFile PEM certificates to trust in place of the runtime's
  * @param insecure whether to accept any certificate
  * @param proxy an HTTP proxy's URL, which may hold a password
- * @param headers added to S3 requests that put or get an object; they may hold a key
+ * @param headers added to S3 and Azure requests that put or get an object; they may hold a key
+ * @param options the values of those {@link Provider#options} that have no component here
  * @param stallTimeout how long an attempt may move no byte before it is given up
  */
 public record StorageSettings(
@@ -39,6 +42,7 @@ public record StorageSettings(
         boolean insecure,
         @Nullable Secret proxy,
         Map<String, Secret> headers,
+        Map<ProviderOption, Secret> options,
         Duration connectTimeout,
         Duration stallTimeout) {
 
@@ -49,6 +53,7 @@ public record StorageSettings(
 
     public StorageSettings {
         headers = Map.copyOf(headers);
+        options = Map.copyOf(options);
         if (sse != null && !SSE_MODES.contains(sse)) {
             throw Failure.usage(
                     "'%s' is not a kind of server-side encryption.".formatted(sse),
@@ -78,7 +83,7 @@ public record StorageSettings(
     public StorageSettings at(Location other) {
         return new StorageSettings(
                 other,
-                isGcs(other) == isGcs(location) ? endpoint : null,
+                other.cloud().equals(location.cloud()) ? endpoint : null,
                 region,
                 credentials,
                 pathStyle,
@@ -89,6 +94,7 @@ public record StorageSettings(
                 insecure,
                 proxy,
                 headers,
+                options,
                 connectTimeout,
                 stallTimeout);
     }
@@ -99,6 +105,7 @@ public record StorageSettings(
             URI uri = new URI((text.contains("://") ? text : "https://" + text).replaceAll("/+$", ""));
             if (uri.getHost() != null
                     && uri.getUserInfo() == null
+                    && uri.getRawQuery() == null
                     && uri.getPort() <= 65_535
                     && List.of("http", "https").contains(uri.getScheme())) {
                 return uri;
@@ -108,17 +115,25 @@ public record StorageSettings(
         }
         throw Failure.usage(
                 "The storage endpoint is not a valid URL.",
-                "Write it like https://HOST:PORT, with no user or password.");
+                "Write it like https://HOST:PORT, with no user, password or token.");
     }
 
-    private static boolean isGcs(Location location) {
-        return location instanceof Location.Bucket bucket && bucket.service() == Location.Service.GCS;
+    public Optional<String> option(ProviderOption option) {
+        return Optional.ofNullable(options.get(option)).map(Secret::reveal);
+    }
+
+    /** The bare store, with no retries. Only its own provider's SDK is loaded. */
+    public ObjectStore open(Map<String, String> environment) {
+        return location instanceof Location.Bucket bucket
+                ? bucket.provider().open(bucket, this, environment)
+                : new LocalStore((Location.Folder) location);
     }
 
     /** Every setter takes null for "not given". */
     public static final class Builder {
         private final Location location;
         private final Map<String, Secret> headers = new HashMap<>();
+        private final Map<ProviderOption, Secret> options = new HashMap<>();
         private @Nullable URI endpoint;
         private @Nullable String region;
         private @Nullable Credentials credentials;
@@ -195,6 +210,11 @@ public record StorageSettings(
             return this;
         }
 
+        public Builder option(ProviderOption option, @Nullable String value) {
+            options.compute(option, (key, old) -> value == null ? null : new Secret(value));
+            return this;
+        }
+
         public Builder connectTimeout(@Nullable Duration timeout) {
             connectTimeout = timeout;
             return this;
@@ -219,6 +239,7 @@ public record StorageSettings(
                     insecure,
                     proxy,
                     headers,
+                    options,
                     Objects.requireNonNullElse(connectTimeout, Duration.ofSeconds(10)),
                     Objects.requireNonNullElse(stallTimeout, Duration.ofSeconds(60)));
         }

@@ -13,9 +13,6 @@ import dev.lifeboat.core.storage.StorageException;
 import dev.lifeboat.core.storage.StorageException.Kind;
 import dev.lifeboat.core.storage.StorageSettings;
 import dev.lifeboat.core.storage.Tier;
-import dev.lifeboat.core.storage.gcs.GcsStore;
-import dev.lifeboat.core.storage.local.LocalStore;
-import dev.lifeboat.core.storage.s3.S3Store;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -62,13 +59,7 @@ public final class Transfer implements AutoCloseable {
 
     /** The bare store, with no retries. A provider's SDK is loaded only when its branch runs. */
     public static ObjectStore openStore(StorageSettings storage) {
-        if (storage.location() instanceof Location.Bucket bucket) {
-            return switch (bucket.service()) {
-                case S3 -> S3Store.open(bucket, storage, System.getenv());
-                case GCS -> GcsStore.open(bucket, storage, System.getenv());
-            };
-        }
-        return new LocalStore((Location.Folder) storage.location());
+        return storage.open(System.getenv());
     }
 
     /** A view that answers to another job, such as {@link Job#uncancellable()}. Close only the original. */

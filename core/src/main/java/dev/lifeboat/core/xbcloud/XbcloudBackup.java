@@ -5,6 +5,7 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.storage.Md5;
 import dev.lifeboat.core.storage.ObjectInfo;
+import dev.lifeboat.core.storage.Provider;
 import dev.lifeboat.core.storage.StorageException;
 import dev.lifeboat.core.transfer.Download;
 import dev.lifeboat.core.transfer.Fetch;
@@ -295,7 +296,7 @@ public final class XbcloudBackup {
         if (archived > 0) {
             throw Failure.refused(
                     "Backup %s has %s in an archive tier.".formatted(name(), Units.count(archived, "object")),
-                    "Restore them with `aws s3api restore-object`, wait until that is done, and run again.");
+                    transfer.location().cloud().map(Provider::archiveRemedy).orElse(REMEDY));
         }
         List<Part> plausible = new ArrayList<>();
         for (Part part : parts) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.lifeboat.core.job.Secret;
 import dev.lifeboat.core.server.Tls;
 import dev.lifeboat.core.storage.Location;
+import dev.lifeboat.core.storage.s3.S3Provider;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -84,7 +85,9 @@ class ConfigEditorTest {
                         "offsite",
                         Settings.NONE
                                 .with(Setting.LOCATION, Location.parse("s3://bucket/db"))
-                                .with(Setting.S3_SECRET_KEY, new SecretSource.Given(new Secret("hunter2"))));
+                                .with(
+                                        Setting.secretOf(S3Provider.SECRET_KEY),
+                                        new SecretSource.Given(new Secret("hunter2"))));
         assertThat(nested).hasContent("[repositories.offsite]\nlocation = \"s3://bucket/db\"");
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(nested)))
                 .isEqualTo("rw-------");

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Secret;
+import dev.lifeboat.core.storage.gcs.GcsProvider;
 import java.net.URI;
 import java.net.UnknownHostException;
 import java.util.List;
@@ -17,7 +18,7 @@ class SettingsTest {
     @Test
     void locationsIgnoreTrailingSlashes() {
         assertThat(Location.parse("S3://bucket/a/b//")).hasToString("s3://bucket/a/b");
-        assertThat(Location.parse("gs://bucket/")).isEqualTo(new Location.Bucket(Location.Service.GCS, "bucket", ""));
+        assertThat(Location.parse("gs://bucket/")).isEqualTo(new Location.Bucket(GcsProvider.INSTANCE, "bucket", ""));
         assertThat(Location.parse("/var/back:ups/")).hasToString("/var/back:ups");
     }
 

@@ -14,11 +14,15 @@ import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.core.storage.Location;
+import dev.lifeboat.core.storage.Provider;
+import dev.lifeboat.core.storage.ProviderOption;
+import dev.lifeboat.core.storage.s3.S3Provider;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A repository or a server of the configuration file. The methods that take a job belong off the UI thread. */
 public record Connection(Group group, String name, Settings settings, Path file, Map<String, String> environment) {
@@ -45,8 +49,8 @@ public record Connection(Group group, String name, Settings settings, Path file,
     }
 
     public RepositorySettings repository(Job job) {
-        if (settings.get(Setting.S3_ACCESS_KEY).isPresent()
-                && secret().isEmpty()
+        if (settings.get(Setting.textOf(S3Provider.ACCESS_KEY)).isPresent()
+                && settings.get(Setting.secretOf(S3Provider.SECRET_KEY)).isEmpty()
                 && Environment.variable(environment, "AWS_SECRET_ACCESS_KEY").isEmpty()) {
             throw Failure.usage(
                     "The secret key of %s is needed: a typed one is never saved.".formatted(name),
@@ -66,7 +70,7 @@ public record Connection(Group group, String name, Settings settings, Path file,
         for (Connection connection : connections) {
             boolean server = connection.group == Group.SERVERS;
             words.addAll(server ? List.of("--server", connection.name) : List.of("-r", "@" + connection.name));
-            if (server && connection.hasTypedSecret()) {
+            if (server && !connection.typedSecrets().equals(Settings.NONE)) {
                 words.add("-p");
             }
             connection
@@ -90,12 +94,32 @@ public record Connection(Group group, String name, Settings settings, Path file,
         return group == Group.SERVERS ? "server" : "repository";
     }
 
-    Optional<SecretSource> secret() {
-        return settings.get(secretSetting());
+    Optional<SecretSource> password() {
+        return settings.get(Setting.PASSWORD);
     }
 
-    Connection withSecret(SecretSource secret) {
-        return with(settings.with(secretSetting(), secret));
+    Connection withPassword(SecretSource password) {
+        return with(settings.with(Setting.PASSWORD, password));
+    }
+
+    /** The secrets that were typed, and so are in no file. */
+    Settings typedSecrets() {
+        Stream<Setting<SecretSource>> secrets = group == Group.SERVERS
+                ? Stream.of(Setting.PASSWORD)
+                : Provider.all().stream()
+                        .flatMap(provider -> provider.options().stream())
+                        .filter(option -> option.type() == ProviderOption.Type.SECRET)
+                        .map(Setting::secretOf);
+        return secrets.map(setting -> Settings.NONE.with(
+                        setting,
+                        settings.get(setting)
+                                .filter(SecretSource.Given.class::isInstance)
+                                .orElse(null)))
+                .reduce(Settings.NONE, Settings::over);
+    }
+
+    Connection withSecrets(Settings secrets) {
+        return with(secrets.over(settings));
     }
 
     /** Reaches it, and says what is there. */
@@ -109,14 +133,6 @@ public record Connection(Group group, String name, Settings settings, Path file,
             return "%s answers at %s."
                     .formatted(server.version(), server.settings().address());
         }
-    }
-
-    private boolean hasTypedSecret() {
-        return secret().filter(SecretSource.Given.class::isInstance).isPresent();
-    }
-
-    private Setting<SecretSource> secretSetting() {
-        return group == Group.SERVERS ? Setting.PASSWORD : Setting.S3_SECRET_KEY;
     }
 
     private Connection with(Settings changed) {

@@ -3,7 +3,6 @@ package dev.lifeboat.gui.connections;
 import dev.lifeboat.core.config.Config;
 import dev.lifeboat.core.config.ConfigEditor;
 import dev.lifeboat.core.config.Group;
-import dev.lifeboat.core.config.SecretSource;
 import dev.lifeboat.core.config.Setting;
 import dev.lifeboat.core.config.Settings;
 import dev.lifeboat.core.job.Failure;
@@ -28,7 +27,7 @@ public final class Connections {
     private final ConfigEditor editor;
     private final ObservableList<Connection> repositories = FXCollections.observableArrayList();
     private final ObservableList<Connection> servers = FXCollections.observableArrayList();
-    private final Map<Key, SecretSource> typed = new HashMap<>();
+    private final Map<Key, Settings> typed = new HashMap<>();
     private List<Settings> profiles = List.of();
 
     public Connections(Path file, Map<String, String> environment, Background background) {
@@ -56,15 +55,13 @@ public final class Connections {
 
     /** Keeps a typed secret until the app closes. It is never written anywhere. */
     public void remember(Connection connection) {
-        Key key = new Key(connection.group(), connection.name());
-        typed.remove(key);
-        connection.secret().filter(SecretSource.Given.class::isInstance).ifPresent(secret -> typed.put(key, secret));
+        typed.put(new Key(connection.group(), connection.name()), connection.typedSecrets());
     }
 
     /** The connection with the secret that was typed for it, if one was. */
     public Connection withTyped(Connection connection) {
-        SecretSource secret = typed.get(new Key(connection.group(), connection.name()));
-        return secret == null ? connection : connection.withSecret(secret);
+        return connection.withSecrets(
+                typed.getOrDefault(new Key(connection.group(), connection.name()), Settings.NONE));
     }
 
     /** A list setting, such as the recipients, gathered from the profiles that use this repository. */

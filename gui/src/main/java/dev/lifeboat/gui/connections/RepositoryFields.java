@@ -4,64 +4,96 @@ import dev.lifeboat.core.config.Setting;
 import dev.lifeboat.core.config.Settings;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.storage.Location;
+import dev.lifeboat.core.storage.Provider;
+import dev.lifeboat.core.storage.ProviderOption;
 import dev.lifeboat.core.storage.StorageSettings;
 import dev.lifeboat.gui.common.Form;
 import dev.lifeboat.gui.common.Ui;
-import javafx.beans.value.ObservableValue;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import javafx.scene.Node;
 import javafx.scene.control.TextField;
+import javafx.scene.layout.VBox;
 
+/** A location, and the options of the provider that it names. */
 final class RepositoryFields implements ConnectionFields {
     private final Settings original;
     private final TextField location = Ui.field("location", "");
-    private final TextField endpoint = Ui.field("endpoint", "Amazon S3");
-    private final TextField region = Ui.field("region", "As your AWS settings say");
-    private final TextField accessKey = Ui.field("access-key", "As your AWS settings say");
-    private final SecretField secretKey;
-    private final ObservableValue<Boolean> isS3 =
-            location.textProperty().map(text -> text.strip().regionMatches(true, 0, "s3://", 0, 5));
+    private final Map<ProviderOption, TextField> texts = new HashMap<>();
+    private final Map<ProviderOption, SecretField> secrets = new HashMap<>();
+    private final Map<Provider, List<Node>> rows = new HashMap<>();
+    private final VBox shown = Ui.stack();
 
     RepositoryFields(Settings original) {
         this.original = original;
-        secretKey = new SecretField(original.get(Setting.S3_SECRET_KEY));
+        location.textProperty().addListener(changed -> showRows());
         location.setText(original.get(Setting.LOCATION).map(Location::toString).orElse(""));
-        endpoint.setText(original.get(Setting.S3_ENDPOINT).orElse(""));
-        region.setText(original.get(Setting.S3_REGION).orElse(""));
-        accessKey.setText(original.get(Setting.S3_ACCESS_KEY).orElse(""));
     }
 
     @Override
     public Node view() {
+        String spellings = Provider.spellings().toLowerCase(Locale.ROOT);
         return Ui.stack(
                 Form.row(
                         "Location",
                         location,
-                        "A folder, s3://bucket/prefix or gs://bucket/prefix: what your backup job gives to -r.",
+                        "What your backup job gives to -r: a folder, " + spellings + ".",
                         Form.chooseFolder(location)),
-                Ui.shownWhen(
-                        isS3,
-                        Ui.stack(
-                                Form.row("Endpoint", endpoint, "For MinIO and other services that speak S3."),
-                                Form.row("Region", region, ""),
-                                Form.row("Access key", accessKey, ""),
-                                secretKey.row("Secret key"))));
+                shown);
     }
 
     @Override
     public Settings settings() {
-        Settings settings = original.with(
-                Setting.LOCATION,
-                Form.typed(location)
-                        .map(Form::expandHome)
-                        .map(Location::parse)
-                        .orElseThrow(() -> Failure.usage("The location is empty.", "Say where the backups are.")));
-        if (!isS3.getValue()) {
-            return settings;
+        Location place = Form.typed(location)
+                .map(Form::expandHome)
+                .map(Location::parse)
+                .orElseThrow(() -> Failure.usage("The location is empty.", "Say where the backups are."));
+        Settings settings = original.with(Setting.LOCATION, place);
+        for (ProviderOption option : place.cloud().map(Provider::options).orElse(List.of())) {
+            settings = withTyped(settings, option);
         }
-        Form.typed(endpoint).ifPresent(StorageSettings::parseEndpoint);
-        return settings.with(Setting.S3_ENDPOINT, Form.typed(endpoint).orElse(null))
-                .with(Setting.S3_REGION, Form.typed(region).orElse(null))
-                .with(Setting.S3_ACCESS_KEY, Form.typed(accessKey).orElse(null))
-                .with(Setting.S3_SECRET_KEY, secretKey.value().orElse(null));
+        return settings;
+    }
+
+    private Settings withTyped(Settings settings, ProviderOption option) {
+        if (option.type() == ProviderOption.Type.SECRET) {
+            SecretField field = Objects.requireNonNull(secrets.get(option));
+            return settings.with(Setting.secretOf(option), field.value().orElse(null));
+        }
+        Optional<String> text = Form.typed(Objects.requireNonNull(texts.get(option)));
+        if (option.type() == ProviderOption.Type.ENDPOINT) {
+            text.ifPresent(StorageSettings::parseEndpoint);
+        }
+        return settings.with(Setting.textOf(option), text.orElse(null));
+    }
+
+    private void showRows() {
+        List<Node> wanted = Provider.of(location.getText().strip())
+                .map(provider -> rows.computeIfAbsent(provider, this::rowsOf))
+                .orElse(List.of());
+        if (!wanted.equals(shown.getChildren())) {
+            shown.getChildren().setAll(wanted);
+        }
+    }
+
+    private List<Node> rowsOf(Provider provider) {
+        return provider.options().stream().map(this::row).toList();
+    }
+
+    private Node row(ProviderOption option) {
+        String id = option.label().toLowerCase(Locale.ROOT).replace(' ', '-');
+        if (option.type() == ProviderOption.Type.SECRET) {
+            SecretField field = new SecretField(id, original.get(Setting.secretOf(option)));
+            secrets.put(option, field);
+            return field.row(option.label());
+        }
+        TextField field = Ui.field(id, option.whenUnset());
+        field.setText(original.get(Setting.textOf(option)).orElse(""));
+        texts.put(option, field);
+        return Form.row(option.label(), field, "");
     }
 }

@@ -22,12 +22,13 @@ final class SecretField {
     private final ChoiceBox<String> kind =
             new ChoiceBox<>(FXCollections.observableArrayList(TYPED, VARIABLE, FILE, COMMAND));
     private final PasswordField secret = new PasswordField();
-    private final TextField source = Ui.field("secret-source", "");
+    private final TextField source;
     private final Optional<SecretSource> original;
 
-    SecretField(Optional<SecretSource> original) {
+    SecretField(String id, Optional<SecretSource> original) {
         this.original = original;
-        secret.setId("secret");
+        source = Ui.field(id + "-source", "");
+        secret.setId(id);
         kind.setValue(TYPED);
         original.ifPresent(this::show);
     }

@@ -37,13 +37,13 @@ public final class ServerChooser {
                 Form.row("Server", server, "", add),
                 Ui.shownWhen(
                         server.valueProperty()
-                                .map(chosen -> chosen.secret().isEmpty())
+                                .map(chosen -> chosen.password().isEmpty())
                                 .orElse(false),
                         Form.row("Password", password, "It is never saved. Leave it empty if ~/.my.cnf has it.")));
     }
 
     public void focus() {
-        (server.getValue() != null && server.getValue().secret().isEmpty() ? password : server).requestFocus();
+        (server.getValue() != null && server.getValue().password().isEmpty() ? password : server).requestFocus();
     }
 
     public Connection chosen() {
@@ -51,11 +51,11 @@ public final class ServerChooser {
         if (chosen == null) {
             throw Failure.usage("No server is chosen.", "Choose one, or add one.");
         }
-        if (chosen.secret().isPresent()) {
+        if (chosen.password().isPresent()) {
             return chosen;
         }
         Connection withPassword =
-                SecretField.typed(password).map(chosen::withSecret).orElse(chosen);
+                SecretField.typed(password).map(chosen::withPassword).orElse(chosen);
         workspace.connections().remember(withPassword);
         return withPassword;
     }
@@ -66,7 +66,7 @@ public final class ServerChooser {
 
     private String typedFor(Connection connection) {
         return Optional.ofNullable(connection)
-                .flatMap(chosen -> workspace.connections().withTyped(chosen).secret())
+                .flatMap(chosen -> workspace.connections().withTyped(chosen).password())
                 .map(secret -> secret instanceof SecretSource.Given given
                         ? given.secret().reveal()
                         : "")

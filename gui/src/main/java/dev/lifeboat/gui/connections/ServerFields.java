@@ -26,7 +26,7 @@ final class ServerFields implements ConnectionFields {
 
     ServerFields(Settings original) {
         this.original = original;
-        password = new SecretField(original.get(Setting.PASSWORD));
+        password = new SecretField("secret", original.get(Setting.PASSWORD));
         host.setText(original.get(Setting.HOST).orElse(""));
         port.setText(original.get(Setting.PORT).map(String::valueOf).orElse(""));
         socket.setText(original.get(Setting.SOCKET).map(Path::toString).orElse(""));

@@ -76,7 +76,7 @@ class DesktopIT {
         try (App app = new App(config)) {
             app.click("add-repository").type("name", "nightly").type("location", repo.location() + "/");
             app.type("endpoint", Servers.minio().endpoint()).type("region", Minio.REGION);
-            app.type("access-key", Minio.ACCESS_KEY).type("secret", Minio.SECRET_KEY);
+            app.type("access-key", Minio.ACCESS_KEY).type("secret-key", Minio.SECRET_KEY);
             app.click("test").waitFor("connection-result", "It holds 1 backup.").click("save");
 
             app.type("search", "ord").tick("shop.orders");

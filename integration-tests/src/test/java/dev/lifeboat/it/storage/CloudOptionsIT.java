@@ -1,12 +1,8 @@
 package dev.lifeboat.it.storage;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.Headers;
-import dev.lifeboat.core.job.Event;
-import dev.lifeboat.core.job.Failure;
-import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.storage.Md5;
 import dev.lifeboat.core.storage.ObjectInfo;
@@ -14,44 +10,18 @@ import dev.lifeboat.core.storage.Payload;
 import dev.lifeboat.core.storage.StorageSettings;
 import dev.lifeboat.core.storage.Tier;
 import dev.lifeboat.core.transfer.Transfer;
-import dev.lifeboat.core.transfer.TransferSettings;
-import dev.lifeboat.it.fixture.Loopback;
 import dev.lifeboat.it.fixture.Minio;
 import dev.lifeboat.it.fixture.Scratch;
 import dev.lifeboat.it.fixture.Servers;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Clock;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.CopyOnWriteArrayList;
-import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** What the cloud stores send, and what they make of a service's refusals. */
-class CloudOptionsIT {
-    private static final byte[] BYTES = {1, 2, 3};
-    private static final String BLOB = "{\"bucket\": \"bucket\", \"name\": \"a\"}";
-
-    private final List<Event> retries = new CopyOnWriteArrayList<>();
-    private final List<Transfer> opened = new ArrayList<>();
-    private ScriptedService service;
-
-    @BeforeEach
-    void start() throws IOException {
-        service = ScriptedService.plain();
-    }
-
-    @AfterEach
-    void stop() {
-        opened.forEach(Transfer::close);
-        service.close();
-    }
-
+class CloudOptionsIT extends ScriptedCloud {
     @Test
     void theClassIsForDataAndEncryptionForEverything() {
         Transfer s3 = open(s3().storageClass("STANDARD_IA").kmsKey("alias/backups"));
@@ -89,8 +59,12 @@ class CloudOptionsIT {
         service.then(200, BLOB);
         open(gcs()).put("a", BYTES);
 
-        assertThat(retries).hasSize(13);
-        assertThat(service.requests).hasSize(15);
+        statuses.forEach(status -> service.then(status, ""));
+        service.then(201, "");
+        open(azure()).put("a", BYTES);
+
+        assertThat(retries).hasSize(19);
+        assertThat(service.requests).hasSize(22);
     }
 
     @Test
@@ -147,20 +121,20 @@ class CloudOptionsIT {
         try (ScriptedService secure = ScriptedService.secure(pem)) {
             String endpoint = "https://127.0.0.1:" + secure.port();
             String otherName = "https://localhost:" + secure.port();
-            for (StorageSettings.Builder settings : List.of(s3(), gcs())) {
+            for (StorageSettings.Builder settings : clouds()) {
                 assertFails(
                         "not trusted",
                         "--storage-ca",
-                        () -> open(settings.endpoint(endpoint)).put("a", BYTES));
+                        () -> at(endpoint, settings).put("a", BYTES));
                 assertFails(
                         "not trusted",
                         "host name",
-                        () -> open(settings.endpoint(otherName).caFile(pem)).put("a", BYTES));
-                secure.then(200, BLOB);
-                open(settings.endpoint(endpoint)).put("a", BYTES);
+                        () -> at(otherName, settings.caFile(pem)).put("a", BYTES));
+                secure.then(stored(settings), BLOB);
+                at(endpoint, settings).put("a", BYTES);
             }
             open(s3().endpoint(otherName).insecure(true)).put("a", BYTES);
-            assertThat(secure.requests).hasSize(3);
+            assertThat(secure.requests).hasSize(4);
             assertThat(retries).isEmpty();
         }
     }
@@ -168,11 +142,11 @@ class CloudOptionsIT {
     @Test
     void anEndpointWithoutTlsIsNotRetried() {
         String endpoint = "https://127.0.0.1:" + Servers.minio().port();
-        for (StorageSettings.Builder settings : List.of(s3(), gcs())) {
+        for (StorageSettings.Builder settings : clouds()) {
             assertFails(
                     "does not speak TLS",
                     "http://",
-                    () -> open(settings.endpoint(endpoint)).put("a", BYTES));
+                    () -> at(endpoint, settings).put("a", BYTES));
         }
         assertThat(retries).isEmpty();
     }
@@ -180,9 +154,9 @@ class CloudOptionsIT {
     @Test
     void requestsGoThroughAProxyThatWantsAPassword() throws IOException {
         try (ScriptedService proxy = ScriptedService.plain()) {
-            for (StorageSettings.Builder settings : List.of(s3(), gcs())) {
+            for (StorageSettings.Builder settings : clouds()) {
                 proxy.requests.clear();
-                proxy.then(407, "").then(200, BLOB);
+                proxy.then(407, "").then(stored(settings), BLOB);
                 open(settings.proxy("http://me:secret@127.0.0.1:" + proxy.port()))
                         .put("a", BYTES);
                 assertThat(proxy.requests).last().satisfies(request -> {
@@ -195,27 +169,17 @@ class CloudOptionsIT {
         assertThat(service.requests).isEmpty();
     }
 
-    private StorageSettings.Builder s3() {
-        return S3StoreIT.at("bucket", service.port());
+    private List<StorageSettings.Builder> clouds() {
+        return List.of(s3(), gcs(), azure());
     }
 
-    private StorageSettings.Builder gcs() {
-        return StorageSettings.builder("gs://bucket").endpoint(Loopback.url(service.port()));
+    /** The variable keeps Google's client from looking for credentials. */
+    private Transfer at(String endpoint, StorageSettings.Builder settings) {
+        return open(settings.endpoint(endpoint), Map.of("STORAGE_EMULATOR_HOST", endpoint));
     }
 
-    private Transfer open(StorageSettings.Builder settings) {
-        Transfer transfer = Transfer.open(
-                settings.build(),
-                TransferSettings.DEFAULTS.withMaxBackoff(Duration.ofMillis(2)),
-                new Job(retries::add, Clock.systemUTC()));
-        opened.add(transfer);
-        return transfer;
-    }
-
-    private static void assertFails(String problem, String remedy, ThrowingCallable call) {
-        assertThatThrownBy(call)
-                .hasMessageContaining(problem)
-                .isInstanceOfSatisfying(
-                        Failure.class, failure -> assertThat(failure.remedy()).contains(remedy));
+    /** The status of a put that succeeded. */
+    private static int stored(StorageSettings.Builder settings) {
+        return settings.build().location().toString().startsWith("az:") ? 201 : 200;
     }
 }

@@ -6,9 +6,9 @@ import static org.awaitility.Awaitility.await;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.job.Workers;
+import dev.lifeboat.it.fixture.Cloud;
 import dev.lifeboat.it.fixture.Command;
 import dev.lifeboat.it.fixture.Lifeboat;
-import dev.lifeboat.it.fixture.Loopback;
 import dev.lifeboat.it.fixture.Minio;
 import dev.lifeboat.it.fixture.Repo;
 import dev.lifeboat.it.fixture.Result;
@@ -25,6 +25,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -53,15 +54,16 @@ class FaultsIT {
     @Test
     void everyFaultEndsWithIdenticalBytes() {
         try (Workers faults = new Workers("fault", Job.silent())) {
-            faults.start(() -> outage(true));
-            faults.start(() -> outage(false));
-            faults.start(() -> {
-                poisoned((toxics, way) -> toxics.resetPeer("reset", way, 0), false);
-                poisoned((toxics, way) -> toxics.timeout("stall", way, 0), false);
-                restart();
-            });
-            faults.start(() -> poisoned((toxics, way) -> toxics.limitData("cut", way, CHUNK / 2), false));
-            faults.start(() -> poisoned((toxics, way) -> toxics.limitData("cut", way, CHUNK / 2), true));
+            faults.start(FaultsIT::restart);
+            for (Cloud cloud : List.of(Servers.minio(), Servers.gcs(), Servers.azurite())) {
+                faults.start(() -> outage(cloud, true));
+                faults.start(() -> outage(cloud, false));
+                faults.start(() -> {
+                    poisoned(cloud, (toxics, way) -> toxics.resetPeer("reset", way, 0));
+                    poisoned(cloud, (toxics, way) -> toxics.timeout("stall", way, 0));
+                    poisoned(cloud, (toxics, way) -> toxics.limitData("cut", way, CHUNK / 2));
+                });
+            }
             faults.join();
         }
     }
@@ -84,15 +86,17 @@ class FaultsIT {
 
     @Test
     void storageThatStaysAwayIsExit6() throws Exception {
-        try (Toxiproxy.Link link = Toxiproxy.to(Servers.minio().port())) {
-            link.proxy().disable();
-            Result list = Lifeboat.run("list", Servers.minio().newRepoVia(link.port()), "--retries", 1);
-            assertThat(list.expectExit(6).stderr()).contains("after 2 attempts", "Check the network");
+        for (Cloud cloud : List.of(Servers.minio(), Servers.gcs(), Servers.azurite())) {
+            try (Toxiproxy.Link link = Toxiproxy.to(cloud.port())) {
+                link.proxy().disable();
+                Result list = Lifeboat.run("list", cloud.newRepoVia(link.port()), "--retries", 1);
+                assertThat(list.expectExit(6).stderr()).contains("after 2 attempts", "Check the network");
+            }
         }
     }
 
-    private static void outage(boolean duringPut) throws Exception {
-        try (Toxiproxy.Link link = Toxiproxy.to(Servers.minio().port())) {
+    private static void outage(Cloud cloud, boolean duringPut) throws Exception {
+        try (Toxiproxy.Link link = Toxiproxy.to(cloud.port())) {
             Fault outage = () -> {
                 link.proxy().disable();
                 Instant end = Instant.now().plusSeconds(30);
@@ -101,20 +105,14 @@ class FaultsIT {
                     link.proxy().enable();
                 };
             };
-            roundTrip(Servers.minio().newRepoVia(link.port()), duringPut ? outage : null, duringPut ? null : outage);
+            roundTrip(cloud.newRepoVia(link.port()), duringPut ? outage : null, duringPut ? null : outage);
         }
     }
 
-    private static void poisoned(Poison poison, boolean gcs) throws Exception {
-        try (Toxiproxy.Link link =
-                Toxiproxy.to(gcs ? Servers.gcs().port() : Servers.minio().port())) {
-            Repo repo = gcs
-                    ? new Repo(
-                            Servers.gcs().newRepo().location(),
-                            Map.of("STORAGE_EMULATOR_HOST", Loopback.url(link.port())))
-                    : Servers.minio().newRepoVia(link.port());
+    private static void poisoned(Cloud cloud, Poison poison) throws Exception {
+        try (Toxiproxy.Link link = Toxiproxy.to(cloud.port())) {
             roundTrip(
-                    repo,
+                    cloud.newRepoVia(link.port()),
                     () -> poison.add(link.proxy().toxics(), ToxicDirection.UPSTREAM)::remove,
                     () -> poison.add(link.proxy().toxics(), ToxicDirection.DOWNSTREAM)::remove);
         }

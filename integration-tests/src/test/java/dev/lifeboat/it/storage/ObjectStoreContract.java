@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.job.Workers;
 import dev.lifeboat.core.storage.Listing;
 import dev.lifeboat.core.storage.Md5;
 import dev.lifeboat.core.storage.ObjectInfo;
@@ -24,6 +25,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
@@ -118,6 +120,26 @@ abstract class ObjectStoreContract {
             assertFails(Kind.EXISTS, () -> store.putIfAbsent("lock", Payload.of(new byte[1]), Md5.of(new byte[1])));
         }
         assertThat(get("lock")).isEqualTo(HELLO);
+    }
+
+    @Test
+    void putIfAbsentHasOneWinnerInARace() throws Exception {
+        List<Byte> winners = new CopyOnWriteArrayList<>();
+        try (Workers racers = new Workers("racer", Job.silent())) {
+            for (byte racer = 0; racer < 8; racer++) {
+                byte[] bytes = {racer};
+                racers.start(() -> {
+                    try {
+                        store.putIfAbsent("lock", Payload.of(bytes), Md5.of(bytes));
+                        winners.add(bytes[0]);
+                    } catch (StorageException e) {
+                        assertThat(e.kind()).as(e.reason()).isIn(Kind.EXISTS, Kind.RETRYABLE);
+                    }
+                });
+            }
+            racers.join();
+        }
+        assertThat(winners).containsExactly(get("lock")[0]);
     }
 
     @Test

@@ -18,6 +18,7 @@ import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -29,7 +30,9 @@ import javax.net.ssl.SSLContext;
 final class ScriptedService implements AutoCloseable {
     record Request(String method, URI target, Headers headers, String body) {}
 
-    private record Answer(int status, String body) {}
+    private record Answer(int status, String body, Map<String, String> headers) {}
+
+    private static final int HANG_UP = 0;
 
     final List<Request> requests = new CopyOnWriteArrayList<>();
     private final Queue<Answer> answers = new ConcurrentLinkedQueue<>();
@@ -73,8 +76,37 @@ final class ScriptedService implements AutoCloseable {
     }
 
     ScriptedService then(int status, String body) {
-        answers.add(new Answer(status, body));
+        return then(status, body, Map.of());
+    }
+
+    ScriptedService then(int status, String body, Map<String, String> headers) {
+        answers.add(new Answer(status, body, headers));
         return this;
+    }
+
+    /** Takes the whole request, and loses the answer. */
+    ScriptedService thenHangUp() {
+        return then(HANG_UP, "");
+    }
+
+    ScriptedService thenGoogleError(int status, String message) {
+        return then(status, "{\"error\": {\"code\": %d, \"message\": \"%s\"}}".formatted(status, message));
+    }
+
+    ScriptedService thenAzureError(int status, String code) {
+        String body = "<Error><Code>%s</Code><Message>Its words.\nRequestId:1</Message></Error>".formatted(code);
+        return then(status, body, Map.of("x-ms-error-code", code));
+    }
+
+    List<String> methods() {
+        return requests.stream().map(Request::method).toList();
+    }
+
+    /** One header of each request, or null where it lacks it. */
+    List<String> header(String name) {
+        return requests.stream()
+                .map(request -> request.headers().getFirst(name))
+                .toList();
     }
 
     ScriptedService thenS3Error(int status, String code) {
@@ -95,7 +127,11 @@ final class ScriptedService implements AutoCloseable {
             String sent = new String(exchange.getRequestBody().readAllBytes(), StandardCharsets.UTF_8);
             requests.add(new Request(
                     exchange.getRequestMethod(), exchange.getRequestURI(), exchange.getRequestHeaders(), sent));
-            Answer answer = Objects.requireNonNullElse(answers.poll(), new Answer(200, ""));
+            Answer answer = Objects.requireNonNullElse(answers.poll(), new Answer(200, "", Map.of()));
+            if (answer.status() == HANG_UP) {
+                return;
+            }
+            answer.headers().forEach(exchange.getResponseHeaders()::add);
             byte[] body = answer.body().getBytes(StandardCharsets.UTF_8);
             if (answer.status() == 407) {
                 exchange.getResponseHeaders().add("Proxy-Authenticate", "Basic realm=\"test\"");

@@ -23,7 +23,6 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -128,7 +127,8 @@ public final class Doctor {
             Transfer transfer = repository.transfer();
             List<Finding> findings = new ArrayList<>();
             if (writes) {
-                byte[] content = UUID.randomUUID().toString().getBytes(US_ASCII);
+                // Always the same bytes: an account that may not delete the last run's probe may not change it either.
+                byte[] content = "Written by lifeboat doctor. It can be deleted.\n".getBytes(US_ASCII);
                 transfer.get(PROBE, transfer.put(PROBE, content).md5());
                 findings.add(Finding.ok("repository", transfer.location() + " can be written and read."));
                 Finding.attempt("repository", () -> {

@@ -20,7 +20,6 @@ import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import org.apache.http.HttpHost;
 import org.apache.http.auth.AuthScope;
@@ -31,23 +30,26 @@ import org.apache.http.impl.client.BasicCredentialsProvider;
 import org.apache.http.impl.client.CloseableHttpClient;
 import org.apache.http.impl.client.HttpClientBuilder;
 import org.apache.http.message.BasicHeader;
-import org.jspecify.annotations.Nullable;
 
-/** Turns settings and the environment into a client. An endpoint is taken for an emulator, and gets no credentials. */
+/** Turns settings and the environment into a client. An emulator gets no credentials, nor does plain HTTP. */
 final class GcsClients {
     private static final URI GOOGLE = URI.create("https://storage.googleapis.com");
 
+    private static final String SCOPE = "https://www.googleapis.com/auth/devstorage.full_control";
+
     private final StorageSettings settings;
     private final Map<String, String> environment;
-    private final @Nullable URI emulator;
+    private final URI endpoint;
+    private final boolean anonymous;
 
     GcsClients(StorageSettings settings, Map<String, String> environment) {
         this.settings = settings;
         this.environment = environment;
-        this.emulator = Optional.ofNullable(settings.endpoint())
-                .or(() -> Network.variable(environment, "STORAGE_EMULATOR_HOST")
-                        .map(host -> StorageSettings.parseEndpoint(host.contains("://") ? host : "http://" + host)))
-                .orElse(null);
+        Optional<URI> emulator = Network.variable(environment, "STORAGE_EMULATOR_HOST")
+                .map(host -> StorageSettings.parseEndpoint(host.contains("://") ? host : "http://" + host));
+        this.endpoint =
+                Optional.ofNullable(settings.endpoint()).or(() -> emulator).orElse(GOOGLE);
+        this.anonymous = isPlain() || emulator.equals(Optional.of(endpoint));
     }
 
     CloseableHttpClient http() {
@@ -58,35 +60,34 @@ final class GcsClients {
                 .disableAutomaticRetries()
                 .disableRedirectHandling()
                 .disableCookieManagement();
-        HttpProxy.choose(settings, Objects.requireNonNullElse(emulator, GOOGLE), environment)
-                .ifPresent(via -> {
-                    HttpHost proxy = new HttpHost(via.host(), via.port());
-                    builder.setRoutePlanner((target, request, context) -> route(target, proxy));
-                    if (!via.user().isEmpty()) {
-                        CredentialsProvider login = new BasicCredentialsProvider();
-                        login.setCredentials(
-                                new AuthScope(proxy),
-                                new UsernamePasswordCredentials(
-                                        via.user(), via.password().reveal()));
-                        builder.setDefaultCredentialsProvider(login);
-                        if (emulator != null && emulator.getScheme().equals("http")) {
-                            // With no tunnel the challenge would come after the body, which the client cannot send
-                            // twice.
-                            byte[] pair = (via.user() + ":" + via.password().reveal()).getBytes(StandardCharsets.UTF_8);
-                            builder.setDefaultHeaders(List.of(new BasicHeader(
-                                    "Proxy-Authorization",
-                                    "Basic " + Base64.getEncoder().encodeToString(pair))));
-                        }
-                    }
-                });
+        HttpProxy.choose(settings, endpoint, environment).ifPresent(via -> {
+            HttpHost proxy = new HttpHost(via.host(), via.port());
+            builder.setRoutePlanner((target, request, context) -> route(target, proxy));
+            if (!via.user().isEmpty()) {
+                CredentialsProvider login = new BasicCredentialsProvider();
+                login.setCredentials(
+                        new AuthScope(proxy),
+                        new UsernamePasswordCredentials(
+                                via.user(), via.password().reveal()));
+                builder.setDefaultCredentialsProvider(login);
+                if (isPlain()) {
+                    // With no tunnel the challenge would come after the body, which the client cannot send
+                    // twice.
+                    byte[] pair = (via.user() + ":" + via.password().reveal()).getBytes(StandardCharsets.UTF_8);
+                    builder.setDefaultHeaders(List.of(new BasicHeader(
+                            "Proxy-Authorization",
+                            "Basic " + Base64.getEncoder().encodeToString(pair))));
+                }
+            }
+        });
         return builder.build();
     }
 
     Storage client(CloseableHttpClient http) {
         HttpTransport transport = new ApacheHttpTransport(http);
         return StorageOptions.http()
-                .setHost(Objects.requireNonNullElse(emulator, GOOGLE).toString())
-                .setCredentials(emulator != null ? NoCredentials.getInstance() : defaultCredentials(transport))
+                .setHost(endpoint.toString())
+                .setCredentials(anonymous ? NoCredentials.getInstance() : defaultCredentials(transport))
                 // Objects need no project. Naming one stops the client from searching for it.
                 .setProjectId(
                         Network.variable(environment, "GOOGLE_CLOUD_PROJECT").orElse("unspecified"))
@@ -106,18 +107,24 @@ final class GcsClients {
         HttpHost withPort = target.getPort() > 0
                 ? target
                 : new HttpHost(target.getHostName(), secure ? 443 : 80, target.getSchemeName());
-        return secure || emulator != null ? new HttpRoute(withPort, null, proxy, secure) : new HttpRoute(withPort);
+        return secure || isPlain() ? new HttpRoute(withPort, null, proxy, secure) : new HttpRoute(withPort);
     }
 
     private static Credentials defaultCredentials(HttpTransport transport) {
         try {
-            return GoogleCredentials.getApplicationDefault(() -> transport);
+            GoogleCredentials found = GoogleCredentials.getApplicationDefault(() -> transport);
+            // Otherwise the client would work with a scoped copy, which refreshing these would not reach.
+            return found.createScopedRequired() ? found.createScoped(SCOPE) : found;
         } catch (IOException e) {
             throw Failure.failed(
                             "No usable Google credentials were found.",
                             "Set GOOGLE_APPLICATION_CREDENTIALS to a key file, or run `gcloud auth application-default login`.")
                     .because(e);
         }
+    }
+
+    private boolean isPlain() {
+        return endpoint.getScheme().equals("http");
     }
 
     private static int millis(Duration timeout) {

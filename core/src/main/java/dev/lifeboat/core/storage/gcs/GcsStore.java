@@ -1,8 +1,10 @@
 package dev.lifeboat.core.storage.gcs;
 
 import com.google.api.client.http.HttpResponseException;
+import com.google.auth.Credentials;
 import com.google.auth.Retryable;
 import com.google.cloud.BaseServiceException;
+import com.google.cloud.NoCredentials;
 import com.google.cloud.ReadChannel;
 import com.google.cloud.storage.Blob;
 import com.google.cloud.storage.BlobId;
@@ -15,6 +17,7 @@ import com.google.cloud.storage.Storage.BlobWriteOption;
 import com.google.cloud.storage.StorageClass;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.storage.Blocks;
+import dev.lifeboat.core.storage.ConditionalPut;
 import dev.lifeboat.core.storage.Keys;
 import dev.lifeboat.core.storage.Listing;
 import dev.lifeboat.core.storage.Location;
@@ -34,13 +37,20 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.http.impl.client.CloseableHttpClient;
 import org.jspecify.annotations.Nullable;
 
 /** A prefix in a Google Cloud Storage bucket. Every class stays readable there, so nothing is ever archived. */
-public final class GcsStore implements ObjectStore {
+final class GcsStore implements ObjectStore {
     private static final String WHEN_DENIED =
             "Check the Google credentials, and that they have a storage role on the bucket that allows this.";
+
+    private static final int UNAUTHORIZED = 401;
+
+    private interface Call<T> {
+        T run() throws IOException;
+    }
 
     private final StorageSettings settings;
     private final Location.Bucket bucket;
@@ -55,7 +65,7 @@ public final class GcsStore implements ObjectStore {
         this.client = clients.client(http);
     }
 
-    public static ObjectStore open(Location.Bucket bucket, StorageSettings settings, Map<String, String> environment) {
+    static ObjectStore open(Location.Bucket bucket, StorageSettings settings, Map<String, String> environment) {
         if (settings.sse() != null) {
             throw Failure.usage(
                     "--sse applies to S3 only.", "Google encrypts every object. Choose your own key with --kms-key.");
@@ -69,34 +79,45 @@ public final class GcsStore implements ObjectStore {
         if (tier == Tier.DATA && settings.storageClass() != null) {
             object.setStorageClass(StorageClass.valueOf(settings.storageClass().toUpperCase(Locale.ROOT)));
         }
-        send(object, bytes, digest, List.of());
+        new ConditionalPut() {
+            @Override
+            public void send(boolean onlyIfAbsent) throws StorageException {
+                upload(object, bytes, digest, onlyIfAbsent);
+            }
+
+            @Override
+            public Optional<String> storedMd5() throws StorageException {
+                BlobId id = id(key);
+                return call(() -> Optional.ofNullable(client.get(id)).map(Blob::getMd5));
+            }
+        }.run(digest);
     }
 
     @Override
     public void putIfAbsent(String key, Payload bytes, Md5 digest) throws StorageException {
-        send(BlobInfo.newBuilder(id(key)), bytes, digest, List.of(BlobWriteOption.doesNotExist()));
+        upload(BlobInfo.newBuilder(id(key)), bytes, digest, true);
     }
 
     @Override
     public void get(String key, OutputStream sink) throws StorageException {
-        try {
-            client.downloadTo(id(key), sink);
-        } catch (BaseServiceException e) {
-            throw translateRead(e);
-        }
+        BlobId id = id(key);
+        read(() -> {
+            client.downloadTo(id, sink);
+            return true;
+        });
     }
 
     @Override
     public void getRange(String key, long offset, long length, OutputStream sink) throws StorageException {
-        try (ReadChannel reader = client.reader(id(key))) {
-            reader.setChunkSize(0);
-            reader.seek(offset);
-            Blocks.copy(Channels.newInputStream(reader.limit(offset + length)), sink, length);
-        } catch (BaseServiceException e) {
-            throw translateRead(e);
-        } catch (IOException e) {
-            throw e.getCause() instanceof BaseServiceException answer ? translateRead(answer) : Network.unanswered(e);
-        }
+        BlobId id = id(key);
+        read(() -> {
+            try (ReadChannel reader = client.reader(id)) {
+                reader.setChunkSize(0);
+                reader.seek(offset);
+                Blocks.copy(Channels.newInputStream(reader.limit(offset + length)), sink, length);
+            }
+            return true;
+        });
     }
 
     @Override
@@ -111,7 +132,7 @@ public final class GcsStore implements ObjectStore {
         if (pageToken != null) {
             options.add(BlobListOption.pageToken(pageToken));
         }
-        try {
+        return call(() -> {
             var page = client.list(bucket.name(), options.toArray(BlobListOption[]::new));
             List<ObjectInfo> objects = new ArrayList<>();
             List<String> folders = new ArrayList<>();
@@ -128,29 +149,18 @@ public final class GcsStore implements ObjectStore {
                 }
             }
             return new Page(new Listing(objects, folders), page.hasNextPage() ? page.getNextPageToken() : null);
-        } catch (BaseServiceException e) {
-            throw translate(e);
-        }
+        });
     }
 
     @Override
     public void delete(String key) throws StorageException {
-        try {
-            client.delete(id(key));
-        } catch (BaseServiceException e) {
-            throw translate(e);
-        }
+        BlobId id = id(key);
+        call(() -> client.delete(id));
     }
 
     @Override
     public void createContainer() throws StorageException {
-        try {
-            if (client.get(bucket.name()) == null) {
-                client.create(BucketInfo.of(bucket.name()));
-            }
-        } catch (BaseServiceException e) {
-            throw translate(e);
-        }
+        call(() -> client.get(bucket.name()) != null || client.create(BucketInfo.of(bucket.name())) != null);
     }
 
     @Override
@@ -170,9 +180,12 @@ public final class GcsStore implements ObjectStore {
     // Deprecated because the client cannot retry it, which suits us. Its successors copy the bytes or take two
     // requests.
     @SuppressWarnings("deprecation")
-    private void send(BlobInfo.Builder object, Payload bytes, Md5 digest, List<BlobWriteOption> conditions)
+    private void upload(BlobInfo.Builder object, Payload bytes, Md5 digest, boolean onlyIfAbsent)
             throws StorageException {
-        List<BlobWriteOption> options = new ArrayList<>(conditions);
+        List<BlobWriteOption> options = new ArrayList<>();
+        if (onlyIfAbsent) {
+            options.add(BlobWriteOption.doesNotExist());
+        }
         options.add(BlobWriteOption.md5Match());
         options.add(BlobWriteOption.disableGzipContent());
         if (settings.kmsKey() != null) {
@@ -181,13 +194,9 @@ public final class GcsStore implements ObjectStore {
         BlobInfo info = object.setContentType("application/octet-stream")
                 .setMd5(digest.base64())
                 .build();
-        try {
-            Blob stored = client.create(info, bytes.open(), options.toArray(BlobWriteOption[]::new));
-            if (stored.getMd5() != null && !stored.getMd5().equals(digest.base64())) {
-                throw StorageException.retryable("the stored bytes do not match their MD5", null);
-            }
-        } catch (BaseServiceException e) {
-            throw translate(e);
+        Blob stored = call(() -> client.create(info, bytes.open(), options.toArray(BlobWriteOption[]::new)));
+        if (stored.getMd5() != null && !stored.getMd5().equals(digest.base64())) {
+            throw StorageException.retryable("the stored bytes do not match their MD5", null);
         }
     }
 
@@ -195,36 +204,80 @@ public final class GcsStore implements ObjectStore {
         return BlobId.of(bucket.name(), bucket.absolute(Keys.check(key)));
     }
 
-    private StorageException translateRead(BaseServiceException error) {
-        boolean noObject =
-                error.getCode() == 404 && !String.valueOf(error.getMessage()).contains("bucket does not exist");
-        return noObject ? StorageException.missing(error) : translate(error);
+    private void read(Call<?> call) throws StorageException {
+        try {
+            call(call);
+        } catch (StorageException e) {
+            // Google has one status for a missing bucket and a missing object.
+            boolean noObject = e.kind() == Kind.NO_BUCKET
+                    && Network.causes(e)
+                            .skip(1)
+                            .noneMatch(link -> String.valueOf(link.getMessage()).contains("bucket does not exist"));
+            throw noObject ? StorageException.missing(e.getCause()) : e;
+        }
     }
 
-    private StorageException translate(BaseServiceException error) {
-        String message = String.valueOf(error.getMessage())
+    /** A token can be revoked before it expires, so a 401 is worth one more try with a new one. */
+    private <T> T call(Call<T> call) throws StorageException {
+        try {
+            try {
+                return call.run();
+            } catch (BaseServiceException | IOException e) {
+                Credentials credentials = client.getOptions().getCredentials();
+                if (status(e) != UNAUTHORIZED || isAboutToken(e) || credentials instanceof NoCredentials) {
+                    throw e;
+                }
+                credentials.refresh();
+                return call.run();
+            }
+        } catch (BaseServiceException | IOException e) {
+            throw translate(e);
+        }
+    }
+
+    private StorageException translate(Exception error) {
+        Throwable answer = Network.cause(error, BaseServiceException.class)
+                .<Throwable>map(found -> found)
+                .orElse(error);
+        String message = String.valueOf(answer.getMessage())
                 .lines()
                 .findFirst()
                 .orElse("")
                 .replaceFirst("\\.$", "");
-        for (Throwable link = error; link != null; link = link.getCause()) {
-            // A token request that got an answer has an HTTP error behind it; one that got none is worth retrying.
-            if (link instanceof Retryable token
-                    && !token.isRetryable()
-                    && link.getCause() instanceof HttpResponseException) {
-                return new StorageException(
-                        Kind.DENIED, "Google refused the credentials (%s)".formatted(message), WHEN_DENIED, error);
-            }
+        if (isAboutToken(error)) {
+            // The library's own verdict counts 502 and 504 as final.
+            return Network.cause(error, HttpResponseException.class)
+                    .map(refusal -> Network.answered(refusal.getStatusCode(), message, WHEN_DENIED, error))
+                    .map(verdict -> verdict.isRetryable()
+                            ? StorageException.retryable("Google's token service answered " + message, error)
+                            : new StorageException(
+                                    Kind.DENIED,
+                                    "Google refused the credentials (%s)".formatted(message),
+                                    WHEN_DENIED,
+                                    error))
+                    .orElseGet(() -> Network.unanswered(error));
         }
-        if (error.getCode() < 300) {
+        int status = status(error);
+        if (status < 300) {
             return Network.unanswered(error);
         }
-        if (error.getCode() == 404) {
+        if (status == 404) {
             return Network.noBucket(bucket, error);
         }
-        String reason = "the service answered %d (%s)".formatted(error.getCode(), message);
-        return error.getCode() == 400 && message.contains("MD5")
+        String reason = "the service answered %d (%s)".formatted(status, message);
+        return status == 400 && message.contains("MD5")
                 ? StorageException.retryable(reason, error)
-                : Network.answered(error.getCode(), reason, WHEN_DENIED, error);
+                : Network.answered(status, reason, WHEN_DENIED, error);
+    }
+
+    private static boolean isAboutToken(Exception error) {
+        return Network.cause(error, Retryable.class).isPresent();
+    }
+
+    /** Zero if there was no answer. */
+    private static int status(Exception error) {
+        return Network.cause(error, BaseServiceException.class)
+                .map(BaseServiceException::getCode)
+                .orElse(0);
     }
 }

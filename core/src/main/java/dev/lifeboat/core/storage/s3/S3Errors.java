@@ -5,6 +5,7 @@ import dev.lifeboat.core.storage.Network;
 import dev.lifeboat.core.storage.StorageException;
 import dev.lifeboat.core.storage.StorageException.Kind;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.awscore.exception.AwsErrorDetails;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
@@ -12,21 +13,14 @@ import software.amazon.awssdk.awscore.exception.AwsServiceException;
 /** Says what an error of the SDK means for the caller. */
 final class S3Errors {
     private static final String WHEN_DENIED =
-            "Check the access key, the secret key and the region, and that the bucket's policy allows this.";
+            "Check the access key, the secret key and the region, and that the bucket's policy, and its KMS key's, allow this.";
 
     private S3Errors() {}
 
     static StorageException translate(Exception error, Location.Bucket bucket) {
-        for (Throwable link = error; link != null; link = link.getCause()) {
-            if (link instanceof S3Clients.NoCredentials none) {
-                return none.foundBefore
-                        ? StorageException.retryable("the credentials could not be renewed", error)
-                        : new StorageException(
-                                Kind.DENIED,
-                                "no AWS credentials were found",
-                                "Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY or AWS_PROFILE, or give this machine a role.",
-                                error);
-            }
+        Optional<StorageException> noCredentials = Network.cause(error, StorageException.class);
+        if (noCredentials.isPresent()) {
+            return noCredentials.get();
         }
         if (error instanceof AwsServiceException answer) {
             AwsErrorDetails details = answer.awsErrorDetails();
@@ -44,21 +38,24 @@ final class S3Errors {
             int status, @Nullable String code, @Nullable String message, Location.Bucket bucket, Throwable error) {
         String reason = "the service answered " + Objects.requireNonNullElse(code, String.valueOf(status))
                 + (message == null ? "" : " (%s)".formatted(message.replaceFirst("\\.$", "")));
-        return switch (Objects.requireNonNullElse(code, "")) {
+        // S3 passes on the errors of KMS with status 400, some with a prefix.
+        return switch (Objects.requireNonNullElse(code, "").replaceFirst("^KMS\\.", "")) {
             case "NoSuchKey" -> StorageException.missing(error);
             case "NoSuchBucket" -> Network.noBucket(bucket, error);
-            case "InvalidObjectState" ->
-                new StorageException(
-                        Kind.ARCHIVED,
-                        "it is in an archive tier",
-                        "Restore the backup's objects with `aws s3api restore-object`, wait until that is done, and run again.",
-                        error);
-            case "SlowDown", "SlowDownRead", "SlowDownWrite", "Throttling", "RequestLimitExceeded" ->
-                StorageException.throttled(reason, error);
+            case "InvalidObjectState" -> Network.archived(bucket, error);
+            case "SlowDown",
+                    "SlowDownRead",
+                    "SlowDownWrite",
+                    "Throttling",
+                    "ThrottlingException",
+                    "RequestLimitExceeded" -> StorageException.throttled(reason, error);
             case "RequestTimeout",
                     "BadDigest",
                     "IncompleteBody",
                     "InternalError",
+                    "KMSInternalException",
+                    "DependencyTimeoutException",
+                    "KeyUnavailableException",
                     "ConditionalRequestConflict",
                     "OperationAborted" -> StorageException.retryable(reason, error);
             case "RequestTimeTooSkewed" ->

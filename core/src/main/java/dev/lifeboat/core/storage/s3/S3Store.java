@@ -1,6 +1,7 @@
 package dev.lifeboat.core.storage.s3;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Secret;
 import dev.lifeboat.core.storage.Blocks;
 import dev.lifeboat.core.storage.Keys;
 import dev.lifeboat.core.storage.Listing;
@@ -17,9 +18,13 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
 import software.amazon.awssdk.core.ResponseInputStream;
@@ -39,9 +44,10 @@ import software.amazon.awssdk.services.s3.model.S3Exception;
 import software.amazon.awssdk.services.s3.model.S3Object;
 
 /** A prefix in an S3 bucket. Every object is one plain PUT with {@code Content-MD5}. */
-public final class S3Store implements ObjectStore {
+final class S3Store implements ObjectStore {
     private static final List<String> ARCHIVE_CLASSES = List.of("GLACIER", "DEEP_ARCHIVE");
 
+    private static final int BAD_REQUEST = 400;
     private static final int RANGE_PAST_END = 416;
     private static final int NOT_IMPLEMENTED = 501;
 
@@ -53,6 +59,10 @@ public final class S3Store implements ObjectStore {
     private final Location.Bucket bucket;
     private final BulkHttpClient http;
     private final S3Client client;
+
+    /** Keys whose put has begun and is not known to have succeeded. */
+    private final Set<String> unconfirmed = ConcurrentHashMap.newKeySet();
+
     private volatile boolean lacksBulkDelete;
 
     private S3Store(Location.Bucket bucket, StorageSettings settings, Map<String, String> environment) {
@@ -64,7 +74,13 @@ public final class S3Store implements ObjectStore {
     }
 
     /** Makes no request. */
-    public static ObjectStore open(Location.Bucket bucket, StorageSettings settings, Map<String, String> environment) {
+    static ObjectStore open(Location.Bucket bucket, StorageSettings settings, Map<String, String> environment) {
+        if (bucket.name().matches(".*--xa?-s3")) {
+            throw Failure.usage(
+                    "%s is an S3 Express directory bucket, which cannot list keys in order or by any prefix."
+                            .formatted(bucket.name()),
+                    "Use a general purpose bucket.");
+        }
         try {
             return new S3Store(bucket, settings, environment);
         } catch (SdkException | IllegalArgumentException | IllegalStateException e) {
@@ -77,7 +93,16 @@ public final class S3Store implements ObjectStore {
 
     @Override
     public void put(String key, Payload bytes, Md5 digest, Tier tier) throws StorageException {
-        send(request(key, digest).storageClass(tier == Tier.DATA ? settings.storageClass() : null), bytes);
+        boolean repeated = !unconfirmed.add(key);
+        try {
+            send(request(key, digest).storageClass(tier == Tier.DATA ? settings.storageClass() : null), bytes);
+        } catch (StorageException e) {
+            // After a lost answer this is an overwrite, which Google's S3 interface refuses under a retention policy.
+            if (!repeated || e.kind() != StorageException.Kind.DENIED || !holds(key, digest)) {
+                throw e;
+            }
+        }
+        unconfirmed.remove(key);
     }
 
     @Override
@@ -114,10 +139,31 @@ public final class S3Store implements ObjectStore {
     }
 
     private void receive(String key, @Nullable String range, OutputStream sink) throws StorageException {
+        try {
+            receive(key, range, settings.headers(), sink);
+        } catch (StorageException e) {
+            // S3 refuses a customer's key for an object stored without one, as Percona's xbcloud stores its sidecar.
+            Map<String, Secret> keyless = new HashMap<>(settings.headers());
+            keyless.keySet().removeIf(name -> name.toLowerCase(Locale.ROOT).contains("-encryption-customer-"));
+            if (!hasStatus(e, BAD_REQUEST)
+                    || e.isRetryable()
+                    || keyless.size() == settings.headers().size()) {
+                throw e;
+            }
+            try {
+                receive(key, range, keyless, sink);
+            } catch (StorageException again) {
+                throw hasStatus(again, BAD_REQUEST) ? e : again;
+            }
+        }
+    }
+
+    private void receive(String key, @Nullable String range, Map<String, Secret> headers, OutputStream sink)
+            throws StorageException {
         String name = name(key);
         call(() -> {
             try (ResponseInputStream<GetObjectResponse> body = client.getObject(request ->
-                    request.bucket(bucket.name()).key(name).range(range).overrideConfiguration(this::addHeaders))) {
+                    request.bucket(bucket.name()).key(name).range(range).overrideConfiguration(with(headers)))) {
                 if (range != null && body.response().contentRange() == null) {
                     body.abort();
                     throw new StorageException(
@@ -212,7 +258,7 @@ public final class S3Store implements ObjectStore {
 
     @Override
     public Duration roundTrip() {
-        return http.roundTrip();
+        return http.connections().roundTrip();
     }
 
     @Override
@@ -233,7 +279,7 @@ public final class S3Store implements ObjectStore {
                 .contentMD5(digest.base64())
                 .serverSideEncryption(settings.sse() == null && settings.kmsKey() != null ? "aws:kms" : settings.sse())
                 .ssekmsKeyId(settings.kmsKey())
-                .overrideConfiguration(this::addHeaders);
+                .overrideConfiguration(with(settings.headers()));
     }
 
     private void send(PutObjectRequest.Builder request, Payload bytes) throws StorageException {
@@ -263,8 +309,26 @@ public final class S3Store implements ObjectStore {
         }
     }
 
-    private void addHeaders(AwsRequestOverrideConfiguration.Builder request) {
-        settings.headers().forEach((name, value) -> request.putHeader(name, value.reveal()));
+    /** False also where the entity tag is no MD5, or may not be read. */
+    private boolean holds(String key, Md5 digest) throws StorageException {
+        String name = name(key);
+        try {
+            String tag = call(() -> client.headObject(
+                            request -> request.bucket(bucket.name()).key(name)))
+                    .eTag();
+            return ('"' + digest.hex() + '"').equalsIgnoreCase(tag);
+        } catch (StorageException e) {
+            if (e.isRetryable()) {
+                throw e;
+            }
+            return false;
+        }
+    }
+
+    private static AwsRequestOverrideConfiguration with(Map<String, Secret> headers) {
+        AwsRequestOverrideConfiguration.Builder request = AwsRequestOverrideConfiguration.builder();
+        headers.forEach((name, value) -> request.putHeader(name, value.reveal()));
+        return request.build();
     }
 
     private String name(String key) throws StorageException {
@@ -274,7 +338,7 @@ public final class S3Store implements ObjectStore {
     private <T> T call(Call<T> call) throws StorageException {
         try {
             return call.run();
-        } catch (IOException | UncheckedIOException | SdkException | S3Clients.NoCredentials e) {
+        } catch (IOException | UncheckedIOException | SdkException | CredentialChain.Unavailable e) {
             throw S3Errors.translate(e, bucket);
         }
     }

@@ -1,25 +1,21 @@
-package dev.lifeboat.core.storage.s3;
+package dev.lifeboat.core.storage;
 
-import dev.lifeboat.core.storage.Blocks;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import org.apache.hc.core5.http.io.entity.AbstractHttpEntity;
-import software.amazon.awssdk.http.ContentStreamProvider;
 
 /**
  * A request's body. A server that refuses it in mid-flight answers and hangs up, so a failed write only ends the
  * sending: the answer, if there is one, says more than "connection reset" and may show that retrying is pointless.
  */
 final class StreamedBody extends AbstractHttpEntity {
-    private final ContentStreamProvider content;
-    private final long length;
+    private final Payload content;
     private boolean cutOff;
 
-    StreamedBody(ContentStreamProvider content, long length) {
+    StreamedBody(Payload content) {
         super((String) null, null);
         this.content = content;
-        this.length = length;
     }
 
     boolean wasCutOff() {
@@ -28,12 +24,12 @@ final class StreamedBody extends AbstractHttpEntity {
 
     @Override
     public long getContentLength() {
-        return length;
+        return content.size();
     }
 
     @Override
     public InputStream getContent() {
-        return content.newStream();
+        return content.open();
     }
 
     @Override

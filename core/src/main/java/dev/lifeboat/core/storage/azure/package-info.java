@@ -1,0 +1,5 @@
+/** Azure Blob Storage, through Microsoft's SDK. */
+@NullMarked
+package dev.lifeboat.core.storage.azure;
+
+import org.jspecify.annotations.NullMarked;
