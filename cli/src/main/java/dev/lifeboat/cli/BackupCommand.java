@@ -87,10 +87,10 @@ final class BackupCommand extends Subcommand<Object> {
 
     private BackupSummary physical(Job job) {
         if (!selection.selection().isEverything()
-                || Stream.of("--users", "--max-duration", "--lock-wait")
+                || Stream.of("--users", "--lock-wait")
                         .anyMatch(spec.commandLine().getParseResult()::hasMatchedOption)) {
             throw Failure.usage(
-                    "A physical backup is always of the whole server, and takes no selection, --users, --max-duration or --lock-wait.",
+                    "A physical backup is always of the whole server, and takes no selection, --users or --lock-wait.",
                     "Leave those out, or take a logical backup.");
         }
         return PhysicalBackup.run(
@@ -102,7 +102,9 @@ final class BackupCommand extends Subcommand<Object> {
                         physical.incremental,
                         serverBin.folder(),
                         threads.threads(),
-                        physical.programOptions),
+                        physical.programOptions,
+                        Optional.ofNullable(maxDuration)
+                                .or(() -> profile.settings().get(Setting.MAX_DURATION))),
                 job);
     }
 

@@ -34,6 +34,9 @@ final class BackupText {
             return;
         }
         out.printf("Restored %s into %s.%n", chain, result.datadir());
+        if (result.verifiedTables() > 0) {
+            out.printf("Checked %s and found no fault.%n", Units.count(result.verifiedTables(), "table"));
+        }
         out.printf(
                 "Start %s on it, as the user who owns it, with: %s%n",
                 result.serverVersion(), String.join(" ", result.serverOptions()));

@@ -4,6 +4,7 @@ import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Secret;
+import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.physical.DatadirBuilder;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
@@ -48,6 +49,9 @@ public final class DatadirRestore {
             "--performance-schema=OFF",
             "--innodb-autoinc-lock-mode=2",
             "--loose-innodb-buffer-pool-dump-at-shutdown=0");
+    /** Less than this holds no server of either vendor, with its redo log and its system tables. */
+    private static final long EMPTY_SERVER_BYTES = 128L * Units.MIB;
+
     /** Tables and indexes take about this many times the size of their rows as text. */
     private static final int GROWTH = 2;
 
@@ -65,11 +69,11 @@ public final class DatadirRestore {
 
     /** Plans against an empty private server in a temporary folder. */
     public static Restore.Result plan(Options options, Job job) {
-        new DatadirBuilder(options.datadir(), job);
+        DatadirBuilder datadir = new DatadirBuilder(options.datadir(), job);
         try (Repository repository = Repository.open(options.repository(), job);
                 PrivateFolder scratch = PrivateFolder.create()) {
             Manifest backup = Restore.resolve(repository, options.name(), options.series());
-            RestoreSource source = new BackupSource(repository, backup, options.selection());
+            RestoreSource source = checkedSource(repository, backup, options, datadir, job);
             try (PrivateServer server = start(options, source, scratch.path().resolve("data"), job)) {
                 RestorePlan plan = RestoreEngine.plan(server.settings(), source, tuned(options, source), job);
                 return new Restore.Result(backup.name(), backup.series(), shown(plan, options), null);
@@ -86,9 +90,7 @@ public final class DatadirRestore {
         DatadirBuilder datadir = new DatadirBuilder(options.datadir(), job);
         try (Repository repository = Repository.open(options.repository(), job)) {
             Manifest backup = Restore.resolve(repository, options.name(), options.series());
-            RestoreSource source = new BackupSource(repository, backup, options.selection());
-            source.checkPresent(job);
-            datadir.requireSpace(GROWTH * source.outline().bytes());
+            RestoreSource source = checkedSource(repository, backup, options, datadir, job);
             List<RestoreReport> reports = new ArrayList<>();
             datadir.build(work -> {
                 Path data = work.resolve("data");
@@ -104,6 +106,14 @@ public final class DatadirRestore {
             RestoreReport report = reports.get(0).withPlan(shown(reports.get(0).plan(), options));
             return new Restore.Result(backup.name(), backup.series(), report.plan(), report);
         }
+    }
+
+    private static RestoreSource checkedSource(
+            Repository repository, Manifest backup, Options options, DatadirBuilder datadir, Job job) {
+        RestoreSource source = new BackupSource(repository, backup, options.selection());
+        source.checkPresent(job);
+        datadir.requireSpace(EMPTY_SERVER_BYTES + GROWTH * source.outline().bytes());
+        return source;
     }
 
     private static RestoreReport load(
@@ -175,8 +185,7 @@ public final class DatadirRestore {
                                 account,
                                 root ? rootPassword : Secret.randomPassword().reveal()));
                 if (!root) {
-                    job.warn("%s had no password, and now has one that nobody knows. Set one with ALTER USER."
-                            .formatted(account));
+                    job.omit(account, "it had no password, and now has one that nobody knows. Set one with ALTER USER");
                 }
             }
         }

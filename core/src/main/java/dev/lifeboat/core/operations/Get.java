@@ -61,12 +61,12 @@ public final class Get {
     }
 
     private static Result extract(StoredStream stream, Set<String> paths, Path folder, Job job) {
-        List<Path> files = stream.extract(paths, folder, job);
+        List<Path> files = stream.extract(paths, folder, job).files();
         long packed = files.stream()
                 .filter(file -> Members.needsVendor(file.toString()))
                 .count();
         if (packed > 0) {
-            job.warn("Left %s as .qp or .xbcrypt. Use the vendor's --decrypt and --decompress before --prepare."
+            job.warn("Left %s as .xbcrypt. Use the vendor's --decrypt and --decompress before --prepare."
                     .formatted(Units.count(packed, "file")));
         }
         return new Result(stream.name(), folder, files.size());

@@ -9,6 +9,7 @@ import dev.lifeboat.core.physical.Capture;
 import dev.lifeboat.core.physical.Descriptions;
 import dev.lifeboat.core.physical.Intake;
 import dev.lifeboat.core.physical.SourceServer;
+import dev.lifeboat.core.physical.SourceTables;
 import dev.lifeboat.core.repository.BackupWriter;
 import dev.lifeboat.core.repository.Layout;
 import dev.lifeboat.core.repository.Lineage;
@@ -19,6 +20,7 @@ import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.core.xbstream.BackupInfo;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -41,7 +43,8 @@ public final class PhysicalBackup {
             boolean incremental,
             Optional<Path> serverBin,
             Optional<Integer> threads,
-            List<String> programOptions) {}
+            List<String> programOptions,
+            Optional<Duration> maxDuration) {}
 
     private PhysicalBackup() {}
 
@@ -50,17 +53,21 @@ public final class PhysicalBackup {
         BackupTool tool = BackupTool.find(server.version(), options.serverBin(), job);
         int threads = options.threads()
                 .orElse(Math.min(MAX_DEFAULT_THREADS, Runtime.getRuntime().availableProcessors()));
+        Capture capture = new Capture(tool, options.server(), threads, options.programOptions(), options.maxDuration());
         String series = options.series().orElse(Layout.defaultSeries(Manifest.Kind.PHYSICAL, server.label(), ""));
         try (Repository repository = Repository.open(options.repository(), job)) {
+            SourceTables tables = new SourceTables(server, options.server(), job);
             Manifest parent = options.incremental() ? parent(repository, series, server, job) : null;
+            if (parent != null && !suitsAnIncrement(parent, tables, job)) {
+                parent = null;
+            }
             OptionalLong fromLsn = parent == null
                     ? OptionalLong.empty()
                     : OptionalLong.of(requireNonNull(parent.physical()).toLsn());
             try (BackupWriter backup = repository.begin(options.name().orElse(null), series, Manifest.Kind.PHYSICAL)) {
                 job.phase("Backing up " + server.version() + (parent == null ? "" : " since " + parent.name()), 0);
                 Intake intake = new Intake(backup, job);
-                BackupInfo info = new Capture(tool, options.server(), threads, options.programOptions())
-                        .run(fromLsn, intake, job);
+                BackupInfo info = capture.run(fromLsn, tables, intake, job);
                 server.requireSourceOf(info, options.server(), job);
                 if (parent != null) {
                     // It may have been deleted between our choosing it and our claim.
@@ -70,7 +77,7 @@ public final class PhysicalBackup {
                         Manifest.Check.XBSTREAM,
                         Descriptions.source(
                                 info, server.binlogIdentity(), job.clock().instant()),
-                        Descriptions.physical(info, server.lineage(), parent)));
+                        Descriptions.physical(info, server.lineage(), parent, tables.ids())));
             }
         }
     }
@@ -90,6 +97,15 @@ public final class PhysicalBackup {
                 .ifPresent(objection ->
                         job.warn("The parent, %s, %s. Take a full backup.".formatted(parent.name(), objection)));
         return parent;
+    }
+
+    private static boolean suitsAnIncrement(Manifest parent, SourceTables tables, Job job) {
+        List<String> imported = tables.importedSince(parent);
+        if (!imported.isEmpty()) {
+            job.warn("Taking a full backup: an increment on %s would miss the imported tablespace of %s."
+                    .formatted(parent.name(), imported.get(0)));
+        }
+        return imported.isEmpty();
     }
 
     /** An increment on a chain that has lost an object would report success and be of no use. */

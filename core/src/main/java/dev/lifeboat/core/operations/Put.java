@@ -73,7 +73,7 @@ public final class Put {
         Manifest parent = from == 0
                 ? null
                 : new Lineage(repository.list()).newestEndingAt(from, series).orElse(null);
-        Manifest.Physical physical = Descriptions.physical(info, "", parent);
+        Manifest.Physical physical = Descriptions.physical(info, "", parent, null);
         if (from > 0 && parent == null) {
             job.warn(
                     "This increment starts at LSN %d, where no backup of the series %s ends. It cannot be restored without that backup."

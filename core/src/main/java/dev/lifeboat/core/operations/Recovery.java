@@ -123,6 +123,9 @@ public final class Recovery {
         if (PhysicalRestore.handles(options.repository(), name, options.series(), job)) {
             return result(null, physical(destination));
         }
+        if (!destination.prepareOptions().isEmpty()) {
+            job.warn("--prepare-option has no effect on a logical backup.");
+        }
         DatadirRestore.Options restore = new DatadirRestore.Options(
                 options.repository(),
                 name,
@@ -145,7 +148,7 @@ public final class Recovery {
         if (!options.selection().isEverything() || !options.restore().renames().isEmpty()) {
             throw Failure.usage("A physical backup is restored whole.", "Leave out the selection and --rename.");
         }
-        warnOfIdleOptions();
+        nameIdleOptions();
         PointInTime logs = replay;
         if (logs == null || options.dryRun()) {
             return prepare(destination.datadir(), destination);
@@ -168,16 +171,14 @@ public final class Recovery {
                 prepared.serverOptions(),
                 null,
                 prepared.neededBytes(),
+                prepared.verifiedTables(),
                 false);
     }
 
     /** Not an error, since {@code latest} may be of either kind. */
-    private void warnOfIdleOptions() {
+    private void nameIdleOptions() {
         RestoreOptions asked = options.restore();
         List<String> idle = new ArrayList<>();
-        if (asked.verify()) {
-            idle.add("--verify");
-        }
         if (asked.events() != RestoreOptions.Events.KEEP) {
             idle.add("--events");
         }
@@ -187,10 +188,8 @@ public final class Recovery {
         if (asked.setGtidPurged()) {
             idle.add("--set-gtid-purged");
         }
-        if (!idle.isEmpty()) {
-            job.warn("A physical backup is restored as its files are, so this has no effect: %s."
-                    .formatted(String.join(", ", idle)));
-        }
+        idle.forEach(option ->
+                job.omit(option, "it has no effect on a physical backup, which is restored as its files are"));
     }
 
     private PhysicalRestore.Result prepare(Path datadir, ToDatadir destination) {
@@ -202,6 +201,7 @@ public final class Recovery {
                         datadir,
                         options.serverBin(),
                         destination.prepareOptions(),
+                        options.restore().verify(),
                         options.dryRun()),
                 job);
     }

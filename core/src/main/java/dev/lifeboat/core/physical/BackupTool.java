@@ -1,10 +1,14 @@
 package dev.lifeboat.core.physical;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.server.ChildProcess;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.VendorPrograms;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,6 +19,8 @@ import java.util.OptionalLong;
 public record BackupTool(Path program, ServerVersion version) {
     /** From this release on, XtraBackup 8.0 also takes servers that are newer than itself. */
     private static final int FORWARD_COMPATIBLE_PATCH = 34;
+
+    private static final String NO_VERSION_CHECK = "--no-version-check";
 
     /** Looks in {@code folder} and then on the PATH. Refuses if there is none, or its version does not fit. */
     public static BackupTool find(ServerVersion server, Optional<Path> folder, Job job) {
@@ -57,9 +63,14 @@ public record BackupTool(Path program, ServerVersion version) {
     }
 
     /** The option file must be the first argument. */
-    List<String> backup(String optionFile, Path scratch, int threads, OptionalLong fromLsn, List<String> extra) {
+    List<String> backup(
+            String optionFile, Path scratch, int threads, OptionalLong fromLsn, List<String> extra, Job job) {
         List<String> command =
                 start(optionFile, "--backup", "--stream=xbstream", "--target-dir=" + scratch, "--parallel=" + threads);
+        // Otherwise xtrabackup reports the server's version to Percona. Not every release has the option.
+        if (version.mysql() && knows(NO_VERSION_CHECK, job)) {
+            command.add(NO_VERSION_CHECK);
+        }
         fromLsn.ifPresent(lsn -> command.add("--incremental-lsn=" + lsn));
         command.addAll(extra);
         return command;
@@ -78,6 +89,14 @@ public record BackupTool(Path program, ServerVersion version) {
         increment.ifPresent(folder -> command.add("--incremental-dir=" + folder));
         command.addAll(extra);
         return command;
+    }
+
+    private boolean knows(String option, Job job) {
+        try (ChildProcess help = ChildProcess.producing(start("--no-defaults", "--help"), job)) {
+            return new String(help.output().readAllBytes(), UTF_8).contains(option);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private List<String> start(String optionFile, String... words) {

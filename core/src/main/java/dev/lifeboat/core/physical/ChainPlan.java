@@ -1,15 +1,21 @@
 package dev.lifeboat.core.physical;
 
+import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.xbstream.BackupInfo;
 import dev.lifeboat.core.xbstream.Members;
+import dev.lifeboat.core.xbstream.TablePaths;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
 
 /**
  * A chain that has passed every check which can be made without fetching it.
@@ -17,6 +23,7 @@ import java.util.stream.Stream;
  * @param chain the full backup, then its increments in order
  * @param info what the last of them says about itself
  * @param neededBytes the disk space to have free; more if the members are compressed
+ * @param omissions what its backups were known to lack when they were stored
  */
 public record ChainPlan(
         List<StoredStream> chain,
@@ -24,13 +31,16 @@ public record ChainPlan(
         ServerVersion server,
         BackupTool tool,
         List<String> prepareOptions,
-        long neededBytes) {
+        long neededBytes,
+        List<Event.Omission> omissions) {
+    private static final Pattern SERVER_OPTION = Pattern.compile(
+            "--(innodb-page-size=|innodb-data-file-path=|plugin-load=|file-key-management-(filename=|encryption-algorithm=|filekey=FILE:)).*");
+
     public static ChainPlan of(
             List<StoredStream> chain, Optional<Path> toolFolder, List<String> prepareOptions, Job job) {
         BackupInfo info = BackupInfo.parse(Map.of());
         long reached = 0;
-        long total = 0;
-        long largestIncrement = 0;
+        Set<Event.Omission> omissions = new LinkedHashSet<>();
         for (StoredStream link : chain) {
             link.requireWhole();
             requirePlainMembers(link);
@@ -43,12 +53,8 @@ public record ChainPlan(
                         "Restore an earlier backup of the chain, or another chain.");
             }
             Keyring.require(link.name(), info.serverOptions(), prepareOptions);
-            Descriptions.nameIfPartial(link.name(), info, job);
-            long bytes =
-                    link.files().values().stream().mapToLong(Long::longValue).sum();
-            total += bytes;
-            // An increment lies beside the base while its pages are added to it.
-            largestIncrement = Math.max(largestIncrement, reached == 0 ? 0 : bytes);
+            omissions.addAll(link.omissions());
+            Descriptions.partial(link.name(), info).ifPresent(omissions::add);
             reached = lsns.to();
         }
         if (info.value("server_version").isEmpty()) {
@@ -67,22 +73,60 @@ public record ChainPlan(
                 server,
                 BackupTool.find(server, toolFolder, job),
                 prepareOptions,
-                total + largestIncrement);
+                neededBytes(chain),
+                List.copyOf(omissions));
     }
 
-    /** The options without which a server cannot open these files. */
+    /** The options without which a server cannot open these files. A key's password is given only as a file. */
     public List<String> serverOptions() {
-        Map<String, String> options = info.serverOptions();
-        return Stream.of("innodb_page_size", "innodb_data_file_path")
-                .filter(options::containsKey)
-                .map(name -> "--" + name.replace('_', '-') + "=" + options.get(name))
+        Map<String, String> options = new TreeMap<>();
+        info.serverOptions().forEach((name, value) -> options.put("--" + name.replace('_', '-'), value));
+        for (String option : prepareOptions) {
+            String[] parts = option.split("=", 2);
+            if (parts.length == 2) {
+                options.put(parts[0].replace('_', '-'), parts[1]);
+            }
+        }
+        return options.entrySet().stream()
+                .filter(option -> !option.getValue().isEmpty())
+                .map(option -> option.getKey() + "=" + option.getValue())
+                .filter(SERVER_OPTION.asMatchPredicate())
                 .toList();
+    }
+
+    /** The most that the base and an increment beside it take at any step. */
+    private static long neededBytes(List<StoredStream> chain) {
+        Map<String, Long> base = new HashMap<>();
+        long peak = 0;
+        for (StoredStream link : chain) {
+            long before = sum(base);
+            Map<String, Long> members = link.files();
+            Map<String, Long> whole = link.tablespaceBytes();
+            Map<String, Long> next = new HashMap<>();
+            members.forEach((path, bytes) -> {
+                String file = TablePaths.prepared(path);
+                // Only a delta adds to the file in the base. Any other member takes its place.
+                long size = TablePaths.isDelta(path)
+                        ? whole.getOrDefault(path, base.getOrDefault(file, 0L) + bytes)
+                        : bytes;
+                next.merge(file, size, Math::max);
+            });
+            // Without the sizes, a tablespace that is gone from the list may live on under a new name.
+            base.keySet().removeIf(file -> !whole.isEmpty() || !file.endsWith(".ibd"));
+            base.putAll(next);
+            peak = Math.max(peak, Math.max(before, sum(base)) + (before == 0 ? 0 : sum(members)));
+        }
+        return peak;
+    }
+
+    private static long sum(Map<String, Long> sizes) {
+        return sizes.values().stream().mapToLong(Long::longValue).sum();
     }
 
     private static void requirePlainMembers(StoredStream link) {
         link.files().keySet().stream().filter(Members::needsVendor).findFirst().ifPresent(path -> {
             throw Failure.refused(
-                    "Backup %s holds files such as %s, which only the vendor's program can expand."
+                    "Backup %s holds files such as %s, which only the vendor's program can decrypt."
                             .formatted(link.name(), path),
                     "Use `lifeboat get --extract`, then the vendor's --decrypt, --decompress and --prepare.");
         });

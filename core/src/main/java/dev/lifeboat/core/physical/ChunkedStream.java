@@ -1,5 +1,6 @@
 package dev.lifeboat.core.physical;
 
+import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.repository.BackupReader;
@@ -8,7 +9,6 @@ import dev.lifeboat.core.repository.ObjectRef;
 import dev.lifeboat.core.repository.StreamWriter;
 import dev.lifeboat.core.transfer.Download;
 import dev.lifeboat.core.transfer.Fetched;
-import dev.lifeboat.core.xbstream.StreamFile;
 import dev.lifeboat.core.xbstream.StreamFile.Span;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -28,7 +28,7 @@ public final class ChunkedStream implements StoredStream {
     private final Manifest.Chunks layout;
     private final List<ObjectRef> chunks;
     private final Job job;
-    private @Nullable List<StreamFile> index;
+    private @Nullable FileIndex index;
 
     public ChunkedStream(BackupReader backup, Job job) {
         Manifest.Chunks stream = backup.manifest().stream();
@@ -57,8 +57,18 @@ public final class ChunkedStream implements StoredStream {
     @Override
     public Map<String, Long> files() {
         Map<String, Long> sizes = new TreeMap<>();
-        index().forEach(file -> sizes.put(file.path(), file.dataBytes()));
+        index().files().forEach(file -> sizes.put(file.path(), file.dataBytes()));
         return sizes;
+    }
+
+    @Override
+    public List<Event.Omission> omissions() {
+        return index().omissions();
+    }
+
+    @Override
+    public Map<String, Long> tablespaceBytes() {
+        return index().tablespaceBytes();
     }
 
     @Override
@@ -92,7 +102,7 @@ public final class ChunkedStream implements StoredStream {
         }
     }
 
-    private List<StreamFile> index() {
+    private FileIndex index() {
         if (index == null) {
             index = FileIndex.read(backup);
         }
@@ -100,7 +110,7 @@ public final class ChunkedStream implements StoredStream {
     }
 
     private List<Span> spansOf(Set<String> paths) {
-        return index().stream()
+        return index().files().stream()
                 .filter(file -> paths.contains(file.path()))
                 .flatMap(file -> file.spans().stream())
                 .sorted(Comparator.comparingLong(Span::start))

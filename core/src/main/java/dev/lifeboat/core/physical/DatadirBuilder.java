@@ -6,7 +6,6 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.IoErrors;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
-import dev.lifeboat.core.server.ChildProcess;
 import dev.lifeboat.core.server.Ownership;
 import dev.lifeboat.core.server.PrivateFolder;
 import java.io.IOException;
@@ -17,8 +16,6 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -41,10 +38,17 @@ public final class DatadirBuilder {
         requireEmptyBut(this.datadir);
     }
 
+    /** Refuses unless this user can write that much there. */
     public void requireSpace(long bytes) {
         Path existing = datadir;
         while (!Files.exists(existing)) {
             existing = requireNonNull(existing.getParent());
+        }
+        if (!Files.isDirectory(existing) || !Files.isWritable(existing)) {
+            throw Failure.refused(
+                    "Cannot restore into %s: %s is not a folder that this user can write to."
+                            .formatted(datadir, existing),
+                    "Choose another path, or run as a user who may write there.");
         }
         long free = existing.toFile().getUsableSpace();
         if (free < bytes) {
@@ -53,10 +57,6 @@ public final class DatadirBuilder {
                             .formatted(Units.size(bytes), existing, Units.size(free)),
                     "Free some space, or choose another disk.");
         }
-    }
-
-    public void build(ChainPlan plan) {
-        build(work -> prepare(plan, work));
     }
 
     public void build(Filler filler) {
@@ -82,46 +82,6 @@ public final class DatadirBuilder {
                 // This removes only an empty folder, which is what a failure leaves.
                 datadir.toFile().delete();
             }
-        }
-    }
-
-    private Path prepare(ChainPlan plan, Path work) throws IOException {
-        Path base = work.resolve("base");
-        List<StoredStream> chain = plan.chain();
-        fetch(chain.get(0), base);
-        run(chain.get(0), plan.tool().prepare(base, Optional.empty(), chain.size() == 1, plan.prepareOptions()));
-        for (int i = 1; i < chain.size(); i++) {
-            try (PrivateFolder increment = PrivateFolder.in(work)) {
-                fetch(chain.get(i), increment.path());
-                run(
-                        chain.get(i),
-                        plan.tool()
-                                .prepare(
-                                        base,
-                                        Optional.of(increment.path()),
-                                        i == chain.size() - 1,
-                                        plan.prepareOptions()));
-            }
-        }
-        return base;
-    }
-
-    private void fetch(StoredStream link, Path folder) throws IOException {
-        job.phase("Fetching " + link.name(), link.size());
-        for (Path file : link.extract(Set.of(), folder, job)) {
-            // A table with a DATA DIRECTORY comes with a link to where its file was. On the source's host, that is the
-            // live file, which neither the prepare nor the restored server may open. Without the link they use the
-            // copy.
-            if (file.toString().endsWith(".isl")) {
-                Files.delete(file);
-            }
-        }
-    }
-
-    private void run(StoredStream link, List<String> command) {
-        job.phase("Preparing " + link.name(), 0);
-        try (ChildProcess program = ChildProcess.working(command, job)) {
-            BackupTool.awaitCompletion(program, "Put right what it reports. --prepare-option passes options on to it.");
         }
     }
 

@@ -1,12 +1,19 @@
 package dev.lifeboat.core.physical;
 
+import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
-import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.server.ServerVersion.Flavour;
 import dev.lifeboat.core.xbstream.BackupInfo;
+import dev.lifeboat.core.xbstream.StreamContents;
+import dev.lifeboat.core.xbstream.TablePaths;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Turns what the vendor wrote about a backup into the parts of a manifest. */
@@ -30,7 +37,8 @@ public final class Descriptions {
                 .orElse(null);
     }
 
-    public static Manifest.Physical physical(BackupInfo info, String lineage, @Nullable Manifest parent) {
+    public static Manifest.Physical physical(
+            BackupInfo info, String lineage, @Nullable Manifest parent, Manifest.@Nullable InnoDbIds ids) {
         BackupInfo.Lsns lsns = lsns(info);
         return new Manifest.Physical(
                 info.value("tool_name"),
@@ -38,7 +46,8 @@ public final class Descriptions {
                 lineage,
                 lsns.from(),
                 lsns.to(),
-                parent == null ? null : new Manifest.Parent(parent.name(), parent.id()));
+                parent == null ? null : new Manifest.Parent(parent.name(), parent.id()),
+                ids);
     }
 
     /** mariabackup reports success when it is given an LSN that the server has not reached. */
@@ -56,10 +65,24 @@ public final class Descriptions {
         return lsns;
     }
 
-    static void nameIfPartial(String backup, BackupInfo info, Job job) {
-        if (info.value("partial").equals("Y")) {
-            job.omit(backup, "the backup program was told to copy only some tables");
+    static Optional<Event.Omission> partial(String backup, BackupInfo info) {
+        return info.value("partial").equals("Y")
+                ? Optional.of(new Event.Omission(backup, "the backup program was told to copy only some tables"))
+                : Optional.empty();
+    }
+
+    /** What a stream itself shows to be missing or in doubt, together with the tables that {@code others} names. */
+    static List<Event.Omission> omissions(String backup, StreamContents stream, Map<String, String> others) {
+        List<Event.Omission> omissions = new ArrayList<>();
+        partial(backup, stream.info()).ifPresent(omissions::add);
+        if (stream.preparedFiles().contains("innodb_corrupted_pages")) {
+            omissions.add(new Event.Omission(
+                    backup, "the backup program found corrupt pages, which its file innodb_corrupted_pages lists"));
         }
+        Map<String, String> tables = new TreeMap<>(others);
+        tables.putAll(stream.unsoundTables());
+        tables.forEach((table, reason) -> omissions.add(new Event.Omission(TablePaths.display(table), reason)));
+        return omissions;
     }
 
     static boolean isMariaDb(BackupInfo info) {

@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -54,6 +55,11 @@ public final class Intake {
 
     /** Fails unless what was read is whole, as far as that can be told. Gives the contents of an xbstream. */
     public Optional<StreamContents> finish() {
+        return finish(Optional.empty());
+    }
+
+    /** The same, and names the tables of {@code source} that an xbstream does not hold as it should. */
+    Optional<StreamContents> finish(Optional<SourceTables> source) {
         if (bytes == 0) {
             throw Failure.damaged(
                     "The input is empty, so there is nothing to back up.",
@@ -64,8 +70,16 @@ public final class Intake {
         }
         frames.finish();
         StreamContents contents = checker.finish();
-        FileIndex.write(contents.files(), backup);
-        Descriptions.nameIfPartial(backup.name(), contents.info(), job);
+        Map<String, String> unsound = source.filter(tables ->
+                        Descriptions.partial(backup.name(), contents.info()).isEmpty())
+                .map(tables -> tables.unsoundIn(contents))
+                .orElse(Map.of());
+        Descriptions.omissions(backup.name(), contents, unsound).forEach(job::emit);
+        new FileIndex(
+                        contents.files(),
+                        job.omissions(),
+                        source.map(tables -> tables.tablespaceBytes(contents)).orElse(Map.of()))
+                .write(backup);
         return Optional.of(contents);
     }
 

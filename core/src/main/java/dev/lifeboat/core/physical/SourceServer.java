@@ -28,7 +28,7 @@ import java.util.regex.Pattern;
  * @param lineage changes when the data directory is replaced, after which LSNs no longer compare
  */
 public record SourceServer(
-        ServerVersion version, String label, String binlogIdentity, String lineage, OptionalLong lsn) {
+        ServerVersion version, String label, String binlogIdentity, String lineage, OptionalLong lsn, Path datadir) {
     private static final Pattern LSN = Pattern.compile("Log sequence number\\s+(\\d{1,18})");
 
     public static SourceServer inspect(ServerSettings settings, Job job) {
@@ -38,7 +38,12 @@ public record SourceServer(
             String lineage =
                     lineage(datadir, session.globalVariable("server_uuid").orElse(""), settings);
             return new SourceServer(
-                    server.version(), ServerIdentity.label(session), ServerIdentity.of(session), lineage, lsn(session));
+                    server.version(),
+                    ServerIdentity.label(session),
+                    ServerIdentity.of(session),
+                    lineage,
+                    lsn(session),
+                    datadir);
         }
     }
 
@@ -76,8 +81,9 @@ public record SourceServer(
             reached = inspect(settings, job).lsn().orElse(copied);
         } catch (Failure failure) {
             job.checkCancelled();
-            job.warn("Could not confirm that the files are those of %s. %s"
-                    .formatted(settings.address(), failure.problem()));
+            job.omit(
+                    settings.address(),
+                    "it could not be confirmed that the files are this server's: " + failure.problem());
             return;
         }
         if (reached < copied) {

@@ -1,5 +1,6 @@
 package dev.lifeboat.core.physical;
 
+import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.xbstream.BackupInfo;
@@ -28,6 +29,16 @@ public interface StoredStream {
 
     /** The files of an xbstream, each with about the disk space that it takes. */
     Map<String, Long> files();
+
+    /** What the backup was known to lack when it was stored. */
+    default List<Event.Omission> omissions() {
+        return List.of();
+    }
+
+    /** For each delta, the size of its whole tablespace. Known only if Lifeboat took the backup. */
+    default Map<String, Long> tablespaceBytes() {
+        return Map.of();
+    }
 
     /** Fails unless all the objects are there. */
     void requireWhole();
@@ -81,11 +92,14 @@ public interface StoredStream {
         return checker.finishPart();
     }
 
-    /** Extracts all the files, or those that {@code paths} names, and returns them. */
-    default List<Path> extract(Set<String> paths, Path folder, Job job) {
+    /** What an extraction wrote, and what the stream showed meanwhile. */
+    record Extraction(List<Path> files, StreamContents contents) {}
+
+    /** Extracts all the files, or those that {@code paths} names. */
+    default Extraction extract(Set<String> paths, Path folder, Job job) {
         try (Extractor extractor = new Extractor(folder, paths.isEmpty() ? files().keySet() : paths, job)) {
-            readFrames(paths, extractor);
-            return extractor.finish();
+            StreamContents contents = readFrames(paths, extractor);
+            return new Extraction(extractor.finish(), contents);
         }
     }
 }

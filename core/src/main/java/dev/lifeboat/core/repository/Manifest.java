@@ -94,9 +94,17 @@ public record Manifest(
             String lineage,
             long fromLsn,
             long toLsn,
-            @Nullable Parent parent) {
+            @Nullable Parent parent,
+            @Nullable InnoDbIds ids) {
         public boolean incremental() {
             return fromLsn > 0;
+        }
+    }
+
+    /** MariaDB's highest IDs when the backup began, by which an increment finds tablespaces imported since. */
+    public record InnoDbIds(long lastTable, long lastSpace, List<Long> discardedSpaces) {
+        public InnoDbIds {
+            discardedSpaces = List.copyOf(discardedSpaces);
         }
     }
 

@@ -27,6 +27,8 @@ public final class ChildProcess implements AutoCloseable {
     private static final int KEPT_LINES = 200;
     private static final int SHOWN_LINES = 8;
     private static final int LONGEST_LINE = 500;
+    private static final Pattern SECRET_OPTION =
+            Pattern.compile("(--[\\w-]*(transition[-_]key|encrypt[-_]key|filekey|password)=).+");
     private static final Pattern HIDDEN_VARIABLES = Pattern.compile("(MYSQL|MARIADB|LIBMYSQL|AWS|LIFEBOAT)_.*");
 
     /**
@@ -100,7 +102,7 @@ public final class ChildProcess implements AutoCloseable {
         return process.isAlive();
     }
 
-    /** Its last 200 lines of messages. */
+    /** Its last 200 lines of messages, with earlier errors in place of the first of them. */
     public synchronized List<String> messages() {
         return List.copyOf(messages);
     }
@@ -189,7 +191,8 @@ public final class ChildProcess implements AutoCloseable {
         builder.environment().keySet().removeIf(HIDDEN_VARIABLES.asMatchPredicate());
         // MySQL's programs read login paths even under --defaults-file, and those could lead to another server.
         builder.environment().put("MYSQL_TEST_LOGIN_FILE", "/dev/null/none");
-        LOG.debug("Running {}", command);
+        LOG.debug(
+                "Running {}", command.stream().map(ChildProcess::withoutSecrets).toList());
         try {
             Process process = builder.start();
             String name = Path.of(command.get(0)).getFileName().toString();
@@ -201,6 +204,10 @@ public final class ChildProcess implements AutoCloseable {
                             "Check that it is installed.")
                     .because(e);
         }
+    }
+
+    private static String withoutSecrets(String text) {
+        return SECRET_OPTION.matcher(text).replaceAll("$1*");
     }
 
     private void listen(InputStream stream) {
@@ -220,11 +227,15 @@ public final class ChildProcess implements AutoCloseable {
     }
 
     private synchronized void keep(ByteArrayOutputStream line) {
-        String text = line.toString(UTF_8).strip();
+        String text = withoutSecrets(line.toString(UTF_8).strip());
         line.reset();
         if (!text.isEmpty()) {
             if (messages.size() == KEPT_LINES) {
-                messages.removeFirst();
+                // Errors stay longest: the dump of one bad page has more lines than are kept.
+                messages.remove(messages.stream()
+                        .filter(old -> !old.contains("ERROR"))
+                        .findFirst()
+                        .orElse(messages.getFirst()));
             }
             messages.addLast(text);
         }

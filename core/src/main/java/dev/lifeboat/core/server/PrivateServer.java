@@ -103,6 +103,11 @@ public final class PrivateServer implements AutoCloseable {
         return settings;
     }
 
+    /** The last lines of its error log. */
+    public List<String> messages() {
+        return process.messages();
+    }
+
     /** Stops the server cleanly, and fails if it did not. */
     public void shutDown() {
         if (settings.user().equals(GUEST) && process.isAlive()) {

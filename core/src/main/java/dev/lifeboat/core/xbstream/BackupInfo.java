@@ -15,7 +15,7 @@ public final class BackupInfo {
     public record Binlog(String file, long position, String gtids) {}
 
     private static final Pattern SOURCE = Pattern.compile(
-            "((xtrabackup|mariadb_backup)_(checkpoints|info|binlog_info)|backup-my\\.cnf)(\\.zst|\\.lz4)?");
+            "((xtrabackup|mariadb_backup)_(checkpoints|info|binlog_info)|backup-my\\.cnf)(\\.zst|\\.lz4|\\.qp)?");
     private static final Pattern BINLOG = Pattern.compile("([^\\t]+)\\t(\\d{1,18})(.*)", Pattern.DOTALL);
 
     private final Map<String, String> checkpoints;

@@ -11,7 +11,7 @@ import net.jpountz.lz4.LZ4FrameInputStream;
 /** The suffixes that the vendors add to a file which they compress or encrypt inside the stream. */
 public final class Members {
     private static final Pattern SUFFIXES = Pattern.compile("(\\.(zst|lz4|qp))?(\\.xbcrypt)?$");
-    private static final Pattern EXPANDABLE = Pattern.compile("(?s).*[^/.]\\.(zst|lz4)");
+    private static final Pattern EXPANDABLE = Pattern.compile("(?s).*[^/.]\\.(zst|lz4|qp)");
 
     private Members() {}
 
@@ -22,7 +22,7 @@ public final class Members {
 
     /** Whether only the vendor's programs can turn it into the plain file. */
     public static boolean needsVendor(String path) {
-        return path.endsWith(".qp") || path.endsWith(".xbcrypt");
+        return path.endsWith(".xbcrypt");
     }
 
     static boolean isExpandable(String path) {
@@ -34,21 +34,27 @@ public final class Members {
     }
 
     /**
-     * Writes about {@code limit} bytes at most. Both decoders go on past the first compressed frame, as they must: a
+     * Writes about {@code limit} bytes at most. The decoders go on past the first compressed frame, as they must: a
      * member is many.
      *
      * @throws IOException only if {@code plain} does; a member that does not decode is damage
      */
     static void expand(String path, InputStream stored, OutputStream plain, long limit) throws IOException {
         byte[] block = new byte[256 * Units.KIB];
-        try (InputStream source =
-                path.endsWith(".zst") ? new ZstdInputStreamNoFinalizer(stored) : new LZ4FrameInputStream(stored)) {
+        try (InputStream source = decoder(path, stored)) {
             int count = block.length;
             for (long total = 0; count == block.length && total < limit; total += count) {
                 count = read(path, source, block);
                 plain.write(block, 0, count);
             }
         }
+    }
+
+    private static InputStream decoder(String path, InputStream stored) throws IOException {
+        if (path.endsWith(".qp")) {
+            return new QpressInputStream(stored);
+        }
+        return path.endsWith(".zst") ? new ZstdInputStreamNoFinalizer(stored) : new LZ4FrameInputStream(stored);
     }
 
     private static int read(String path, InputStream source, byte[] block) {

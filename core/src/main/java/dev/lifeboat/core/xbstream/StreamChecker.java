@@ -25,6 +25,7 @@ public final class StreamChecker implements FrameHandler {
 
     private final Map<String, FileState> files = new LinkedHashMap<>();
     private final MetadataFiles metadata = new MetadataFiles();
+    private final DdlTrace ddl = new DdlTrace();
     private boolean empty = true;
 
     @Override
@@ -43,11 +44,13 @@ public final class StreamChecker implements FrameHandler {
             case IGNORABLE -> {}
         }
         metadata.begin(frame);
+        ddl.begin(frame);
     }
 
     @Override
     public void payload(ByteBuffer piece) {
-        metadata.payload(piece);
+        metadata.payload(piece.duplicate());
+        ddl.payload(piece);
     }
 
     /** Says that the stream has ended. Every file must have ended too, and a backup must have its closing files. */
@@ -73,7 +76,7 @@ public final class StreamChecker implements FrameHandler {
             }
             whole.add(new StreamFile(path, file.size, file.dataBytes, List.copyOf(file.spans)));
         });
-        return new StreamContents(whole, metadata.info());
+        return new StreamContents(whole, metadata.info(), ddl);
     }
 
     private FileState open(Frame frame) {

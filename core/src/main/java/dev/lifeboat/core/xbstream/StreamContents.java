@@ -2,12 +2,13 @@ package dev.lifeboat.core.xbstream;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** The files of a stream, and what its metadata files say. */
-public record StreamContents(List<StreamFile> files, BackupInfo info) {
+public record StreamContents(List<StreamFile> files, BackupInfo info, DdlTrace ddl) {
     /** Only a backup holds one of these. A stream of other files need not be one. */
     private static final Pattern SERVER_FILE = Pattern.compile(
             "(ibdata\\d+|mysql(/[^/]+)?\\.ibd|undo_?\\d+|aria_log_control|ib_logfile0|xtrabackup_logfile)(\\.delta|\\.meta)?");
@@ -33,6 +34,16 @@ public record StreamContents(List<StreamFile> files, BackupInfo info) {
             }
         }
         return missing;
+    }
+
+    /** The files that preparing this stream should leave. */
+    public Set<String> preparedFiles() {
+        return files.stream().map(file -> TablePaths.prepared(file.path())).collect(Collectors.toSet());
+    }
+
+    /** The tables that the stream itself shows to be missing or in doubt, each with the reason. */
+    public Map<String, String> unsoundTables() {
+        return ddl.unsoundTables(preparedFiles());
     }
 
     List<String> missingClosingFiles() {

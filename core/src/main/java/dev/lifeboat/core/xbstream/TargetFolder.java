@@ -30,11 +30,12 @@ final class TargetFolder {
 
     Path resolve(String path) {
         List<String> names = Arrays.stream(path.split("/", -1))
-                .filter(name -> !name.equals("."))
+                .filter(name -> !name.equals(".") && !name.isEmpty())
                 .toList();
         // The replacement character stands for bytes that are not UTF-8, and so for no one name.
         if (names.isEmpty()
-                || names.contains("")
+                || path.startsWith("/")
+                || path.endsWith("/")
                 || names.contains("..")
                 || path.contains("\0")
                 || path.contains("\uFFFD")) {

@@ -61,7 +61,7 @@ public record FolderRepository(Path path) {
                 .putPOJO(
                         "physical",
                         new Manifest.Physical(
-                                "tool", "1", "full", 1, 2, new Manifest.Parent(parent.name(), parent.id())));
+                                "tool", "1", "full", 1, 2, new Manifest.Parent(parent.name(), parent.id()), null));
         json.writeValue(manifestFile(name).toFile(), manifest);
         return backup;
     }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Event;
+import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.operations.PhysicalRestore;
 import dev.lifeboat.core.operations.Put;
@@ -24,6 +25,8 @@ import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -106,10 +109,8 @@ class XtrabackupTest {
         standIn("8.4.0-1", "echo 'completed OK!'");
         put("full", 0, 10, "");
         List<Event> events = new ArrayList<>();
-        RestoreOptions how = RestoreOptions.builder()
-                .verify(true)
-                .events(RestoreOptions.Events.DISABLE)
-                .build();
+        RestoreOptions how =
+                RestoreOptions.builder().events(RestoreOptions.Events.DISABLE).build();
         Recovery.run(
                 new Recovery.Options(
                         settings(),
@@ -124,10 +125,64 @@ class XtrabackupTest {
                 plan -> {},
                 new Job(events::add, Clock.systemUTC()));
         assertThat(events)
-                .filteredOn(Event.Warning.class::isInstance)
+                .filteredOn(Event.Omission.class::isInstance)
                 .singleElement()
                 .asString()
-                .contains("--verify, --events");
+                .contains("--events");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"--no-version-check, true", "--parallel, false"})
+    void theVersionCheckIsTurnedOffWhereThereIsOne(String help, boolean passed) throws IOException {
+        standIn("8.4.0-1", "echo '  " + help + "  Does something.'");
+        BackupTool tool = new BackupTool(folder.resolve("xtrabackup"), ServerVersion.parse("8.4.0"));
+
+        List<String> command =
+                tool.backup("--defaults-file=f", folder, 1, OptionalLong.empty(), List.of(), Job.silent());
+
+        assertThat(command.contains("--no-version-check")).isEqualTo(passed);
+    }
+
+    @Test
+    void nothingLeadsBackToTheSourcesFiles() throws IOException {
+        standIn("8.4.0-1", """
+                cd "${3#--target-dir=}"
+                printf '/var/log/mysql/binlog.000007\\n' > binlog.index
+                echo /live/shop/far.ibd > shop/far.isl
+                touch xtrabackup_logfile
+                echo 'completed OK!'""");
+        put("full", 0, 10, "", "shop//db.opt");
+
+        restore("full");
+
+        assertThat(folder.resolve("data/binlog.index")).hasContent("./binlog.000007");
+        assertThat(folder.resolve("data/shop").toFile().list()).containsExactly("db.opt");
+        assertThat(folder.resolve("data/xtrabackup_logfile")).doesNotExist();
+    }
+
+    @Test
+    void aTableThatPreparingLosesIsNamed() throws IOException {
+        standIn("8.4.0-1", "cd \"${3#--target-dir=}\"; rm shop/lost@002done.ibd; echo 'completed OK!'");
+        put("full", 0, 10, "", "shop/kept.ibd", "shop/lost@002done.ibd");
+
+        assertThat(restore("full")).extracting(Event.Omission::object).containsExactly("shop.lost-one");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "[ERROR] Database page corruption on disk, DAMAGED",
+        "[ERROR] Write failed: No space left on device. The file may be corrupt, FAILED",
+        "[ERROR] Cannot open ./shop/corrupt_rows.ibd, FAILED",
+        "[ERROR] Bad option --transition-key=hush, FAILED"
+    })
+    void aFailedPrepareIsDamageOnlyIfItBlamesTheFiles(String words, Failure.Kind kind) throws IOException {
+        standIn("8.4.0-1", "echo '" + words + "'; seq 300; exit 1");
+        put("full", 0, 10, "");
+
+        assertThatThrownBy(() -> restore("full"))
+                .hasMessageNotContaining("hush")
+                .isInstanceOfSatisfying(
+                        Failure.class, failure -> assertThat(failure.kind()).isEqualTo(kind));
     }
 
     private void standIn(String version, String ending) throws IOException {
@@ -140,8 +195,9 @@ class XtrabackupTest {
         assertThat(script.toFile().setExecutable(true)).isTrue();
     }
 
-    private void put(String name, long from, long to, String option) {
+    private void put(String name, long from, long to, String option, String... moreFiles) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        Stream.of(moreFiles).forEach(path -> new FrameWriter(bytes).file(path, new byte[1]));
         new FrameWriter(bytes)
                 .sparse("mysql.ibd", 0, List.of(new Frame.Extent(100, 1)), new byte[1])
                 .end("mysql.ibd")
@@ -157,7 +213,8 @@ class XtrabackupTest {
                 Job.silent());
     }
 
-    private void restore(String name) {
+    private List<Event.Omission> restore(String name) {
+        Job job = Job.silent();
         PhysicalRestore.run(
                 new PhysicalRestore.Options(
                         settings(),
@@ -166,8 +223,10 @@ class XtrabackupTest {
                         folder.resolve("data"),
                         Optional.of(folder),
                         List.of(),
+                        false,
                         false),
-                Job.silent());
+                job);
+        return job.omissions();
     }
 
     private RepositorySettings settings() {

@@ -214,7 +214,7 @@ class XbstreamTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"db/t.zst", "db/t.lz4"})
+    @ValueSource(strings = {"db/t.zst", "db/t.lz4", "db/t.qp"})
     void aMemberThatDoesNotExpandIsDamageAndLeavesNothing(String path) {
         byte[] cut = Arrays.copyOf(Zstd.compress(new byte[1000]), 12);
         assertDamaged(
@@ -223,7 +223,7 @@ class XbstreamTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"../kept", "d/../../kept", "ABSOLUTE", "d//x", ".", "x\0y"})
+    @ValueSource(strings = {"../kept", "d/../../kept", "ABSOLUTE", "//x", ".", "x\0y"})
     void noFrameReachesOutsideTheFolder(String spelling) throws IOException {
         Path kept = Files.writeString(folder.resolve("kept"), "mine");
         String path = spelling.equals("ABSOLUTE") ? kept.toString() : spelling;

@@ -162,7 +162,8 @@ public final class Screenshots {
                             false,
                             Optional.empty(),
                             Optional.empty(),
-                            List.of()),
+                            List.of(),
+                            Optional.empty()),
                     new Job(event -> {}, Clock.offset(Clock.systemUTC(), Duration.ofDays(-4))));
         }
     }

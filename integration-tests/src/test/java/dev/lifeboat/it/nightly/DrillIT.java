@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdInputStream;
+import dev.lifeboat.it.fixture.Command;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Lifeboat;
@@ -133,6 +134,81 @@ class DrillIT {
         assertThat(failed.get("recorded").asBoolean()).isFalse();
         assertThat(repo.path().resolve("_events").resolve(failed.get("name").asText()))
                 .isDirectoryContaining("glob:**/disproven_*");
+    }
+
+    @Test
+    void onlyAFaultOfTheBackupIsRecordedAgainstIt() throws IOException {
+        Path folder = Scratch.folder();
+        Path keys = Files.writeString(folder.resolve("keys"), "1;" + "ab".repeat(32) + "\n");
+        try (DatabaseServer server = DatabaseServer.start(
+                Product.MARIADB,
+                "--innodb-log-file-size=8M",
+                "--plugin-load-add=file_key_management",
+                "--file-key-management-filename=" + keys)) {
+            server.execute(
+                    "CREATE DATABASE vault",
+                    "CREATE TABLE vault.t (id INT) ENCRYPTED=YES SELECT 42 id",
+                    "SET GLOBAL innodb_log_checkpoint_now = ON");
+            Lifeboat.succeed("backup", repo, server, "--physical", "--name", "monday");
+        }
+        drill(Product.MARIADB, "--assert", "SELECT id = 42 FROM vault.t").expectExit(0);
+
+        drill(Product.MARIADB, "--server-option=--no-such-option").expectExit(1);
+        drill(Product.MARIADB, "--prepare-option=--no-such-option").expectExit(1);
+        drill(Product.MARIADB, "--assert", "SELEKT 1").expectExit(4);
+        assertThat(drill(Product.MARIADB, "--server-option=--skip-file-key-management")
+                        .expectExit(1)
+                        .stderr())
+                .contains("not the backup's");
+        // No file may grow past 4 MiB, as on a disk that fills up.
+        Command.shell("trap '' XFSZ; ulimit -f 4096; lifeboat drill \"$@\"")
+                .with(repo, "--work-dir", work)
+                .run()
+                .expectExit(1);
+        Files.writeString(keys, "1;" + "cd".repeat(32) + "\n");
+        drill(Product.MARIADB).expectExit(1);
+        assertThat(repo.path().resolve("_events/monday")).isDirectoryNotContaining("glob:**/disproven_*");
+    }
+
+    @Test
+    void aCorruptPageIsRecordedAgainstTheBackup() throws IOException {
+        try (DatabaseServer server = DatabaseServer.start(Product.MARIADB, "--innodb-log-file-size=8M")) {
+            server.execute(SHOP);
+            server.execute("SET GLOBAL innodb_log_checkpoint_now = ON");
+            Command.shell("""
+                    mariabackup "$@" --backup --target-dir=files
+                    cd files
+                    printf damage | dd of=drill_shop/orders.ibd bs=1 seek=50000 conv=notrunc
+                    mbstream -c $(find * -type f) | lifeboat put monday
+                    """)
+                    .with(server)
+                    .in(Scratch.folder())
+                    .env("LIFEBOAT_REPO", repo.location())
+                    .succeed();
+        }
+
+        drill(Product.MARIADB).expectExit(4);
+
+        assertThat(repo.path().resolve("_events/monday")).isDirectoryContaining("glob:**/disproven_*");
+    }
+
+    @Test
+    void aDryRunIntoADataDirectoryMakesTheChecksOfTheRun() throws IOException {
+        Database server = Servers.mariadb();
+        try {
+            server.execute(SHOP);
+            Lifeboat.succeed("backup", repo, server, "--database", "drill_shop", "--name", "monday");
+        } finally {
+            server.dropSchemas("drill_shop");
+        }
+        List<Object> dryRun = List.of("restore", repo, "monday", "--dry-run", "--datadir");
+
+        Path file = Files.createFile(work.resolve("file"));
+        assertThat(Lifeboat.run(dryRun, file.resolve("data")).expectExit(5).stderr())
+                .contains("is not a folder");
+        Files.delete(repo.path().resolve("monday/tables/000001/000001.tsv.zst"));
+        assertThat(Lifeboat.run(dryRun, work.resolve("data")).expectExit(4).stderr())
+                .contains("is missing");
     }
 
     @Test

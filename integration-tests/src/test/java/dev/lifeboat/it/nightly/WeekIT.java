@@ -129,7 +129,8 @@ class WeekIT {
                         !FULL_DAYS.contains(day),
                         Optional.empty(),
                         Optional.empty(),
-                        List.of()),
+                        List.of(),
+                        Optional.empty()),
                 job());
         server.execute(
                 "INSERT INTO shop.orders (note) VALUES ('after the backup')",

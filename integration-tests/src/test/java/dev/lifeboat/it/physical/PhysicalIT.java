@@ -349,7 +349,7 @@ class PhysicalIT {
     private static Path restore(RepositorySettings settings, String name, Path datadir) {
         return PhysicalRestore.run(
                         new PhysicalRestore.Options(
-                                settings, name, Optional.empty(), datadir, Optional.empty(), List.of(), false),
+                                settings, name, Optional.empty(), datadir, Optional.empty(), List.of(), false, false),
                         Job.silent())
                 .datadir();
     }

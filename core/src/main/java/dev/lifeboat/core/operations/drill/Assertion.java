@@ -1,10 +1,12 @@
 package dev.lifeboat.core.operations.drill;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -13,15 +15,20 @@ import org.jspecify.annotations.Nullable;
  * number other than zero, as a comparison that is true does.
  *
  * @param problem null if it passed
+ * @param disproves whether it failed for what the backup holds or lacks, and not for a slip in the query or a full disk
  */
-public record Assertion(String sql, @Nullable String problem) {
+public record Assertion(
+        String sql, @Nullable String problem, @JsonIgnore boolean disproves) {
+    /** No such schema, column, table or routine. */
+    private static final Set<Integer> ABSENT = Set.of(1049, 1054, 1146, 1305);
+
     private static final Pattern TRUE = Pattern.compile("-?(?=[0-9.]*[1-9])[0-9.]+(e-?[0-9]+)?");
 
     static Assertion evaluate(String sql, Session session) {
         try {
             List<Row> rows = session.query(sql);
             if (rows.isEmpty()) {
-                return new Assertion(sql, "it gave no row");
+                return new Assertion(sql, "it gave no row", true);
             }
             Optional<Row> untrue = rows.stream()
                     .filter(row -> !TRUE.matcher(row.text(0)).matches())
@@ -29,12 +36,13 @@ public record Assertion(String sql, @Nullable String problem) {
             return new Assertion(
                     sql,
                     untrue.map(row -> "it gave " + (row.isNull(0) ? "NULL" : "'" + row.text(0) + "'"))
-                            .orElse(null));
+                            .orElse(null),
+                    untrue.isPresent());
         } catch (SqlError e) {
             if (e.connectionLost()) {
                 throw e;
             }
-            return new Assertion(sql, e.words());
+            return new Assertion(sql, e.words(), ABSENT.contains(e.code()));
         }
     }
 }

@@ -8,6 +8,7 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.operations.PhysicalRestore;
 import dev.lifeboat.core.operations.Restore;
+import dev.lifeboat.core.physical.TableChecks;
 import dev.lifeboat.core.repository.EventLog;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Proofs;
@@ -63,7 +64,7 @@ public final class Drill {
      * @param tables those compared with their digests or, in a physical backup, checked by the server
      * @param rows null for a physical backup
      * @param recoveryTime from the start until a running server held the data; for a logical backup, with its comparison
-     * @param faults the tables that failed the server's check
+     * @param faults the tables that did not come back, or failed the server's check
      * @param recorded whether the repository now shows the backup as proven
      */
     public record Result(
@@ -123,22 +124,22 @@ public final class Drill {
             try {
                 result = restoreAndCheck(options, repository, backup, flavour, job);
             } catch (RuntimeException thrown) {
-                // A program that cannot prepare or start on the files only fails: it does not say whose fault that is.
-                Failure.Kind kind = Failure.of(thrown).kind();
-                if (!job.isCancelled() && (kind == Failure.Kind.DAMAGED || kind == Failure.Kind.FAILED)) {
+                // Any other failure may be this machine's, and retention goes by what is recorded.
+                if (!job.isCancelled() && Failure.of(thrown).kind() == Failure.Kind.DAMAGED) {
                     withdrawProof(repository, backup, job);
                 }
                 throw thrown;
             }
             if (result.verdict().isPresent()) {
-                withdrawProof(repository, backup, job);
+                if (!result.faults().isEmpty() || result.assertions().stream().anyMatch(Assertion::disproves)) {
+                    withdrawProof(repository, backup, job);
+                }
                 return result;
             }
             return cameBackWhole(repository, backup, job) ? record(repository, backup, result, job) : result;
         }
     }
 
-    /** Found out later, a slip here would be recorded against the backup. */
     private static void requireWritable(Path folder) {
         if (!Files.isDirectory(folder) || !Files.isWritable(folder)) {
             throw Failure.usage(
@@ -158,14 +159,13 @@ public final class Drill {
 
     /** What the backup itself named is no news; anything else that would not come back from it is. */
     private static boolean cameBackWhole(Repository repository, Manifest backup, Job job) {
-        if (job.omissions().isEmpty()) {
+        // What a physical backup has lost without naming it is among the faults.
+        if (job.omissions().isEmpty() || backup.kind() != Manifest.Kind.LOGICAL) {
             return true;
         }
-        Set<String> known = backup.kind() == Manifest.Kind.LOGICAL
-                ? LogicalBackup.open(repository, backup).omissions().stream()
-                        .map(Event.Omission::object)
-                        .collect(Collectors.toSet())
-                : Set.of(backup.name());
+        Set<String> known = LogicalBackup.open(repository, backup).omissions().stream()
+                .map(Event.Omission::object)
+                .collect(Collectors.toSet());
         return job.omissions().stream().allMatch(omission -> known.contains(omission.object()));
     }
 
@@ -203,6 +203,7 @@ public final class Drill {
 
     private Result physical(Flavour flavour) {
         programs.require(flavour, "mysqld", "start a private server", job);
+        List<String> faults = new ArrayList<>();
         PhysicalRestore.Result restored = PhysicalRestore.run(
                 new PhysicalRestore.Options(
                         options.repository(),
@@ -211,16 +212,19 @@ public final class Drill {
                         datadir,
                         options.serverBin(),
                         options.prepareOptions(),
+                        false,
                         false),
+                lost -> faults.add(lost.object() + ": " + lost.reason()),
                 job);
         List<String> serverOptions = Stream.concat(restored.serverOptions().stream(), options.serverOptions().stream())
                 .toList();
-        job.phase("Starting a private server", 0);
-        try (PrivateServer target = PrivateServer.open(programs, flavour, datadir, serverOptions, job);
+        try (PrivateServer target = TableChecks.start(programs, flavour, datadir, serverOptions, job);
                 Server server = Server.connect(target.settings(), job)) {
             Duration recoveryTime = elapsed();
             int threads = options.threads().orElse(Runtime.getRuntime().availableProcessors());
-            return result(server, TableChecks.run(server, threads, job), null, recoveryTime);
+            TableChecks.Findings findings = TableChecks.run(target, threads, job);
+            faults.addAll(findings.faults());
+            return result(server, new TableChecks.Findings(findings.tables(), faults), null, recoveryTime);
         }
     }
 

@@ -178,7 +178,8 @@ class RetentionPlanTest {
                 "full",
                 parent == null ? 0 : 1,
                 2,
-                parent == null ? null : new Manifest.Parent(parent, parent));
+                parent == null ? null : new Manifest.Parent(parent, parent),
+                null);
         Manifest manifest = new Manifest(
                 1,
                 List.of(),

@@ -1,23 +1,28 @@
-package dev.lifeboat.core.operations.drill;
+package dev.lifeboat.core.physical;
 
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Workers;
+import dev.lifeboat.core.server.PrivateServer;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.Server;
+import dev.lifeboat.core.server.ServerVersion.Flavour;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
+import dev.lifeboat.core.server.VendorPrograms;
 import dev.lifeboat.core.sql.Sql;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Has a server check each of its tables, pages and indexes, for a backup that holds no digests of its rows. */
-final class TableChecks {
+public final class TableChecks {
     /** Their rows live on other machines, which a drill must not touch. */
     private static final Set<String> REMOTE_ENGINES =
             Set.of("FEDERATED", "SPIDER", "CONNECT", "SPHINX", "S3", "NDBCLUSTER");
@@ -28,11 +33,46 @@ final class TableChecks {
             WHERE table_type NOT LIKE '%VIEW' AND table_schema NOT IN ('information_schema', 'performance_schema')
             ORDER BY 4 DESC""";
 
-    record Findings(int tables, List<String> faults) {}
+    public record Findings(int tables, List<String> faults) {}
 
     private TableChecks() {}
 
-    static Findings run(Server server, int threads, Job job) {
+    /** Starts a private server on a restored directory. It fails as damage only if the files are to blame. */
+    public static PrivateServer start(
+            VendorPrograms programs, Flavour flavour, Path datadir, List<String> options, Job job) {
+        job.phase("Starting a private server", 0);
+        try {
+            return PrivateServer.open(programs, flavour, datadir, options, job);
+        } catch (Failure failure) {
+            throw CorruptionSigns.judge(failure, failure.problem().lines().toList());
+        }
+    }
+
+    /** Finds only faults of the tables. If it is the server that lacks room, a key or a plugin, it fails instead. */
+    public static Findings run(PrivateServer target, int threads, Job job) {
+        Findings findings;
+        try (Server server = Server.connect(target.settings(), job)) {
+            findings = checkAll(server, threads, job);
+        } catch (Failure | SqlError e) {
+            throw CorruptionSigns.judge(Failure.of(e), target.messages());
+        }
+        if (!findings.faults().isEmpty()) {
+            // A fault starts with its table's name, which could be any word.
+            Stream<String> words = findings.faults().stream().map(fault -> fault.substring(fault.indexOf(": ") + 2));
+            Stream<String> errors = target.messages().stream().filter(line -> line.contains("ERROR"));
+            Optional<String> cause =
+                    CorruptionSigns.surroundings(Stream.concat(words, errors).toList());
+            if (cause.isPresent()) {
+                throw Failure.failed(
+                        "The private server could not check every table, for a reason that is not the backup's: "
+                                + cause.get(),
+                        "Give it room, and the source's plugins and keys. `lifeboat drill` takes --server-option and --work-dir.");
+            }
+        }
+        return findings;
+    }
+
+    private static Findings checkAll(Server server, int threads, Job job) {
         Queue<Row> waiting = new ConcurrentLinkedQueue<>();
         try (Session session = server.open()) {
             session.query(TABLES).stream()
@@ -84,10 +124,9 @@ final class TableChecks {
         } catch (SqlError e) {
             job.checkCancelled();
             if (e.connectionLost()) {
-                throw Failure.damaged(
-                                "The server stopped while it checked %s, as it does on a corrupt page."
-                                        .formatted(table),
-                                "Take a new full backup, and drill that.")
+                throw Failure.failed(
+                                "The private server stopped while it checked %s.".formatted(table),
+                                "See whether it ran out of memory or was killed, and try again.")
                         .because(e);
             }
             return Optional.of(table + ": " + e.words());
