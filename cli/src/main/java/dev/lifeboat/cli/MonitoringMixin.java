@@ -62,7 +62,7 @@ final class MonitoringMixin extends SharedOptions {
             targets = over(profile().settings());
         } finally {
             webhook = targets.secret(Setting.WEBHOOK, environment(), job)
-                    .map(Webhook::at)
+                    .map(url -> Webhook.at(url, environment()))
                     .orElse(null);
         }
     }
@@ -84,7 +84,7 @@ final class MonitoringMixin extends SharedOptions {
         }
         file.ifPresent(path -> warnOnFailure(job, () -> MetricsFile.update(path, run, all, job.uncancellable())));
         if (hook != null) {
-            warnOnFailure(job, () -> hook.post(WebhookMessage.of(run, outcome, result), job));
+            warnOnFailure(job, () -> hook.post(WebhookMessage.of(run, outcome, result), run.exitCode(), job));
         }
     }
 

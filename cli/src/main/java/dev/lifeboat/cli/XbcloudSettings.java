@@ -25,7 +25,6 @@ import org.jspecify.annotations.Nullable;
 final class XbcloudSettings {
     private static final Pattern URL = Pattern.compile("(?s)([a-z0-9]+)://([^/]*)/?(.*)");
     private static final Pattern HEADER = Pattern.compile("\\s*([\\w.-]+)\\s*:\\s*(\\P{Cntrl}*?)\\s*");
-    private static final Pattern RETRIED_STATUS = Pattern.compile("408|429|5(?!01|07)\\d\\d");
     private static final int DEFAULT_TIMEOUT_SECONDS = 120;
     private static final int DEFAULT_MAX_BACKOFF_MILLIS = 300_000;
     private static final Duration NO_TIMEOUT = Duration.ofDays(20);
@@ -97,8 +96,8 @@ final class XbcloudSettings {
         arguments.values("http-retriable-errors").stream()
                 .flatMap(list -> Stream.of(list.split(",")))
                 .map(String::strip)
-                .filter(status ->
-                        !status.isEmpty() && !RETRIED_STATUS.matcher(status).matches())
+                .filter(status -> !status.isEmpty()
+                        && !(status.matches("\\d{3}") && Network.isTransient(Integer.parseInt(status))))
                 .forEach(status -> job.warn("Retrying on HTTP status %s is not supported.".formatted(status)));
     }
 

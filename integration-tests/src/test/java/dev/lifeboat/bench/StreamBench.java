@@ -26,7 +26,8 @@ import java.util.stream.Stream;
 
 /**
  * Streams a real mariabackup stream to and from MinIO, beside aws, rclone and mc. Arguments, all optional: the scale of
- * the database, the number of rounds, and which of {@code loopback}, {@code link}, {@code memory} and {@code untuned} to run.
+ * the database, the number of rounds, and which of {@code loopback}, {@code link}, {@code memory}, {@code untuned}
+ * and {@code clients} to run.
  */
 public final class StreamBench {
     private static final double SCALE_FOR_1_GB = 2;
@@ -57,7 +58,13 @@ public final class StreamBench {
         int rounds = args.length > 1 ? Integer.parseInt(args[1]) : 3;
         List<String> parts = args.length > 2
                 ? List.of(args).subList(2, args.length)
-                : List.of("loopback", "link", "memory", "untuned");
+                : List.of("loopback", "link", "memory", "untuned", "clients");
+        if (parts.contains("clients")) {
+            S3ClientBench.run(scale / SCALE_FOR_1_GB, rounds);
+            if (parts.size() == 1) {
+                System.exit(0);
+            }
+        }
         if (!Files.exists(Lifeboat.PROGRAM.resolveSibling("../lib/lifeboat.jsa"))) {
             System.out.println("This build has no class-data archive, so it starts more slowly than the shipped one.");
         }
@@ -80,14 +87,14 @@ public final class StreamBench {
                 bench.loopback();
             }
             if (parts.contains("link")) {
-                bench.overLongLink(bench::upload);
-                bench.overLongLink(bench::download);
+                overLongLink(minio, bench::upload);
+                overLongLink(minio, bench::download);
             }
             if (parts.contains("memory")) {
                 bench.memory();
             }
             if (parts.contains("untuned")) {
-                bench.overLongLink(bench::untuned);
+                overLongLink(minio, bench::untuned);
             }
         }
         System.exit(0);
@@ -112,7 +119,7 @@ public final class StreamBench {
         Report.atMost("RSS, MB", ours.rssMb(), 185);
     }
 
-    private void overLongLink(IntConsumer measure) throws IOException {
+    static void overLongLink(Minio minio, IntConsumer measure) throws IOException {
         try (Toxiproxy.Link link = Toxiproxy.to(minio.port())) {
             for (ToxicDirection direction : ToxicDirection.values()) {
                 link.proxy().toxics().latency("latency-" + direction, direction, ONE_WAY_MILLIS);
@@ -183,8 +190,13 @@ public final class StreamBench {
         return run;
     }
 
-    /** The contenders take turns, so that a slow spell of the machine hits them alike. */
     private Map<String, Measurement> race(Map<String, Supplier<Command>> contenders, Runnable afterEach) {
+        return race(contenders, rounds, bytes, afterEach);
+    }
+
+    /** The contenders take turns, so that a slow spell of the machine hits them alike. */
+    static Map<String, Measurement> race(
+            Map<String, Supplier<Command>> contenders, int rounds, long bytes, Runnable afterEach) {
         Map<String, List<Measurement>> runs = new LinkedHashMap<>();
         for (int round = 0; round < rounds; round++) {
             contenders.forEach((name, command) -> {
@@ -234,6 +246,10 @@ public final class StreamBench {
     }
 
     private void emptyBucket() {
+        empty(minio, bucket);
+    }
+
+    static void empty(Minio minio, String bucket) {
         minio.mc("rm", "--recursive", "--force", "test/" + bucket).succeed();
         minio.emptyTrash();
     }

@@ -48,6 +48,14 @@ public final class Json {
         return MAPPER.valueToTree(value);
     }
 
+    public static ObjectNode error(Failure failure, int exitCode) {
+        return MAPPER.createObjectNode()
+                .put("kind", failure.kind().name().toLowerCase(Locale.ROOT))
+                .put("problem", failure.problem())
+                .put("remedy", failure.remedy())
+                .put("exitCode", exitCode);
+    }
+
     /** One document for how a command ended. A result that is an object gains {@code omissions} and {@code error}. */
     public static String outcome(
             @Nullable Object result, List<Event.Omission> omissions, @Nullable Failure failure, int exitCode) {
@@ -55,11 +63,7 @@ public final class Json {
         if (tree instanceof ObjectNode object) {
             object.putIfAbsent("omissions", MAPPER.valueToTree(omissions));
             if (failure != null) {
-                object.putObject("error")
-                        .put("kind", failure.kind().name().toLowerCase(Locale.ROOT))
-                        .put("problem", failure.problem())
-                        .put("remedy", failure.remedy())
-                        .put("exitCode", exitCode);
+                object.set("error", error(failure, exitCode));
             }
         }
         try {

@@ -5,9 +5,7 @@ import dev.lifeboat.core.job.IoErrors;
 import dev.lifeboat.core.storage.StorageException.Kind;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InterruptedIOException;
 import java.net.Socket;
-import java.net.SocketException;
 import java.net.UnknownHostException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,8 +26,6 @@ import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509ExtendedTrustManager;
-import org.apache.hc.core5.http.ConnectionClosedException;
-import org.apache.hc.core5.http.NoHttpResponseException;
 import org.jspecify.annotations.Nullable;
 
 /** What the cloud stores share: whom to trust, and what a failed request means. */
@@ -99,7 +95,7 @@ public final class Network {
             case 412 -> StorageException.exists(error);
             case 429, 503 -> StorageException.throttled(reason, error);
             default ->
-                status == 408 || (status >= 500 && status != 501 && status != 507)
+                isTransient(status)
                         ? StorageException.retryable(reason, error)
                         : new StorageException(
                                 Kind.REJECTED,
@@ -107,6 +103,11 @@ public final class Network {
                                 "Check the endpoint, the storage options and the bucket's settings.",
                                 error);
         };
+    }
+
+    /** Whether another attempt may get a better answer than this status. */
+    public static boolean isTransient(int status) {
+        return status == 408 || status == 429 || (status >= 500 && status != 501 && status != 507);
     }
 
     public static StorageException noBucket(Location.Bucket bucket, Throwable error) {
@@ -121,16 +122,6 @@ public final class Network {
     public static StorageException archived(Location.Bucket bucket, Throwable error) {
         return new StorageException(
                 Kind.ARCHIVED, "it is in an archive tier", bucket.provider().archiveRemedy(), error);
-    }
-
-    /** Whether the network, rather than a file or an answer, is behind an error of a token request. */
-    public static boolean isNetworkFault(Throwable error) {
-        return causes(error)
-                .anyMatch(link -> link instanceof SocketException
-                        || link instanceof InterruptedIOException
-                        || link instanceof UnknownHostException
-                        || link instanceof NoHttpResponseException
-                        || link instanceof ConnectionClosedException);
     }
 
     /** The error and all that lies behind it. */

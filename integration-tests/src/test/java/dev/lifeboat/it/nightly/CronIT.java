@@ -145,11 +145,13 @@ class CronIT {
     void quickCommandsLoadNothingHeavy() throws IOException {
         assertThat(classesLoadedBy("--version"))
                 .contains("dev.lifeboat.cli.Main")
-                .doesNotContain("picocli", "amazon", "com.google", "javafx");
-        assertThat(classesLoadedBy("--help")).contains("picocli").doesNotContain("amazon", "com.google", "javafx");
+                .doesNotContain("picocli", "amazon", "com.azure", "com.google", "javafx");
+        assertThat(classesLoadedBy("--help"))
+                .contains("picocli")
+                .doesNotContain("amazon", "com.azure", "com.google", "javafx");
         assertThat(classesLoadedBy("list", "-r", folder))
                 .contains("Repository")
-                .doesNotContain("amazon", "com.google", "javafx", "tomlj");
+                .doesNotContain("amazon", "com.azure", "com.google", "javafx", "tomlj");
     }
 
     private String classesLoadedBy(Object... words) throws IOException {

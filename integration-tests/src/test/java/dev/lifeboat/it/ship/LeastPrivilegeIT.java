@@ -1,7 +1,12 @@
 package dev.lifeboat.it.ship;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.storage.StorageSettings;
+import dev.lifeboat.core.transfer.Transfer;
+import dev.lifeboat.core.transfer.TransferSettings;
 import dev.lifeboat.it.fixture.Command;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.Lifeboat;
@@ -72,6 +77,22 @@ class LeastPrivilegeIT {
             for (Database server : List.of(source, target)) {
                 Shipped.dropAccounts(server);
                 server.execute("DROP DATABASE IF EXISTS shop", "DROP USER IF EXISTS shop_app");
+            }
+        }
+    }
+
+    @Test
+    void restoreAndPruneWriteOnlyEvents() {
+        for (String role : List.of("restore", "prune")) {
+            StorageSettings settings = StorageSettings.builder("s3://" + BUCKET + "/db1")
+                    .endpoint(Servers.minio().endpoint())
+                    .credentials(role, Shipped.PASSWORD)
+                    .build();
+            try (Transfer transfer = Transfer.open(settings, TransferSettings.DEFAULTS, Job.silent())) {
+                transfer.put("_events/lease", new byte[1]);
+                transfer.delete("_events/lease");
+                assertThatThrownBy(() -> transfer.put("b.manifest.json", new byte[1]))
+                        .hasMessageContaining("AccessDenied");
             }
         }
     }

@@ -23,6 +23,7 @@ import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 
@@ -96,6 +97,19 @@ final class ScriptedService implements AutoCloseable {
     ScriptedService thenAzureError(int status, String code) {
         String body = "<Error><Code>%s</Code><Message>Its words.\nRequestId:1</Message></Error>".formatted(code);
         return then(status, body, Map.of("x-ms-error-code", code));
+    }
+
+    /** More of one answer than any command asks for. */
+    ScriptedService thenAlways(int status, String body) {
+        IntStream.range(0, 50).forEach(unused -> then(status, body));
+        return this;
+    }
+
+    /** Forgets the requests so far, and the answers that were not asked for. */
+    ScriptedService reset() {
+        requests.clear();
+        answers.clear();
+        return this;
     }
 
     List<String> methods() {

@@ -35,6 +35,7 @@ final class AzureClients {
     private final BlobContainerClientBuilder builder = new BlobContainerClientBuilder()
             .serviceVersion(VERSION)
             .retryOptions(new RequestRetryOptions(null, 1, (Duration) null, null, null, null));
+    private final TokenServiceWatch tokenService = new TokenServiceWatch();
     private final AzureHttpClient http;
 
     AzureClients(StorageSettings settings, Map<String, String> environment) {
@@ -64,6 +65,10 @@ final class AzureClients {
 
     AzureHttpClient http() {
         return http;
+    }
+
+    TokenServiceWatch tokenService() {
+        return tokenService;
     }
 
     BlobContainerClient client(String container) {
@@ -138,6 +143,7 @@ final class AzureClients {
     private TokenCredential defaultCredential() {
         return new DefaultAzureCredentialBuilder()
                 .httpClient(http)
+                .addPolicy(tokenService)
                 .retryOptions(new RetryOptions(new FixedDelayOptions(0, Duration.ZERO)))
                 .build();
     }

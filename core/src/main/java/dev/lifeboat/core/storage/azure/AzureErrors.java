@@ -18,7 +18,6 @@ import java.util.regex.Pattern;
 final class AzureErrors {
     private static final HttpHeaderName CODE = HttpHeaderName.fromString("x-ms-error-code");
     private static final Pattern MESSAGE = Pattern.compile("<Message>([^<\\r\\n]*?)\\.?[<\\r\\n]");
-    private static final Pattern PASSING_STATUS = Pattern.compile("(?i)status ?code:? (408|429|5\\d\\d)");
     private static final String WHEN_DENIED =
             "Check the account's key, the SAS token's rights and expiry, or that the identity has a Storage Blob Data role.";
 
@@ -31,10 +30,12 @@ final class AzureErrors {
                 .orElse("");
     }
 
-    /** @param signedInBefore whether a request has succeeded, after which a lack of credentials is only a fault */
-    static StorageException translate(RuntimeException error, Location.Bucket bucket, boolean signedInBefore) {
+    /** @param tokenMayCome whether a lack of a token is likely to pass, as when there has been one before */
+    static StorageException translate(RuntimeException error, Location.Bucket bucket, boolean tokenMayCome) {
         if (Network.cause(error, ClientAuthenticationException.class).isPresent()) {
-            return withoutToken(error, signedInBefore);
+            return tokenMayCome
+                    ? StorageException.retryable("Azure's token service gave no token", error)
+                    : withoutToken(error);
         }
         Optional<HttpResponseException> answer = answer(error);
         if (answer.isEmpty()) {
@@ -73,17 +74,10 @@ final class AzureErrors {
         };
     }
 
-    private static StorageException withoutToken(RuntimeException error, boolean signedInBefore) {
+    private static StorageException withoutToken(RuntimeException error) {
         Optional<MsalServiceException> refusal = Network.cause(error, MsalServiceException.class);
         boolean absent =
                 Network.cause(error, CredentialUnavailableException.class).isPresent();
-        boolean passing = absent
-                ? signedInBefore
-                : Network.isNetworkFault(error)
-                        || refusal.filter(AzureErrors::passes).isPresent();
-        if (passing) {
-            return StorageException.retryable("Azure's token service gave no token", error);
-        }
         String why = String.valueOf(
                 refusal.<Throwable>map(found -> found).orElse(error).getMessage());
         return new StorageException(
@@ -94,14 +88,6 @@ final class AzureErrors {
                                 .formatted(why.lines().findFirst().orElse("")),
                 "Set AZURE_STORAGE_KEY or AZURE_STORAGE_SAS_TOKEN, run `az login`, or give this machine a managed identity.",
                 error);
-    }
-
-    /** A managed identity's failure has its status only in the text. */
-    private static boolean passes(MsalServiceException refusal) {
-        Integer status = refusal.statusCode();
-        return PASSING_STATUS
-                .matcher(status != null ? "status code " + status : String.valueOf(refusal.getMessage()))
-                .find();
     }
 
     private static Optional<HttpResponseException> answer(Throwable error) {

@@ -59,6 +59,7 @@ final class AzureStore implements ObjectStore {
     private final @Nullable AccessTier dataTier;
     private final Context withHeaders;
     private final AzureHttpClient http;
+    private final TokenServiceWatch tokenService;
     private final BlobContainerClient client;
     private volatile boolean signedIn;
 
@@ -70,6 +71,7 @@ final class AzureStore implements ObjectStore {
         this.withHeaders = new Context(AddHeadersFromContextPolicy.AZURE_REQUEST_HTTP_HEADERS_KEY, headers);
         AzureClients clients = new AzureClients(settings, environment);
         this.http = clients.http();
+        this.tokenService = clients.tokenService();
         this.client = clients.client(bucket.name());
     }
 
@@ -260,7 +262,7 @@ final class AzureStore implements ObjectStore {
             signedIn = true;
             return result;
         } catch (RuntimeException e) {
-            throw AzureErrors.translate(e, bucket, signedIn);
+            throw AzureErrors.translate(e, bucket, signedIn || tokenService.isDown());
         }
     }
 

@@ -245,17 +245,17 @@ final class GcsStore implements ObjectStore {
                 .orElse("")
                 .replaceFirst("\\.$", "");
         if (isAboutToken(error)) {
+            int answered = Network.cause(error, HttpResponseException.class)
+                    .map(HttpResponseException::getStatusCode)
+                    .orElse(0);
+            if (answered == 0) {
+                return Network.unanswered(error);
+            }
             // The library's own verdict counts 502 and 504 as final.
-            return Network.cause(error, HttpResponseException.class)
-                    .map(refusal -> Network.answered(refusal.getStatusCode(), message, WHEN_DENIED, error))
-                    .map(verdict -> verdict.isRetryable()
-                            ? StorageException.retryable("Google's token service answered " + message, error)
-                            : new StorageException(
-                                    Kind.DENIED,
-                                    "Google refused the credentials (%s)".formatted(message),
-                                    WHEN_DENIED,
-                                    error))
-                    .orElseGet(() -> Network.unanswered(error));
+            return Network.isTransient(answered)
+                    ? StorageException.retryable("Google's token service answered " + answered, error)
+                    : new StorageException(
+                            Kind.DENIED, "Google refused the credentials (%s)".formatted(message), WHEN_DENIED, error);
         }
         int status = status(error);
         if (status < 300) {

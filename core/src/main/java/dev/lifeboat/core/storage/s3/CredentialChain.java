@@ -3,8 +3,13 @@ package dev.lifeboat.core.storage.s3;
 import dev.lifeboat.core.storage.Network;
 import dev.lifeboat.core.storage.StorageException;
 import dev.lifeboat.core.storage.StorageException.Kind;
+import java.io.InterruptedIOException;
+import java.net.SocketException;
+import java.net.UnknownHostException;
 import java.util.List;
 import java.util.function.Supplier;
+import org.apache.hc.core5.http.ConnectionClosedException;
+import org.apache.hc.core5.http.NoHttpResponseException;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
@@ -88,7 +93,7 @@ final class CredentialChain implements AwsCredentialsProvider, AutoCloseable {
 
     private static boolean passes(RuntimeException error, AwsCredentialsProvider source) {
         return Network.cause(error, SdkServiceException.class)
-                .map(answer -> answer.statusCode() >= 500
+                .map(answer -> Network.isTransient(answer.statusCode())
                         || answer.isThrottlingException()
                         // STS could not reach the issuer of a web identity.
                         || (answer instanceof AwsServiceException aws
@@ -96,8 +101,17 @@ final class CredentialChain implements AwsCredentialsProvider, AutoCloseable {
                                 && "IDPCommunicationError"
                                         .equals(aws.awsErrorDetails().errorCode())))
                 // An instance's service that does not answer only shows that this is no EC2 instance.
-                .orElseGet(
-                        () -> !(source instanceof InstanceProfileCredentialsProvider) && Network.isNetworkFault(error));
+                .orElseGet(() -> !(source instanceof InstanceProfileCredentialsProvider) && isNetworkFault(error));
+    }
+
+    /** Whether the network, rather than a file or an answer, is behind an error of a token request. */
+    private static boolean isNetworkFault(Throwable error) {
+        return Network.causes(error)
+                .anyMatch(link -> link instanceof SocketException
+                        || link instanceof InterruptedIOException
+                        || link instanceof UnknownHostException
+                        || link instanceof NoHttpResponseException
+                        || link instanceof ConnectionClosedException);
     }
 
     /** Whether the user meant this source to work, and so wants to hear why it did not. */

@@ -73,7 +73,7 @@ final class S3Clients {
         return new BulkHttpClient(HttpConnections.to(target, settings, caFile, environment));
     }
 
-    S3Client client(SdkHttpClient http) {
+    S3ClientBuilder builder(SdkHttpClient http) {
         S3ClientBuilder builder = S3Client.builder()
                 .httpClient(http)
                 .region(region)
@@ -87,12 +87,12 @@ final class S3Clients {
                 .putAuthScheme(new Md5SignedBodies())
                 .overrideConfiguration(client -> client.retryStrategy(AwsRetryStrategy.doNotRetry()));
         if (endpoint == null) {
-            return builder.crossRegionAccessEnabled(true).build();
+            return builder.crossRegionAccessEnabled(true);
         }
         if (GLOBAL_HOST.matcher(endpoint.getHost()).matches()) {
             builder.crossRegionAccessEnabled(true).endpointProvider(byRegion(endpoint));
         }
-        return builder.endpointOverride(endpoint).build();
+        return builder.endpointOverride(endpoint);
     }
 
     private AwsCredentialsProvider credentials() {

@@ -70,7 +70,7 @@ final class S3Store implements ObjectStore {
         this.settings = settings;
         this.bucket = bucket;
         this.http = clients.http();
-        this.client = clients.client(http);
+        this.client = clients.builder(http).build();
     }
 
     /** Makes no request. */
