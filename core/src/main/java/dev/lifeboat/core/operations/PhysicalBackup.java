@@ -77,7 +77,7 @@ public final class PhysicalBackup {
                         Manifest.Check.XBSTREAM,
                         Descriptions.source(
                                 info, server.binlogIdentity(), job.clock().instant()),
-                        Descriptions.physical(info, server.lineage(), parent, tables.ids())));
+                        Descriptions.physical(info, server.lineage(), parent, tables.marks())));
             }
         }
     }
@@ -100,12 +100,9 @@ public final class PhysicalBackup {
     }
 
     private static boolean suitsAnIncrement(Manifest parent, SourceTables tables, Job job) {
-        List<String> imported = tables.importedSince(parent);
-        if (!imported.isEmpty()) {
-            job.warn("Taking a full backup: an increment on %s would miss the imported tablespace of %s."
-                    .formatted(parent.name(), imported.get(0)));
-        }
-        return imported.isEmpty();
+        Optional<String> obstacle = tables.obstacleToIncrement(parent);
+        obstacle.ifPresent(reason -> job.warn("Taking a full backup: %s.".formatted(reason)));
+        return obstacle.isEmpty();
     }
 
     /** An increment on a chain that has lost an object would report success and be of no use. */

@@ -38,7 +38,7 @@ public final class Descriptions {
     }
 
     public static Manifest.Physical physical(
-            BackupInfo info, String lineage, @Nullable Manifest parent, Manifest.@Nullable InnoDbIds ids) {
+            BackupInfo info, String lineage, @Nullable Manifest parent, Manifest.@Nullable Marks marks) {
         BackupInfo.Lsns lsns = lsns(info);
         return new Manifest.Physical(
                 info.value("tool_name"),
@@ -47,7 +47,7 @@ public final class Descriptions {
                 lsns.from(),
                 lsns.to(),
                 parent == null ? null : new Manifest.Parent(parent.name(), parent.id()),
-                ids);
+                marks);
     }
 
     /** mariabackup reports success when it is given an LSN that the server has not reached. */

@@ -15,6 +15,7 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -55,20 +56,21 @@ record InnoDbTables(List<Table> tables) {
         }
     }
 
-    Manifest.@Nullable InnoDbIds ids() {
+    Manifest.@Nullable Marks marks(@Nullable Instant ddlLog) {
         return tables.isEmpty()
                 ? null
-                : new Manifest.InnoDbIds(
+                : new Manifest.Marks(
                         tables.stream().mapToLong(Table::id).max().orElseThrow(),
                         tables.stream().mapToLong(Table::space).max().orElseThrow(),
                         tables.stream()
                                 .filter(table -> table.space() > 0 && table.file() == null)
                                 .map(Table::space)
-                                .toList());
+                                .toList(),
+                        ddlLog);
     }
 
     /** Without {@code then}, as for a piped backup, those that look as if they had ever been imported. */
-    List<String> importedSince(Manifest.@Nullable InnoDbIds then) {
+    List<String> importedSince(Manifest.@Nullable Marks then) {
         Set<Long> discarded = then == null ? Set.of() : Set.copyOf(then.discardedSpaces());
         return tables.stream()
                 .filter(table -> table.space() > 0 && table.file() != null)

@@ -18,11 +18,13 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -58,15 +60,22 @@ public final class SourceTables {
     }
 
     /** What a later increment needs to know; null if this server has no use for it. */
-    public Manifest.@Nullable InnoDbIds ids() {
-        return innoDb.ids();
+    public Manifest.@Nullable Marks marks() {
+        return innoDb.marks(ddlLog.written().orElse(null));
     }
 
-    /** The tables for which an increment on {@code parent} would hold the rows from before an IMPORT TABLESPACE. */
-    public List<String> importedSince(Manifest parent) {
-        return innoDb.importedSince(requireNonNull(parent.physical()).ids()).stream()
-                .map(TablePaths::display)
-                .toList();
+    /** Why an increment on {@code parent} would miss changes although the LSNs join up, if it would. */
+    public Optional<String> obstacleToIncrement(Manifest parent) {
+        Manifest.Marks then = requireNonNull(parent.physical()).marks();
+        if (then != null
+                && then.ddlLog() != null
+                && ddlLog.written().orElse(Instant.MIN).isBefore(then.ddlLog())) {
+            return Optional.of("the data directory seems to have been rolled back to before " + parent.name());
+        }
+        return innoDb.importedSince(then).stream()
+                .findFirst()
+                .map(table -> "an increment on %s would miss the imported tablespace of %s"
+                        .formatted(parent.name(), TablePaths.display(table)));
     }
 
     /** To be called every so often while the backup runs. */
@@ -199,11 +208,12 @@ public final class SourceTables {
     }
 
     private List<String> importedMeanwhile() {
-        if (innoDb.ids() == null) {
+        Manifest.Marks atStart = innoDb.marks(null);
+        if (atStart == null) {
             return List.of();
         }
         try {
-            return InnoDbTables.read(settings, datadir, job).importedSince(innoDb.ids());
+            return InnoDbTables.read(settings, datadir, job).importedSince(atStart);
         } catch (Failure failure) {
             job.checkCancelled();
             job.omit(settings.address(), "the backup could not be compared with its tables: " + failure.problem());

@@ -3,6 +3,7 @@ package dev.lifeboat.core.physical;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.xbstream.BackupInfo;
 import dev.lifeboat.core.xbstream.Extractor;
 import dev.lifeboat.core.xbstream.FrameHandler;
@@ -76,6 +77,11 @@ public interface StoredStream {
         return paths.isEmpty()
                 ? BackupInfo.parse(Map.of())
                 : readFrames(paths, frame -> {}).info();
+    }
+
+    /** Asked of the files, because the manifest of 1.0.0 takes any backup with {@code .qp} members for MySQL's. */
+    default ServerVersion.Flavour flavour() {
+        return Descriptions.isMariaDb(info()) ? ServerVersion.Flavour.MARIADB : ServerVersion.Flavour.MYSQL;
     }
 
     /** Like {@link #read}, through the checks of an xbstream. */

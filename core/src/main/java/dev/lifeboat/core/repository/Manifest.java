@@ -95,15 +95,24 @@ public record Manifest(
             long fromLsn,
             long toLsn,
             @Nullable Parent parent,
-            @Nullable InnoDbIds ids) {
+            @Nullable Marks marks) {
         public boolean incremental() {
             return fromLsn > 0;
         }
     }
 
-    /** MariaDB's highest IDs when the backup began, by which an increment finds tablespaces imported since. */
-    public record InnoDbIds(long lastTable, long lastSpace, List<Long> discardedSpaces) {
-        public InnoDbIds {
+    /**
+     * Where MariaDB stood, by which an increment finds what has changed without leaving newer pages.
+     *
+     * @param lastTable the highest of InnoDB's table IDs, as {@code lastSpace} is of its tablespace IDs
+     * @param ddlLog when this backup made the server write its {@code ddl.log}; null if it did not
+     */
+    public record Marks(
+            long lastTable,
+            long lastSpace,
+            List<Long> discardedSpaces,
+            @Nullable Instant ddlLog) {
+        public Marks {
             discardedSpaces = List.copyOf(discardedSpaces);
         }
     }

@@ -11,6 +11,7 @@ import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.core.server.SqlError;
 import dev.lifeboat.core.transfer.TransferSettings;
+import dev.lifeboat.it.fixture.Command;
 import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Lifeboat;
 import dev.lifeboat.it.fixture.Product;
@@ -217,6 +218,32 @@ class WholeBackupIT {
                         .asText())
                 .isEqualTo("late");
         assertThat(restoredRows("next", "t", "--verify")).containsExactly(List.of("1", "2"));
+    }
+
+    @Test
+    void aServerThatWasRolledBackGetsAFullBackup() {
+        try (DatabaseServer source = DatabaseServer.start(Product.MARIADB, "--innodb-log-file-size=16M")) {
+            List<Object> backup = List.of("backup", repo, source, "--physical", "--json");
+            Lifeboat.succeed(backup, "--name", "first");
+            source.stop();
+            Command.of("cp", "-a", source.datadir(), folder.resolve("snapshot")).succeed();
+            source.startAgain();
+            source.execute("CREATE DATABASE undone");
+            assertThat(Lifeboat.succeed(backup, "--incremental")
+                            .json()
+                            .get("parent")
+                            .asText())
+                    .isEqualTo("first");
+            source.stop();
+            Command.of("rm", "-r", source.datadir()).succeed();
+            Command.of("mv", folder.resolve("snapshot"), source.datadir()).succeed();
+            source.startAgain();
+            // Past the parent's LSN, on another history.
+            source.execute("CREATE DATABASE other", "CREATE TABLE other.t SELECT seq FROM other.seq_1_to_5000");
+
+            assertThat(Lifeboat.succeed(backup, "--incremental").stderr())
+                    .contains("Taking a full backup", "rolled back");
+        }
     }
 
     @Test

@@ -8,6 +8,7 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.operations.PhysicalRestore;
 import dev.lifeboat.core.operations.Restore;
+import dev.lifeboat.core.physical.ChunkedStream;
 import dev.lifeboat.core.physical.TableChecks;
 import dev.lifeboat.core.repository.EventLog;
 import dev.lifeboat.core.repository.Manifest;
@@ -153,7 +154,9 @@ public final class Drill {
         repository.read(backup).requireAll();
         try (PrivateFolder folder = PrivateFolder.in(options.workFolder())) {
             Drill drill = new Drill(options, backup, folder.path().resolve("data"), job);
-            return backup.kind() == Manifest.Kind.LOGICAL ? drill.logical(flavour) : drill.physical(flavour);
+            return backup.kind() == Manifest.Kind.LOGICAL
+                    ? drill.logical(flavour)
+                    : drill.physical(new ChunkedStream(repository.read(backup), job).flavour());
         }
     }
 
