@@ -157,6 +157,25 @@ class XbstreamTest {
     }
 
     @Test
+    void theFramesShowWhichTablesDdlHasLostOrMixedUp() {
+        byte[] bytes = stream(frames -> {
+            List.of("old", "left", "right", "again").forEach(table -> frames.file("db/" + table + ".MYD", ABC));
+            List.of("young", "left", "right", "again", "missed")
+                    .forEach(table -> frames.file("db/" + table + ".frm", ABC));
+            frames.rename("db/old.MYD", "db/young.MYD")
+                    .rename("db/unsent.MYD", "db/missed.MYD")
+                    .rename("db/left.MYD", "db/aside.MYD")
+                    .rename("db/right.MYD", "db/left.MYD")
+                    .rename("db/aside.MYD", "db/right.MYD")
+                    .delete("db/again.MYD")
+                    .delete("db/again.frm")
+                    .delete("db/dropped.frm");
+        });
+
+        assertThat(check(bytes).unsoundTables()).containsOnlyKeys("db/left", "db/right", "db/again", "db/missed");
+    }
+
+    @Test
     void aRenameOfAFileThatWasNeverSentChangesNothing() {
         assertThat(extract(stream(frames -> frames.file("g", ABC).rename("f", "g"))))
                 .containsExactly(folder.resolve("g"));
