@@ -63,6 +63,9 @@ final class BackupCommand extends Subcommand<Object> {
     SeriesMixin series;
 
     @Mixin
+    SupersedeMixin supersede;
+
+    @Mixin
     WritingMixin writing;
 
     @Mixin
@@ -95,7 +98,7 @@ final class BackupCommand extends Subcommand<Object> {
         }
         return PhysicalBackup.run(
                 new PhysicalBackup.Options(
-                        repository.settings(job),
+                        supersede.over(repository.settings(job)),
                         server.server(job),
                         Optional.ofNullable(name),
                         series.series(),
@@ -123,7 +126,7 @@ final class BackupCommand extends Subcommand<Object> {
                 given.get(Setting.MAX_DURATION).orElse(null));
         return Backup.run(
                 new Backup.Options(
-                        repository.settings(job),
+                        supersede.over(repository.settings(job)),
                         server.server(job),
                         name,
                         series.seriesFor(chosen).orElse(null),

@@ -67,6 +67,9 @@ final class BackupText {
         if (backup.layout().equals("xbcloud")) {
             notes.add("xbcloud layout");
         }
+        if (backup.differsFrom() != null) {
+            notes.add("other data than " + backup.differsFrom());
+        }
         if (backup.problem() != null) {
             notes.add(backup.problem());
         }

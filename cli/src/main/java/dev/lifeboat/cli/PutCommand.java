@@ -33,6 +33,9 @@ final class PutCommand extends Subcommand<BackupSummary> {
     SeriesMixin series;
 
     @Mixin
+    SupersedeMixin supersede;
+
+    @Mixin
     WritingMixin writing;
 
     @Mixin
@@ -47,7 +50,8 @@ final class PutCommand extends Subcommand<BackupSummary> {
                     "Put -- before a command to run, or < before a file to store.");
         }
         InputStream input = command.isEmpty() ? Host.standardInput() : InputStream.nullInputStream();
-        return Put.run(new Put.Options(repository.settings(job), name, series.series(), command, input), job);
+        return Put.run(
+                new Put.Options(supersede.over(repository.settings(job)), name, series.series(), command, input), job);
     }
 
     @Override

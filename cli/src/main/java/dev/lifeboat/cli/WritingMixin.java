@@ -2,6 +2,7 @@ package dev.lifeboat.cli;
 
 import dev.lifeboat.core.config.Setting;
 import dev.lifeboat.core.config.Settings;
+import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.repository.Compression;
 import dev.lifeboat.core.repository.Recipient;
 import java.util.List;
@@ -22,9 +23,18 @@ final class WritingMixin extends SharedOptions {
     @Nullable
     List<String> recipients;
 
+    @Option(names = "--no-encrypt", order = 402, description = "Store in the clear, even beside encrypted backups.")
+    boolean noEncrypt;
+
     @Override
     Settings over(Settings lower) {
+        if (noEncrypt && (recipients != null || !lower.list(Setting.RECIPIENTS).isEmpty())) {
+            throw Failure.usage(
+                    "--no-encrypt contradicts the recipients that were given, as an option or in the profile.",
+                    "Leave out one or the other.");
+        }
         return Settings.NONE
+                .with(Setting.NO_ENCRYPT, noEncrypt ? true : null)
                 .with(Setting.COMPRESS, compress == null ? null : Compression.parse(compress))
                 .with(
                         Setting.RECIPIENTS,

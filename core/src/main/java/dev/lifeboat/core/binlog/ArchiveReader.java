@@ -45,7 +45,9 @@ final class ArchiveReader implements AutoCloseable {
                                 segment.key(),
                                 segment.storedBytes(),
                                 segment.md5(),
-                                unsealer.codec(repository.transfer().location().describe(segment.key())),
+                                unsealer.codec(
+                                        repository.transfer().location().describe(segment.key()),
+                                        segment.extent().length()),
                                 segment.extent().length()));
     }
 

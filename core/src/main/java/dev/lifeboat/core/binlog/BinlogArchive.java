@@ -12,6 +12,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
@@ -110,37 +111,47 @@ public final class BinlogArchive {
     Optional<History> historyOf(Manifest backup) {
         String server = backup.source() == null ? "" : backup.source().server();
         return histories.stream()
-                .filter(history ->
-                        history.server().equals(server) && !history.archivedAt().isBefore(snapshot(backup)))
+                .filter(history -> history.server().equals(server) && hasCaughtUp(history, backup))
                 .findFirst()
                 .or(() -> newest(server));
     }
 
     /** The unbroken segments that lead through the backup's position; none if the archive does not have it. */
     List<Segment> chain(Manifest backup) {
-        Optional<History> history =
-                historyOf(backup).filter(found -> !found.archivedAt().isBefore(snapshot(backup)));
+        Optional<History> history = historyOf(backup).filter(found -> hasCaughtUp(found, backup));
         Optional<Position> position = Position.of(backup);
         if (history.isEmpty() || position.isEmpty()) {
             return List.of();
         }
         List<Segment> chain = history.get().chainThrough(position.get());
-        return chain.isEmpty() || begunAfter(chain.get(0).extent(), snapshot(backup)) ? List.of() : chain;
+        return chain.isEmpty() || begunAfter(chain.get(0).extent(), backup) ? List.of() : chain;
     }
 
+    /** Whether archiving has got as far as the backup's snapshot. */
+    public static boolean hasCaughtUp(History history, Manifest backup) {
+        Instant reached = isDatedByServer(backup)
+                ? history.segments().get(history.segments().size() - 1).extent().until()
+                : history.archivedAt();
+        return !reached.isBefore(snapshot(backup));
+    }
+
+    /** By the server's clock, like the events of its log, if the backup's writer had another time. */
     static Instant snapshot(Manifest backup) {
+        Manifest.Source source = backup.source();
         Instant exact =
-                backup.source() == null ? backup.finished() : backup.source().snapshot();
+                source == null ? backup.finished() : Objects.requireNonNullElse(source.serverTime(), source.snapshot());
         return exact.truncatedTo(ChronoUnit.MILLIS);
     }
 
     /** A file that is younger than a backup only has the name of the one that the backup knew: the log was reset. */
-    private static boolean begunAfter(Extent file, Instant snapshot) {
-        Instant limit = snapshot.plus(SLACK);
-        return file.created().isAfter(limit)
-                && file.created()
-                        .plus(Duration.between(file.until(), file.seen()))
-                        .isAfter(limit);
+    private static boolean begunAfter(Extent file, Manifest backup) {
+        Instant limit = snapshot(backup).plus(SLACK);
+        Instant byArchiver = file.created().plus(Duration.between(file.until(), file.seen()));
+        return file.created().isAfter(limit) && (isDatedByServer(backup) || byArchiver.isAfter(limit));
+    }
+
+    private static boolean isDatedByServer(Manifest backup) {
+        return backup.source() != null && backup.source().serverTime() != null;
     }
 
     private static long firstFileSeenSince(History history, Instant time) {

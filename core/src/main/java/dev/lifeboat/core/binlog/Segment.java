@@ -1,5 +1,6 @@
 package dev.lifeboat.core.binlog;
 
+import dev.lifeboat.core.repository.Layout;
 import dev.lifeboat.core.storage.Md5;
 import dev.lifeboat.core.storage.ObjectInfo;
 import java.time.Instant;
@@ -13,7 +14,7 @@ import java.util.regex.Pattern;
  * it and one listing describes an archive. An empty one records that the log had not grown.
  */
 public record Segment(String key, long storedBytes, boolean archived, Md5 md5, Extent extent) {
-    public static final String FOLDER = "_binlogs/";
+    public static final String FOLDER = Layout.BINLOGS;
 
     private static final Pattern KEY = Pattern.compile(FOLDER
             + "([a-z0-9-]+)-(\\d{1,9})/(\\d{6,10})/(\\d{12,18})-(\\d{12,18})-(\\d{1,15})-(\\d{1,15})-(\\d{1,10})"

@@ -90,6 +90,7 @@ public final class Setting<T> {
     public static final Setting<Compression> COMPRESS = parsed(PROFILES, "compress", Compression::parse);
     public static final Setting<List<Recipient>> RECIPIENTS =
             define(PROFILES, "recipients", (section, key) -> section.list(key, Recipient::new));
+    public static final Setting<Boolean> NO_ENCRYPT = flag(PROFILES, "no-encrypt");
     public static final Setting<List<Path>> IDENTITY =
             define(PROFILES, "identity", (section, key) -> section.list(key, section::resolve));
     public static final Setting<Integer> THREADS = number(PROFILES, "threads", 1, MAX_THREADS);

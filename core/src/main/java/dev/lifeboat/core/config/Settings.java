@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Values for some {@link Setting}s: an entry of the file, or flags. Layers combine with {@link #over}. Immutable. */
@@ -87,12 +88,15 @@ public final class Settings {
 
     /** Without identities: a host that only writes backups shares the profile but has no such file. */
     public RepositorySettings repository(Map<String, String> environment, Job job) {
+        boolean inTheClear = get(Setting.NO_ENCRYPT).orElse(false)
+                && list(Setting.RECIPIENTS).isEmpty();
         return new RepositorySettings(
                 storage(environment, job),
                 transfer(),
                 get(Setting.COMPRESS).orElse(Compression.DEFAULT),
                 list(Setting.RECIPIENTS),
-                List.of());
+                List.of(),
+                inTheClear ? Set.of(RepositorySettings.Consent.NO_ENCRYPT) : Set.of());
     }
 
     /** The way to a saved server, for a caller that cannot ask for a password. */

@@ -89,10 +89,16 @@ record Inventory(
         return new Inventory(schemas, tables, views, sequences);
     }
 
+    /** The tables, views and sequences of a selection. */
+    static List<ObjectName> selectedNames(Session session, Selection selection) {
+        return names(session, schemas(session, selection).keySet()).stream()
+                .filter(selection::includes)
+                .toList();
+    }
+
     /** Whether the server still has the same tables, views and sequences. */
     boolean isCurrent(Session session, Selection selection) {
-        List<ObjectName> all = names(session, schemas(session, selection).keySet());
-        Set<ObjectName> now = all.stream().filter(selection::includes).collect(Collectors.toSet());
+        Set<ObjectName> now = Set.copyOf(selectedNames(session, selection));
         return now.size() == tables.size() + views.size() + sequences.size()
                 && now.containsAll(tableNames())
                 && now.containsAll(views)

@@ -122,7 +122,7 @@ public final class LogicalBackup {
 
     /** The text of a chunk from {@link #downloadStored}, decrypted and expanded as it is read. */
     public InputStream expand(Chunk chunk, Buffer stored) throws IOException {
-        return unsealer.wrap(chunk.path(), stored.open());
+        return unsealer.wrap(chunk.path(), stored.open(), chunk.bytes());
     }
 
     /** The reader of the backup's objects, for what this class does not offer. */

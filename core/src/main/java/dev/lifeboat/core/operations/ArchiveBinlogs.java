@@ -4,8 +4,6 @@ import dev.lifeboat.core.binlog.Archiver;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
-import dev.lifeboat.core.repository.BackupEntry;
-import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.server.Server;
@@ -49,17 +47,10 @@ public final class ArchiveBinlogs {
     /** When following, it ends only by cancellation or by a failure that waiting cannot cure. */
     public static Archiver.Shipped run(Options options, Job job) {
         try (Repository repository = Repository.open(options.repository(), job)) {
-            if (options.repository().recipients().isEmpty() && holdsEncryptedBackups(repository)) {
-                job.warn(
-                        "This repository has encrypted backups, but the binary logs, which hold the same rows, will be stored without encryption. Give the same --recipient.");
-            }
+            repository.requireEncryptionAsBefore();
             job.phase("Archiving binary logs", 0);
             return new ArchiveBinlogs(options, repository, job).outlastOutages();
         }
-    }
-
-    private static boolean holdsEncryptedBackups(Repository repository) {
-        return BackupEntry.manifests(repository.list()).stream().anyMatch(Manifest::encrypted);
     }
 
     private Archiver.Shipped outlastOutages() {

@@ -2,11 +2,14 @@ package dev.lifeboat.core.operations;
 
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.dump.Consistency;
+import dev.lifeboat.core.dump.DataSample;
 import dev.lifeboat.core.dump.Dump;
 import dev.lifeboat.core.dump.DumpOptions;
 import dev.lifeboat.core.dump.ReplicaPosition;
+import dev.lifeboat.core.dump.StoredTable;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.repository.BackupWriter;
+import dev.lifeboat.core.repository.Coverage;
 import dev.lifeboat.core.repository.Layout;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
@@ -69,31 +72,48 @@ public final class Backup {
                 Server server = Server.connect(options.server(), job)) {
             String identity;
             String series;
+            DataSample sample;
             try (Session session = server.open()) {
                 Dump.check(session, selection);
                 identity = ServerIdentity.of(session);
+                sample = DataSample.take(session, selection, job);
                 series = Objects.requireNonNullElseGet(
                         options.series(),
                         () -> Layout.defaultSeries(
                                 Manifest.Kind.LOGICAL, ServerIdentity.label(session), selection.toString()));
             }
-            if (options.dump().users() && options.repository().recipients().isEmpty()) {
+            RepositorySettings settings = options.repository();
+            if (options.dump().users()
+                    && settings.recipients().isEmpty()
+                    && !settings.consents().contains(RepositorySettings.Consent.NO_ENCRYPT)) {
                 job.warn(
                         "The accounts' password hashes will be stored without encryption. Give --recipient to encrypt the backup.");
             }
             try (BackupWriter backup = repository.begin(options.name(), series, Manifest.Kind.LOGICAL)) {
                 Dump.Result dump = Dump.run(server, options.dump(), backup, job);
                 ServerVersion version = server.version();
-                Manifest manifest = backup.commit(new Manifest.Source(
-                        version.flavour().key(),
-                        version.text(),
-                        identity,
-                        dump.consistency().toString(),
-                        dump.time(),
-                        dump.binlog()));
+                Manifest manifest = backup.commit(
+                        new Manifest.Source(
+                                version.flavour().key(),
+                                version.text(),
+                                identity,
+                                dump.consistency().toString(),
+                                dump.time(),
+                                dump.binlog(),
+                                sample.serverTime(dump.time())),
+                        coverage(options.dump(), dump, sample));
                 return result(manifest, dump);
             }
         }
+    }
+
+    private static Coverage coverage(DumpOptions options, Dump.Result dump, DataSample sample) {
+        List<String> tables = dump.tables().stream()
+                .map(stored -> stored.table().name().toString())
+                .toList();
+        long bytes = dump.tables().stream().mapToLong(StoredTable::bytes).sum();
+        return Coverage.of(sample.instance(), tables, bytes, sample.rows())
+                .selecting(options.selection().toString(), options.selection().isWholeSchemas(), options.users());
     }
 
     private static Result result(Manifest manifest, Dump.Result dump) {

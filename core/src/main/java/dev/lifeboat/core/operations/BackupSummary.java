@@ -1,6 +1,7 @@
 package dev.lifeboat.core.operations;
 
 import dev.lifeboat.core.binlog.RecoveryWindow;
+import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.repository.BackupEntry;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.xbcloud.XbcloudBackup;
@@ -19,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * @param parent the name of the backup that this increment builds on
  * @param lastProven when it last passed a drill, unless it has failed one since
  * @param recoverableUntil the last moment that archived binary logs can bring it to
- * @param problem why an unreadable backup is so
+ * @param problem why it is unreadable or, for an increment, which backup it lacks
+ * @param differsFrom a backup of its series that is of other data, and that it does not stand in for
  */
 public record BackupSummary(
         String name,
@@ -39,19 +41,25 @@ public record BackupSummary(
         @Nullable Instant lastProven,
         @Nullable Instant recoverableFrom,
         @Nullable Instant recoverableUntil,
-        @Nullable String problem) {
+        @Nullable String problem,
+        @Nullable String differsFrom) {
 
     private static final String OWN_LAYOUT = "lifeboat";
 
     static BackupSummary of(Manifest backup) {
-        return of(backup, null, null);
+        return of(backup, null, null, null, null);
     }
 
-    static BackupSummary of(Manifest backup, @Nullable Instant lastProven, @Nullable RecoveryWindow window) {
+    static BackupSummary of(
+            Manifest backup,
+            @Nullable Instant lastProven,
+            @Nullable RecoveryWindow window,
+            @Nullable Failure missingLink,
+            @Nullable String differsFrom) {
         return new BackupSummary(
                 backup.name(),
                 backup.kind(),
-                BackupEntry.State.COMPLETE,
+                missingLink == null ? BackupEntry.State.COMPLETE : BackupEntry.State.INCOMPLETE,
                 backup.series(),
                 OWN_LAYOUT,
                 backup.started(),
@@ -60,13 +68,14 @@ public record BackupSummary(
                 backup.storedBytes(),
                 backup.encrypted(),
                 backup.skipped(),
-                backup.stream() != null && backup.stream().check() == Manifest.Check.UNCHECKED,
-                backup.physical() != null && backup.physical().incremental(),
+                backup.isUnchecked(),
+                backup.isIncrement(),
                 backup.parent().map(Manifest.Parent::name).orElse(null),
                 lastProven,
                 window == null ? null : window.from(),
                 window == null ? null : window.until(),
-                null);
+                missingLink == null ? null : missingLink.problem(),
+                differsFrom);
     }
 
     static BackupSummary of(XbcloudBackup backup) {
@@ -86,6 +95,7 @@ public record BackupSummary(
                 0,
                 false,
                 backup.paths().stream().anyMatch(path -> Members.plainName(path).endsWith(".delta")),
+                null,
                 null,
                 null,
                 null,
@@ -113,6 +123,7 @@ public record BackupSummary(
                 null,
                 null,
                 null,
-                problem);
+                problem,
+                null);
     }
 }

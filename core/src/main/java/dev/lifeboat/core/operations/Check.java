@@ -13,6 +13,7 @@ import dev.lifeboat.core.repository.Presence;
 import dev.lifeboat.core.repository.Proofs;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
+import dev.lifeboat.core.repository.StandIns;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -82,12 +83,14 @@ public final class Check {
 
     private final Repository repository;
     private final List<BackupEntry> listing;
+    private final StandIns standIns;
     private final Instant now;
     private final Job job;
 
     private Check(Repository repository, Job job) {
         this.repository = repository;
         this.listing = repository.list();
+        this.standIns = new StandIns(listing);
         this.now = job.clock().instant();
         this.job = job;
     }
@@ -127,10 +130,19 @@ public final class Check {
     }
 
     private Finding backup(String series, Duration limit) {
-        Optional<Manifest> found = complete(series).stream()
-                .filter(backup -> !isInFuture(backup.finished()))
+        List<Manifest> checked = complete(series).stream()
+                .filter(backup -> !backup.isUnchecked())
+                .toList();
+        Optional<Manifest> found = checked.stream()
+                .filter(backup -> !isInFuture(standIns.finished(backup)))
                 .findFirst()
-                .or(() -> complete(series).stream().findFirst());
+                .or(() -> checked.stream().findFirst());
+        Optional<Manifest> last = ofSeries(series).stream().findFirst();
+        Optional<String> doubt = last.flatMap(backup -> standIns.rivalAsLatest(backup)
+                .map(Object::toString)
+                .or(() -> backup.isUnchecked()
+                        ? Optional.of("came through a pipe, and may be cut short; store it with `put NAME -- COMMAND`")
+                        : Optional.empty()));
         Optional<Failure> unreadable = listing.stream()
                 .filter(entry -> entry.series().isEmpty() || entry.series().equals(series))
                 .filter(entry ->
@@ -146,26 +158,33 @@ public final class Check {
                     null,
                     null,
                     limit,
-                    unreadable.map(Failure::problem).orElse("There is no complete backup."));
+                    unreadable
+                            .map(Failure::problem)
+                            .or(() -> doubt.map(reason -> "The newest backup, %s, %s."
+                                    .formatted(last.get().name(), reason)))
+                            .orElse("There is no complete backup."));
         }
         Manifest newest = found.get();
-        Lineage lineage = new Lineage(listing);
+        Instant finished = standIns.finished(newest);
+        Lineage lineage = standIns.lineage();
         Optional<String> problem = unreadable
                 .map(Failure::problem)
-                .or(() -> lateness("The newest backup, " + newest.name() + ",", newest.finished(), limit))
+                .or(() -> lateness("The newest backup, " + newest.name() + ",", finished, limit))
                 .or(() -> Presence.damage(repository, lineage, newest).map(Failure::problem))
                 .or(() -> Proofs.objection(repository, lineage, newest)
                         .map(objection -> "The newest backup, %s, %s.".formatted(newest.name(), objection)));
+        doubt.ifPresent(reason -> job.omit(last.get().name(), "it " + reason));
         if (problem.isEmpty()
-                && complete(series).stream()
+                && checked.stream()
                         .noneMatch(backup -> backup.skipped() == 0
-                                && lateness("", backup.finished(), limit).isEmpty())) {
+                                && lateness("", standIns.finished(backup), limit)
+                                        .isEmpty())) {
             job.omit(
                     newest.name(),
                     "it skipped %s, and no whole backup is recent enough"
                             .formatted(Units.count(newest.skipped(), "object")));
         }
-        return finding(series, Subject.BACKUP, newest.name(), newest.finished(), limit, problem);
+        return finding(series, Subject.BACKUP, newest.name(), finished, limit, problem);
     }
 
     private Finding drill(String series, Duration limit) {
@@ -206,8 +225,7 @@ public final class Check {
                 history.segments().get(history.segments().size() - 1).extent().until();
         Optional<String> problem = lateness("The archive of binary logs", history.archivedAt(), limit)
                 // An archive that has not yet caught up with the backup says nothing about it.
-                .or(() -> backup.filter(newest ->
-                                source.isPresent() && source.get().snapshot().isBefore(history.archivedAt()))
+                .or(() -> backup.filter(newest -> source.isPresent() && BinlogArchive.hasCaughtUp(history, newest))
                         .filter(newest -> archive.window(newest)
                                 .filter(window -> !window.until().isBefore(end))
                                 .isEmpty())
@@ -239,14 +257,20 @@ public final class Check {
         return time.isAfter(now.plus(Manifest.CLOCK_SLACK));
     }
 
-    /** Newest first. A plain stream that shares a series with backups of a server does not stand in for them. */
+    /** The backups of the data that the series is of, newest first. */
     private List<Manifest> complete(String series) {
+        return ofSeries(series).stream()
+                .filter(backup -> standIns.rival(backup).isEmpty())
+                .toList();
+    }
+
+    /** Newest first. A plain stream that shares a series with backups of a server does not stand in for them. */
+    private List<Manifest> ofSeries(String series) {
         boolean ofServer = listing.stream()
                 .anyMatch(entry -> entry.series().equals(series) && entry.kind() != Manifest.Kind.STREAM);
-        return BackupEntry.manifests(listing).stream()
+        return standIns.newestFirst().stream()
                 .filter(backup -> backup.series().equals(series))
                 .filter(backup -> !ofServer || backup.kind() != Manifest.Kind.STREAM)
-                .sorted(Comparator.comparing(Manifest::finished).reversed())
                 .toList();
     }
 }

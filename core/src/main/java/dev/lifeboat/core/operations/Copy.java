@@ -12,6 +12,7 @@ import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.ObjectCopier;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
+import dev.lifeboat.core.repository.StandIns;
 import dev.lifeboat.core.storage.Location;
 import dev.lifeboat.core.storage.StorageSettings;
 import dev.lifeboat.core.storage.Tier;
@@ -23,6 +24,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -63,21 +65,43 @@ public final class Copy {
     public static Result run(Options options, Job job) {
         try (Repository source = Repository.open(withHalfTheMemory(options.from()), job);
                 Repository target = Repository.open(withHalfTheMemory(options.to()), job)) {
-            Map<Manifest, BackupCopier> copiers = new LinkedHashMap<>();
-            for (Manifest backup : chosen(source, options, job)) {
-                BackupCopier copier = new BackupCopier(source, target, backup, options.readBack(), job);
-                // Any clash of names is refused before the first object moves.
-                copier.isThere();
-                copiers.put(backup, copier);
-            }
-            List<Copied> copied = new ArrayList<>();
-            copiers.forEach((backup, copier) -> {
-                ObjectCopier.Tally tally = copier.copy();
-                copied.add(new Copied(backup.name(), tally.copiedObjects(), tally.copiedBytes(), tally.alreadyThere()));
-            });
-            return new Result(
-                    target.transfer().location().toString(), copied, copyBinlogs(source, target, options, job));
+            return run(source, target, options, job);
         }
+    }
+
+    static Result run(Repository source, Repository target, Options options, Job job) {
+        Map<Manifest, BackupCopier> copiers = new LinkedHashMap<>();
+        Set<Manifest> arriving = new LinkedHashSet<>();
+        for (Manifest backup : chosen(source, options, job)) {
+            BackupCopier copier = new BackupCopier(source, target, backup, options.readBack(), job);
+            // Any clash of names is refused before the first object moves.
+            if (!copier.isThere()) {
+                arriving.add(backup);
+            }
+            copiers.put(backup, copier);
+        }
+        if (options.name() != null) {
+            arriving.forEach(source::hold);
+        }
+        List<Copied> copied = new ArrayList<>();
+        copiers.forEach((backup, copier) -> {
+            // Holding every backup of a repository for the whole copy would keep prune from its work.
+            if (options.name() == null && !source.isStillThere(backup)) {
+                job.note("Backup %s was deleted before its turn came.".formatted(backup.name()));
+                return;
+            }
+            ObjectCopier.Tally tally = copier.copy();
+            source.release(backup);
+            copied.add(new Copied(backup.name(), tally.copiedObjects(), tally.copiedBytes(), tally.alreadyThere()));
+        });
+        StandIns inTarget = new StandIns(target.list());
+        inTarget.lineage().backups().stream()
+                .filter(arriving::contains)
+                .forEach(backup -> inTarget.rival(backup)
+                        .ifPresent(rival -> job.omit(
+                                backup.name(),
+                                "in %s it %s".formatted(target.transfer().location(), rival))));
+        return new Result(target.transfer().location().toString(), copied, copyBinlogs(source, target, options, job));
     }
 
     /** For every backup in the target: yesterday's would otherwise stay cut off at yesterday's copy. */
@@ -114,7 +138,14 @@ public final class Copy {
         }
         Lineage lineage = new Lineage(listing);
         Set<Manifest> chosen = new LinkedHashSet<>();
-        asked.forEach(backup -> chosen.addAll(lineage.requireIntact(backup)));
+        for (Manifest backup : asked) {
+            Optional<Failure> missing = lineage.missingLink(backup);
+            if (name == null && missing.isPresent()) {
+                job.omit(backup.name(), missing.get().problem());
+            } else {
+                chosen.addAll(lineage.requireIntact(backup));
+            }
+        }
         return chosen;
     }
 

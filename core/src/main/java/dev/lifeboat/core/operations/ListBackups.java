@@ -8,12 +8,12 @@ import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Proofs;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
+import dev.lifeboat.core.repository.StandIns;
 import java.time.Instant;
-import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Every backup in a repository, oldest first. It needs no key. */
 public final class ListBackups {
@@ -30,26 +30,38 @@ public final class ListBackups {
             List<BackupEntry> entries = repository.list();
             BinlogArchive binlogs = BinlogArchive.read(repository);
 
-            Queue<BackupSummary> summaries = new ConcurrentLinkedQueue<>();
-            workers.startEach(entries, REQUESTS_AT_ONCE, entry -> summaries.add(summarise(entry, repository, binlogs)));
+            StandIns standIns = new StandIns(entries);
+            Map<BackupSummary, Instant> order = new ConcurrentHashMap<>();
+            workers.startEach(
+                    entries,
+                    REQUESTS_AT_ONCE,
+                    entry -> order.put(summarise(entry, standIns, repository, binlogs), entry.order()));
             new XbcloudBackups(repository, job)
                     .list(entries)
-                    .forEach(backup -> summaries.add(BackupSummary.of(backup)));
+                    .forEach(backup -> order.put(BackupSummary.of(backup), backup.finished()));
             workers.join();
-            return summaries.stream()
+            return order.entrySet().stream()
+                    .sorted(Map.Entry.<BackupSummary, Instant>comparingByValue()
+                            .thenComparing(backup -> backup.getKey().started())
+                            .thenComparing(backup -> backup.getKey().name()))
+                    .map(Map.Entry::getKey)
                     .filter(backup ->
                             options.series().map(backup.series()::equals).orElse(true))
-                    .sorted(Comparator.comparing(BackupSummary::started).thenComparing(BackupSummary::name))
                     .toList();
         }
     }
 
-    static BackupSummary summarise(BackupEntry entry, Repository repository, BinlogArchive binlogs) {
+    static BackupSummary summarise(BackupEntry entry, StandIns standIns, Repository repository, BinlogArchive binlogs) {
         Manifest backup = entry.manifest();
         if (backup == null) {
             return BackupSummary.unfinished(entry);
         }
         Instant proven = Proofs.of(repository, backup).passed();
-        return BackupSummary.of(backup, proven, binlogs.window(backup).orElse(null));
+        return BackupSummary.of(
+                backup,
+                proven,
+                binlogs.window(backup).orElse(null),
+                standIns.lineage().missingLink(backup).orElse(null),
+                standIns.rival(backup).map(rival -> rival.backup().name()).orElse(null));
     }
 }

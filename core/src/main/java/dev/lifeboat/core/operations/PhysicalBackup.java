@@ -2,7 +2,8 @@ package dev.lifeboat.core.operations;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.dump.DataSample;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.physical.BackupTool;
 import dev.lifeboat.core.physical.Capture;
@@ -12,12 +13,12 @@ import dev.lifeboat.core.physical.SourceServer;
 import dev.lifeboat.core.physical.SourceTables;
 import dev.lifeboat.core.repository.BackupWriter;
 import dev.lifeboat.core.repository.Layout;
-import dev.lifeboat.core.repository.Lineage;
 import dev.lifeboat.core.repository.Manifest;
-import dev.lifeboat.core.repository.Proofs;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
+import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerSettings;
+import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.xbstream.BackupInfo;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -57,10 +58,11 @@ public final class PhysicalBackup {
         String series = options.series().orElse(Layout.defaultSeries(Manifest.Kind.PHYSICAL, server.label(), ""));
         try (Repository repository = Repository.open(options.repository(), job)) {
             SourceTables tables = new SourceTables(server, options.server(), job);
-            Manifest parent = options.incremental() ? parent(repository, series, server, job) : null;
-            if (parent != null && !suitsAnIncrement(parent, tables, job)) {
-                parent = null;
-            }
+            Manifest parent = options.incremental()
+                    ? IncrementParent.choose(repository, series, server.lineage(), server::requireDescendsFrom, job)
+                            .filter(chosen -> suitsAnIncrement(chosen, tables, job)).orElse(null)
+                    : null;
+            DataSample sample = sample(options.server(), job);
             OptionalLong fromLsn = parent == null
                     ? OptionalLong.empty()
                     : OptionalLong.of(requireNonNull(parent.physical()).toLsn());
@@ -70,33 +72,16 @@ public final class PhysicalBackup {
                 BackupInfo info = capture.run(fromLsn, tables, intake, job);
                 server.requireSourceOf(info, options.server(), job);
                 if (parent != null) {
-                    // It may have been deleted between our choosing it and our claim.
-                    requireChain(parent, repository, List.of(parent));
+                    // A lease lapses if its holder stands still for long.
+                    repository.holdAsParent(parent);
                 }
                 return BackupSummary.of(intake.commit(
-                        Manifest.Check.XBSTREAM,
                         Descriptions.source(
-                                info, server.binlogIdentity(), job.clock().instant()),
-                        Descriptions.physical(info, server.lineage(), parent, tables.marks())));
+                                info, server.binlogIdentity(), job.clock().instant(), sample),
+                        Descriptions.physical(info, server.lineage(), parent, tables.marks()),
+                        sample));
             }
         }
-    }
-
-    private static Manifest parent(Repository repository, String series, SourceServer server, Job job) {
-        Lineage lineage = new Lineage(repository.list());
-        Manifest parent = lineage.backups().stream()
-                .filter(backup -> backup.series().equals(series) && backup.physical() != null && backup.skipped() == 0)
-                .reduce((older, newer) -> newer)
-                .orElseThrow(() -> Failure.refused(
-                        "The series %s has no whole physical backup for an increment to build on.".formatted(series),
-                        "Take a full backup first, without --incremental, or name another series with --series."));
-        server.requireDescendsFrom(parent);
-        requireChain(parent, repository, lineage.requireIntact(parent));
-        // Not a refusal: the drill's own host may have been at fault, and then this would cost a night's backup.
-        Proofs.objection(repository, lineage, parent)
-                .ifPresent(objection ->
-                        job.warn("The parent, %s, %s. Take a full backup.".formatted(parent.name(), objection)));
-        return parent;
     }
 
     private static boolean suitsAnIncrement(Manifest parent, SourceTables tables, Job job) {
@@ -105,20 +90,10 @@ public final class PhysicalBackup {
         return obstacle.isEmpty();
     }
 
-    /** An increment on a chain that has lost an object would report success and be of no use. */
-    private static void requireChain(Manifest parent, Repository repository, List<Manifest> links) {
-        for (Manifest link : links) {
-            try {
-                repository.readStored(link).requirePresent();
-            } catch (Failure failure) {
-                if (failure.kind() != Failure.Kind.DAMAGED) {
-                    throw failure;
-                }
-                throw Failure.damaged(
-                                "Cannot add an increment to %s. %s".formatted(parent.name(), failure.problem()),
-                                "Take a full backup, without --incremental.")
-                        .because(failure);
-            }
+    private static DataSample sample(ServerSettings settings, Job job) {
+        try (Server server = Server.connect(settings, job);
+                Session session = server.open()) {
+            return DataSample.take(session, Selection.all(), job);
         }
     }
 }

@@ -10,11 +10,11 @@ import dev.lifeboat.core.catalog.Table;
 import dev.lifeboat.core.dump.LogicalBackup;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.repository.BackupEntry;
 import dev.lifeboat.core.repository.Layout;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
+import dev.lifeboat.core.repository.StandIns;
 import dev.lifeboat.core.server.PrivateServer;
 import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.core.server.VendorPrograms;
@@ -154,8 +154,11 @@ public final class PointInTime implements AutoCloseable {
         if (!options.name().equals(Layout.LATEST) || options.until().follows(named)) {
             return named;
         }
-        return BackupEntry.manifests(repository.list()).stream()
-                .filter(backup -> backup.series().equals(named.series()) && usable.test(backup.kind()))
+        StandIns standIns = new StandIns(repository.list());
+        return standIns.lineage().backups().stream()
+                .filter(backup -> backup.series().equals(named.series())
+                        && standIns.rival(backup).isEmpty()
+                        && usable.test(backup.kind()))
                 .filter(options.until()::follows)
                 .reduce((older, newer) -> newer)
                 .orElse(named);

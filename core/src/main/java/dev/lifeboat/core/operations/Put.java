@@ -1,12 +1,15 @@
 package dev.lifeboat.core.operations;
 
+import dev.lifeboat.core.dump.DataSample;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.physical.Descriptions;
 import dev.lifeboat.core.physical.Intake;
 import dev.lifeboat.core.physical.Producer;
 import dev.lifeboat.core.repository.BackupWriter;
+import dev.lifeboat.core.repository.Layout;
 import dev.lifeboat.core.repository.Lineage;
 import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.repository.Presence;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.xbstream.BackupInfo;
@@ -17,7 +20,6 @@ import java.util.Optional;
 
 /** Stores a stream, or the output of a command, as a backup. */
 public final class Put {
-    public static final String DEFAULT_SERIES = "stream";
 
     /** With an empty {@code command}, the bytes come from {@code input}. */
     public record Options(
@@ -30,13 +32,18 @@ public final class Put {
     private Put() {}
 
     public static BackupSummary run(Options options, Job job) {
-        boolean piped = options.command().isEmpty();
-        if (!piped) {
+        if (!options.command().isEmpty()) {
             Producer.requireRunnable(options.command().get(0));
         }
-        String series = options.series().orElse(DEFAULT_SERIES);
-        try (Repository repository = Repository.open(options.repository(), job);
-                BackupWriter backup = repository.begin(options.name(), series, Manifest.Kind.STREAM)) {
+        try (Repository repository = Repository.open(options.repository(), job)) {
+            return run(options, repository, job);
+        }
+    }
+
+    static BackupSummary run(Options options, Repository repository, Job job) {
+        boolean piped = options.command().isEmpty();
+        String series = options.series().orElse(Layout.NO_SERIES);
+        try (BackupWriter backup = repository.begin(options.name(), series, Manifest.Kind.STREAM)) {
             job.phase("Storing " + backup.name(), 0);
             Intake intake = new Intake(backup, job);
             if (piped) {
@@ -54,8 +61,7 @@ public final class Put {
                 job.note(
                         "Marked unchecked: a pipe hides the failure of what writes to it. Use `put NAME -- COMMAND` instead.");
             }
-            return BackupSummary.of(
-                    intake.commit(piped ? Manifest.Check.UNCHECKED : Manifest.Check.COMMAND, null, null));
+            return BackupSummary.of(intake.commit(piped ? Manifest.Check.UNCHECKED : Manifest.Check.COMMAND));
         }
     }
 
@@ -67,21 +73,27 @@ public final class Put {
                 job.warn(
                         "The stream has tablespaces but no LSNs, so it is stored as files and not as a physical backup.");
             }
-            return intake.commit(Manifest.Check.XBSTREAM, null, null);
+            return intake.commit(Manifest.Check.XBSTREAM);
         }
         long from = info.lsns().get().from();
         Manifest parent = from == 0
                 ? null
                 : new Lineage(repository.list()).newestEndingAt(from, series).orElse(null);
-        Manifest.Physical physical = Descriptions.physical(info, "", parent, null);
-        if (from > 0 && parent == null) {
-            job.warn(
-                    "This increment starts at LSN %d, where no backup of the series %s ends. It cannot be restored without that backup."
-                            .formatted(from, series));
+        if (parent != null) {
+            repository.holdAsParent(parent);
         }
-        return intake.commit(
-                Manifest.Check.XBSTREAM,
-                Descriptions.source(info, "", job.clock().instant()),
-                physical);
+        Manifest backup = intake.commit(
+                Descriptions.source(info, "", job.clock().instant(), DataSample.UNKNOWN),
+                Descriptions.physical(info, "", parent, null),
+                DataSample.UNKNOWN);
+        // Not in the manifest, since the parent may yet arrive.
+        if (backup.isIncrement()) {
+            Presence.damage(repository, new Lineage(repository.list()), backup)
+                    .ifPresent(damage -> job.omit(
+                            backup.name(),
+                            "it is an increment from LSN %d that cannot be restored. %s"
+                                    .formatted(from, damage.problem())));
+        }
+        return backup;
     }
 }

@@ -47,7 +47,8 @@ public final class Restore {
             return new Result(
                     backup.name(),
                     backup.series(),
-                    RestoreEngine.plan(options.server(), source, options.restore(), job),
+                    RestoreEngine.plan(
+                            options.server(), source, safely(options.restore(), repository, backup, job), job),
                     null);
         }
     }
@@ -60,7 +61,8 @@ public final class Restore {
             if (options.restore().setGtidPurged() && !options.selection().isEverything()) {
                 job.warn("The GTID set also covers what the selection leaves out. The replica needs filters to match.");
             }
-            RestoreReport report = RestoreEngine.run(options.server(), source, options.restore(), onPlan, job);
+            RestoreReport report = RestoreEngine.run(
+                    options.server(), source, safely(options.restore(), repository, backup, job), onPlan, job);
             return new Result(backup.name(), backup.series(), report.plan(), report);
         }
     }
@@ -68,6 +70,16 @@ public final class Restore {
     /** Puts back the settings that an interrupted restore left changed, and returns them. */
     public static List<SettingChange> revertTuning(ServerSettings server, Job job) {
         return RestoreEngine.revertTuning(server, job);
+    }
+
+    /** Dropping first is safe only while nobody can delete the backup. */
+    private static RestoreOptions safely(RestoreOptions options, Repository repository, Manifest backup, Job job) {
+        if (options.existing() != RestoreOptions.Existing.DROP_FIRST || repository.hold(backup)) {
+            return options;
+        }
+        job.warn("This account cannot write to the repository, so a prune could delete the backup while it is read."
+                + " The existing tables stay until the new ones are loaded, which takes room for both.");
+        return options.toBuilder().existing(RestoreOptions.Existing.OVERWRITE).build();
     }
 
     static Manifest resolve(Repository repository, String name, Optional<String> series) {

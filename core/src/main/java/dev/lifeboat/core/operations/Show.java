@@ -16,6 +16,7 @@ import dev.lifeboat.core.repository.Layout;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
+import dev.lifeboat.core.repository.StandIns;
 import dev.lifeboat.core.xbcloud.XbcloudBackup;
 import java.util.ArrayList;
 import java.util.List;
@@ -66,9 +67,14 @@ public final class Show {
                             .resolve(Layout.LATEST, options.series().orElse(null))
                             .name()
                     : options.name();
-            BackupEntry entry = repository.find(name).orElseThrow(() -> repository.noSuchBackup(name));
+            List<BackupEntry> listing = repository.list();
+            BackupEntry entry = listing.stream()
+                    .filter(listed -> listed.name().equals(Layout.checkName(name)))
+                    .findFirst()
+                    .orElseThrow(() -> repository.noSuchBackup(name));
             Manifest manifest = entry.requireComplete();
-            BackupSummary summary = ListBackups.summarise(entry, repository, BinlogArchive.read(repository));
+            BackupSummary summary =
+                    ListBackups.summarise(entry, new StandIns(listing), repository, BinlogArchive.read(repository));
             if (manifest.encrypted() && options.repository().identities().isEmpty()) {
                 return new Result(summary, manifest, false, List.of(), List.of(), List.of(), List.of());
             }

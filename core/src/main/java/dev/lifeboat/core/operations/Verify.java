@@ -84,6 +84,7 @@ public final class Verify {
     private Result backup(Repository repository, Manifest backup) {
         boolean decode =
                 !backup.encrypted() || !repository.settings().identities().isEmpty();
+        repository.hold(backup);
         BackupReader reader = decode ? repository.read(backup) : repository.readStored(backup);
         if (decode && backup.stream() != null) {
             job.phase("Verifying " + backup.name(), backup.rawBytes());
@@ -113,11 +114,7 @@ public final class Verify {
     /** They are not read, but an increment is of no use if they are not all there. */
     private void ancestors(Manifest increment, Repository repository) {
         Lineage lineage = new Lineage(repository.list());
-        if (increment.parent().isEmpty() && lineage.parent(increment).isEmpty()) {
-            job.warn("%s is an increment, and was stored without the backup that it builds on."
-                    .formatted(increment.name()));
-            return;
-        }
+
         attempt(() -> lineage.requireIntact(increment)
                 .forEach(link -> repository.readStored(link).requirePresent()));
     }

@@ -14,21 +14,54 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import dev.lifeboat.core.dump.DataSample;
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.repository.Coverage;
+import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.server.ServerVersion.Flavour;
+import dev.lifeboat.core.xbstream.BackupInfo;
+import dev.lifeboat.core.xbstream.StreamFile;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Turns what the vendor wrote about a backup into the parts of a manifest. */
 public final class Descriptions {
+    /** A file of a table outside the server's own schemas: the table, any partition, and the endings. */
+    private static final Pattern TABLE_FILE = Pattern.compile(
+            "(?!(?:mysql|sys|performance_schema|#[^/]*)/)([^/]+/(?!(?i:fts)_\\p{XDigit}{16})[^/#.]+)(?:#[^.]*)?\\.(?:frm|ibd|MYD|MAD|CSV|ARZ)(?:\\..*)?");
+
     private Descriptions() {}
 
+    static Coverage coverage(List<StreamFile> files, boolean increment, DataSample sample) {
+        Set<String> tables = new HashSet<>();
+        long bytes = 0;
+        for (StreamFile file : files) {
+            Matcher table = TABLE_FILE.matcher(file.path());
+            if (table.matches()) {
+                tables.add(table.group(1));
+                bytes += file.size();
+            }
+        }
+        return Coverage.of(sample.instance(), tables, increment ? null : bytes, sample.rows());
+    }
+
     /** {@code server} is the identity of its binary logs, or empty; {@code ended} is when the stream did. */
-    public static Manifest.Source source(BackupInfo info, String server, Instant ended) {
+    public static Manifest.Source source(BackupInfo info, String server, Instant ended, DataSample sample) {
         return new Manifest.Source(
                 (isMariaDb(info) ? Flavour.MARIADB : Flavour.MYSQL).key(),
                 info.value("server_version"),
                 server,
                 "redo log",
                 ended,
-                binlog(info));
+                binlog(info),
+                sample.serverTime(ended));
     }
 
     public static Manifest.@Nullable Binlog binlog(BackupInfo info) {

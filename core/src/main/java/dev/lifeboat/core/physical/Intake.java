@@ -1,5 +1,6 @@
 package dev.lifeboat.core.physical;
 
+import dev.lifeboat.core.dump.DataSample;
 import dev.lifeboat.core.interchange.script.DumpEnding;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
@@ -11,14 +12,15 @@ import dev.lifeboat.core.xbstream.FrameReader;
 import dev.lifeboat.core.xbstream.Members;
 import dev.lifeboat.core.xbstream.StreamChecker;
 import dev.lifeboat.core.xbstream.StreamContents;
+import dev.lifeboat.core.xbstream.StreamFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.Map;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** Stores a stream in a backup and, if it is an xbstream, checks and indexes it as it passes. */
 public final class Intake {
@@ -34,6 +36,7 @@ public final class Intake {
     private final FrameReader frames = new FrameReader(checker);
     private long bytes;
     private boolean xbstream;
+    private List<StreamFile> files = List.of();
 
     public Intake(BackupWriter backup, Job job) {
         this.backup = backup;
@@ -70,6 +73,7 @@ public final class Intake {
         }
         frames.finish();
         StreamContents contents = checker.finish();
+files = contents.files();
         Map<String, String> unsound = source.filter(tables ->
                         Descriptions.partial(backup.name(), contents.info()).isEmpty())
                 .map(tables -> tables.unsoundIn(contents))
@@ -83,9 +87,17 @@ public final class Intake {
         return Optional.of(contents);
     }
 
-    public Manifest commit(
-            Manifest.Check check, Manifest.@Nullable Source source, Manifest.@Nullable Physical physical) {
-        return chunks.commit(check, source, physical);
+    /** For a stream that is no backup of a server. */
+    public Manifest commit(Manifest.Check check) {
+        return chunks.commit(check, null, null, null);
+    }
+
+    public Manifest commit(Manifest.Source source, Manifest.Physical physical, DataSample sample) {
+        return chunks.commit(
+                Manifest.Check.XBSTREAM,
+                source,
+                Descriptions.coverage(files, physical.incremental(), sample),
+                physical);
     }
 
     private void see(Payload chunk, DumpEnding dump) throws IOException {

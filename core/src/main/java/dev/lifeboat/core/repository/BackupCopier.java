@@ -2,10 +2,9 @@ package dev.lifeboat.core.repository;
 
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.job.Workers;
 import dev.lifeboat.core.storage.Tier;
-import java.time.Instant;
-import java.util.Arrays;
+import dev.lifeboat.core.transfer.Transfer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,7 +16,6 @@ import java.util.stream.Collectors;
  * first and the manifest last. An interrupted copy is incomplete, and the next one keeps its sound objects.
  */
 public final class BackupCopier {
-    private static final String COPYING = "copying";
 
     private final Repository source;
     private final Repository target;
@@ -32,12 +30,6 @@ public final class BackupCopier {
         this.backup = backup;
         this.readBack = readBack;
         this.job = job;
-    }
-
-    /** Whether an incomplete backup is a copy that is still under way. */
-    public static boolean isArriving(Repository repository, BackupEntry entry, Instant now) {
-        return repository.events().list(entry.name(), entry.id(), COPYING).stream()
-                .anyMatch(beat -> beat.time().plus(Heartbeat.STALE_AFTER).isAfter(now));
     }
 
     /** Whether the target holds the complete backup already. Refuses if anything else has its name there. */
@@ -62,13 +54,17 @@ public final class BackupCopier {
             BackupReader copy = target.readStored(backup);
             tally = objects.check("backup " + backup.name(), key(""), items(copy));
         } else {
+            source.hold(backup);
             BackupReader original = source.readStored(backup);
             original.requireAll();
-            try (Workers beating = new Workers("copy-heartbeat", job)) {
-                claim(beating);
+            Optional<Manifest> parent = parentInTarget();
+            parent.ifPresent(target::holdAsParent);
+            claim();
+            try (Heartbeat beating = new Heartbeat(target.transfer(), job.clock(), this::beat)) {
                 tally = objects.copy("backup " + backup.name(), key(""), items(original));
                 commit();
             }
+            parent.ifPresent(target::release);
         }
         // Failures first, so that an interruption leaves no proof that was withdrawn.
         copyDrills(Proofs.DISPROVEN);
@@ -88,52 +84,50 @@ public final class BackupCopier {
                 .toList();
     }
 
-    private void claim(Workers beating) {
+    private Optional<Manifest> parentInTarget() {
+        if (!backup.isIncrement()) {
+            return Optional.empty();
+        }
+        List<BackupEntry> listing = new ArrayList<>(target.deleter().list());
+        listing.add(BackupEntry.complete(backup, backup.finished()));
+        Lineage lineage = new Lineage(listing);
+        lineage.requireIntact(backup);
+        return lineage.parent(backup);
+    }
+
+    /** The first beat comes first, so that the claim never looks like that of a writer who has died. */
+    private void claim() {
+        beat(target.transfer());
         String key = Layout.started(backup.name());
-        byte[] claim = source.transfer()
-                .getIfPresent(key)
-                .orElseGet(() -> StoredJson.write(new Started(
-                        backup.format(), backup.id(), backup.series(), backup.kind(), backup.started(), "", 0)));
-        if (!target.transfer().putIfAbsent(key, claim)
+        if (!target.transfer().putIfAbsent(key, StoredJson.write(Started.of(backup)))
                 && target.find(backup.name())
                         .filter(entry -> entry.id().equals(backup.id()))
                         .isEmpty()) {
             throw nameTaken();
         }
-        beat();
-        beating.start(() -> {
-            while (true) {
-                job.sleep(Heartbeat.INTERVAL);
-                beat();
-            }
-        });
+        // A deletion that starts later removes the claim, and so stops this copy.
+        if (target.deleter().isBeingDeleted(backup)) {
+            throw Publication.disturbed(backup.name(), "an earlier copy of it is being deleted", target.transfer());
+        }
     }
 
-    private void beat() {
-        target.events().append(backup, COPYING, Map.of("id", backup.id()));
+    private void beat(Transfer storage) {
+        new EventLog(storage, job.clock()).append(backup, EventLog.COPYING, Map.of("id", backup.id()));
     }
 
     /** The bytes go as they are, so that fields which this release does not know survive. */
     private void commit() {
         byte[] manifest = source.transfer().get(Layout.manifest(backup.name()));
-        byte[] sidecar = source.transfer().get(Layout.sidecar(backup.name()));
+        byte[] sidecar = BackupReader.sidecar(source.transfer(), backup);
         if (!Manifest.parse(manifest, backup.name(), Layout.manifest(backup.name()))
                 .equals(backup)) {
             throw Failure.failed(
                     "Backup %s was replaced while it was copied.".formatted(backup.name()),
                     "Delete the copy, and copy again.");
         }
-        if (!target.transfer()
-                .getIfPresent(Layout.sidecar(backup.name()))
-                .filter(found -> Arrays.equals(found, sidecar))
-                .isPresent()) {
-            target.transfer().put(Layout.sidecar(backup.name()), sidecar);
-        }
-        // Opening it checks the stored sidecar against the manifest.
-        target.readStored(backup);
-        job.checkCancelled();
-        if (!target.transfer().putIfAbsent(Layout.manifest(backup.name()), manifest) && !isThere()) {
-            throw nameTaken();
+        new Publication(target.transfer(), backup.name(), backup.id(), job).publish(sidecar, manifest);
+        if (readBack) {
+            BackupReader.sidecar(target.transfer(), backup);
         }
     }
 

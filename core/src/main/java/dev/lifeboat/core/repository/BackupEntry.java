@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * One backup in a listing.
  *
  * @param lastSignOfLife when a complete backup finished, or another was last heard from
+ * @param order its place among the others; see {@link Succession#order()}
  * @param manifest there if and only if the backup is complete
  * @param problem why an unreadable backup is so
  */
@@ -23,6 +24,7 @@ public record BackupEntry(
         Manifest.Kind kind,
         Instant started,
         Instant lastSignOfLife,
+        Instant order,
         @Nullable Manifest manifest,
         @Nullable Failure problem) {
 
@@ -31,7 +33,7 @@ public record BackupEntry(
         RUNNING,
         /** Its writer failed or died. */
         INCOMPLETE,
-        /** Its manifest is damaged, or from a newer release. Its id and series are empty if they are unknown. */
+        /** Its manifest or sidecar is damaged, or from a newer release. Its id and series are empty if they are unknown. */
         UNREADABLE;
 
         @Override
@@ -40,8 +42,9 @@ public record BackupEntry(
         }
     }
 
-    static final Comparator<BackupEntry> OLDEST_FIRST =
-            Comparator.comparing(BackupEntry::started).thenComparing(BackupEntry::name);
+    static final Comparator<BackupEntry> OLDEST_FIRST = Comparator.comparing(BackupEntry::order)
+            .thenComparing(BackupEntry::started)
+            .thenComparing(BackupEntry::name);
 
     /** The complete backups of a listing, in its order. */
     public static List<Manifest> manifests(List<BackupEntry> listing) {
@@ -69,7 +72,11 @@ public record BackupEntry(
                 "Use another backup. `lifeboat delete` removes this one.");
     }
 
-    static BackupEntry complete(Manifest manifest) {
+    /** {@code stored} is the storage's time for the manifest, which no true date of the backup can be after. */
+    static BackupEntry complete(Manifest manifest, Instant stored) {
+        Instant order = manifest.succession() != null
+                ? manifest.succession().order()
+                : manifest.finished().isAfter(stored.plus(Manifest.CLOCK_SLACK)) ? stored : manifest.finished();
         return new BackupEntry(
                 manifest.name(),
                 State.COMPLETE,
@@ -78,12 +85,22 @@ public record BackupEntry(
                 manifest.kind(),
                 manifest.started(),
                 manifest.finished(),
+                order,
                 manifest,
                 null);
     }
 
     static BackupEntry unfinished(String name, State state, Started claim, Instant heard, @Nullable Failure problem) {
         return new BackupEntry(
-                name, state, claim.id(), claim.series(), claim.kind(), claim.started(), heard, null, problem);
+                name,
+                state,
+                claim.id(),
+                claim.series(),
+                claim.kind(),
+                claim.started(),
+                heard,
+                claim.started(),
+                null,
+                problem);
     }
 }

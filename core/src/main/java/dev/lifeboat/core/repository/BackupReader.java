@@ -1,6 +1,7 @@
 package dev.lifeboat.core.repository;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.storage.Md5;
 import dev.lifeboat.core.storage.ObjectInfo;
 import dev.lifeboat.core.transfer.Buffer;
@@ -23,6 +24,9 @@ import java.util.function.Supplier;
  * the sidecar for every object; no byte is handed out before that has been checked. It holds nothing to close.
  */
 public final class BackupReader {
+    /** More than the longest line of a sidecar. */
+    private static final int SIDECAR_LINE = 128;
+
     private final Transfer transfer;
     private final Unsealer unsealer;
     private final Manifest manifest;
@@ -33,18 +37,25 @@ public final class BackupReader {
         this.transfer = transfer;
         this.unsealer = unsealer;
         this.manifest = manifest;
-        String key = Layout.sidecar(manifest.name());
-        String object = transfer.location().describe(key);
-        byte[] sidecar = transfer.get(key);
-        if (!Layout.sha256(sidecar).equals(manifest.sidecarSha256())) {
-            throw Damage.of(object, "does not match its SHA-256 in " + Layout.manifest(manifest.name()));
-        }
-        this.digests = Sidecar.parse(sidecar, object);
+        String object = transfer.location().describe(Layout.sidecar(manifest.name()));
+        this.digests = Sidecar.parse(sidecar(transfer, manifest), object);
         if (digests.size() != manifest.objects()) {
             throw Damage.of(object, "does not list as many objects as " + Layout.manifest(manifest.name()) + " says");
         }
         String folder = key("");
         transfer.list(folder).forEach(info -> present.put(info.key().substring(folder.length()), info));
+    }
+
+    /** The bytes of the sidecar, checked against the manifest. */
+    static byte[] sidecar(Transfer transfer, Manifest manifest) {
+        String key = Layout.sidecar(manifest.name());
+        String object = transfer.location().describe(key);
+        byte[] sidecar = transfer.getIfPresent(key, (manifest.objects() + 1) * SIDECAR_LINE)
+                .orElseThrow(() -> Damage.of(object, "is missing"));
+        if (!Layout.sha256(sidecar).equals(manifest.sidecarSha256())) {
+            throw Damage.of(object, "does not match its SHA-256 in " + Layout.manifest(manifest.name()));
+        }
+        return sidecar;
     }
 
     public Manifest manifest() {
@@ -84,8 +95,9 @@ public final class BackupReader {
 
     /** Reads the piece with the number that {@link BackupWriter#writeIndexPiece} gave it. */
     public <T> T readIndexPiece(int number, Class<T> type) {
-        String object = describe(indexPiece(number).path());
-        return StoredJson.read(unsealer.unseal(object, readStoredIndexPiece(number)), type, object);
+        String path = indexPiece(number).path();
+        byte[] json = unsealer.unseal(describe(path), readStoredIndexPiece(number), rawLimit(path));
+        return StoredJson.read(json, type, describe(path));
     }
 
     /** Checks a piece of the index against the manifest, which needs no key. */
@@ -94,7 +106,7 @@ public final class BackupReader {
     }
 
     public byte[] read(ObjectRef object) {
-        byte[] plain = unsealer.unseal(describe(object.path()), readStored(object.path()));
+        byte[] plain = unsealer.unseal(describe(object.path()), readStored(object.path()), object.rawBytes());
         requireSize(object, plain.length);
         return plain;
     }
@@ -104,7 +116,7 @@ public final class BackupReader {
         byte[] stored = readStored(object.path());
         return () -> {
             try {
-                return unsealer.wrap(describe(object.path()), new ByteArrayInputStream(stored));
+                return unsealer.wrap(describe(object.path()), new ByteArrayInputStream(stored), object.rawBytes());
             } catch (IOException e) {
                 throw damage(object.path(), "cannot be decoded: " + e.getMessage())
                         .because(e);
@@ -120,7 +132,7 @@ public final class BackupReader {
         return transfer.download(items, item -> {
             ObjectRef object = toObject.apply(item);
             Fetch stored = fetchStored(object.path());
-            Codec decoder = unsealer.codec(describe(object.path()));
+            Codec decoder = unsealer.codec(describe(object.path()), object.rawBytes());
             Codec checked = input -> {
                 Buffer plain = decoder.apply(input);
                 requireSize(object, plain.size());
@@ -140,7 +152,7 @@ public final class BackupReader {
         return transfer.download(paths, path -> {
             Fetch stored = fetchStored(path);
             Codec trial = input -> {
-                try (InputStream plain = unsealer.wrap(describe(path), input.open())) {
+                try (InputStream plain = unsealer.wrap(describe(path), input.open(), rawLimit(path))) {
                     plain.transferTo(OutputStream.nullOutputStream());
                 }
                 return input;
@@ -187,12 +199,27 @@ public final class BackupReader {
 
     private byte[] readStored(String path) {
         requireAvailable(path);
-        return transfer.get(key(path), md5(path));
+        return transfer.get(fetchStored(path));
     }
 
     private Fetch fetchStored(String path) {
         refuseArchived(path);
-        return new Fetch(key(path), storedSize(path), md5(path));
+        // Compression and encryption add far less than this to what does not compress.
+        long limit = Math.min(manifest.storedBytes(), rawLimit(path) + rawLimit(path) / 64 + 64 * Units.KIB);
+        return new Fetch(key(path), Math.min(storedSize(path), limit), md5(path));
+    }
+
+    /** The most that an object can hold, so that a damaged one is not read or expanded until the memory is full. */
+    private long rawLimit(String path) {
+        if (manifest.largestObject() > 0) {
+            return manifest.largestObject();
+        }
+        if (manifest.index().stream().anyMatch(piece -> piece.path().equals(path))) {
+            return Math.max(64L * Units.MIB, Runtime.getRuntime().maxMemory() / 8);
+        }
+        return manifest.stream() == null
+                ? manifest.rawBytes()
+                : manifest.stream().chunkSize();
     }
 
     private void requireAvailable(String path) {

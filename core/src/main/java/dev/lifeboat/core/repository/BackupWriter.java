@@ -1,8 +1,7 @@
 package dev.lifeboat.core.repository;
 
-import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.job.Workers;
+import dev.lifeboat.core.storage.ObjectInfo;
 import dev.lifeboat.core.storage.Tier;
 import dev.lifeboat.core.transfer.Buffer;
 import dev.lifeboat.core.transfer.Codec;
@@ -11,7 +10,9 @@ import dev.lifeboat.core.transfer.Transfer;
 import dev.lifeboat.core.transfer.Upload;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.Arrays;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -29,6 +30,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class BackupWriter implements AutoCloseable {
     private final Transfer transfer;
+    private final BackupFinder finder;
+    private final boolean supersede;
     private final Sealer sealer;
     private final String name;
     private final Started claim;
@@ -40,16 +43,19 @@ public final class BackupWriter implements AutoCloseable {
     private final Map<Integer, Manifest.IndexPiece> index = new ConcurrentSkipListMap<>();
     private final AtomicInteger indexPieces = new AtomicInteger();
     private final AtomicLong rawBytes = new AtomicLong();
+    private final AtomicLong largestObject = new AtomicLong();
     private volatile boolean ended;
 
-    BackupWriter(Transfer transfer, Sealer sealer, String name, Started claim, Job job) {
-        this.transfer = transfer;
-        this.sealer = sealer;
+    BackupWriter(Repository repository, BackupFinder finder, String name, Started claim, Job job) {
+        this.transfer = repository.transfer();
+        this.finder = finder;
+        this.supersede = repository.settings().consents().contains(RepositorySettings.Consent.SUPERSEDE);
+        this.sealer = repository.sealer();
         this.name = name;
         this.claim = claim;
         this.job = job;
         this.upload = transfer.upload();
-        this.heartbeat = new Heartbeat(transfer, name, claim.id(), job.clock());
+        this.heartbeat = new Heartbeat(transfer, job.clock(), storage -> record(storage, EventLog.HEARTBEAT));
     }
 
     public String name() {
@@ -77,7 +83,9 @@ public final class BackupWriter implements AutoCloseable {
     public int writeIndexPiece(Object record) {
         int number = indexPieces.incrementAndGet();
         String path = String.format(Locale.ROOT, "contents/%06d.json%s", number, sealer.suffix());
-        byte[] bytes = sealer.seal(StoredJson.write(record));
+        byte[] json = StoredJson.write(record);
+        largestObject.accumulateAndGet(json.length, Math::max);
+        byte[] bytes = sealer.seal(json);
         index.put(number, new Manifest.IndexPiece(path, Layout.sha256(bytes)));
         Buffer buffer = upload.buffer(bytes.length);
         buffer.write(bytes);
@@ -86,8 +94,8 @@ public final class BackupWriter implements AutoCloseable {
     }
 
     /** Waits for the uploads and publishes a logical backup. Call it once every writer has finished. */
-    public Manifest commit(Manifest.Source source) {
-        return commit(source, null, null, sealer.compression());
+    public Manifest commit(Manifest.Source source, Coverage coverage) {
+        return commit(source, coverage, null, null, sealer.compression());
     }
 
     @Override
@@ -95,25 +103,21 @@ public final class BackupWriter implements AutoCloseable {
         upload.close();
         if (!ended) {
             ended = true;
-            heartbeat.abandon();
+            heartbeat.end(storage -> record(storage, EventLog.ABANDONED));
         }
     }
 
     Manifest commit(
             Manifest.@Nullable Source source,
+            @Nullable Coverage coverage,
             Manifest.@Nullable Physical physical,
             Manifest.@Nullable Chunks stream,
             Compression compression) {
         upload.finish();
         // A backup that was paused for long looks abandoned, and may have been cleared away under its writer.
-        try (Workers checks = new Workers("commit", job)) {
-            checks.start(this::requireAllStored);
-            checks.start(this::requireOwnClaim);
-            checks.join();
-        }
+        Instant storageTime = requireAllStored();
         byte[] sidecar = Sidecar.write(stored);
-        transfer.put(Layout.sidecar(name), sidecar);
-        Manifest manifest = new Manifest(
+        Manifest draft = new Manifest(
                 Manifest.FORMAT,
                 sealer.recipients().isEmpty() ? List.of() : List.of(Manifest.FEATURE_AGE),
                 claim.id(),
@@ -128,17 +132,28 @@ public final class BackupWriter implements AutoCloseable {
                 stored.size(),
                 rawBytes.get(),
                 stored.values().stream().mapToLong(Stored::size).sum(),
+                largestObject.get(),
                 source,
+                coverage,
+                null,
                 physical,
                 stream,
                 Layout.sha256(sidecar),
                 List.copyOf(index.values()));
-        job.checkCancelled();
-        if (!transfer.putIfAbsent(Layout.manifest(name), StoredJson.write(manifest))) {
-            throw disturbed("another backup took its name");
-        }
+        List<BackupEntry> listing = new ArrayList<>(finder.all());
+        listing.removeIf(entry -> entry.name().equals(name));
+        Manifest manifest = draft.with(name, new StandIns(listing).succession(draft, storageTime, supersede));
+        new Publication(transfer, name, claim.id(), job).publish(sidecar, StoredJson.write(manifest));
         ended = true;
         heartbeat.close();
+        // After the manifest, which counts only what is missing from the backup itself.
+        listing.add(BackupEntry.complete(manifest, storageTime));
+        new StandIns(listing)
+                .rival(manifest)
+                .ifPresent(rival -> job.omit(
+                        name,
+                        "it %s. The earlier backups stay until you delete them, or back up with --supersede"
+                                .formatted(rival)));
         return manifest;
     }
 
@@ -155,14 +170,23 @@ public final class BackupWriter implements AutoCloseable {
     }
 
     void submitSealed(String path, Buffer sealed, long rawSize) {
-        rawBytes.addAndGet(rawSize);
+        count(rawSize);
         submit(path, sealed, Tier.DATA, Codec.NONE);
     }
 
     /** Leaves the sealing to the pipeline, so that one producer can keep every core busy. */
     void submitPlain(String path, Buffer plain, Sealer chunkSealer) {
-        rawBytes.addAndGet(plain.size());
+        count(plain.size());
         submit(path, plain, Tier.DATA, chunkSealer.suffix().isEmpty() ? Codec.NONE : chunkSealer);
+    }
+
+    private void count(long rawSize) {
+        rawBytes.addAndGet(rawSize);
+        largestObject.accumulateAndGet(rawSize, Math::max);
+    }
+
+    private void record(Transfer storage, String type) {
+        new EventLog(storage, job.clock()).append(name, claim.id(), type, Map.of("id", claim.id()));
     }
 
     private ObjectWriter open(String path, long expectedSize) {
@@ -175,35 +199,29 @@ public final class BackupWriter implements AutoCloseable {
     }
 
     private void submit(String path, Buffer buffer, Tier tier, Codec codec) {
+        if (!Layout.isPath(path)) {
+            throw new IllegalArgumentException(path + " is not in the layout, so no deletion would remove it");
+        }
         if (ended || !paths.add(path)) {
             throw new IllegalStateException(path + " was written twice, or after the end of the backup");
         }
         upload.submit(Layout.object(name, path), buffer, tier, codec, object -> stored.put(path, object));
     }
 
-    private void requireAllStored() {
+    /** Returns the storage's time for the last of the objects. */
+    private Instant requireAllStored() {
+        List<ObjectInfo> listed = transfer.list(Layout.object(name, ""));
         Map<String, Long> sizes = new HashMap<>();
-        transfer.list(Layout.object(name, "")).forEach(object -> sizes.put(object.key(), object.size()));
+        listed.forEach(object -> sizes.put(object.key(), object.size()));
         for (String path : paths) {
             Stored object = stored.get(path);
             if (object == null || sizes.getOrDefault(object.key(), -1L) != object.size()) {
-                throw disturbed(path + " is no longer there as it was written");
+                throw Publication.disturbed(name, path + " is no longer there as it was written", transfer);
             }
         }
-    }
-
-    private void requireOwnClaim() {
-        byte[] own = StoredJson.write(claim);
-        if (transfer.getIfPresent(Layout.started(name))
-                .filter(found -> Arrays.equals(found, own))
-                .isEmpty()) {
-            throw disturbed("it was deleted while it ran");
-        }
-    }
-
-    private Failure disturbed(String reason) {
-        return Failure.failed(
-                "Cannot complete backup %s: %s.".formatted(name, reason),
-                "Find out what else changes %s, and take the backup again.".formatted(transfer.location()));
+        return listed.stream()
+                .map(ObjectInfo::modified)
+                .max(Comparator.naturalOrder())
+                .orElse(Instant.EPOCH);
     }
 }

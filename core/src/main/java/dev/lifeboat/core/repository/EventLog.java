@@ -11,6 +11,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * Append-only records about backups. Type, time and backup id are in each key, so a listing answers most questions.
@@ -22,11 +24,16 @@ public final class EventLog {
 
     static final String HEARTBEAT = "heartbeat";
     static final String ABANDONED = "abandoned";
+    static final String COPYING = "copying";
+    static final String DELETING = "deleting";
 
     private static final DateTimeFormatter TIME =
             DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss.SSS'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
 
-    public record Entry(String key, Instant time) {}
+    private static final Pattern FILE = Pattern.compile("([^_/]+)_([^/]*)_([^_/]+)\\.json");
+
+    /** {@code time} is by the writer's clock, and {@code stored} by the storage's. */
+    public record Entry(String key, String type, String id, Instant time, Instant stored) {}
 
     private final Transfer transfer;
     private final Clock clock;
@@ -55,18 +62,33 @@ public final class EventLog {
                 transfer.get(entry.key()), type, transfer.location().describe(entry.key()));
     }
 
-    void append(String name, String id, String type, Object record) {
+    /** Returns the record's key. */
+    String append(String name, String id, String type, Object record) {
+        String key = prefix(name, id, type) + TIME.format(clock.instant()) + ".json";
         // False means that the same event is already there for this very millisecond.
-        transfer.putIfAbsent(prefix(name, id, type) + TIME.format(clock.instant()) + ".json", StoredJson.write(record));
+        transfer.putIfAbsent(key, StoredJson.write(record));
+        return key;
     }
 
     List<Entry> list(String name, String id, String type) {
-        String prefix = prefix(name, id, type);
+        return parse(name, prefix(name, id, type));
+    }
+
+    /** The records under a name whose type starts so, whichever backup of that name they are about. */
+    List<Entry> startingWith(String name, String type) {
+        return parse(name, Layout.events(name) + type);
+    }
+
+    private List<Entry> parse(String name, String prefix) {
         List<Entry> entries = new ArrayList<>();
         for (ObjectInfo object : transfer.list(prefix)) {
+            Matcher parts =
+                    FILE.matcher(object.key().substring(Layout.events(name).length()));
             try {
-                String time = object.key().substring(prefix.length()).replaceFirst("\\.json$", "");
-                entries.add(new Entry(object.key(), TIME.parse(time, Instant::from)));
+                if (parts.matches()) {
+                    Instant time = TIME.parse(parts.group(3), Instant::from);
+                    entries.add(new Entry(object.key(), parts.group(1), parts.group(2), time, object.modified()));
+                }
             } catch (DateTimeParseException notOurs) {
                 // Such as an editor's copy of a record.
             }

@@ -5,11 +5,11 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.transfer.Transfer;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.Map;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Tells other processes that a backup is still being written. It is a lock that lapses by itself. */
+/** Writes to the storage at intervals, to show other processes that this one is alive. */
 final class Heartbeat implements AutoCloseable {
     static final Duration INTERVAL = Duration.ofSeconds(30);
     static final Duration STALE_AFTER = Duration.ofMinutes(2);
@@ -18,30 +18,36 @@ final class Heartbeat implements AutoCloseable {
     private static final Duration FAREWELL_LIMIT = Duration.ofSeconds(3);
 
     private final Transfer transfer;
-    private final String name;
-    private final String id;
     private final Job beating;
 
-    Heartbeat(Transfer transfer, String name, String id, Clock clock) {
+    /** {@code beat} gets a view of the storage that goes on working when the caller's job is cancelled. */
+    Heartbeat(Transfer transfer, Clock clock, Consumer<Transfer> beat) {
         this.transfer = transfer;
-        this.name = name;
-        this.id = id;
         this.beating = new Job(event -> {}, clock);
-        inBackground(this::beat);
+        inBackground(() -> {
+            try {
+                while (true) {
+                    beating.sleep(INTERVAL);
+                    attempt(beat, beating);
+                }
+            } catch (Failure stopped) {
+                LOG.debug("A heartbeat has stopped");
+            }
+        });
     }
 
-    /** Says that the backup has failed, so that nobody waits for it. The storage may be why, so this gives up soon. */
-    void abandon() {
+    /** Stops, and says so through {@code farewell}, so that nobody waits. The storage may be down, so this gives up soon. */
+    void end(Consumer<Transfer> farewell) {
         close();
-        Job farewell = new Job(event -> {}, beating.clock());
-        Thread writer = inBackground(() -> record(EventLog.ABANDONED, farewell));
+        Job ending = new Job(event -> {}, beating.clock());
+        Thread writer = inBackground(() -> attempt(farewell, ending));
         boolean interrupted = Thread.interrupted();
         try {
             writer.join(FAREWELL_LIMIT.toMillis());
         } catch (InterruptedException e) {
             interrupted = true;
         }
-        farewell.cancel();
+        ending.cancel();
         if (interrupted) {
             Thread.currentThread().interrupt();
         }
@@ -52,22 +58,11 @@ final class Heartbeat implements AutoCloseable {
         beating.cancel();
     }
 
-    private void beat() {
+    private void attempt(Consumer<Transfer> action, Job job) {
         try {
-            while (true) {
-                beating.sleep(INTERVAL);
-                record(EventLog.HEARTBEAT, beating);
-            }
-        } catch (Failure stopped) {
-            LOG.debug("The heartbeat of {} has stopped", name);
-        }
-    }
-
-    private void record(String type, Job job) {
-        try {
-            new EventLog(transfer.forJob(job), job.clock()).append(name, id, type, Map.of("id", id));
+            action.accept(transfer.forJob(job));
         } catch (Failure failure) {
-            LOG.debug("Could not record the {} event of {}", type, name, failure);
+            LOG.debug("Could not record a sign of life", failure);
         }
     }
 

@@ -12,11 +12,24 @@ import java.util.regex.Pattern;
 public final class Layout {
     public static final String LATEST = "latest";
 
+    /** The series of streams that were given none. */
+    public static final String NO_SERIES = "stream";
+
+    public static final String BINLOGS = "_binlogs/";
+
     static final String MANIFEST_SUFFIX = ".manifest.json";
-    private static final String SIDECAR_SUFFIX = ".md5";
+    static final String SIDECAR_SUFFIX = ".md5";
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,199}");
 
+    private static final Pattern PATH = Pattern.compile(
+            "(tables/\\d{6,}/\\d{6,}\\.tsv|stream/\\d{8,}|contents/\\d{6,}\\.json|schema/(\\d{6,}|accounts)\\.sql)(\\.zst)?(\\.age)?");
+
     private Layout() {}
+
+    /** Whether a backup's data or index can have this path. Anything else in its folder is somebody else's. */
+    static boolean isPath(String path) {
+        return PATH.matcher(path).matches();
+    }
 
     public static boolean isName(String name) {
         return NAME.matcher(name).matches()

@@ -70,28 +70,41 @@ public final class Lineage {
         return List.copyOf(chain);
     }
 
+    /** The increments that cannot be restored without this backup. A recorded parent counts even if it is unreadable. */
+    List<Manifest> children(BackupEntry backup) {
+        return backups.stream()
+                .filter(other -> parent(other)
+                        .map(found -> found.name().equals(backup.name()))
+                        .orElseGet(() -> other.parent()
+                                .filter(recorded -> recorded.id().equals(backup.id()))
+                                .isPresent()))
+                .toList();
+    }
+
     /** Whether its chain reaches back to a full backup. */
     public boolean isIntact(Manifest backup) {
-        return !isIncrement(chain(backup).get(0));
+        return !chain(backup).get(0).isIncrement();
     }
 
     /** The whole chain, or a failure that names the missing link. */
     public List<Manifest> requireIntact(Manifest backup) {
-        List<Manifest> chain = chain(backup);
-        Manifest oldest = chain.get(0);
-        if (isIncrement(oldest)) {
-            throw Failure.damaged(
-                    "Backup %s builds on %s, which is not in the repository."
-                            .formatted(
-                                    oldest.name(),
-                                    oldest.parent().map(Manifest.Parent::name).orElse("an earlier backup")),
-                    "Copy that one in, or take a new full backup.");
-        }
-        return chain;
+        missingLink(backup).ifPresent(failure -> {
+            throw failure;
+        });
+        return chain(backup);
     }
 
-    private static boolean isIncrement(Manifest backup) {
-        Manifest.Physical physical = backup.physical();
-        return physical != null && physical.incremental();
+    /** Empty if its chain is intact. */
+    public Optional<Failure> missingLink(Manifest backup) {
+        return Optional.of(chain(backup).get(0))
+                .filter(Manifest::isIncrement)
+                .map(oldest -> Failure.damaged(
+                        "Backup %s builds on %s, which is not in the repository."
+                                .formatted(
+                                        oldest.name(),
+                                        oldest.parent()
+                                                .map(Manifest.Parent::name)
+                                                .orElse("an earlier backup")),
+                        "Copy that one in, or take a new full backup."));
     }
 }

@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * @param objects how many the sidecar lists
  * @param rawBytes the data before compression
  * @param storedBytes the objects that the sidecar lists
+ * @param largestObject the most that any one object holds before compression; 0 if that is unknown
+ * @param coverage null for a plain stream, and in a backup of release 1.0.0
+ * @param succession null in a backup of release 1.0.0
  */
 public record Manifest(
         int format,
@@ -38,7 +41,10 @@ public record Manifest(
         long objects,
         long rawBytes,
         long storedBytes,
+        long largestObject,
         @Nullable Source source,
+        @Nullable Coverage coverage,
+        @Nullable Succession succession,
         @Nullable Physical physical,
         @Nullable Chunks stream,
         String sidecarSha256,
@@ -71,6 +77,7 @@ public record Manifest(
      * @param server the identity under which its binary logs are archived; empty if that is unknown
      * @param consistency how the backup was held to one moment
      * @param snapshot that moment, or the earliest time known not to be before it
+     * @param serverTime that moment by the server's clock; null unless the writer's clock was off
      */
     public record Source(
             String flavor,
@@ -78,7 +85,8 @@ public record Manifest(
             String server,
             String consistency,
             Instant snapshot,
-            @Nullable Binlog binlog) {}
+            @Nullable Binlog binlog,
+            @Nullable Instant serverTime) {}
 
     /** Where the binary log stood at the snapshot. {@code gtids} is empty if the server has none. */
     public record Binlog(String file, long position, String gtids) {}
@@ -165,6 +173,20 @@ public record Manifest(
         return !recipients.isEmpty();
     }
 
+    public boolean isIncrement() {
+        return physical != null && physical.incremental();
+    }
+
+    /** Whether it came through a pipe, with nothing to show that it is all there. */
+    public boolean isUnchecked() {
+        return stream != null && stream.check() == Check.UNCHECKED;
+    }
+
+    /** The identity of its server; empty if that is unknown. */
+    public String server() {
+        return source == null ? "" : source.server();
+    }
+
     /** The backup that this increment builds on. */
     public Optional<Parent> parent() {
         return Optional.ofNullable(physical).map(Physical::parent);
@@ -184,10 +206,11 @@ public record Manifest(
                 throw tooNew(name, "needs the feature '%s', which this Lifeboat lacks".formatted(feature));
             }
         }
-        return StoredJson.read(json, Manifest.class, object).named(name);
+        Manifest stored = StoredJson.read(json, Manifest.class, object);
+        return stored.with(name, stored.succession);
     }
 
-    private Manifest named(String newName) {
+    Manifest with(String newName, @Nullable Succession newSuccession) {
         return new Manifest(
                 format,
                 features,
@@ -203,7 +226,10 @@ public record Manifest(
                 objects,
                 rawBytes,
                 storedBytes,
+                largestObject,
                 source,
+                coverage,
+                newSuccession,
                 physical,
                 stream,
                 sidecarSha256,

@@ -4,7 +4,6 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.repository.BackupEntry.State;
 import dev.lifeboat.core.storage.Listing;
-import dev.lifeboat.core.storage.ObjectInfo;
 import dev.lifeboat.core.transfer.Transfer;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -26,19 +25,32 @@ public final class Repository implements AutoCloseable {
     private final RepositorySettings settings;
     private final Transfer transfer;
     private final EventLog events;
-    private final Survey survey;
+    private final StorageClock storageClock;
+    private final Leases leases;
+
+    /** For whoever changes the repository. It reads no manifest twice, and asks the storage for the time. */
+    private final BackupFinder finder;
+
     private final Job job;
 
     private Repository(RepositorySettings settings, Transfer transfer, Job job) {
         this.settings = settings;
         this.transfer = transfer;
         this.events = new EventLog(transfer, job.clock());
-        this.survey = new Survey(transfer, events, job);
+        this.storageClock = new StorageClock(transfer);
+        this.leases = new Leases(transfer, events, storageClock, job);
+        this.finder =
+                new BackupFinder(transfer, events, heard -> storageClock.hasPassed(Heartbeat.STALE_AFTER, heard), job);
         this.job = job;
     }
 
     public static Repository open(RepositorySettings settings, Job job) {
-        return new Repository(settings, Transfer.open(settings.storage(), settings.transfer(), job), job);
+        return over(Transfer.open(settings.storage(), settings.transfer(), job), settings, job);
+    }
+
+    /** Uses storage that is already open, and closes it in the end. */
+    public static Repository over(Transfer transfer, RepositorySettings settings, Job job) {
+        return new Repository(settings, transfer, job);
     }
 
     public RepositorySettings settings() {
@@ -64,11 +76,11 @@ public final class Repository implements AutoCloseable {
 
     /** Every backup, oldest first. */
     public List<BackupEntry> list() {
-        return survey.all();
+        return readOnlyFinder().all();
     }
 
     public Optional<BackupEntry> find(String name) {
-        return survey.find(Layout.checkName(name));
+        return readOnlyFinder().find(Layout.checkName(name));
     }
 
     /** The complete backup of that name or, for {@code latest}, the newest of the series. */
@@ -83,38 +95,7 @@ public final class Repository implements AutoCloseable {
                     .orElseThrow(() -> noSuchBackup(nameOrLatest))
                     .requireComplete();
         }
-        // An unreadable backup counts, so that an older one never stands in for it unnoticed.
-        List<BackupEntry> candidates = list().stream()
-                .filter(entry -> entry.state() == State.COMPLETE || entry.state() == State.UNREADABLE)
-                .filter(entry -> entry.series().isEmpty()
-                        || (mayBe(entry, usable) && (series == null || series.equals(entry.series()))))
-                .toList();
-        if (candidates.isEmpty()) {
-            throw Failure.damaged(
-                    "%s holds no complete backup that this command can use%s."
-                            .formatted(transfer.location(), series == null ? "" : " in the series " + series),
-                    usable.test(Manifest.Kind.PHYSICAL)
-                            ? "`lifeboat list` shows what it holds."
-                            : "`lifeboat list` shows what it holds. A physical backup is restored with --datadir.");
-        }
-        List<String> allSeries = candidates.stream()
-                .map(BackupEntry::series)
-                .filter(name -> !name.isEmpty())
-                .distinct()
-                .toList();
-        if (allSeries.size() > 1) {
-            throw Failure.usage(
-                    "'latest' could mean any of %d series: %s."
-                            .formatted(allSeries.size(), String.join(", ", allSeries)),
-                    "Choose one with --series, or give the backup's name.");
-        }
-        return candidates.get(candidates.size() - 1).requireComplete();
-    }
-
-    /** A piped backup begins as a stream, and only its manifest says that it turned out to be a physical one. */
-    private static boolean mayBe(BackupEntry entry, Predicate<Manifest.Kind> usable) {
-        boolean undecided = entry.manifest() == null && entry.kind() == Manifest.Kind.STREAM;
-        return usable.test(entry.kind()) || (undecided && usable.test(Manifest.Kind.PHYSICAL));
+        return Latest.of(list(), series, usable, transfer.location());
     }
 
     public Failure noSuchBackup(String name) {
@@ -123,10 +104,58 @@ public final class Repository implements AutoCloseable {
                 "`lifeboat list` shows what it holds.");
     }
 
-    /** Opens a backup to read its contents, and refuses if it is encrypted for none of the identities. */
+    /** Opens a backup to read its contents, and {@link #hold}s it. Refuses if it is encrypted for none of the identities. */
     public BackupReader read(Manifest backup) {
         unsealer().requireKey("Backup " + backup.name(), backup.recipients());
+        hold(backup);
         return readStored(backup);
+    }
+
+    /**
+     * Keeps a backup from being deleted until this repository is closed, and fails if it has gone already.
+     *
+     * @return false if it is not protected, because this account may not write here
+     */
+    public boolean hold(Manifest backup) {
+        boolean held = leases.take(backup);
+        if (!isStillThere(backup)) {
+            throw Failure.damaged("Backup %s has just been deleted.".formatted(backup.name()), "Use another backup.");
+        }
+        return held;
+    }
+
+    /** False once its deletion has begun. Fails if it has become unreadable. */
+    public boolean isStillThere(Manifest backup) {
+        return find(backup.name())
+                .filter(now -> now.id().equals(backup.id())
+                        && (now.state() == State.COMPLETE || now.state() == State.UNREADABLE))
+                .map(BackupEntry::requireComplete)
+                .isPresent();
+    }
+
+    /** Holds the parent of an increment that is about to arrive. A reader can outrun a deletion; an increment cannot. */
+    public void holdAsParent(Manifest parent) {
+        leases.take(parent);
+        if (deleter().isBeingDeleted(parent)) {
+            throw Failure.damaged(
+                    "Backup %s is being deleted, so no increment can build on it.".formatted(parent.name()),
+                    "Take a full backup.");
+        }
+        hold(parent);
+    }
+
+    /** Ends a {@link #hold} early. */
+    public void release(Manifest backup) {
+        leases.release(backup);
+    }
+
+    /** Refuses to store rows in the clear beside encrypted ones, unless the user has consented. */
+    public void requireEncryptionAsBefore() {
+        EncryptionGuard.check(settings, finder::all, transfer);
+    }
+
+    public BackupDeleter deleter() {
+        return new BackupDeleter(transfer, events, storageClock, finder, leases);
     }
 
     /** Opens a backup for what needs no key: checking and copying its stored objects. */
@@ -135,8 +164,8 @@ public final class Repository implements AutoCloseable {
     }
 
     /**
-     * Claims a name and starts a backup. Refuses if the name is taken or, unless it is a plain stream, if another backup
-     * of the series is running.
+     * Claims a name and starts a backup. Refuses if the name is taken, if encryption was forgotten or, unless it is a
+     * plain stream, if another backup of the series is running.
      *
      * @param name null for one made of the kind and the time
      */
@@ -145,10 +174,11 @@ public final class Repository implements AutoCloseable {
         if (name != null) {
             Layout.checkName(name);
         }
+        requireEncryptionAsBefore();
         Started claim = Started.now(series, kind, job.clock().instant());
         refuseOverlap(claim, rival -> true);
         String claimed = name == null ? claimNewName(claim) : claimName(name, claim);
-        BackupWriter writer = new BackupWriter(transfer, sealer(), claimed, claim, job);
+        BackupWriter writer = new BackupWriter(this, finder, claimed, claim, job);
         try {
             // Two runs may have looked at the same moment. The later one gives way.
             Comparator<BackupEntry> order = BackupEntry.OLDEST_FIRST;
@@ -161,38 +191,29 @@ public final class Repository implements AutoCloseable {
         return writer;
     }
 
-    /**
-     * Removes a backup in any state, and says how many bytes that freed. The caller decides whether it may go. The
-     * manifest goes first and the claim last, so what an interruption leaves is listed as incomplete.
-     */
-    public long delete(String name) {
-        String claim = Layout.started(Layout.checkName(name));
-        List<ObjectInfo> objects = transfer.list(Layout.object(name, ""));
-        transfer.delete(Layout.manifest(name));
-        transfer.delete(Layout.sidecar(name));
-        transfer.deleteAll(objects.stream()
-                .map(ObjectInfo::key)
-                .filter(key -> !key.equals(claim))
-                .toList());
-        transfer.deleteAll(
-                transfer.list(Layout.events(name)).stream().map(ObjectInfo::key).toList());
-        transfer.delete(claim);
-        transfer.clearLeftovers(Layout.object(name, ""));
-        transfer.clearLeftovers(Layout.events(name));
-        return objects.stream().mapToLong(ObjectInfo::size).sum();
-    }
-
     @Override
     public void close() {
+        leases.close();
         transfer.close();
+    }
+
+    /** Reading must leave nothing in the storage, so here this machine's clock says what is still running. */
+    private BackupFinder readOnlyFinder() {
+        return new BackupFinder(
+                transfer,
+                events,
+                heard -> !heard.plus(Heartbeat.STALE_AFTER).isAfter(job.clock().instant()),
+                job);
     }
 
     private void refuseOverlap(Started claim, Predicate<BackupEntry> takesPrecedence) {
         if (claim.kind() == Manifest.Kind.STREAM) {
             return;
         }
-        for (BackupEntry rival : survey.running()) {
-            if (rival.series().equals(claim.series()) && takesPrecedence.test(rival)) {
+        for (BackupEntry rival : finder.all()) {
+            if (rival.state() == State.RUNNING
+                    && rival.series().equals(claim.series())
+                    && takesPrecedence.test(rival)) {
                 throw Failure.refused(
                         "Backup %s of the series %s is still running; it started at %s."
                                 .formatted(

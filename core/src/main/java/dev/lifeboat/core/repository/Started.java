@@ -1,10 +1,6 @@
 package dev.lifeboat.core.repository;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import static java.util.Objects.requireNonNull;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.UUID;
@@ -12,8 +8,7 @@ import java.util.stream.Stream;
 
 /**
  * The first object of a backup, which claims its name.
- *
- * @param machine equal for two processes only if each can see the other's {@code pid}; empty if that is unknown
+ * Its {@code machine} and {@code pid} are the writer's {@link ProcessId}.
  */
 public record Started(
         int format, String id, String series, Manifest.Kind kind, Instant started, String machine, long pid) {
@@ -23,43 +18,16 @@ public record Started(
     }
 
     static Started now(String series, Manifest.Kind kind, Instant time) {
-        String id = UUID.randomUUID().toString();
+        ProcessId writer = ProcessId.current();
         return new Started(
-                Manifest.FORMAT,
-                id,
-                series,
-                kind,
-                time,
-                thisMachine(),
-                ProcessHandle.current().pid());
+                Manifest.FORMAT, UUID.randomUUID().toString(), series, kind, time, writer.machine(), writer.pid());
     }
 
-    /** True only where that is certain, so that nobody has to wait for a killed backup's heartbeat to go stale. */
+    static Started of(Manifest backup) {
+        return new Started(backup.format(), backup.id(), backup.series(), backup.kind(), backup.started(), "", 0);
+    }
+
     boolean writerHasDied() {
-        if (machine.isEmpty() || !machine.equals(thisMachine())) {
-            return false;
-        }
-        return ProcessHandle.of(pid).isEmpty() || isZombie();
-    }
-
-    private boolean isZombie() {
-        try {
-            String status = Files.readString(Path.of("/proc", Long.toString(pid), "stat"));
-            return status.startsWith(") Z", status.lastIndexOf(')'));
-        } catch (IOException e) {
-            return false;
-        }
-    }
-
-    /** One boot of one kernel, one process namespace, and one user, from whom other users' processes may be hidden. */
-    private static String thisMachine() {
-        try {
-            String identity = Files.readString(Path.of("/proc/sys/kernel/random/boot_id"))
-                    + Files.readSymbolicLink(Path.of("/proc/self/ns/pid"))
-                    + System.getProperty("user.name");
-            return Layout.sha256(identity.getBytes(UTF_8)).substring(0, 32);
-        } catch (IOException notLinux) {
-            return "";
-        }
+        return new ProcessId(machine, pid).hasDied();
     }
 }

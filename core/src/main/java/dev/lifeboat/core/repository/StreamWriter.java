@@ -53,8 +53,12 @@ public final class StreamWriter {
     }
 
     public Manifest commit(
-            Manifest.Check check, Manifest.@Nullable Source source, Manifest.@Nullable Physical physical) {
-        return backup.commit(source, physical, new Manifest.Chunks(backup.chunkSize(), check), sealer.compression());
+            Manifest.Check check,
+            Manifest.@Nullable Source source,
+            @Nullable Coverage coverage,
+            Manifest.@Nullable Physical physical) {
+        return backup.commit(
+                source, coverage, physical, new Manifest.Chunks(backup.chunkSize(), check), sealer.compression());
     }
 
     /** The chunks of a stream in order. Chunk {@code i} starts at {@code i} times the chunk size. */

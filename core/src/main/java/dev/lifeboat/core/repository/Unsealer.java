@@ -15,6 +15,7 @@ import java.nio.channels.Channels;
 import java.security.GeneralSecurityException;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.commons.io.input.ProxyInputStream;
 
 /** Undoes what a {@link Sealer} did, going by the suffixes of the object's name. */
 public record Unsealer(List<Identity> identities) {
@@ -32,29 +33,30 @@ public record Unsealer(List<Identity> identities) {
                                 recipients.contains(identity.recipient().key()));
     }
 
-    public InputStream wrap(String object, InputStream stored) throws IOException {
+    /** Reading fails once more than {@code limit} bytes have come out. */
+    public InputStream wrap(String object, InputStream stored, long limit) throws IOException {
         boolean encrypted = object.endsWith(Sealer.AGE);
         InputStream source = encrypted ? decrypting(object, stored) : stored;
         return object.endsWith(encrypted ? Sealer.ZSTD + Sealer.AGE : Sealer.ZSTD)
-                ? new ZstdInputStreamNoFinalizer(source, RecyclingBufferPool.INSTANCE)
+                ? new LimitedInput(new ZstdInputStreamNoFinalizer(source, RecyclingBufferPool.INSTANCE), limit)
                 : source;
     }
 
-    public byte[] unseal(String object, byte[] stored) {
-        try (InputStream plain = wrap(object, new ByteArrayInputStream(stored))) {
+    public byte[] unseal(String object, byte[] stored, long limit) {
+        try (InputStream plain = wrap(object, new ByteArrayInputStream(stored), limit)) {
             return plain.readAllBytes();
         } catch (IOException e) {
             throw Damage.of(object, "cannot be decoded: " + e.getMessage()).because(e);
         }
     }
 
-    public Codec codec(String object) {
+    public Codec codec(String object, long limit) {
         if (!object.endsWith(Sealer.AGE) && !object.endsWith(Sealer.ZSTD)) {
             return Codec.NONE;
         }
         return stored -> {
             Buffer plain = stored.sibling();
-            try (InputStream source = wrap(object, stored.open())) {
+            try (InputStream source = wrap(object, stored.open(), limit)) {
                 plain.readFrom(source, Long.MAX_VALUE);
             }
             return plain;
@@ -84,5 +86,23 @@ public record Unsealer(List<Identity> identities) {
         String reason =
                 identities.isEmpty() ? "no identity was given" : "the identity given is not one of its recipients";
         return Failure.refused("%s is encrypted, and %s.".formatted(what, reason), remedy);
+    }
+
+    private static final class LimitedInput extends ProxyInputStream {
+        private final long limit;
+        private long count;
+
+        LimitedInput(InputStream source, long limit) {
+            super(source);
+            this.limit = limit;
+        }
+
+        @Override
+        protected void afterRead(int bytes) throws IOException {
+            count += Math.max(0, bytes);
+            if (count > limit) {
+                throw new IOException("it expands to more than the %d bytes that it can hold".formatted(limit));
+            }
+        }
     }
 }

@@ -16,6 +16,7 @@ final class Attempt {
     private final RateLimit rateLimit;
     private volatile long lastActive = System.nanoTime();
     private boolean ended;
+    private boolean overflowed;
     private long bytesMoved;
 
     Attempt(RateLimit rateLimit) {
@@ -57,8 +58,12 @@ final class Attempt {
         };
     }
 
-    /** Empties the buffer of what an earlier attempt left, and returns the way into it. */
-    synchronized OutputStream fill(Buffer sink) {
+    synchronized boolean hasOverflowed() {
+        return overflowed;
+    }
+
+    /** Empties the buffer of what an earlier attempt left, and returns the way into it, for up to {@code limit} bytes. */
+    synchronized OutputStream fill(Buffer sink, long limit) {
         if (!ended) {
             sink.release();
         }
@@ -72,6 +77,10 @@ final class Attempt {
             public void write(byte[] bytes, int start, int length) throws IOException {
                 synchronized (Attempt.this) {
                     checkRunning();
+                    if (sink.size() + length > limit) {
+                        overflowed = true;
+                        throw new IOException("The object is larger than expected");
+                    }
                     sink.write(bytes, start, length);
                     bytesMoved += length;
                 }

@@ -110,11 +110,7 @@ public final class Download<T> implements AutoCloseable {
     private Fetched<T> fetch(T item, Fetch fetch, long bytes) throws InterruptedException {
         Buffer stored = new Buffer(pool);
         try {
-            transfer.receiveChecked(fetch.key(), fetch.md5(), stored, gate);
-            if (stored.size() != fetch.size()) {
-                throw transfer.damaged(
-                        fetch.key(), "has %d bytes instead of %d".formatted(stored.size(), fetch.size()));
-            }
+            transfer.receiveChecked(fetch, stored, gate);
             return new Fetched<>(item, decode(fetch, stored), null, () -> free(bytes));
         } catch (Failure failure) {
             if (failure.kind() != Failure.Kind.DAMAGED) {

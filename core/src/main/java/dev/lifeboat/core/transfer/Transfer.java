@@ -2,6 +2,7 @@ package dev.lifeboat.core.transfer;
 
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.job.Workers;
 import dev.lifeboat.core.storage.Listing;
 import dev.lifeboat.core.storage.Location;
@@ -29,6 +30,9 @@ import org.jspecify.annotations.Nullable;
  * run out. It reports retries to the job, and leaves progress to its callers, who know what the bytes mean.
  */
 public final class Transfer implements AutoCloseable {
+
+    /** The most that is read of an object whose size nothing else bounds. */
+    public static final long SMALL_OBJECT = 8L * Units.MIB;
 
     private static final int CLEAN_UP_RETRIES = 2;
     private static final int DELETERS = 16;
@@ -125,11 +129,11 @@ public final class Transfer implements AutoCloseable {
         return getIfPresent(key).orElseThrow(() -> missing(key));
     }
 
-    /** Reads a small object that must exist and match {@code md5}. */
-    public byte[] get(String key, Md5 md5) {
+    /** Reads an object that must exist, and have that size and digest. */
+    public byte[] get(Fetch object) {
         Buffer buffer = new Buffer(pool);
         try {
-            receiveChecked(key, md5, buffer, null);
+            receiveChecked(object, buffer, null);
             return buffer.toByteArray();
         } finally {
             buffer.release();
@@ -137,9 +141,22 @@ public final class Transfer implements AutoCloseable {
     }
 
     public Optional<byte[]> getIfPresent(String key) {
+        return getIfPresent(key, SMALL_OBJECT);
+    }
+
+    /** The same for a listed object, whose size can rule it out unread. */
+    public Optional<byte[]> getIfPresent(ObjectInfo object) {
+        if (object.size() > SMALL_OBJECT) {
+            throw tooLarge(object.key(), SMALL_OBJECT);
+        }
+        return getIfPresent(object.key());
+    }
+
+    /** An object of more than {@code limit} bytes is damaged, and no more of it is read. */
+    public Optional<byte[]> getIfPresent(String key, long limit) {
         Buffer buffer = new Buffer(pool);
         try {
-            return receive(key, buffer, null) ? Optional.of(buffer.toByteArray()) : Optional.empty();
+            return receive(key, limit, buffer, null) ? Optional.of(buffer.toByteArray()) : Optional.empty();
         } finally {
             buffer.release();
         }
@@ -151,7 +168,7 @@ public final class Transfer implements AutoCloseable {
         try {
             if (length > 0) {
                 call("download", object.key(), null, attempt -> {
-                    store.getRange(object.key(), offset, length, attempt.fill(buffer));
+                    store.getRange(object.key(), offset, length, attempt.fill(buffer, length));
                     return true;
                 });
             }
@@ -258,12 +275,16 @@ public final class Transfer implements AutoCloseable {
     }
 
     /** A mismatch is read once more before it counts as damage, since the fault may have been on the way. */
-    void receiveChecked(String key, @Nullable Md5 md5, Buffer buffer, @Nullable Gate gate) {
+    void receiveChecked(Fetch object, Buffer buffer, @Nullable Gate gate) {
+        String key = object.key();
         for (int reading = 1; reading <= 2; reading++) {
-            if (!receive(key, buffer, gate)) {
+            if (!receive(key, object.size(), buffer, gate)) {
                 throw missing(key);
             }
-            if (md5 == null || Md5.of(buffer).equals(md5)) {
+            if (object.md5() == null || Md5.of(buffer).equals(object.md5())) {
+                if (buffer.size() != object.size()) {
+                    throw damaged(key, "has %d bytes instead of %d".formatted(buffer.size(), object.size()));
+                }
                 return;
             }
         }
@@ -287,12 +308,26 @@ public final class Transfer implements AutoCloseable {
         return damaged(key, "is missing");
     }
 
-    private boolean receive(String key, Buffer buffer, @Nullable Gate gate) {
+    private Failure tooLarge(String key, long limit) {
+        return damaged(key, "is larger than the %d bytes that it can be".formatted(limit));
+    }
+
+    private boolean receive(String key, long limit, Buffer buffer, @Nullable Gate gate) {
         try {
-            return requests.run(action("download", key), settings.retries(), job, gate, attempt -> {
-                store.get(key, attempt.fill(buffer));
-                return true;
+            boolean fits = requests.run(action("download", key), settings.retries(), job, gate, attempt -> {
+                try {
+                    store.get(key, attempt.fill(buffer, limit));
+                } catch (StorageException e) {
+                    if (!attempt.hasOverflowed()) {
+                        throw e;
+                    }
+                }
+                return !attempt.hasOverflowed();
             });
+            if (!fits) {
+                throw tooLarge(key, limit);
+            }
+            return true;
         } catch (StorageException e) {
             if (e.kind() == Kind.MISSING) {
                 return false;

@@ -250,7 +250,7 @@ public final class XbcloudBackup {
             faults.add(fault(key, "is far too large for a list of this backup's objects"));
             return Map.of();
         }
-        Optional<byte[]> sidecar = found.flatMap(object -> transfer.getIfPresent(key));
+        Optional<byte[]> sidecar = found.flatMap(object -> transfer.getIfPresent(key, object.size()));
         Map<FrameKey, Md5> digests = sidecar.flatMap(Md5File::parse).orElse(Map.of());
         if (sidecar.isPresent() && digests.isEmpty()) {
             faults.add(fault(key, "is not a list of MD5 digests"));

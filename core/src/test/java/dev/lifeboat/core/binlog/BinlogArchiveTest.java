@@ -28,8 +28,12 @@ class BinlogArchiveTest {
     }
 
     private static Manifest backup(long minute, long file, long position) {
+        return backup(minute, null, file, position);
+    }
+
+    private static Manifest backup(long minute, Instant serverTime, long file, long position) {
         Manifest.Binlog binlog = new Manifest.Binlog("binlog.%06d".formatted(file), position, "");
-        Manifest.Source source = new Manifest.Source("mysql", "8.4.2", SERVER, "", at(minute), binlog);
+        Manifest.Source source = new Manifest.Source("mysql", "8.4.2", SERVER, "", at(minute), binlog, serverTime);
         return new Manifest(
                 1,
                 List.of(),
@@ -45,7 +49,10 @@ class BinlogArchiveTest {
                 0,
                 0,
                 0,
+                0,
                 source,
+                null,
+                null,
                 null,
                 null,
                 "",
@@ -122,5 +129,14 @@ class BinlogArchiveTest {
         assertThat(before).allMatch(Optional::isPresent);
         assertThat(new BinlogArchive(objects).current().get(0).tail())
                 .isEqualTo(archive.current().get(0).tail());
+    }
+
+    @Test
+    void aBackupFromAHostWithAWrongClockIsPlacedByTheServersTime() {
+        store(1, 1, 0, 500, false, 10, 0);
+
+        assertThat(reach(backup(-55, at(5), 1, 200))).contains(at(10));
+        assertThat(reach(backup(65, at(5), 1, 200))).contains(at(10));
+        assertThat(reach(backup(5, at(65), 1, 200))).isEmpty();
     }
 }

@@ -53,7 +53,9 @@ class CheckTest {
     void backupFromAWrongClockDoesNotSilenceTheAlarm() {
         folder.add("old", "a", 48);
         folder.add("future", "a", -1000);
-        assertThat(problems(null, null)).singleElement().asString().contains("old, is 2d 0h old");
+        folder.storedAt("future", NOW.minus(Duration.ofHours(47)));
+
+        assertThat(problems(null, null)).singleElement().asString().contains("future, is 1d 23h old");
     }
 
     @Test
@@ -61,7 +63,7 @@ class CheckTest {
         folder.add("older", "a", 2);
         folder.add("new", "a", 1);
         Files.delete(folder.object("new", 1));
-        assertThat(problems(null, null)).singleElement().asString().contains("new/data/1.zst is missing");
+        assertThat(problems(null, null)).singleElement().asString().contains("new/schema/000001.sql.zst is missing");
         Files.writeString(folder.manifestFile("new"), "{");
         assertThat(problems(null, null)).singleElement().asString().contains("new.manifest.json");
     }
@@ -107,7 +109,7 @@ class CheckTest {
 
     @Test
     void newIncrementDoesNotSilenceTheFailedDrillOfItsParent() throws IOException {
-        Manifest full = folder.add("full", "a", 20);
+        Manifest full = folder.addFull("full", "a", 20);
         Manifest first = folder.addIncrement("first", full, 15);
         folder.drilled(first, EventLog.PROVEN, 14);
         folder.drilled(full, Proofs.DISPROVEN, 13);

@@ -32,7 +32,7 @@ class CopyTest {
 
     @Test
     void bringsParentsFirstAndProofsAndSendsNothingTwice() throws IOException {
-        Manifest full = source.add("full", "a", 72);
+        Manifest full = source.addFull("full", "a", 72);
         source.add("other", "b", 60);
         source.addIncrement("second", source.addIncrement("first", full, 48), 24);
         try (Repository repository = source.open(jobAt(NOW))) {
@@ -74,7 +74,7 @@ class CopyTest {
     void damagedOriginalNeverBecomesACompleteCopy() throws IOException {
         source.add("monday", "a", 24);
         flipAByte(source.object("monday", 2));
-        assertFails("monday", Failure.Kind.DAMAGED, "source/monday/data/2.zst");
+        assertFails("monday", Failure.Kind.DAMAGED, "source/monday/schema/000002.sql.zst");
         assertThat(target.states()).containsExactly("monday incomplete");
     }
 
@@ -83,7 +83,7 @@ class CopyTest {
         source.add("monday", "a", 24);
         copy("monday");
         flipAByte(target.object("monday", 1));
-        assertFails("monday", Failure.Kind.DAMAGED, "target/monday/data/1.zst");
+        assertFails("monday", Failure.Kind.DAMAGED, "target/monday/schema/000001.sql.zst");
     }
 
     @Test

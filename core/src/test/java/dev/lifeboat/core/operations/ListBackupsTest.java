@@ -61,7 +61,9 @@ class ListBackupsTest {
         try (Repository repository = Repository.open(settings, Job.silent())) {
             for (String server : List.of("archived", "other")) {
                 try (BackupWriter backup = repository.begin(server, server, Manifest.Kind.LOGICAL)) {
-                    backup.commit(new Manifest.Source("mysql", "8.4.0", server, "global-lock", snapshot, position));
+                    backup.commit(
+                            new Manifest.Source("mysql", "8.4.0", server, "global-lock", snapshot, position, null),
+                            FolderRepository.SERVER);
                 }
             }
             String segment = "_binlogs/archived-1/000002/000000000000-000000000900-%d-%d-%d-31-00000000-%s.more"

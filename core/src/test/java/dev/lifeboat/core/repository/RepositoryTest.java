@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Secret;
+import dev.lifeboat.core.operations.FolderRepository;
 import dev.lifeboat.core.repository.BackupEntry.State;
 import dev.lifeboat.core.repository.Manifest.Kind;
 import dev.lifeboat.core.transfer.Download;
@@ -13,6 +14,7 @@ import dev.lifeboat.core.transfer.Fetched;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -28,7 +30,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class RepositoryTest {
     private static final Manifest.Source SOURCE =
-            new Manifest.Source("mysql", "8.4.0", "id", "locked", Instant.EPOCH, null);
+            new Manifest.Source("mysql", "8.4.0", "id", "locked", Instant.EPOCH, null, null);
+    private static final String CHUNK = "tables/000001/000001.tsv";
 
     record Piece(List<ObjectRef> objects) {}
 
@@ -47,9 +50,9 @@ class RepositoryTest {
                     BackupWriter writer = repository.begin(name, "s", Kind.LOGICAL)) {
                 writer.writeIndexPiece(new Piece(IntStream.of(sizes)
                         .parallel()
-                        .mapToObj(size -> writer.write("tables/" + size, noise(size)))
+                        .mapToObj(size -> writer.write("stream/%08d".formatted(size), noise(size)))
                         .toList()));
-                writer.commit(SOURCE);
+                writer.commit(SOURCE, FolderRepository.SERVER);
             }
             try (Repository repository = Repository.open(settings().withIdentities(List.of(second)), Job.silent())) {
                 BackupReader reader = repository.read(repository.resolve(name, null));
@@ -84,12 +87,12 @@ class RepositoryTest {
                 assertFails(
                         Failure.Kind.REFUSED,
                         "is encrypted",
-                        () -> repository.unsealer().unseal("1.zst.age", sealed));
+                        () -> repository.unsealer().unseal("1.zst.age", sealed, 10));
             }
         }
         try (Repository repository =
                 Repository.open(settings().withIdentities(List.of(Identity.generate(), right)), Job.silent())) {
-            assertThat(repository.unsealer().unseal("1.zst.age", sealed)).isEqualTo(noise(10));
+            assertThat(repository.unsealer().unseal("1.zst.age", sealed, 10)).isEqualTo(noise(10));
         }
         assertThatThrownBy(() -> new Recipient(right.key().reveal())).hasMessageNotContaining("AGE-SECRET");
     }
@@ -99,7 +102,7 @@ class RepositoryTest {
         try (Repository repository = open()) {
             backUp(repository, "good", "s");
             try (BackupWriter writer = repository.begin("failed", "s", Kind.LOGICAL)) {
-                writer.write("tables/1", noise(10));
+                writer.write(CHUNK, noise(10));
                 assertThat(repository.list())
                         .extracting(BackupEntry::state)
                         .containsExactly(State.COMPLETE, State.RUNNING);
@@ -110,36 +113,49 @@ class RepositoryTest {
             assertThat(repository.resolve("latest", null).name()).isEqualTo("good");
             assertFails(Failure.Kind.DAMAGED, "incomplete", () -> repository.resolve("failed", null));
             assertFails(Failure.Kind.REFUSED, "taken", () -> backUp(repository, "failed", "s"));
-            repository.delete("failed");
+            repository.deleter().delete(repository.find("failed").orElseThrow());
             backUp(repository, "failed", "s");
         }
     }
 
     @Test
-    void aRunningBackupHoldsItsSeriesUntilItsHeartbeatIsStale() {
-        Job later = new Job(event -> {}, Clock.offset(Clock.systemUTC(), Duration.ofMinutes(3)));
+    void aRunningBackupHoldsItsSeriesUntilTheStorageSaysThatItsHeartbeatIsStale() throws IOException {
+        Job ahead = new Job(event -> {}, Clock.offset(Clock.systemUTC(), Duration.ofDays(3)));
         try (Repository repository = open();
-                Repository future = Repository.open(settings(), later);
+                Repository other = Repository.open(settings(), ahead);
                 BackupWriter running = repository.begin(null, "s", Kind.LOGICAL)) {
-            assertFails(Failure.Kind.REFUSED, running.name(), () -> backUp(repository, "second", "s"));
+            assertFails(Failure.Kind.REFUSED, running.name(), () -> backUp(other, "second", "s"));
             assertThat(folder.resolve("second")).doesNotExist();
             backUp(repository, "other", "another series");
-            assertThat(future.find(running.name()).orElseThrow().state()).isEqualTo(State.INCOMPLETE);
-            String id = repository.find(running.name()).orElseThrow().id();
-            future.events().append(running.name(), id, EventLog.HEARTBEAT, Map.of());
-            assertThat(future.find(running.name()).orElseThrow().state()).isEqualTo(State.RUNNING);
+
+            standStill(running);
+            BackupEntry silent = other.deleter().find(running.name()).orElseThrow();
+            assertThat(silent.state()).isEqualTo(State.INCOMPLETE);
+            repository.events().append(running.name(), silent.id(), EventLog.HEARTBEAT, Map.of());
+            assertThat(other.deleter().find(running.name()).orElseThrow().state())
+                    .isEqualTo(State.RUNNING);
         }
     }
 
+    private void standStill(BackupWriter writer) throws IOException {
+        Files.setLastModifiedTime(
+                folder.resolve(Layout.started(writer.name())),
+                FileTime.from(Instant.now().minusSeconds(125)));
+    }
+
     @Test
-    void aBackupThatWasClearedAwayCannotCommit() {
-        try (Repository repository = open();
-                BackupWriter writer = repository.begin("b", "s", Kind.LOGICAL)) {
-            repository.delete("b");
-            writer.write("tables/1", noise(10));
-            assertFails(Failure.Kind.FAILED, "deleted", () -> writer.commit(SOURCE));
+    void aBackupThatWasClearedAwayCannotCommitAndItsLeftoversCanBeRemoved() throws IOException {
+        try (Repository repository = open()) {
+            try (BackupWriter writer = repository.begin("b", "s", Kind.LOGICAL)) {
+                standStill(writer);
+                repository.deleter().delete(repository.find("b").orElseThrow());
+                writer.write(CHUNK, noise(10));
+                assertFails(Failure.Kind.FAILED, "deleted", () -> writer.commit(SOURCE, FolderRepository.SERVER));
+            }
+            assertThat(repository.list()).extracting(BackupEntry::state).containsExactly(State.INCOMPLETE);
+            repository.deleter().delete(repository.list().get(0));
         }
-        assertThat(folder.resolve("b.manifest.json")).doesNotExist();
+        assertThat(folder).isEmptyDirectory();
     }
 
     @Test
@@ -191,7 +207,7 @@ class RepositoryTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"b.md5", "b/contents/000001.json.zst", "b/tables/1.zst"})
+    @ValueSource(strings = {"b.md5", "b/contents/000001.json.zst", "b/" + CHUNK + ".zst"})
     void damageNamesTheObject(String key) throws IOException {
         try (Repository repository = open()) {
             Manifest manifest = backUp(repository, "b", "s");
@@ -230,8 +246,8 @@ class RepositoryTest {
 
     private static Manifest backUp(Repository repository, String name, String series) {
         try (BackupWriter writer = repository.begin(name, series, Kind.LOGICAL)) {
-            writer.writeIndexPiece(new Piece(List.of(writer.write("tables/1", noise(1000)))));
-            return writer.commit(SOURCE);
+            writer.writeIndexPiece(new Piece(List.of(writer.write(CHUNK, noise(1000)))));
+            return writer.commit(SOURCE, FolderRepository.SERVER);
         }
     }
 

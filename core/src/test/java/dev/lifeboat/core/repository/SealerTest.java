@@ -45,7 +45,7 @@ class SealerTest {
                 Arrays.copyOf(stored, stored.length - 20),
                 Arrays.copyOf(stored, stored.length - lastBlock),
                 Arrays.copyOf(stored, header))) {
-            assertThatThrownBy(() -> unsealer.unseal("x.age", bad), "%d bytes", bad.length)
+            assertThatThrownBy(() -> unsealer.unseal("x.age", bad, Long.MAX_VALUE), "%d bytes", bad.length)
                     .hasMessageContaining("x.age cannot be decoded");
         }
     }

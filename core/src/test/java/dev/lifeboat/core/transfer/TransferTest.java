@@ -61,7 +61,7 @@ class TransferTest {
 
         transfer.put("a", BYTES);
         assertThat(transfer.putIfAbsent("b", BYTES)).isTrue();
-        assertThat(transfer.get("a", Md5.of(BYTES))).isEqualTo(BYTES);
+        assertThat(transfer.get(new Fetch("a", BYTES.length, Md5.of(BYTES)))).isEqualTo(BYTES);
         assertThat(transfer.list("")).hasSize(2);
         transfer.delete("a");
         transfer.deleteAll(List.of("b"));

@@ -1,5 +1,6 @@
 package dev.lifeboat.core.operations.doctor;
 
+import dev.lifeboat.core.transfer.Fetch;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.lifeboat.core.catalog.Selection;
@@ -129,7 +130,7 @@ public final class Doctor {
             if (writes) {
                 // Always the same bytes: an account that may not delete the last run's probe may not change it either.
                 byte[] content = "Written by lifeboat doctor. It can be deleted.\n".getBytes(US_ASCII);
-                transfer.get(PROBE, transfer.put(PROBE, content).md5());
+                transfer.get(new Fetch(PROBE, content.length, transfer.put(PROBE, content).md5()));
                 findings.add(Finding.ok("repository", transfer.location() + " can be written and read."));
                 Finding.attempt("repository", () -> {
                             transfer.delete(PROBE);

@@ -4,11 +4,13 @@ import dev.lifeboat.core.binlog.BinlogArchive;
 import dev.lifeboat.core.binlog.Segment;
 import dev.lifeboat.core.repository.BackupEntry;
 import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.repository.StandIns;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** Which archived binary logs no kept backup needs. */
@@ -17,11 +19,17 @@ final class BinlogRetention {
     private BinlogRetention() {}
 
     /** Oldest first. */
-    static List<Segment> expired(BinlogArchive archive, List<BackupEntry> kept, Prune.Options options, Instant now) {
-        List<Manifest> complete = BackupEntry.manifests(kept);
-        List<Manifest> starts = complete.stream()
-                .filter(backup -> !isBeforeWindow(backup, complete, archive, options, now))
-                .toList();
+    static List<Segment> expired(
+            BinlogArchive archive,
+            List<BackupEntry> kept,
+            Predicate<BackupEntry> inUse,
+            Prune.Options options,
+            Instant now) {
+        StandIns standIns = new StandIns(kept);
+        List<Manifest> starts = BackupEntry.manifests(kept.stream()
+                .filter(entry -> entry.manifest() != null
+                        && (!isBeforeWindow(entry.manifest(), standIns, archive, options, now) || inUse.test(entry)))
+                .toList());
         // A backup without a manifest has no known position, so it keeps every file that grew after it began.
         Instant unsure = kept.stream()
                 .filter(entry -> entry.manifest() == null)
@@ -38,18 +46,16 @@ final class BinlogRetention {
                 .toList();
     }
 
-    /** Whether a later backup of its series already reaches back to the start of the window that is to be kept. */
+    /** Whether a later backup of the same data already reaches back to the start of the window that is to be kept. */
     private static boolean isBeforeWindow(
-            Manifest backup, List<Manifest> kept, BinlogArchive archive, Prune.Options options, Instant now) {
+            Manifest backup, StandIns kept, BinlogArchive archive, Prune.Options options, Instant now) {
         Duration window = options.keepBinlogs();
         if (window == null || (options.series() != null && !options.series().equals(backup.series()))) {
             return false;
         }
-        return kept.stream()
-                .filter(later -> later.series().equals(backup.series())
-                        && later.finished().isAfter(backup.finished()))
-                .filter(later -> later.skipped() == 0
-                        && Duration.between(later.finished(), now).compareTo(window) >= 0)
+        return kept.newestFirst().stream()
+                .filter(later -> kept.follows(later, backup) && kept.isWhole(later))
+                .filter(later -> Duration.between(kept.finished(later), now).compareTo(window) >= 0)
                 .anyMatch(later -> archive.window(later).isPresent());
     }
 

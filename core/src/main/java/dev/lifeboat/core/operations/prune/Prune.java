@@ -6,18 +6,16 @@ import dev.lifeboat.core.config.Retention;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
-import dev.lifeboat.core.operations.prune.RetentionPlan.Peers;
-import dev.lifeboat.core.repository.BackupCopier;
+import dev.lifeboat.core.job.Workers;
+import dev.lifeboat.core.repository.BackupDeleter;
 import dev.lifeboat.core.repository.BackupEntry;
 import dev.lifeboat.core.repository.BackupEntry.State;
-import dev.lifeboat.core.repository.Layout;
 import dev.lifeboat.core.repository.Lineage;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Presence;
 import dev.lifeboat.core.repository.Proofs;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
-import dev.lifeboat.core.storage.ObjectInfo;
 import dev.lifeboat.core.storage.ObjectStore;
 import java.time.Duration;
 import java.time.Instant;
@@ -26,6 +24,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -94,27 +93,40 @@ public final class Prune {
         }
     }
 
+    private static final int REQUESTS_AT_ONCE = 8;
+
     private final Repository repository;
+    private final BackupDeleter deleter;
     private final Options options;
     private final Job job;
     private final Map<String, Decision> decisions = new LinkedHashMap<>();
 
     private Prune(Repository repository, Options options, Job job) {
         this.repository = repository;
+        this.deleter = repository.deleter();
         this.options = options;
         this.job = job;
     }
 
     public static Result run(Options options, Job job) {
         try (Repository repository = Repository.open(options.repository(), job)) {
-            return new Prune(repository, options, job).run();
+            return run(repository, options, job);
         }
     }
 
+    /** In a repository that is open already. */
+    public static Result run(Repository repository, Options options, Job job) {
+        return new Prune(repository, options, job).run();
+    }
+
     private Result run() {
-        List<BackupEntry> listing = repository.list();
+        List<BackupEntry> listing = deleter.list();
         RetentionPlan plan = new RetentionPlan(
-                listing, options.retention(), options.series(), job.clock().instant());
+                listing,
+                events(listing),
+                options.retention(),
+                options.series(),
+                job.clock().instant());
         listing.stream().filter(this::inScope).forEach(entry -> decisions.put(entry.name(), decide(entry, plan)));
         if (decisions.isEmpty()) {
             job.warn("%s holds no backup%s."
@@ -122,14 +134,18 @@ public final class Prune {
                             repository.transfer().location(),
                             options.series() == null ? "" : " of the series " + options.series()));
         }
-        plan.lastResorts().forEach(backup -> requireSound(backup, plan.lineage()));
+        plan.reliedOn().forEach(backup -> requireSound(backup, plan.lineage()));
         if (!options.dryRun()) {
             delete(listing.stream().filter(entry -> goes(entry.name())).toList(), plan.lineage());
         }
         List<BackupEntry> kept =
                 listing.stream().filter(entry -> !goes(entry.name())).toList();
         List<Segment> segments = BinlogRetention.expired(
-                BinlogArchive.read(repository), kept, options, job.clock().instant());
+                BinlogArchive.read(repository),
+                kept,
+                deleter::isInUse,
+                options,
+                job.clock().instant());
         if (!options.dryRun() && !segments.isEmpty()) {
             deleteBinlogs(segments);
         }
@@ -145,49 +161,55 @@ public final class Prune {
         return options.series() == null || options.series().equals(entry.series());
     }
 
+    private RetentionPlan.Events events(List<BackupEntry> listing) {
+        RetentionPlan.Events events = new RetentionPlan.Events(
+                ConcurrentHashMap.newKeySet(), ConcurrentHashMap.newKeySet(), ConcurrentHashMap.newKeySet());
+        try (Workers workers = new Workers("events", job)) {
+            workers.startEach(listing.stream().filter(this::inScope).toList(), REQUESTS_AT_ONCE, entry -> {
+                Proofs proofs =
+                        entry.manifest() == null ? new Proofs(null, null) : Proofs.of(repository, entry.manifest());
+                if (proofs.passed() != null) {
+                    events.proven().add(entry.name());
+                }
+                if (proofs.failed() != null) {
+                    events.disproven().add(entry.name());
+                }
+                if (deleter.isInUse(entry) || deleter.isArriving(entry)) {
+                    events.inUse().add(entry.name());
+                }
+            });
+            workers.join();
+        }
+        return events;
+    }
+
     private Decision decide(BackupEntry entry, RetentionPlan plan) {
-        Manifest manifest = entry.manifest();
-        long bytes = manifest != null
-                ? manifest.storedBytes()
-                : repository.transfer().list(Layout.object(entry.name(), "")).stream()
-                        .mapToLong(ObjectInfo::size)
-                        .sum();
         Decision keep = new Decision(
                 entry.name(),
                 entry.series(),
                 entry.state(),
                 entry.lastSignOfLife(),
-                bytes,
+                deleter.storedBytes(entry),
                 Action.KEEP,
                 plan.reasons(entry.name()));
-        if (!keep.reasons().isEmpty()) {
-            return keep;
-        }
-        if (manifest != null) {
-            return keep.turnedTo(Action.DELETE, "no rule keeps it");
-        }
-        return isArriving(entry)
-                ? keep.turnedTo(Action.KEEP, "being copied here")
-                : keep.turnedTo(Action.DELETE, "abandoned");
+        return keep.reasons().isEmpty()
+                ? keep.turnedTo(Action.DELETE, entry.manifest() == null ? "abandoned" : "no rule keeps it")
+                : keep;
     }
 
     /** Old backups must not go on the strength of a new one that has lost objects, or would not restore. */
-    private void requireSound(Manifest lastResort, Lineage lineage) {
-        boolean reliedOn = lineage.backups().stream()
-                .anyMatch(backup -> goes(backup.name()) && Peers.of(backup).equals(Peers.of(lastResort)));
-        if (reliedOn) {
-            Presence.damage(repository, lineage, lastResort).ifPresent(damage -> {
-                throw Failure.damaged(
-                        "The newest backup, %s, is damaged, so nothing was deleted. %s"
-                                .formatted(lastResort.name(), damage.problem()),
-                        "Take a new full backup, or delete that one, and prune again.");
-            });
-            Proofs.objection(repository, lineage, lastResort).ifPresent(objection -> {
-                throw Failure.damaged(
-                        "The newest backup, %s, %s, so nothing was deleted.".formatted(lastResort.name(), objection),
-                        "Have it pass a drill, or take a new full backup, and prune again.");
-            });
-        }
+    private void requireSound(Manifest standIn, Lineage lineage) {
+        Presence.damage(repository, lineage, standIn).ifPresent(damage -> {
+            throw Failure.damaged(
+                    "The newest backup, %s, is damaged, so nothing was deleted. %s"
+                            .formatted(standIn.name(), damage.problem()),
+                    "Take a new full backup, or delete that one, and prune again.");
+        });
+        Proofs.objection(repository, lineage, standIn).ifPresent(objection -> {
+            throw Failure.damaged(
+                    "The newest backup, %s, %s, so nothing was deleted.".formatted(standIn.name(), objection),
+                    "Have it pass a drill, or take a new full backup, and prune again.");
+        });
     }
 
     /** Increments go before their parents, so that no interruption leaves one that cannot be restored. */
@@ -218,33 +240,17 @@ public final class Prune {
     }
 
     private boolean tryDelete(BackupEntry entry) {
-        if (hasChanged(entry)) {
-            turn(entry.name(), Action.KEEP, "changed while pruning");
-            return false;
-        }
         try {
-            repository.delete(entry.name());
+            deleter.delete(entry);
             return true;
         } catch (Failure failure) {
-            // One locked backup must not keep all the others.
-            if (failure.kind() != Failure.Kind.FAILED) {
+            // One backup that is locked, or has come into use, must not keep all the others.
+            if (failure.kind() != Failure.Kind.FAILED && failure.kind() != Failure.Kind.REFUSED) {
                 throw failure;
             }
-            turn(entry.name(), Action.FAILED, failure.problem());
+            turn(entry.name(), failure.kind() == Failure.Kind.FAILED ? Action.FAILED : Action.KEEP, failure.problem());
             return false;
         }
-    }
-
-    private boolean hasChanged(BackupEntry planned) {
-        return repository
-                .find(planned.name())
-                .filter(now -> !now.id().equals(planned.id()) || now.state() != planned.state() || isArriving(now))
-                .isPresent();
-    }
-
-    private boolean isArriving(BackupEntry entry) {
-        return entry.state() == State.INCOMPLETE
-                && BackupCopier.isArriving(repository, entry, job.clock().instant());
     }
 
     private boolean goes(String name) {

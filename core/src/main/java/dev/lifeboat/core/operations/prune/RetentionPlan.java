@@ -1,70 +1,73 @@
 package dev.lifeboat.core.operations.prune;
 
 import dev.lifeboat.core.config.Retention;
+import dev.lifeboat.core.repository.BackupDeleter;
 import dev.lifeboat.core.repository.BackupEntry;
 import dev.lifeboat.core.repository.BackupEntry.State;
+import dev.lifeboat.core.repository.Layout;
 import dev.lifeboat.core.repository.Lineage;
 import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.repository.StandIns;
 import java.time.DayOfWeek;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.YearMonth;
 import java.time.ZoneOffset;
 import java.time.temporal.TemporalAdjusters;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.stream.Collectors;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Why each backup of a listing is kept. One without a reason may go. It looks at nothing but its arguments. */
 final class RetentionPlan {
+    /**
+     * What the events of a repository say, as sets of names.
+     *
+     * @param proven those whose last drill passed
+     * @param disproven those whose last drill failed
+     * @param inUse those that are being read, built on or copied here
+     */
+    record Events(Set<String> proven, Set<String> disproven, Set<String> inUse) {}
 
-    private static final Comparator<Manifest> NEWEST_FIRST = Comparator.comparing(Manifest::finished)
-            .thenComparing(Manifest::started)
-            .thenComparing(Manifest::name)
-            .reversed();
-
-    /** Backups that stand in for one another. A profile can put a plain stream into a server's series, where it is none. */
-    record Peers(String series, boolean plainStreams) {
-        static Peers of(Manifest backup) {
-            return new Peers(backup.series(), backup.kind() == Manifest.Kind.STREAM);
-        }
-    }
-
-    private final Lineage lineage;
+    private final StandIns standIns;
+    private final Events events;
+    private final Instant now;
     private final Map<String, Set<String>> reasons = new HashMap<>();
-    private final Set<Manifest> lastResorts = new LinkedHashSet<>();
+    private final Set<Manifest> reliedOn = new LinkedHashSet<>();
 
     /** With a null {@code series}, the rules apply to each. */
-    RetentionPlan(List<BackupEntry> listing, Retention rules, @Nullable String series, Instant now) {
-        lineage = new Lineage(listing);
-        List<Manifest> complete =
-                lineage.backups().stream().sorted(NEWEST_FIRST).toList();
-        complete.stream().collect(Collectors.groupingBy(Peers::of)).forEach((peers, backups) -> {
-            if (series == null || series.equals(peers.series())) {
-                applyRules(backups, rules, now);
-            } else {
-                backups.forEach(backup -> keep(backup.name(), "in another series"));
-            }
-        });
+    RetentionPlan(List<BackupEntry> listing, Events events, Retention rules, @Nullable String series, Instant now) {
+        this.standIns = new StandIns(listing);
+        this.events = events;
+        this.now = now;
         for (BackupEntry entry : listing) {
             if (entry.state() == State.RUNNING || entry.state() == State.UNREADABLE) {
                 keep(entry.name(), entry.state().toString());
-                keepLikelyParents(entry, complete);
+                keepLikelyParents(entry, listing);
             } else if (series != null && !series.equals(entry.series())) {
                 keep(entry.name(), "in another series");
+            } else if (events.inUse().contains(entry.name())) {
+                keep(entry.name(), entry.state() == State.COMPLETE ? "in use" : "being copied or read");
+            } else if (entry.state() == State.COMPLETE && entry.series().equals(Layout.NO_SERIES)) {
+                keep(entry.name(), "given no series");
             }
         }
-        complete.stream()
-                .filter(backup -> reasons.containsKey(backup.name()))
-                .toList()
-                .forEach(this::keepAncestors);
+        List<List<Manifest>> groups = standIns.peers().stream()
+                .filter(peers -> !peers.get(0).series().equals(Layout.NO_SERIES))
+                .filter(peers -> series == null || series.equals(peers.get(0).series()))
+                .map(this::withoutFutureDates)
+                .toList();
+        groups.forEach(peers -> applyRules(peers, rules));
+        standIns.newestFirst().stream().filter(this::isKept).toList().forEach(this::keepAncestors);
+        groups.forEach(this::keepThoseWithoutAStandIn);
     }
 
     /** Empty for a backup that may go. */
@@ -72,80 +75,109 @@ final class RetentionPlan {
         return List.copyOf(reasons.getOrDefault(name, Set.of()));
     }
 
-    /** What the deletion of older backups relies on: of each series the newest, and the newest that skipped nothing. */
-    List<Manifest> lastResorts() {
-        return List.copyOf(lastResorts);
+    /** The kept backups that stand in for those that may go. */
+    List<Manifest> reliedOn() {
+        return List.copyOf(reliedOn);
     }
 
     Lineage lineage() {
-        return lineage;
+        return standIns.lineage();
     }
 
-    private void applyRules(List<Manifest> all, Retention rules, Instant now) {
-        // A wrong clock must not let one backup fill every rule's first place for years.
-        Map<Boolean, List<Manifest>> byFuture = all.stream()
-                .collect(
-                        Collectors.partitioningBy(backup -> backup.finished().isAfter(now.plus(Manifest.CLOCK_SLACK))));
-        byFuture.getOrDefault(true, List.of()).forEach(backup -> keep(backup.name(), "dated in the future"));
-        List<Manifest> backups = byFuture.getOrDefault(false, List.of());
+    /** A wrong clock must not let one backup fill every rule's first place for years. */
+    private List<Manifest> withoutFutureDates(List<Manifest> peers) {
+        Predicate<Manifest> future = backup -> standIns.finished(backup).isAfter(now.plus(Manifest.CLOCK_SLACK));
+        peers.stream().filter(future).forEach(backup -> keep(backup.name(), "dated in the future"));
+        return peers.stream().filter(future.negate()).toList();
+    }
 
-        backups.stream().limit(rules.last()).forEach(backup -> keep(backup.name(), "last " + rules.last()));
-        keepOneEach(backups, rules.daily(), day -> "daily " + day);
-        keepOneEach(
-                backups,
-                rules.weekly(),
-                day -> "weekly " + day.with(TemporalAdjusters.previousOrSame(DayOfWeek.MONDAY)));
-        keepOneEach(backups, rules.monthly(), day -> "monthly " + YearMonth.from(day));
-        backups.stream().findFirst().ifPresent(backup -> keepUnlessKept(backup, "newest"));
-        backups.stream().filter(this::isWhole).findFirst().ifPresent(backup -> {
-            keepUnlessKept(backup, "newest that skipped nothing");
-            lastResorts.add(backup);
-        });
-        backups.stream().filter(lineage::isIntact).findFirst().ifPresent(backup -> {
-            keepUnlessKept(backup, "newest that can be restored");
-            lastResorts.add(backup);
-        });
+    /** Once for the whole backups alone, so that others take none of their places. */
+    private void applyRules(List<Manifest> newestFirst, Retention rules) {
+        // If the newest has failed a drill it keeps its place, so that prune stops and says so.
+        List<Manifest> whole = newestFirst.stream()
+                .filter(backup -> isWhole(backup) || (backup.equals(newestFirst.get(0)) && standIns.isWhole(backup)))
+                .toList();
+        for (List<Manifest> backups : List.of(newestFirst, whole)) {
+            backups.stream().limit(rules.last()).forEach(backup -> keep(backup.name(), "last " + rules.last()));
+            keepOneEach(backups, rules.daily(), day -> "daily " + day);
+            keepOneEach(
+                    backups,
+                    rules.weekly(),
+                    day -> "weekly " + day.with(TemporalAdjusters.previousOrSame(DayOfWeek.MONDAY)));
+            keepOneEach(backups, rules.monthly(), day -> "monthly " + YearMonth.from(day));
+        }
+        keepNewest(newestFirst, backup -> true, "newest");
+        keepNewest(whole, backup -> true, "newest that skipped nothing");
+        keepNewest(newestFirst, backup -> events.proven().contains(backup.name()), "newest that passed a drill");
     }
 
     /** Only periods that have a backup count, so a month without backups expires nothing. */
     private void keepOneEach(List<Manifest> newestFirst, int periods, Function<LocalDate, String> period) {
-        Map<String, Manifest> best = new LinkedHashMap<>();
+        Map<String, Manifest> best = new TreeMap<>(Comparator.reverseOrder());
         for (Manifest backup : newestFirst) {
-            String name = period.apply(LocalDate.ofInstant(backup.finished(), ZoneOffset.UTC));
-            if (best.containsKey(name) || best.size() < periods) {
-                best.merge(name, backup, (newer, older) -> !isWhole(newer) && isWhole(older) ? older : newer);
+            String name = period.apply(LocalDate.ofInstant(standIns.finished(backup), ZoneOffset.UTC));
+            best.merge(name, backup, (newer, older) -> !isWhole(newer) && isWhole(older) ? older : newer);
+        }
+        best.entrySet().stream()
+                .limit(periods)
+                .forEach(entry -> keep(entry.getValue().name(), entry.getKey()));
+    }
+
+    private void keepNewest(List<Manifest> newestFirst, Predicate<Manifest> wanted, String reason) {
+        newestFirst.stream()
+                .filter(wanted)
+                .findFirst()
+                .filter(backup -> !isKept(backup))
+                .ifPresent(backup -> keep(backup.name(), reason));
+    }
+
+    private void keepThoseWithoutAStandIn(List<Manifest> newestFirst) {
+        List<Manifest> kept = new ArrayList<>();
+        for (Manifest backup : newestFirst) {
+            if (!isKept(backup)) {
+                kept.stream()
+                        .filter(newer -> standIns.standsIn(newer, backup))
+                        .findFirst()
+                        .ifPresentOrElse(reliedOn::add, () -> {
+                            keep(backup.name(), "nothing newer stands in for it");
+                            keepAncestors(backup);
+                        });
+            }
+            if (isKept(backup)) {
+                kept.add(backup);
             }
         }
-        best.forEach((name, backup) -> keep(backup.name(), name));
     }
 
     /** Only its manifest would say what such a backup builds on. An increment takes the newest before it. */
-    private void keepLikelyParents(BackupEntry entry, List<Manifest> newestFirst) {
+    private void keepLikelyParents(BackupEntry entry, List<BackupEntry> listing) {
+        String reason = "may be the parent of " + entry.name();
+        listing.stream()
+                .filter(other -> other.state() == State.COMPLETE && BackupDeleter.mayBuildOn(entry, other))
+                .forEach(other -> keep(other.name(), reason));
         if (entry.kind() != Manifest.Kind.LOGICAL) {
-            newestFirst.stream()
+            standIns.newestFirst().stream()
                     .filter(backup -> backup.kind() == Manifest.Kind.PHYSICAL
                             && !backup.finished().isAfter(entry.started()))
                     .filter(backup -> entry.series().isEmpty() || entry.series().equals(backup.series()))
                     .findFirst()
-                    .ifPresent(backup -> keep(backup.name(), "may be the parent of " + entry.name()));
+                    .ifPresent(backup -> keep(backup.name(), reason));
         }
     }
 
     private void keepAncestors(Manifest backup) {
-        List<Manifest> chain = lineage.chain(backup);
+        List<Manifest> chain = lineage().chain(backup);
         for (int i = 1; i < chain.size(); i++) {
             keep(chain.get(i - 1).name(), "parent of " + chain.get(i).name());
         }
     }
 
     private boolean isWhole(Manifest backup) {
-        return backup.skipped() == 0 && lineage.isIntact(backup);
+        return standIns.isWhole(backup) && !events.disproven().contains(backup.name());
     }
 
-    private void keepUnlessKept(Manifest backup, String reason) {
-        if (!reasons.containsKey(backup.name())) {
-            keep(backup.name(), reason);
-        }
+    private boolean isKept(Manifest backup) {
+        return reasons.containsKey(backup.name());
     }
 
     private void keep(String name, String reason) {

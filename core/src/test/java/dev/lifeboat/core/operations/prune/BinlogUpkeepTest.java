@@ -41,13 +41,16 @@ class BinlogUpkeepTest {
             Job job = jobAt(end.minus(Duration.ofHours(12)));
             try (Repository repository = folder.open(job);
                     BackupWriter backup = repository.begin("day" + day, "a", Manifest.Kind.LOGICAL)) {
-                backup.commit(new Manifest.Source(
-                        "mysql",
-                        "8.4.2",
-                        "db",
-                        "snapshot",
-                        job.clock().instant(),
-                        new Manifest.Binlog("bin.00000" + day, 50, "")));
+                backup.commit(
+                        new Manifest.Source(
+                                "mysql",
+                                "8.4.2",
+                                "db",
+                                "snapshot",
+                                job.clock().instant(),
+                                new Manifest.Binlog("bin.00000" + day, 50, ""),
+                                null),
+                        FolderRepository.SERVER);
                 byte[] log = new byte[100];
                 String key = "_binlogs/db-1/%06d/%012d-%012d-%d-%d-%d-1-00000000-%s.last"
                         .formatted(
@@ -60,6 +63,7 @@ class BinlogUpkeepTest {
                                 Md5.of(log).hex());
                 repository.transfer().put(key, log);
             }
+            folder.storedAt("day" + day, job.clock().instant());
         }
     }
 

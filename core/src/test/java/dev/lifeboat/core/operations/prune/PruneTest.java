@@ -81,7 +81,7 @@ class PruneTest {
         Files.delete(folder.object("new", 2));
         Failure failure = catchThrowableOfType(Failure.class, () -> prune(false, jobAt(NOW)));
         assertThat(failure.kind()).isEqualTo(Failure.Kind.DAMAGED);
-        assertThat(failure.problem()).contains("new/data/2.zst");
+        assertThat(failure.problem()).contains("new/schema/000002.sql.zst");
         assertThat(folder.states()).containsExactly("old complete", "new complete");
     }
 
@@ -96,8 +96,8 @@ class PruneTest {
 
     @Test
     void keepsEverythingWhenTheNewestBuildsOnOneThatFailedItsDrill() throws IOException {
-        folder.add("old", "a", 72);
-        Manifest full = folder.add("full", "a", 48);
+        folder.addFull("old", "a", 72);
+        Manifest full = folder.addFull("full", "a", 48);
         folder.drilled(full, Proofs.DISPROVEN, 40);
         Manifest newest = folder.addIncrement("new", full, 24);
         assertThatThrownBy(() -> prune(false, jobAt(NOW))).hasMessageContaining("builds on full, which failed");
@@ -131,8 +131,8 @@ class PruneTest {
     @ParameterizedTest
     @ValueSource(ints = {1, 2})
     void interruptionLeavesNoIncrementWithoutItsParent(int deletions) throws IOException {
-        folder.addIncrement("second", folder.addIncrement("first", folder.add("full", "a", 96), 72), 48);
-        folder.add("new", "a", 24);
+        folder.addIncrement("second", folder.addIncrement("first", folder.addFull("full", "a", 96), 72), 48);
+        folder.addFull("new", "a", 24);
         List<Job> self = new ArrayList<>();
         self.add(new Job(
                 event -> {

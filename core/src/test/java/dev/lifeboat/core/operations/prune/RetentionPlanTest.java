@@ -16,7 +16,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import net.jqwik.api.Arbitraries;
@@ -31,6 +33,8 @@ import org.junit.jupiter.api.Test;
 @PropertyDefaults(tries = 150)
 class RetentionPlanTest {
     private static final Instant NOW = Instant.parse("2027-01-10T12:00:00Z");
+
+    private static final RetentionPlan.Events NO_EVENTS = new RetentionPlan.Events(Set.of(), Set.of(), Set.of());
 
     /** A backup, taken some hours after the one before it. */
     record Step(int hours, String series, State state, boolean skipped, boolean increment) {}
@@ -111,10 +115,12 @@ class RetentionPlanTest {
                 .filter(entry -> entry.state() == State.COMPLETE
                         && entry.manifest().parent().isEmpty())
                 .toList();
-        int newestAndNewestWhole = 2;
-        assertThat(kept(fulls, rules))
-                .hasSizeLessThanOrEqualTo(
-                        rules.last() + rules.daily() + rules.weekly() + rules.monthly() + newestAndNewestWhole);
+        int places = rules.last() + rules.daily() + rules.weekly() + rules.monthly();
+        Map<Boolean, Long> byWholeness = complete(kept(fulls, rules))
+                .collect(Collectors.partitioningBy(backup -> backup.skipped() == 0, Collectors.counting()));
+        int newest = 1;
+        assertThat(byWholeness.get(true)).isLessThanOrEqualTo(places);
+        assertThat(byWholeness.get(false)).isLessThanOrEqualTo(places + newest);
     }
 
     @Property(seed = "4")
@@ -123,7 +129,7 @@ class RetentionPlanTest {
         List<BackupEntry> kept = kept(listing, rules);
         assertThat(kept(kept, rules)).isEqualTo(kept);
         assertThat(kept(of("a", listing), rules)).isEqualTo(of("a", kept));
-        RetentionPlan onlyA = new RetentionPlan(listing, rules, "a", NOW);
+        RetentionPlan onlyA = new RetentionPlan(listing, NO_EVENTS, rules, "a", NOW);
         assertThat(of("b", listing))
                 .noneMatch(entry -> onlyA.reasons(entry.name()).isEmpty());
     }
@@ -195,6 +201,9 @@ class RetentionPlanTest {
                 0,
                 0,
                 0,
+                0,
+                null,
+                null,
                 null,
                 physical,
                 null,
@@ -208,12 +217,13 @@ class RetentionPlanTest {
                 manifest.kind(),
                 time,
                 time,
+                time,
                 state == State.COMPLETE ? manifest : null,
                 null);
     }
 
     private static List<BackupEntry> kept(List<BackupEntry> listing, Retention rules) {
-        RetentionPlan plan = new RetentionPlan(listing, rules, null, NOW);
+        RetentionPlan plan = new RetentionPlan(listing, NO_EVENTS, rules, null, NOW);
         return listing.stream()
                 .filter(entry -> !plan.reasons(entry.name()).isEmpty())
                 .toList();

@@ -1,0 +1,86 @@
+package dev.lifeboat.core.repository;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The complete backups of one series that are of the same data.
+ *
+ * @param differsFrom the data set that the series was of when this one arrived in it
+ * @param backups newest first, and never empty
+ */
+record DataSet(String id, @Nullable String differsFrom, List<Manifest> backups) {
+    private static final String SHRUNK = "/shrunk";
+
+    /** Sorts backups, given oldest first, into their data sets. The one with the newest backup comes first. */
+    static List<DataSet> of(List<Manifest> series) {
+        Map<Manifest, Succession> successions = successions(series);
+        Map<String, String> replacedBy = new HashMap<>();
+        Map<String, List<Manifest>> members = new LinkedHashMap<>();
+        for (int i = series.size() - 1; i >= 0; i--) {
+            Succession succession = requireNonNull(successions.get(series.get(i)));
+            String id = replacedBy.getOrDefault(succession.dataSet(), succession.dataSet());
+            succession.replaces().forEach(old -> replacedBy.putIfAbsent(old, id));
+            members.computeIfAbsent(id, absent -> new ArrayList<>()).add(series.get(i));
+        }
+        List<DataSet> sets = new ArrayList<>();
+        members.forEach((id, backups) -> {
+            String other = requireNonNull(successions.get(backups.get(0))).differsFrom();
+            other = other == null ? null : replacedBy.getOrDefault(other, other);
+            sets.add(new DataSet(id, members.containsKey(other) && !id.equals(other) ? other : null, backups));
+        });
+        return sets;
+    }
+
+    Manifest newest() {
+        return backups.get(0);
+    }
+
+    /** Empty if a new backup belongs here; else why not, as the rest of a sentence about it. */
+    Optional<String> breach(Manifest next) {
+        List<Manifest> ofItsKind =
+                backups.stream().filter(backup -> backup.kind() == next.kind()).toList();
+        return Continuity.breach(next, ofItsKind.isEmpty() ? newest() : ofItsKind.get(0))
+                .or(() -> ofItsKind.stream()
+                        .filter(backup -> !backup.isIncrement())
+                        .findFirst()
+                        .flatMap(full -> Continuity.lostBytes(next, full)));
+    }
+
+    /** Release 1.0.0 recorded none, so its backups are sorted by their server and their size. */
+    private static Map<Manifest, Succession> successions(List<Manifest> series) {
+        Map<Manifest, Succession> successions = new HashMap<>();
+        Map<List<Object>, Manifest> lastFull = new HashMap<>();
+        Set<String> servers = new HashSet<>();
+        String previous = null;
+        for (Manifest backup : series) {
+            Succession succession = backup.succession();
+            if (succession == null) {
+                String server = backup.server();
+                Manifest full = lastFull.get(List.of(server, backup.kind()));
+                boolean shrunk =
+                        full != null && Continuity.lostBytes(backup, full).isPresent();
+                if (!shrunk && !backup.isIncrement()) {
+                    lastFull.put(List.of(server, backup.kind()), backup);
+                }
+                // A second backup of a new server shows that the series has moved there.
+                String differsFrom = shrunk ? server : servers.contains(server) ? null : previous;
+                succession =
+                        new Succession(shrunk ? server + SHRUNK : server, differsFrom, List.of(), backup.finished());
+            }
+            servers.add(backup.server());
+            previous = succession.dataSet();
+            successions.put(backup, succession);
+        }
+        return successions;
+    }
+}

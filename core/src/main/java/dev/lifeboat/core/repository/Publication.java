@@ -1,0 +1,63 @@
+package dev.lifeboat.core.repository;
+
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.transfer.Transfer;
+import java.util.Arrays;
+
+/**
+ * The last steps of a backup or a copy, whose data is stored: the sidecar and the manifest. A {@link BackupDeleter}
+ * removes the claim first and the sidecar before any data, so a writer that stood still meanwhile finds out here.
+ */
+record Publication(Transfer transfer, String name, String id, Job job) {
+    void publish(byte[] sidecar, byte[] manifest) {
+        requireClaim();
+        putOnce(Layout.sidecar(name), sidecar);
+        requireClaim();
+        job.checkCancelled();
+        putOnce(Layout.manifest(name), manifest);
+        if (!new Publication(transfer.forJob(job.uncancellable()), name, id, job).hasClaim()) {
+            Failure deleted = deleted();
+            try {
+                transfer.forCleanUp().delete(Layout.manifest(name));
+            } catch (Failure mayNotDelete) {
+                // Without its sidecar, the manifest does not make the backup complete.
+                deleted.addSuppressed(mayNotDelete);
+            }
+            throw deleted;
+        }
+    }
+
+    static Failure disturbed(String name, String reason, Transfer transfer) {
+        return Failure.failed(
+                "Cannot complete backup %s: %s.".formatted(name, reason),
+                "Find out what else changes %s, and run the command again.".formatted(transfer.location()));
+    }
+
+    /** An earlier copy of the same backup may have stored it already. */
+    private void putOnce(String key, byte[] bytes) {
+        if (!transfer.putIfAbsent(key, bytes)
+                && transfer.getIfPresent(key, bytes.length + Transfer.SMALL_OBJECT)
+                        .filter(found -> Arrays.equals(found, bytes))
+                        .isEmpty()) {
+            throw disturbed(name, key + " is there already, with other content", transfer);
+        }
+    }
+
+    private void requireClaim() {
+        if (!hasClaim()) {
+            throw deleted();
+        }
+    }
+
+    private boolean hasClaim() {
+        String key = Layout.started(name);
+        return transfer.getIfPresent(key)
+                .filter(json -> StoredJson.read(json, Started.class, key).id().equals(id))
+                .isPresent();
+    }
+
+    private Failure deleted() {
+        return disturbed(name, "it was deleted while it ran", transfer);
+    }
+}
