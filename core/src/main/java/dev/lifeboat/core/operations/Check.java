@@ -134,7 +134,7 @@ public final class Check {
                 .filter(backup -> !backup.isUnchecked())
                 .toList();
         Optional<Manifest> found = checked.stream()
-                .filter(backup -> !isInFuture(standIns.finished(backup)))
+                .filter(backup -> !isInFuture(standIns.finished(backup, now)))
                 .findFirst()
                 .or(() -> checked.stream().findFirst());
         Optional<Manifest> last = ofSeries(series).stream().findFirst();
@@ -144,7 +144,7 @@ public final class Check {
                         ? Optional.of("came through a pipe, and may be cut short; store it with `put NAME -- COMMAND`")
                         : Optional.empty()));
         Optional<Failure> unreadable = listing.stream()
-                .filter(entry -> entry.series().isEmpty() || entry.series().equals(series))
+                .filter(entry -> entry.state() == State.UNREADABLE).filter(entry -> entry.series().isEmpty() || entry.series().equals(series))
                 .filter(entry ->
                         found.isEmpty() || entry.started().isAfter(found.get().started()))
                 .map(BackupEntry::problem)
@@ -165,7 +165,7 @@ public final class Check {
                             .orElse("There is no complete backup."));
         }
         Manifest newest = found.get();
-        Instant finished = standIns.finished(newest);
+        Instant finished = standIns.finished(newest, now);
         Lineage lineage = standIns.lineage();
         Optional<String> problem = unreadable
                 .map(Failure::problem)
@@ -177,7 +177,7 @@ public final class Check {
         if (problem.isEmpty()
                 && checked.stream()
                         .noneMatch(backup -> backup.skipped() == 0
-                                && lateness("", standIns.finished(backup), limit)
+                                && lateness("", standIns.finished(backup, now), limit)
                                         .isEmpty())) {
             job.omit(
                     newest.name(),

@@ -157,7 +157,7 @@ public final class Copy {
                     || entry.series().equals(options.series());
             if (wanted && entry.manifest() != null) {
                 all.add(entry.manifest());
-            } else if (wanted && entry.problem() != null) {
+            } else if (wanted && entry.state() == BackupEntry.State.UNREADABLE && entry.problem() != null) {
                 job.omit(entry.name(), entry.problem().problem());
             }
         }

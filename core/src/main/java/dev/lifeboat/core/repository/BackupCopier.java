@@ -88,7 +88,7 @@ public final class BackupCopier {
         if (!backup.isIncrement()) {
             return Optional.empty();
         }
-        List<BackupEntry> listing = new ArrayList<>(target.deleter().list());
+        List<BackupEntry> listing = new ArrayList<>(target.listUntimed());
         listing.add(BackupEntry.complete(backup, backup.finished()));
         Lineage lineage = new Lineage(listing);
         lineage.requireIntact(backup);

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param lastSignOfLife when a complete backup finished, or another was last heard from
  * @param order its place among the others; see {@link Succession#order()}
  * @param manifest there if and only if the backup is complete
- * @param problem why an unreadable backup is so
+ * @param problem why an unreadable backup is so, or what is damaged in an incomplete one
  */
 public record BackupEntry(
         String name,

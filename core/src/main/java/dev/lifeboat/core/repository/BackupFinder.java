@@ -1,5 +1,8 @@
 package dev.lifeboat.core.repository;
 
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import java.util.concurrent.atomic.AtomicReference;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
@@ -34,14 +37,24 @@ final class BackupFinder {
     private final Job job;
 
     /** Manifests are written once, so one that is listed as before need not be read again. */
-    private final Map<ObjectInfo, BackupEntry> known = new ConcurrentHashMap<>();
+    private final Map<ObjectInfo, BackupEntry> known;
 
     /** {@code isStale} says whether a writer that was last heard from at that time of the storage has gone. */
     BackupFinder(Transfer transfer, EventLog events, Predicate<Instant> isStale, Job job) {
+        this(transfer, events, isStale, new ConcurrentHashMap<>(), job);
+    }
+
+    private BackupFinder(Transfer transfer, EventLog events, Predicate<Instant> isStale, Map<ObjectInfo, BackupEntry> known, Job job) {
+        this.known = known;
         this.transfer = transfer;
         this.events = events;
         this.isStale = isStale;
         this.job = job;
+    }
+
+    /** Like {@link #all}, but a silent writer still counts as running, which spares asking for the time. */
+    List<BackupEntry> allUntimed() {
+        return new BackupFinder(transfer, events, heard -> false, known, job).all();
     }
 
     List<BackupEntry> all() {
@@ -86,8 +99,8 @@ final class BackupFinder {
         if (committed.isPresent()) {
             return committed;
         }
-        Optional<BackupEntry> unfinished =
-                claim(name).map(claim -> unfinished(name, claim)).or(() -> leftovers(name, objects));
+        AtomicReference<Failure> damage = new AtomicReference<>();
+ Optional<BackupEntry> unfinished = claim(name, damage::set).map(claim -> unfinished(name, claim, damage.get())).or(() -> leftovers(name, objects));
         // Its writer may have committed and ended since the first look.
         return unfinished
                 .filter(entry -> entry.state() == State.INCOMPLETE)
@@ -111,7 +124,7 @@ final class BackupFinder {
             if (problem.kind() != Failure.Kind.DAMAGED && problem.kind() != Failure.Kind.REFUSED) {
                 throw problem;
             }
-            Started claim = claim(name).orElseGet(() -> unknown("", listed.modified()));
+            Started claim = claim(name, also -> {}).orElseGet(() -> unknown("", listed.modified()));
             return Optional.of(BackupEntry.unfinished(name, State.UNREADABLE, claim, claim.started(), problem));
         }
         // A listing is no snapshot, so a missing sidecar is looked for once more.
@@ -137,7 +150,7 @@ final class BackupFinder {
                 missing);
     }
 
-    private BackupEntry unfinished(String name, Started claim) {
+    private BackupEntry unfinished(String name, Started claim, @Nullable Failure problem) {
         List<EventLog.Entry> own = events.startingWith(name, "").stream()
                 .filter(event -> event.id().equals(claim.id()))
                 .toList();
@@ -150,7 +163,7 @@ final class BackupFinder {
         boolean running = Collections.disjoint(types, Set.of(EventLog.ABANDONED, EventLog.COPYING))
                 && !claim.writerHasDied()
                 && !isStale.test(heard);
-        return BackupEntry.unfinished(name, running ? State.RUNNING : State.INCOMPLETE, claim, heard, null);
+        return BackupEntry.unfinished(name, running ? State.RUNNING : State.INCOMPLETE, claim, heard, problem);
     }
 
     /** What a writer stored after its claim had been deleted. Only its events show that this is ours. */
@@ -167,7 +180,7 @@ final class BackupFinder {
                         name, State.INCOMPLETE, unknown(last.id(), last.stored()), last.stored(), null));
     }
 
-    private Optional<Started> claim(String name) {
+    private Optional<Started> claim(String name, Consumer<Failure> damage) {
         String key = Layout.started(name);
         try {
             return transfer.getIfPresent(key)
@@ -177,7 +190,8 @@ final class BackupFinder {
             if (failure.kind() != Failure.Kind.DAMAGED) {
                 throw failure;
             }
-            return Optional.of(unknown("", modified(key)));
+            damage.accept(failure);
+ return Optional.of(unknown("", modified(key)));
         }
     }
 

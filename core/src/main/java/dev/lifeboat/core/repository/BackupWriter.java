@@ -30,8 +30,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class BackupWriter implements AutoCloseable {
     private final Transfer transfer;
-    private final BackupFinder finder;
-    private final boolean supersede;
+    private final Repository repository;
+    
     private final Sealer sealer;
     private final String name;
     private final Started claim;
@@ -46,10 +46,10 @@ public final class BackupWriter implements AutoCloseable {
     private final AtomicLong largestObject = new AtomicLong();
     private volatile boolean ended;
 
-    BackupWriter(Repository repository, BackupFinder finder, String name, Started claim, Job job) {
+    BackupWriter(Repository repository,  String name, Started claim, Job job) {
         this.transfer = repository.transfer();
-        this.finder = finder;
-        this.supersede = repository.settings().consents().contains(RepositorySettings.Consent.SUPERSEDE);
+        this.repository = repository;
+        
         this.sealer = repository.sealer();
         this.name = name;
         this.claim = claim;
@@ -140,9 +140,10 @@ public final class BackupWriter implements AutoCloseable {
                 stream,
                 Layout.sha256(sidecar),
                 List.copyOf(index.values()));
-        List<BackupEntry> listing = new ArrayList<>(finder.all());
+        List<BackupEntry> listing = new ArrayList<>(repository.listUntimed());
         listing.removeIf(entry -> entry.name().equals(name));
-        Manifest manifest = draft.with(name, new StandIns(listing).succession(draft, storageTime, supersede));
+        boolean supersede = repository.settings().consents().contains(RepositorySettings.Consent.SUPERSEDE);
+ Manifest manifest = draft.with(name, new StandIns(listing).succession(draft, storageTime, supersede));
         new Publication(transfer, name, claim.id(), job).publish(sidecar, StoredJson.write(manifest));
         ended = true;
         heartbeat.close();

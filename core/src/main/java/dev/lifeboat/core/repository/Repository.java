@@ -79,6 +79,10 @@ public final class Repository implements AutoCloseable {
         return readOnlyFinder().all();
     }
 
+    List<BackupEntry> listUntimed() {
+        return finder.allUntimed();
+    }
+
     public Optional<BackupEntry> find(String name) {
         return readOnlyFinder().find(Layout.checkName(name));
     }
@@ -151,7 +155,7 @@ public final class Repository implements AutoCloseable {
 
     /** Refuses to store rows in the clear beside encrypted ones, unless the user has consented. */
     public void requireEncryptionAsBefore() {
-        EncryptionGuard.check(settings, finder::all, transfer);
+        EncryptionGuard.check(settings, this::listUntimed, transfer);
     }
 
     public BackupDeleter deleter() {
@@ -178,7 +182,7 @@ public final class Repository implements AutoCloseable {
         Started claim = Started.now(series, kind, job.clock().instant());
         refuseOverlap(claim, rival -> true);
         String claimed = name == null ? claimNewName(claim) : claimName(name, claim);
-        BackupWriter writer = new BackupWriter(this, finder, claimed, claim, job);
+        BackupWriter writer = new BackupWriter(this, claimed, claim, job);
         try {
             // Two runs may have looked at the same moment. The later one gives way.
             Comparator<BackupEntry> order = BackupEntry.OLDEST_FIRST;
@@ -210,10 +214,10 @@ public final class Repository implements AutoCloseable {
         if (claim.kind() == Manifest.Kind.STREAM) {
             return;
         }
-        for (BackupEntry rival : finder.all()) {
+        for (BackupEntry rival : listUntimed()) {
             if (rival.state() == State.RUNNING
                     && rival.series().equals(claim.series())
-                    && takesPrecedence.test(rival)) {
+                    && takesPrecedence.test(rival) && !storageClock.hasPassed(Heartbeat.STALE_AFTER, rival.lastSignOfLife())) {
                 throw Failure.refused(
                         "Backup %s of the series %s is still running; it started at %s."
                                 .formatted(

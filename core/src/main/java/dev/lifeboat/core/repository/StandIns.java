@@ -91,10 +91,9 @@ public final class StandIns {
         return backup.skipped() == 0 && !backup.isUnchecked() && lineage.isIntact(backup);
     }
 
-    /** When it finished. A time later than the storage's own is from a wrong clock. */
-    public Instant finished(Manifest backup) {
-        Instant stored = entry(backup).order();
-        return backup.finished().isAfter(stored.plus(Manifest.CLOCK_SLACK)) ? stored : backup.finished();
+    /** When it finished. For a date in the future, which is from a wrong clock, the storage's time has to do. */
+    public Instant finished(Manifest backup, Instant now) {
+        return backup.finished().isAfter(now.plus(Manifest.CLOCK_SLACK)) ? entry(backup).order() : backup.finished();
     }
 
     /** A backup of its series that this one must not be taken for, and why not, as the rest of a sentence. */

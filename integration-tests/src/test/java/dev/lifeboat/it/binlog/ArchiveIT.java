@@ -168,18 +168,12 @@ class ArchiveIT {
             follower.signal("TERM").await().expectExit(143);
             assertThat(shop.archive().omissions()).isEmpty();
 
-            shop.backup("sealed", "--recipient", Identity.generate().recipient());
-            List<Event> events = new CopyOnWriteArrayList<>();
-            shop.archive(new Job(events::add, Clock.systemUTC()));
-            assertThat(events)
-                    .filteredOn(Event.Warning.class::isInstance)
-                    .singleElement()
-                    .asString()
-                    .contains("without encryption");
-
             shop.server.execute("CHANGE MASTER TO MASTER_HOST = '%s', MASTER_PORT = %d"
                     .formatted(Loopback.HOST, shop.server.port()));
             assertFails(Failure.Kind.REFUSED, "leaves replicated changes out", shop::archive);
+
+            shop.backup("sealed", "--recipient", Identity.generate().recipient());
+            assertFails(Failure.Kind.REFUSED, "in the clear", shop::archive);
         }
     }
 }

@@ -46,13 +46,14 @@ class RestrictedStorageIT {
         backUp(appendOnly, "monday").expectExit(0);
         backUp(appendOnly, "tuesday").expectExit(0);
         List<ObjectVersion> before = versions(bucket);
+ assertThat(before).isEqualTo(withoutEvents(bucket));
 
         assertThat(backUp(readOnly, "wednesday").expectExit(1).stderr()).containsIgnoringCase("denied");
         Result prune = Lifeboat.run("prune", appendOnly, "--keep-last", 1).expectExit(1);
         assertThat(prune.stdout()).containsPattern("failed +monday").contains("Deleted 0 backups");
         assertThat(prune.stderr()).contains("an account that may delete");
         assertRestores(readOnly, "monday");
-        assertThat(versions(bucket)).isEqualTo(before);
+        assertThat(withoutEvents(bucket)).isEqualTo(before);
     }
 
     @Test
@@ -72,8 +73,13 @@ class RestrictedStorageIT {
                         .listObjectsV2(list -> list.bucket(bucket).prefix("backups/monday"))
                         .contents())
                 .isEmpty();
-        assertThat(versions(bucket)).extracting(ObjectVersion::key).isEqualTo(keys);
+        assertThat(withoutEvents(bucket)).extracting(ObjectVersion::key).isEqualTo(keys);
         assertRestores(repo, "latest");
+    }
+
+    /** A deletion records that it has begun. */
+    private List<ObjectVersion> withoutEvents(String bucket) {
+        return versions(bucket).stream().filter(version -> !version.key().startsWith("backups/_events/")).toList();
     }
 
     private Result backUp(Repo repo, String name) {

@@ -1,5 +1,11 @@
 package dev.lifeboat.it.nightly;
 
+import dev.lifeboat.core.dump.DumpOptions;
+import dev.lifeboat.core.operations.Backup;
+import org.junit.jupiter.api.AfterEach;
+import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.restore.RestoreOptions;
+import dev.lifeboat.core.operations.Restore;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lifeboat.core.binlog.BinlogArchive;
@@ -43,7 +49,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
-/** A week of nightly jobs, an accident, and the recovery. The jobs run in this process, which lets their clock leap. */
+/** A week of encrypted nights of both kinds, an accident, and the recovery. The jobs run in this process, which lets their clock leap. */
 class WeekIT {
     private static final String SERIES = "nightly";
     private static final List<String> DAYS = List.of("mon", "tue", "wed", "thu", "fri", "sat", "sun");
@@ -76,7 +82,7 @@ class WeekIT {
                     "CREATE DATABASE shop",
                     "CREATE TABLE shop.orders (id INT AUTO_INCREMENT PRIMARY KEY, note VARCHAR(64), placed DATETIME(6))",
                     "CREATE TABLE shop.totals (orders INT PRIMARY KEY)",
-                    "INSERT INTO shop.totals VALUES (0)");
+                    "INSERT INTO shop.orders (note) VALUES ('first')", "INSERT INTO shop.totals VALUES (1)");
             whileSelling(server, () -> DAYS.forEach(day -> liveThrough(day, server)));
 
             beforeTheAccident = server.fingerprint("shop");
@@ -87,7 +93,7 @@ class WeekIT {
         }
 
         for (RepositorySettings repository : List.of(primary, offsite)) {
-            assertThat(names(repository)).containsExactly("fri", "sat", "sun");
+            assertThat(names(repository)).containsExactly("fri", "sat-rows", "sat", "sun-rows", "sun");
             assertThat(check(repository).findings()).hasSize(3).allMatch(finding -> finding.problem() == null);
             try (Repository opened = Repository.open(repository, job())) {
                 assertThat(BinlogArchive.read(opened)
@@ -120,6 +126,8 @@ class WeekIT {
     }
 
     private void liveThrough(String day, Database server) {
+        DumpOptions dump = new DumpOptions(Selection.all(), 2, false, DumpOptions.DEFAULT_LOCK_WAIT, null);
+        Backup.run(new Backup.Options(primary, settings(server), day + "-rows", SERIES, dump), job());
         PhysicalBackup.run(
                 new PhysicalBackup.Options(
                         primary,
@@ -137,19 +145,43 @@ class WeekIT {
                 "UPDATE shop.totals SET orders = orders + 1",
                 "FLUSH BINARY LOGS");
         leap = leap.plusHours(12);
-        archiveAndCopy(server);
-        for (RepositorySettings repository : List.of(primary, offsite)) {
-            Prune.run(new Prune.Options(repository, new Retention(0, 2, 0, 0), null, null, false), job());
-        }
+        String oldest = names(primary).stream().filter(name -> name.endsWith("-rows")).findFirst().orElseThrow();
+        restoreWhile(oldest, () -> {
+            archiveAndCopy(server);
+            prune();
+            assertThat(names(primary)).as("what is being restored stays").contains(oldest);
+        });
+        prune();
         if (day.equals("sat")) {
             drill();
         }
         if (day.equals("fri")) {
             assertThat(names(primary))
                     .as("Thursday's increment holds its chain")
-                    .containsExactly("mon", "tue", "wed", "thu", "fri");
-        }
+                    .containsExactly("mon", "tue", "wed", "thu-rows", "thu", "fri-rows", "fri"); }
         leap = leap.plusHours(12);
+    }
+
+    private void prune() {
+        for (RepositorySettings repository : List.of(primary, offsite)) {
+            Prune.run(new Prune.Options(repository, new Retention(0, 2, 0, 0), null, null, false), job());
+        }
+    }
+
+    /** The other jobs run once the restore has made its plan, and before it drops the tables of the night before. */
+    private void restoreWhile(String name, Runnable otherJobs) {
+        Database target = Servers.secondMariadb();
+        RestoreOptions options = RestoreOptions.builder().existing(RestoreOptions.Existing.DROP_FIRST).verify(true).build();
+        Restore.run(
+                new Restore.Options(primary.withIdentities(List.of(identity)), name, Optional.empty(), Selection.all(), settings(target), options),
+                plan -> otherJobs.run(),
+                job());
+        assertThat(target.number("SELECT COUNT(*) FROM shop.orders")).isPositive().isEqualTo(target.number("SELECT orders FROM shop.totals"));
+    }
+
+    @AfterEach
+    void dropWhatWasRestored() {
+        Servers.secondMariadb().dropSchemas("shop");
     }
 
     private void drill() {
@@ -173,7 +205,7 @@ class WeekIT {
     private void archiveAndCopy(Database server) {
         ArchiveBinlogs.run(
                 new ArchiveBinlogs.Options(settings(server), primary, false, ArchiveBinlogs.DEFAULT_INTERVAL), job());
-        Copy.run(new Copy.Options(primary, offsite, "latest", SERIES, true), job());
+        Copy.run(new Copy.Options(primary, offsite, null, SERIES, true), job());
     }
 
     private Check.Result check(RepositorySettings repository) {

@@ -172,7 +172,7 @@ class PhysicalIT {
         assertThat(result.at("/binlog/gtids").asText()).isEqualTo(server.value("SELECT @@gtid_binlog_pos"));
         try (DatabaseServer restored = DatabaseServer.open(Product.MARIADB, datadir)) {
             assertThat(restored.fingerprint("shop")).isEqualTo(server.fingerprint("shop"));
-            assertThat(Lifeboat.run("backup", repo, restored, "--series", "night", "--incremental")
+            assertThat(Lifeboat.run("backup", repo, restored, "--series", "night", "--incremental", "--no-encrypt")
                             .expectExit(5)
                             .stderr())
                     .contains("another server");
@@ -190,7 +190,9 @@ class PhysicalIT {
         assertThatThrownBy(() -> restore(settings, "second", folder.resolve("none")))
                 .hasMessageContaining("full/stream/00000001.zst.age is missing");
         assertThat(folder.resolve("none")).doesNotExist();
-        assertThat(Lifeboat.run(backup, "--incremental").expectExit(4).stderr()).contains("is missing");
+        Result instead = Lifeboat.succeed(backup, "--incremental", "--json");
+        assertThat(instead.stderr()).contains("full backup instead", "is missing");
+        assertThat(instead.json().get("incremental").asBoolean()).isFalse();
     }
 
     @Test

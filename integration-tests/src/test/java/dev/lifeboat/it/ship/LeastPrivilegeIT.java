@@ -99,12 +99,12 @@ class LeastPrivilegeIT {
 
     @Test
     void onlyBackupWritesAndOnlyPruneDeletes() {
-        Lifeboat.succeed("put", as("backup", "streams"), "one", "--", "echo", "1");
+        Lifeboat.succeed("put", as("backup", "streams"), "one", "--series", "s", "--", "echo", "1");
         assertThat(Lifeboat.run("put", as("restore", "streams"), "two", "--", "echo", "2")
                         .expectExit(1)
                         .stderr())
                 .containsIgnoringCase("denied");
-        Lifeboat.succeed("put", as("backup", "streams"), "two", "--", "echo", "2");
+        Lifeboat.succeed("put", as("backup", "streams"), "two", "--series", "s", "--", "echo", "2");
         Lifeboat.run("prune", as("backup", "streams"), "--keep-last", 1).expectExit(1);
         assertThat(keys()).contains("db1/streams/one.manifest.json");
 

@@ -1,6 +1,5 @@
 package dev.lifeboat.core.operations.doctor;
 
-import dev.lifeboat.core.transfer.Fetch;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.lifeboat.core.catalog.Selection;
@@ -16,6 +15,7 @@ import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.VendorPrograms;
+import dev.lifeboat.core.transfer.Fetch;
 import dev.lifeboat.core.transfer.Transfer;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -130,7 +130,8 @@ public final class Doctor {
             if (writes) {
                 // Always the same bytes: an account that may not delete the last run's probe may not change it either.
                 byte[] content = "Written by lifeboat doctor. It can be deleted.\n".getBytes(US_ASCII);
-                transfer.get(new Fetch(PROBE, content.length, transfer.put(PROBE, content).md5()));
+                transfer.get(new Fetch(
+                        PROBE, content.length, transfer.put(PROBE, content).md5()));
                 findings.add(Finding.ok("repository", transfer.location() + " can be written and read."));
                 Finding.attempt("repository", () -> {
                             transfer.delete(PROBE);

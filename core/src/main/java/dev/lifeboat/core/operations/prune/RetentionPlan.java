@@ -86,7 +86,7 @@ final class RetentionPlan {
 
     /** A wrong clock must not let one backup fill every rule's first place for years. */
     private List<Manifest> withoutFutureDates(List<Manifest> peers) {
-        Predicate<Manifest> future = backup -> standIns.finished(backup).isAfter(now.plus(Manifest.CLOCK_SLACK));
+        Predicate<Manifest> future = backup -> standIns.finished(backup, now).isAfter(now.plus(Manifest.CLOCK_SLACK));
         peers.stream().filter(future).forEach(backup -> keep(backup.name(), "dated in the future"));
         return peers.stream().filter(future.negate()).toList();
     }
@@ -115,7 +115,7 @@ final class RetentionPlan {
     private void keepOneEach(List<Manifest> newestFirst, int periods, Function<LocalDate, String> period) {
         Map<String, Manifest> best = new TreeMap<>(Comparator.reverseOrder());
         for (Manifest backup : newestFirst) {
-            String name = period.apply(LocalDate.ofInstant(standIns.finished(backup), ZoneOffset.UTC));
+            String name = period.apply(LocalDate.ofInstant(standIns.finished(backup, now), ZoneOffset.UTC));
             best.merge(name, backup, (newer, older) -> !isWhole(newer) && isWhole(older) ? older : newer);
         }
         best.entrySet().stream()
