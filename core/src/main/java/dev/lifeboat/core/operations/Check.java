@@ -144,7 +144,8 @@ public final class Check {
                         ? Optional.of("came through a pipe, and may be cut short; store it with `put NAME -- COMMAND`")
                         : Optional.empty()));
         Optional<Failure> unreadable = listing.stream()
-                .filter(entry -> entry.state() == State.UNREADABLE).filter(entry -> entry.series().isEmpty() || entry.series().equals(series))
+                .filter(entry -> entry.state() == State.UNREADABLE)
+                .filter(entry -> entry.series().isEmpty() || entry.series().equals(series))
                 .filter(entry ->
                         found.isEmpty() || entry.started().isAfter(found.get().started()))
                 .map(BackupEntry::problem)

@@ -60,7 +60,8 @@ public final class PhysicalBackup {
             SourceTables tables = new SourceTables(server, options.server(), job);
             Manifest parent = options.incremental()
                     ? IncrementParent.choose(repository, series, server.lineage(), server::requireDescendsFrom, job)
-                            .filter(chosen -> suitsAnIncrement(chosen, tables, job)).orElse(null)
+                            .filter(chosen -> suitsAnIncrement(chosen, tables, job))
+                            .orElse(null)
                     : null;
             DataSample sample = sample(options.server(), job);
             OptionalLong fromLsn = parent == null

@@ -1,41 +1,32 @@
 package dev.lifeboat.core.physical;
 
+import dev.lifeboat.core.dump.DataSample;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
-import dev.lifeboat.core.repository.Manifest;
-import dev.lifeboat.core.server.ServerVersion.Flavour;
-import dev.lifeboat.core.xbstream.BackupInfo;
-import dev.lifeboat.core.xbstream.StreamContents;
-import dev.lifeboat.core.xbstream.TablePaths;
-import java.time.Instant;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.Optional;
-import java.util.TreeMap;
-import dev.lifeboat.core.dump.DataSample;
-import dev.lifeboat.core.job.Failure;
-import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.repository.Coverage;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.server.ServerVersion.Flavour;
 import dev.lifeboat.core.xbstream.BackupInfo;
+import dev.lifeboat.core.xbstream.StreamContents;
 import dev.lifeboat.core.xbstream.StreamFile;
+import dev.lifeboat.core.xbstream.TablePaths;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Matcher;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Turns what the vendor wrote about a backup into the parts of a manifest. */
 public final class Descriptions {
-    /** A file of a table outside the server's own schemas: the table, any partition, and the endings. */
-    private static final Pattern TABLE_FILE = Pattern.compile(
-            "(?!(?:mysql|sys|performance_schema|#[^/]*)/)([^/]+/(?!(?i:fts)_\\p{XDigit}{16})[^/#.]+)(?:#[^.]*)?\\.(?:frm|ibd|MYD|MAD|CSV|ARZ)(?:\\..*)?");
+    /** The server's own tables, and files that only look like a table's: of schemas, full-text indexes and MySQL's SDI. */
+    private static final Pattern NO_USER_TABLE = Pattern.compile(
+            "(mysql|sys|performance_schema|#[^/]*)/.*|[^/]*/((?i:fts)_\\p{XDigit}{16}.*|.*\\.(opt|sdi|TRN)(\\..*)?)");
 
     private Descriptions() {}
 
@@ -43,9 +34,9 @@ public final class Descriptions {
         Set<String> tables = new HashSet<>();
         long bytes = 0;
         for (StreamFile file : files) {
-            Matcher table = TABLE_FILE.matcher(file.path());
-            if (table.matches()) {
-                tables.add(table.group(1));
+            Optional<String> table = TablePaths.table(file.path());
+            if (table.isPresent() && !NO_USER_TABLE.matcher(file.path()).matches()) {
+                tables.add(table.get());
                 bytes += file.size();
             }
         }

@@ -17,8 +17,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
-import java.util.Map;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
@@ -73,7 +73,7 @@ public final class Intake {
         }
         frames.finish();
         StreamContents contents = checker.finish();
-files = contents.files();
+        files = contents.files();
         Map<String, String> unsound = source.filter(tables ->
                         Descriptions.partial(backup.name(), contents.info()).isEmpty())
                 .map(tables -> tables.unsoundIn(contents))

@@ -1,8 +1,5 @@
 package dev.lifeboat.core.repository;
 
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.atomic.AtomicReference;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
@@ -24,8 +21,11 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Finds out which backups a repository holds, and what state each is in. */
 final class BackupFinder {
@@ -44,7 +44,12 @@ final class BackupFinder {
         this(transfer, events, isStale, new ConcurrentHashMap<>(), job);
     }
 
-    private BackupFinder(Transfer transfer, EventLog events, Predicate<Instant> isStale, Map<ObjectInfo, BackupEntry> known, Job job) {
+    private BackupFinder(
+            Transfer transfer,
+            EventLog events,
+            Predicate<Instant> isStale,
+            Map<ObjectInfo, BackupEntry> known,
+            Job job) {
         this.known = known;
         this.transfer = transfer;
         this.events = events;
@@ -100,7 +105,9 @@ final class BackupFinder {
             return committed;
         }
         AtomicReference<Failure> damage = new AtomicReference<>();
- Optional<BackupEntry> unfinished = claim(name, damage::set).map(claim -> unfinished(name, claim, damage.get())).or(() -> leftovers(name, objects));
+        Optional<BackupEntry> unfinished = claim(name, damage::set)
+                .map(claim -> unfinished(name, claim, damage.get()))
+                .or(() -> leftovers(name, objects));
         // Its writer may have committed and ended since the first look.
         return unfinished
                 .filter(entry -> entry.state() == State.INCOMPLETE)
@@ -191,7 +198,7 @@ final class BackupFinder {
                 throw failure;
             }
             damage.accept(failure);
- return Optional.of(unknown("", modified(key)));
+            return Optional.of(unknown("", modified(key)));
         }
     }
 

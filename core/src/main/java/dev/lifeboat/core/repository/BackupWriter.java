@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 public final class BackupWriter implements AutoCloseable {
     private final Transfer transfer;
     private final Repository repository;
-    
+
     private final Sealer sealer;
     private final String name;
     private final Started claim;
@@ -46,10 +46,10 @@ public final class BackupWriter implements AutoCloseable {
     private final AtomicLong largestObject = new AtomicLong();
     private volatile boolean ended;
 
-    BackupWriter(Repository repository,  String name, Started claim, Job job) {
+    BackupWriter(Repository repository, String name, Started claim, Job job) {
         this.transfer = repository.transfer();
         this.repository = repository;
-        
+
         this.sealer = repository.sealer();
         this.name = name;
         this.claim = claim;
@@ -143,7 +143,7 @@ public final class BackupWriter implements AutoCloseable {
         List<BackupEntry> listing = new ArrayList<>(repository.listUntimed());
         listing.removeIf(entry -> entry.name().equals(name));
         boolean supersede = repository.settings().consents().contains(RepositorySettings.Consent.SUPERSEDE);
- Manifest manifest = draft.with(name, new StandIns(listing).succession(draft, storageTime, supersede));
+        Manifest manifest = draft.with(name, new StandIns(listing).succession(draft, storageTime, supersede));
         new Publication(transfer, name, claim.id(), job).publish(sidecar, StoredJson.write(manifest));
         ended = true;
         heartbeat.close();

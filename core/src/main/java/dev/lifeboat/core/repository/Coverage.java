@@ -1,6 +1,5 @@
 package dev.lifeboat.core.repository;
 
-import static java.util.Objects.requireNonNull;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Collection;

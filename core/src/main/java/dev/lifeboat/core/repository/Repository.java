@@ -217,7 +217,8 @@ public final class Repository implements AutoCloseable {
         for (BackupEntry rival : listUntimed()) {
             if (rival.state() == State.RUNNING
                     && rival.series().equals(claim.series())
-                    && takesPrecedence.test(rival) && !storageClock.hasPassed(Heartbeat.STALE_AFTER, rival.lastSignOfLife())) {
+                    && takesPrecedence.test(rival)
+                    && !storageClock.hasPassed(Heartbeat.STALE_AFTER, rival.lastSignOfLife())) {
                 throw Failure.refused(
                         "Backup %s of the series %s is still running; it started at %s."
                                 .formatted(

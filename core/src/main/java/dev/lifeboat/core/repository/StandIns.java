@@ -93,7 +93,9 @@ public final class StandIns {
 
     /** When it finished. For a date in the future, which is from a wrong clock, the storage's time has to do. */
     public Instant finished(Manifest backup, Instant now) {
-        return backup.finished().isAfter(now.plus(Manifest.CLOCK_SLACK)) ? entry(backup).order() : backup.finished();
+        return backup.finished().isAfter(now.plus(Manifest.CLOCK_SLACK))
+                ? entry(backup).order()
+                : backup.finished();
     }
 
     /** A backup of its series that this one must not be taken for, and why not, as the rest of a sentence. */

@@ -1,6 +1,5 @@
 package dev.lifeboat.core.repository;
 
-import static java.util.Objects.requireNonNull;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.UUID;

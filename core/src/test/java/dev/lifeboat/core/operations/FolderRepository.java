@@ -105,7 +105,8 @@ public record FolderRepository(Path path) {
     public Manifest addIncrement(String name, Manifest parent, int hoursAgo) {
         return physical(
                 add(name, parent.series(), hoursAgo),
-                new Manifest.Physical("tool", "1", "full", 1, 2, new Manifest.Parent(parent.name(), parent.id()), null));
+                new Manifest.Physical(
+                        "tool", "1", "full", 1, 2, new Manifest.Parent(parent.name(), parent.id()), null));
     }
 
     private Manifest physical(Manifest backup, Manifest.Physical physical) {

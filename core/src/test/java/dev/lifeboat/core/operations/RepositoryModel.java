@@ -193,7 +193,8 @@ final class RepositoryModel {
                     truth.server,
                     parent == null ? 0 : parent.physical().toLsn(),
                     ++lsn,
-                    parent == null ? null : new Manifest.Parent(parent.name(), parent.id()), null);
+                    parent == null ? null : new Manifest.Parent(parent.name(), parent.id()),
+                    null);
             chunks.commit(
                     Manifest.Check.XBSTREAM,
                     FolderRepository.source(truth.server, job),

@@ -1,31 +1,32 @@
 package dev.lifeboat.it.nightly;
 
-import dev.lifeboat.it.fixture.Repo;
-import dev.lifeboat.core.server.ServerSettings;
-import dev.lifeboat.it.fixture.Product;
-import dev.lifeboat.it.fixture.Lifeboat;
-import java.nio.file.Files;
-import dev.lifeboat.it.fixture.Servers;
-import java.time.Clock;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.lifeboat.core.job.Secret;
-import dev.lifeboat.core.dump.DumpOptions;
-import org.awaitility.Awaitility;
-import dev.lifeboat.it.fixture.Database;
-import java.time.Duration;
-import dev.lifeboat.core.repository.RepositorySettings;
-import java.util.List;
-import dev.lifeboat.it.fixture.Result;
-import dev.lifeboat.core.repository.Identity;
-import dev.lifeboat.core.job.Job;
-import dev.lifeboat.it.fixture.DatabaseServer;
-import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.api.Test;
-import java.io.IOException;
-import dev.lifeboat.core.operations.Backup;
-import dev.lifeboat.it.fixture.Loopback;
-import dev.lifeboat.core.catalog.Selection;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.dump.DumpOptions;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Secret;
+import dev.lifeboat.core.operations.Backup;
+import dev.lifeboat.core.repository.Identity;
+import dev.lifeboat.core.repository.RepositorySettings;
+import dev.lifeboat.core.server.ServerSettings;
+import dev.lifeboat.it.fixture.Database;
+import dev.lifeboat.it.fixture.DatabaseServer;
+import dev.lifeboat.it.fixture.Lifeboat;
+import dev.lifeboat.it.fixture.Loopback;
+import dev.lifeboat.it.fixture.Product;
+import dev.lifeboat.it.fixture.Repo;
+import dev.lifeboat.it.fixture.Result;
+import dev.lifeboat.it.fixture.Servers;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import org.awaitility.Awaitility;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Ordinary slips, after each of which a prune must still leave the one good backup. */
 class LastGoodBackupIT {
@@ -40,7 +41,9 @@ class LastGoodBackupIT {
     private final Repo repo = Repo.folder();
 
     @ParameterizedTest
-    @EnumSource(value = Product.class, names = {"MARIADB", "MYSQL"})
+    @EnumSource(
+            value = Product.class,
+            names = {"MARIADB", "MYSQL"})
     void neitherOneTableNorAnEmptiedServerNorAnotherDisplacesItButAFailoverDoes(Product product) {
         try (DatabaseServer server = DatabaseServer.start(product);
                 DatabaseServer other = DatabaseServer.start(product)) {
@@ -48,13 +51,23 @@ class LastGoodBackupIT {
             other.load(SHOP);
             backUp(server, "good").expectExit(0);
 
-            assertThat(backUp(server, "table", "--table", "shop.orders").expectExit(3).stderr()).contains("another selection");
-            assertThat(backUp(other, "other").expectExit(3).stderr()).contains("does not stand in for good", "another server");
+            assertThat(backUp(server, "table", "--table", "shop.orders")
+                            .expectExit(3)
+                            .stderr())
+                    .contains("another selection");
+            assertThat(backUp(other, "other").expectExit(3).stderr())
+                    .contains("does not stand in for good", "another server");
             server.execute("DROP DATABASE shop");
             assertThat(backUp(server, "empty").expectExit(3).stderr()).contains("0 tables instead of 2");
 
-            assertThat(Lifeboat.run("check", repo, "--max-age", "1h").expectExit(3).stderr()).contains("empty");
-            assertThat(Lifeboat.run("restore", repo, server, "latest").expectExit(2).stderr()).contains("empty", "good");
+            assertThat(Lifeboat.run("check", repo, "--max-age", "1h")
+                            .expectExit(3)
+                            .stderr())
+                    .contains("empty");
+            assertThat(Lifeboat.run("restore", repo, server, "latest")
+                            .expectExit(2)
+                            .stderr())
+                    .contains("empty", "good");
             assertThat(afterPrune()).containsExactly("good", "table", "other", "empty");
 
             Lifeboat.succeed("restore", repo, other, "good", "--overwrite");
@@ -75,13 +88,16 @@ class LastGoodBackupIT {
             Lifeboat.succeed("backup", repo, server, "--name", "files", "--physical");
 
             // All that tells a twin from the outside is when it was installed, and its rows.
-            Awaitility.await().until(() -> server.number(
-                    "SELECT NOW() > CREATE_TIME FROM information_schema.TABLES WHERE TABLE_SCHEMA = 'mysql' AND TABLE_NAME = 'db'") == 1);
+            Awaitility.await()
+                    .until(() -> server.number(
+                                    "SELECT NOW() > CREATE_TIME FROM information_schema.TABLES WHERE TABLE_SCHEMA = 'mysql' AND TABLE_NAME = 'db'")
+                            == 1);
             server.execute("ALTER TABLE mysql.db FORCE", "DROP DATABASE shop");
             server.load(SHOP);
 
             Lifeboat.run("backup", repo, server, "--name", "twin").expectExit(3);
-            Lifeboat.run("backup", repo, server, "--name", "twin-files", "--physical").expectExit(3);
+            Lifeboat.run("backup", repo, server, "--name", "twin-files", "--physical")
+                    .expectExit(3);
             assertThat(afterPrune()).containsExactly("good", "files", "twin", "twin-files");
         }
     }
@@ -116,23 +132,28 @@ class LastGoodBackupIT {
             server.load(SHOP);
             String key = Identity.generate().recipient().key();
             Lifeboat.succeed("backup", repo, server, "--name", "sealed", "--database", "shop", "--recipient", key);
-            assertThat(Files.readString(repo.path().resolve("sealed.manifest.json"))).doesNotContain("shop", "orders");
+            assertThat(Files.readString(repo.path().resolve("sealed.manifest.json")))
+                    .doesNotContain("shop", "orders");
 
             for (List<Object> command : List.<List<Object>>of(
                     List.of("backup", repo, server),
                     List.of("backup", repo, server, "--physical"),
                     List.of("binlog", "archive", repo, server),
                     List.of("put", repo, "plain", "--", "echo", "rows"))) {
-                assertThat(Lifeboat.run(command).expectExit(5).stderr()).contains("--no-encrypt").doesNotContain(key);
+                assertThat(Lifeboat.run(command).expectExit(5).stderr())
+                        .contains("--no-encrypt")
+                        .doesNotContain(key);
             }
             assertThat(afterPrune()).containsExactly("sealed");
             assertThat(repo.path().resolve("_binlogs")).doesNotExist();
-            Lifeboat.run("backup", repo, server, "--no-encrypt", "--recipient", key).expectExit(2);
+            Lifeboat.run("backup", repo, server, "--no-encrypt", "--recipient", key)
+                    .expectExit(2);
             Lifeboat.succeed("backup", repo, server, "--no-encrypt");
 
             Repo logs = Repo.folder();
             Lifeboat.succeed("binlog", "archive", logs, server, "--recipient", key);
-            assertThat(Lifeboat.run("backup", logs, server).expectExit(5).stderr()).contains("encrypted binary logs");
+            assertThat(Lifeboat.run("backup", logs, server).expectExit(5).stderr())
+                    .contains("encrypted binary logs");
         }
     }
 

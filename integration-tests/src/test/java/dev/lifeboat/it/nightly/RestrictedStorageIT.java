@@ -46,7 +46,7 @@ class RestrictedStorageIT {
         backUp(appendOnly, "monday").expectExit(0);
         backUp(appendOnly, "tuesday").expectExit(0);
         List<ObjectVersion> before = versions(bucket);
- assertThat(before).isEqualTo(withoutEvents(bucket));
+        assertThat(before).isEqualTo(withoutEvents(bucket));
 
         assertThat(backUp(readOnly, "wednesday").expectExit(1).stderr()).containsIgnoringCase("denied");
         Result prune = Lifeboat.run("prune", appendOnly, "--keep-last", 1).expectExit(1);
@@ -79,7 +79,9 @@ class RestrictedStorageIT {
 
     /** A deletion records that it has begun. */
     private List<ObjectVersion> withoutEvents(String bucket) {
-        return versions(bucket).stream().filter(version -> !version.key().startsWith("backups/_events/")).toList();
+        return versions(bucket).stream()
+                .filter(version -> !version.key().startsWith("backups/_events/"))
+                .toList();
     }
 
     private Result backUp(Repo repo, String name) {

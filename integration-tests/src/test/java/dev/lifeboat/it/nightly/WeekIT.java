@@ -1,28 +1,27 @@
 package dev.lifeboat.it.nightly;
 
-import dev.lifeboat.core.dump.DumpOptions;
-import dev.lifeboat.core.operations.Backup;
-import org.junit.jupiter.api.AfterEach;
-import dev.lifeboat.core.catalog.Selection;
-import dev.lifeboat.core.restore.RestoreOptions;
-import dev.lifeboat.core.operations.Restore;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lifeboat.core.binlog.BinlogArchive;
+import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.config.Retention;
+import dev.lifeboat.core.dump.DumpOptions;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Secret;
 import dev.lifeboat.core.operations.ArchiveBinlogs;
+import dev.lifeboat.core.operations.Backup;
 import dev.lifeboat.core.operations.Check;
 import dev.lifeboat.core.operations.Copy;
 import dev.lifeboat.core.operations.PhysicalBackup;
+import dev.lifeboat.core.operations.Restore;
 import dev.lifeboat.core.operations.drill.Drill;
 import dev.lifeboat.core.operations.prune.Prune;
 import dev.lifeboat.core.repository.BackupEntry;
 import dev.lifeboat.core.repository.Identity;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
+import dev.lifeboat.core.restore.RestoreOptions;
 import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.core.storage.StorageSettings;
 import dev.lifeboat.it.fixture.Database;
@@ -47,6 +46,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /** A week of encrypted nights of both kinds, an accident, and the recovery. The jobs run in this process, which lets their clock leap. */
@@ -82,7 +82,8 @@ class WeekIT {
                     "CREATE DATABASE shop",
                     "CREATE TABLE shop.orders (id INT AUTO_INCREMENT PRIMARY KEY, note VARCHAR(64), placed DATETIME(6))",
                     "CREATE TABLE shop.totals (orders INT PRIMARY KEY)",
-                    "INSERT INTO shop.orders (note) VALUES ('first')", "INSERT INTO shop.totals VALUES (1)");
+                    "INSERT INTO shop.orders (note) VALUES ('first')",
+                    "INSERT INTO shop.totals VALUES (1)");
             whileSelling(server, () -> DAYS.forEach(day -> liveThrough(day, server)));
 
             beforeTheAccident = server.fingerprint("shop");
@@ -145,7 +146,10 @@ class WeekIT {
                 "UPDATE shop.totals SET orders = orders + 1",
                 "FLUSH BINARY LOGS");
         leap = leap.plusHours(12);
-        String oldest = names(primary).stream().filter(name -> name.endsWith("-rows")).findFirst().orElseThrow();
+        String oldest = names(primary).stream()
+                .filter(name -> name.endsWith("-rows"))
+                .findFirst()
+                .orElseThrow();
         restoreWhile(oldest, () -> {
             archiveAndCopy(server);
             prune();
@@ -158,7 +162,8 @@ class WeekIT {
         if (day.equals("fri")) {
             assertThat(names(primary))
                     .as("Thursday's increment holds its chain")
-                    .containsExactly("mon", "tue", "wed", "thu-rows", "thu", "fri-rows", "fri"); }
+                    .containsExactly("mon", "tue", "wed", "thu-rows", "thu", "fri-rows", "fri");
+        }
         leap = leap.plusHours(12);
     }
 
@@ -171,12 +176,23 @@ class WeekIT {
     /** The other jobs run once the restore has made its plan, and before it drops the tables of the night before. */
     private void restoreWhile(String name, Runnable otherJobs) {
         Database target = Servers.secondMariadb();
-        RestoreOptions options = RestoreOptions.builder().existing(RestoreOptions.Existing.DROP_FIRST).verify(true).build();
+        RestoreOptions options = RestoreOptions.builder()
+                .existing(RestoreOptions.Existing.DROP_FIRST)
+                .verify(true)
+                .build();
         Restore.run(
-                new Restore.Options(primary.withIdentities(List.of(identity)), name, Optional.empty(), Selection.all(), settings(target), options),
+                new Restore.Options(
+                        primary.withIdentities(List.of(identity)),
+                        name,
+                        Optional.empty(),
+                        Selection.all(),
+                        settings(target),
+                        options),
                 plan -> otherJobs.run(),
                 job());
-        assertThat(target.number("SELECT COUNT(*) FROM shop.orders")).isPositive().isEqualTo(target.number("SELECT orders FROM shop.totals"));
+        assertThat(target.number("SELECT COUNT(*) FROM shop.orders"))
+                .isPositive()
+                .isEqualTo(target.number("SELECT orders FROM shop.totals"));
     }
 
     @AfterEach

@@ -1,26 +1,27 @@
 package dev.lifeboat.it.repository;
 
-import org.junit.jupiter.api.BeforeEach;
-import dev.lifeboat.it.fixture.Repo;
-import dev.lifeboat.it.fixture.Lifeboat;
-import java.nio.file.Files;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.lifeboat.core.storage.Md5;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.io.RandomAccessFile;
-import org.junit.jupiter.params.provider.ValueSource;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.util.List;
-import dev.lifeboat.core.repository.Layout;
-import dev.lifeboat.it.fixture.Command;
-import dev.lifeboat.it.fixture.Result;
-import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
-import org.junit.jupiter.api.Test;
-import java.io.File;
-import java.io.IOException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.lifeboat.core.repository.Layout;
+import dev.lifeboat.core.storage.Md5;
+import dev.lifeboat.it.fixture.Command;
+import dev.lifeboat.it.fixture.Lifeboat;
+import dev.lifeboat.it.fixture.Repo;
+import dev.lifeboat.it.fixture.Result;
+import java.io.File;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** An object that is far larger than it can be is damage, and is not read until the memory is full. */
 class OversizedObjectsIT {
@@ -60,7 +61,9 @@ class OversizedObjectsIT {
     @ValueSource(booleans = {false, true})
     void soIsAChunkThatExpandsTooFar(boolean ofReleaseOne) throws IOException {
         Path chunk = repo.path().resolve("b/stream/00000001.zst");
-        Command.shell("head -c \"$1\" /dev/zero | zstd -q -f -o \"$2\"").with(HUGE, chunk).succeed();
+        Command.shell("head -c \"$1\" /dev/zero | zstd -q -f -o \"$2\"")
+                .with(HUGE, chunk)
+                .succeed();
         byte[] sidecar = (Md5.of(Files.readAllBytes(chunk)) + "  stream/00000001.zst\n").getBytes(UTF_8);
         Files.write(repo.path().resolve("b.md5"), sidecar);
         File file = repo.path().resolve("b.manifest.json").toFile();
@@ -76,12 +79,15 @@ class OversizedObjectsIT {
     }
 
     private void inflate(String key) throws IOException {
-        try (RandomAccessFile file = new RandomAccessFile(repo.path().resolve(key).toFile(), "rw")) {
+        try (RandomAccessFile file =
+                new RandomAccessFile(repo.path().resolve(key).toFile(), "rw")) {
             file.setLength(HUGE);
         }
     }
 
     private Result inSmallHeap(String command, String... name) {
-        return Lifeboat.command(command, repo, List.of(name)).env("LIFEBOAT_JAVA_OPTS", "-Xmx256m -XX:TieredStopAtLevel=1").run();
+        return Lifeboat.command(command, repo, List.of(name))
+                .env("LIFEBOAT_JAVA_OPTS", "-Xmx256m -XX:TieredStopAtLevel=1")
+                .run();
     }
 }

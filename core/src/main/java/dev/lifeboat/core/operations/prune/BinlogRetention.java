@@ -55,7 +55,8 @@ final class BinlogRetention {
         }
         return kept.newestFirst().stream()
                 .filter(later -> kept.follows(later, backup) && kept.isWhole(later))
-                .filter(later -> Duration.between(kept.finished(later, now), now).compareTo(window) >= 0)
+                .filter(later ->
+                        Duration.between(kept.finished(later, now), now).compareTo(window) >= 0)
                 .anyMatch(later -> archive.window(later).isPresent());
     }
 

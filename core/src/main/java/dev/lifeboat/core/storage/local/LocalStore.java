@@ -30,6 +30,7 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.FileOwnerAttributeView;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.security.DigestOutputStream;
 import java.security.MessageDigest;
@@ -222,7 +223,8 @@ public final class LocalStore implements ObjectStore {
         for (int attempt = 1; ; attempt++) {
             try {
                 createFolder(folder);
-                return Files.createFile(folder.resolve(TEMPORARY + UUID.randomUUID()), permissions("rw-------"));
+                return handOver(
+                        Files.createFile(folder.resolve(TEMPORARY + UUID.randomUUID()), permissions("rw-------")));
             } catch (NoSuchFileException removedByADelete) {
                 if (attempt == FOLDER_RACES) {
                     throw removedByADelete;
@@ -237,13 +239,26 @@ public final class LocalStore implements ObjectStore {
         }
         createFolder(parent(folder));
         try {
-            Files.createDirectory(folder, permissions("rwx------"));
+            handOver(Files.createDirectory(folder, permissions("rwx------")));
         } catch (FileAlreadyExistsException e) {
             if (Files.isRegularFile(folder)) {
                 throw new NotDirectoryException(folder.toString());
             }
         }
         flush(parent(folder));
+    }
+
+    /** What root writes, such as the lease of a restore under sudo, must not lock the repository's owner out. */
+    private Path handOver(Path created) {
+        try {
+            if (created.startsWith(root) && !Files.getOwner(created).equals(Files.getOwner(root))) {
+                Files.getFileAttributeView(created, FileOwnerAttributeView.class, LinkOption.NOFOLLOW_LINKS)
+                        .setOwner(Files.getOwner(root));
+            }
+        } catch (IOException notRoot) {
+            // Nobody else may give a file away.
+        }
+        return created;
     }
 
     /** Descends into folders, unless there is a list to note them in. */
