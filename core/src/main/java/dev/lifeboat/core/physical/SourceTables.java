@@ -1,5 +1,6 @@
 package dev.lifeboat.core.physical;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
 import dev.lifeboat.core.job.Failure;
@@ -23,6 +24,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -98,6 +100,9 @@ public final class SourceTables {
             if (!history.isEmpty() && !stream.ddl().tables().contains(table)) {
                 return; // It did not exist at the moment of the backup.
             }
+            if (lacksDataFiles(files) && namesItsOwnFile(table)) {
+                reasons.put(table, "the backup program does not copy the file that this CONNECT table names");
+            }
             expected(table, files, history).stream()
                     .filter(file -> !stored.contains(file))
                     .findFirst()
@@ -137,14 +142,30 @@ public final class SourceTables {
         }
         Set<String> earlier = Set.copyOf(before.getOrDefault(table, List.of()));
         // Other files count only as the rows of an engine that the backup program does not know, such as CONNECT.
-        boolean unknownEngine = earlier.contains(table + ".frm")
-                && files.stream().noneMatch(file -> FilenameUtils.isExtension(file, DATA));
+        boolean unknownEngine = earlier.contains(table + ".frm") && lacksDataFiles(files);
         return files.stream()
                 .filter(file -> FilenameUtils.isExtension(file, DATA)
                         || FilenameUtils.isExtension(file, DEFINITION)
                         || (unknownEngine && !FilenameUtils.isExtension(file, NOT_NEEDED)))
                 .filter(file -> earlier.contains(file) || (!history.isEmpty() && TablePaths.holdsPlainRows(file)))
                 .toList();
+    }
+
+    private static boolean lacksDataFiles(List<String> files) {
+        return files.stream().noneMatch(file -> FilenameUtils.isExtension(file, DATA));
+    }
+
+    private boolean namesItsOwnFile(String table) {
+        try {
+            // A definition holds its engine's name after the length of it, and the table's options as they were typed.
+            String definition = Files.readString(datadir.resolve(table + ".frm"), ISO_8859_1)
+                    .toUpperCase(Locale.ROOT);
+            return definition.contains("\7\0CONNECT") && definition.contains("FILE_NAME");
+        } catch (NoSuchFileException notATable) {
+            return false;
+        } catch (IOException e) {
+            throw unreadable(e);
+        }
     }
 
     /** mariabackup makes up for DDL on InnoDB tables. For others it does not always, so their rows are compared. */
