@@ -5,7 +5,7 @@
 
   <groupId>dev.lifeboat</groupId>
   <artifactId>lifeboat</artifactId>
-  <version>1.0.0</version>
+  <version>2.0.0</version>
   <packaging>pom</packaging>
   <name>Lifeboat</name>
   <description>Backup and restore for MySQL and MariaDB</description>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.lifeboat</groupId>
     <artifactId>lifeboat</artifactId>
-    <version>1.0.0</version>
+    <version>2.0.0</version>
   </parent>
 
   <artifactId>lifeboat-gui</artifactId>

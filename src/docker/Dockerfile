@@ -1,4 +1,4 @@
-# After ./dev build:  docker build --file src/docker/Dockerfile --tag lifeboat:1.0.0 target/lifeboat
+# After ./dev build:  docker build --file src/docker/Dockerfile --tag lifeboat:2.0.0 target/lifeboat
 # Enough for logical backups and restores. Physical backups, drills and --until need the vendor's programs added.
 FROM debian:12-slim
 RUN apt-get update \

@@ -64,7 +64,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: lifeboat
-          image: registry.example.com/lifeboat:1.0.0
+          image: registry.example.com/lifeboat:2.0.0
           args: [backup, --config, /etc/lifeboat/lifeboat.toml, --profile, "shard-$(SHARD)"]
           env:
             - name: SHARD

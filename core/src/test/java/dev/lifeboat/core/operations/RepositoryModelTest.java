@@ -50,6 +50,7 @@ class RepositoryModelTest {
     private static Stream<String> violations(RepositoryModel.Pruner pruner, Map<String, Integer> tally) {
         int first = Integer.getInteger("firstSeed", 0);
         return IntStream.range(first, first + HISTORIES)
+                .parallel()
                 .mapToObj(seed ->
                         new RepositoryModel(seed, pruner, tally).run(STEPS).map(found -> "Seed " + seed + ": " + found))
                 .flatMap(Optional::stream);
