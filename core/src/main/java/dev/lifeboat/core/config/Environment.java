@@ -1,6 +1,8 @@
 package dev.lifeboat.core.config;
 
+import dev.lifeboat.core.storage.Location;
 import dev.lifeboat.core.storage.Provider;
+import dev.lifeboat.core.storage.s3.S3Provider;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -16,7 +18,9 @@ public final class Environment {
 
     /** The file's settings, less those that the environment overrides. */
     public static Settings over(Settings file, Map<String, String> environment) {
-        Settings settings = file;
+        boolean onS3 = file.get(Setting.LOCATION).flatMap(Location::cloud).equals(Optional.of(S3Provider.INSTANCE));
+        Settings settings =
+                onS3 && variable(environment, "AWS_CA_BUNDLE").isPresent() ? file.with(Setting.STORAGE_CA, null) : file;
         for (Map.Entry<Setting<?>, List<String>> entry : READ_ELSEWHERE.entrySet()) {
             if (entry.getValue().stream()
                     .anyMatch(name -> variable(environment, name).isPresent())) {
@@ -40,7 +44,6 @@ public final class Environment {
 
     private static Map<Setting<?>, List<String>> readElsewhere() {
         Map<Setting<?>, List<String>> variables = new HashMap<>();
-        variables.put(Setting.STORAGE_CA, List.of("AWS_CA_BUNDLE"));
         variables.put(Setting.PROXY, List.of("HTTPS_PROXY", "https_proxy"));
         for (Provider provider : Provider.all()) {
             provider.options().forEach(option -> variables.put(Setting.of(option), option.overriddenBy()));

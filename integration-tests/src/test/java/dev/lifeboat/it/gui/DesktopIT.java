@@ -3,6 +3,7 @@ package dev.lifeboat.it.gui;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.lifeboat.it.fixture.Azurite;
 import dev.lifeboat.it.fixture.Command;
 import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Lifeboat;
@@ -66,6 +67,23 @@ class DesktopIT {
     @AfterAll
     static void stop() {
         server.close();
+    }
+
+    @Test
+    void anAzureRepositoryIsSavedWithoutItsTypedKey() throws Exception {
+        Repo azure = Servers.azurite().newRepo();
+        Lifeboat.command("put", azure, "in-azure").stdin(new byte[1]).succeed();
+        Path config = home.resolve("lifeboat.toml");
+        try (App app = new App(config)) {
+            app.click("add-repository").type("name", "cloud").type("location", azure.location());
+            app.type("account", Azurite.ACCOUNT).type("account-key", Azurite.KEY);
+            app.type("endpoint", Azurite.endpoint(Servers.azurite().port()));
+            app.click("test").waitFor("connection-result", "It holds 1 backup.").click("save");
+            app.waitFor("backups", "in-azure");
+        }
+        assertThat(Files.readString(config))
+                .contains("azure-account", "azure-endpoint")
+                .doesNotContain(Azurite.KEY);
     }
 
     @Test

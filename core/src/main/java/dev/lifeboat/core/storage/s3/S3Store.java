@@ -1,5 +1,6 @@
 package dev.lifeboat.core.storage.s3;
 
+import software.amazon.awssdk.services.s3.model.CommonPrefix;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Secret;
 import dev.lifeboat.core.storage.Blocks;
@@ -164,6 +165,9 @@ final class S3Store implements ObjectStore {
         call(() -> {
             try (ResponseInputStream<GetObjectResponse> body = client.getObject(request ->
                     request.bucket(bucket.name()).key(name).range(range).overrideConfiguration(with(headers)))) {
+                if (isDirectory(body.response())) {
+                    throw StorageException.missing(null);
+                }
                 if (range != null && body.response().contentRange() == null) {
                     body.abort();
                     throw new StorageException(
@@ -207,9 +211,17 @@ final class S3Store implements ObjectStore {
                 .map(object -> new ObjectInfo(
                         bucket.relative(object.key()), object.size(), object.lastModified(), isArchived(object)))
                 .toList();
-        List<String> folders = page.commonPrefixes().stream()
-                .map(folder -> bucket.relative(folder.prefix()))
-                .toList();
+        // SeaweedFS has real directories, and goes on listing one for minutes after its last object has gone.
+        boolean listsEmptyFolders = page.sdkHttpResponse()
+                .firstMatchingHeader("Server")
+                .filter(server -> server.startsWith("SeaweedFS"))
+                .isPresent();
+        List<String> folders = new ArrayList<>();
+        for (CommonPrefix folder : page.commonPrefixes()) {
+            if (!listsEmptyFolders || hasObjects(folder.prefix())) {
+                folders.add(bucket.relative(folder.prefix()));
+            }
+        }
         return new Page(new Listing(objects, folders), more ? page.nextContinuationToken() : null);
     }
 
@@ -309,6 +321,12 @@ final class S3Store implements ObjectStore {
         }
     }
 
+    private boolean hasObjects(String folder) throws StorageException {
+        ListObjectsV2Response first = call(() -> client.listObjectsV2(
+                request -> request.bucket(bucket.name()).prefix(folder).maxKeys(1)));
+        return !first.contents().isEmpty() || Objects.requireNonNullElse(first.isTruncated(), false);
+    }
+
     /** False also where the entity tag is no MD5, or may not be read. */
     private boolean holds(String key, Md5 digest) throws StorageException {
         String name = name(key);
@@ -345,6 +363,11 @@ final class S3Store implements ObjectStore {
 
     private static boolean hasStatus(StorageException error, int status) {
         return error.getCause() instanceof S3Exception answer && answer.statusCode() == status;
+    }
+
+    /** SeaweedFS serves a directory as an empty object with an empty entity tag. */
+    private static boolean isDirectory(GetObjectResponse object) {
+        return "\"\"".equals(object.eTag()) && Long.valueOf(0).equals(object.contentLength());
     }
 
     private static boolean isArchived(S3Object object) {
