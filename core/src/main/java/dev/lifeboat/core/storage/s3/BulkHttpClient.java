@@ -12,8 +12,8 @@ import software.amazon.awssdk.http.SdkHttpRequest;
 import software.amazon.awssdk.http.SdkHttpResponse;
 
 /**
- * Sends the SDK's requests over {@link HttpConnections}. The SDK's own client writes bodies 4 KiB at a time and spends
- * a round trip on {@code Expect: 100-continue} for each.
+ * Sends the SDK's requests over {@link HttpConnections}. The SDK's own client writes bodies 4 KiB at a time, and
+ * asks with {@code Expect: 100-continue} before every large body or before none.
  */
 record BulkHttpClient(HttpConnections connections) implements SdkHttpClient {
     @Override

@@ -1,6 +1,5 @@
 package dev.lifeboat.core.storage.s3;
 
-import software.amazon.awssdk.services.s3.model.CommonPrefix;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Secret;
 import dev.lifeboat.core.storage.Blocks;
@@ -32,6 +31,7 @@ import software.amazon.awssdk.core.ResponseInputStream;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.CommonPrefix;
 import software.amazon.awssdk.services.s3.model.DeleteObjectsResponse;
 import software.amazon.awssdk.services.s3.model.EncodingType;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
