@@ -2,6 +2,7 @@ package dev.lifeboat.core.operations;
 
 import dev.lifeboat.core.binlog.RecoveryWindow;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.physical.XbcloudManifest;
 import dev.lifeboat.core.repository.BackupEntry;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.xbcloud.XbcloudBackup;
@@ -44,7 +45,8 @@ public record BackupSummary(
         @Nullable String problem,
         @Nullable String differsFrom) {
 
-    private static final String OWN_LAYOUT = "lifeboat";
+    static final String OWN_LAYOUT = "lifeboat";
+    static final String XBCLOUD_LAYOUT = "xbcloud";
 
     static BackupSummary of(Manifest backup) {
         return of(backup, null, null, null, null);
@@ -61,7 +63,7 @@ public record BackupSummary(
                 backup.kind(),
                 missingLink == null ? BackupEntry.State.COMPLETE : BackupEntry.State.INCOMPLETE,
                 backup.series(),
-                OWN_LAYOUT,
+                backup.inXbcloudLayout() ? XBCLOUD_LAYOUT : OWN_LAYOUT,
                 backup.started(),
                 backup.finished(),
                 backup.rawBytes(),
@@ -83,10 +85,10 @@ public record BackupSummary(
         long size = complete ? backup.storedBytes(List.of()) : 0;
         return new BackupSummary(
                 backup.name(),
-                XbcloudBackups.isPhysical(backup) ? Manifest.Kind.PHYSICAL : Manifest.Kind.STREAM,
+                backup.isPhysical() ? Manifest.Kind.PHYSICAL : Manifest.Kind.STREAM,
                 complete ? BackupEntry.State.COMPLETE : BackupEntry.State.INCOMPLETE,
-                XbcloudBackups.SERIES,
-                "xbcloud",
+                XbcloudManifest.SERIES,
+                XBCLOUD_LAYOUT,
                 backup.started(),
                 complete ? backup.finished() : null,
                 size,
@@ -103,14 +105,14 @@ public record BackupSummary(
                 null);
     }
 
-    static BackupSummary unfinished(BackupEntry entry) {
+    static BackupSummary unfinished(BackupEntry entry, String layout) {
         String problem = entry.problem() == null ? null : entry.problem().problem();
         return new BackupSummary(
                 entry.name(),
                 entry.kind(),
                 entry.state(),
                 entry.series(),
-                OWN_LAYOUT,
+                layout,
                 entry.started(),
                 null,
                 0,

@@ -87,9 +87,9 @@ public final class Check {
     private final Instant now;
     private final Job job;
 
-    private Check(Repository repository, Job job) {
+    private Check(Repository repository, @Nullable String series, Job job) {
         this.repository = repository;
-        this.listing = repository.list();
+        this.listing = new XbcloudBackups(repository, job).addTo(repository.list(), series);
         this.standIns = new StandIns(listing);
         this.now = job.clock().instant();
         this.job = job;
@@ -97,7 +97,7 @@ public final class Check {
 
     public static Result run(Options options, Job job) {
         try (Repository repository = Repository.open(options.repository(), job)) {
-            Check check = new Check(repository, job);
+            Check check = new Check(repository, options.series(), job);
             List<Finding> findings = new ArrayList<>();
             for (String series : check.series(options.series())) {
                 if (options.maxAge() != null) {
@@ -182,8 +182,11 @@ public final class Check {
                                         .isEmpty())) {
             job.omit(
                     newest.name(),
-                    "it skipped %s, and no whole backup is recent enough"
-                            .formatted(Units.count(newest.skipped(), "object")));
+                    "it %s, and no whole backup is recent enough"
+                            .formatted(
+                                    newest.inXbcloudLayout()
+                                            ? "has no .md5 sidecar or holds only some tables"
+                                            : "skipped " + Units.count(newest.skipped(), "object")));
         }
         return finding(series, Subject.BACKUP, newest.name(), finished, limit, problem);
     }

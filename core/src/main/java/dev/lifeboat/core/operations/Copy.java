@@ -6,6 +6,7 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.repository.BackupCopier;
+import dev.lifeboat.core.repository.BackupCopy;
 import dev.lifeboat.core.repository.BackupEntry;
 import dev.lifeboat.core.repository.Lineage;
 import dev.lifeboat.core.repository.Manifest;
@@ -70,10 +71,14 @@ public final class Copy {
     }
 
     static Result run(Repository source, Repository target, Options options, Job job) {
-        Map<Manifest, BackupCopier> copiers = new LinkedHashMap<>();
+        XbcloudBackups xbcloudFrom = new XbcloudBackups(source, job);
+        XbcloudBackups xbcloudTo = new XbcloudBackups(target, job);
+        Map<Manifest, BackupCopy> copiers = new LinkedHashMap<>();
         Set<Manifest> arriving = new LinkedHashSet<>();
         for (Manifest backup : chosen(source, options, job)) {
-            BackupCopier copier = new BackupCopier(source, target, backup, options.readBack(), job);
+            BackupCopy copier = backup.inXbcloudLayout()
+                    ? new XbcloudCopier(xbcloudFrom, xbcloudTo, backup, options.readBack(), job)
+                    : new BackupCopier(source, target, backup, options.readBack(), job);
             // Any clash of names is refused before the first object moves.
             if (!copier.isThere()) {
                 arriving.add(backup);
@@ -81,12 +86,21 @@ public final class Copy {
             copiers.put(backup, copier);
         }
         if (options.name() != null) {
-            arriving.forEach(source::hold);
+            for (Manifest backup : arriving) {
+                if (backup.inXbcloudLayout()) {
+                    xbcloudFrom.hold(backup);
+                } else {
+                    source.hold(backup);
+                }
+            }
         }
         List<Copied> copied = new ArrayList<>();
         copiers.forEach((backup, copier) -> {
             // Holding every backup of a repository for the whole copy would keep prune from its work.
-            if (options.name() == null && !source.isStillThere(backup)) {
+            if (options.name() == null
+                    && !(backup.inXbcloudLayout()
+                            ? xbcloudFrom.stillThere(backup).isPresent()
+                            : source.isStillThere(backup))) {
                 job.note("Backup %s was deleted before its turn came.".formatted(backup.name()));
                 return;
             }
@@ -94,9 +108,13 @@ public final class Copy {
             source.release(backup);
             copied.add(new Copied(backup.name(), tally.copiedObjects(), tally.copiedBytes(), tally.alreadyThere()));
         });
-        StandIns inTarget = new StandIns(target.list());
+        Set<String> arrived = arriving.stream().map(Manifest::name).collect(Collectors.toSet());
+        StandIns inTarget = new StandIns(
+                arriving.stream().anyMatch(Manifest::inXbcloudLayout)
+                        ? xbcloudTo.addTo(target.list(), null)
+                        : target.list());
         inTarget.lineage().backups().stream()
-                .filter(arriving::contains)
+                .filter(backup -> arrived.contains(backup.name()))
                 .forEach(backup -> inTarget.rival(backup)
                         .ifPresent(rival -> job.omit(
                                 backup.name(),
@@ -129,10 +147,13 @@ public final class Copy {
     private static Set<Manifest> chosen(Repository source, Options options, Job job) {
         String name = options.name();
         List<Manifest> asked = new ArrayList<>();
+        XbcloudBackups xbcloud = new XbcloudBackups(source, job);
+        String series = options.series();
         if (name != null) {
-            asked.add(source.resolve(name, options.series()));
+            asked.add(xbcloud.resolveAny(name, Optional.ofNullable(series), kind -> true));
+            series = asked.get(0).series();
         }
-        List<BackupEntry> listing = source.list();
+        List<BackupEntry> listing = xbcloud.addTo(source.list(), series);
         if (name == null) {
             asked.addAll(all(listing, options, job));
         }

@@ -1,6 +1,7 @@
 package dev.lifeboat.core.operations;
 
 import dev.lifeboat.core.binlog.BinlogArchive;
+import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Workers;
 import dev.lifeboat.core.repository.BackupEntry;
@@ -13,6 +14,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Every backup in a repository, oldest first. It needs no key. */
@@ -27,7 +29,10 @@ public final class ListBackups {
     public static List<BackupSummary> run(Options options, Job job) {
         try (Repository repository = Repository.open(options.repository(), job);
                 Workers workers = new Workers("list", job)) {
-            List<BackupEntry> entries = repository.list();
+            XbcloudBackups xbcloud = new XbcloudBackups(repository, job);
+            List<BackupEntry> ours = repository.list();
+            Set<BackupEntry> own = Set.copyOf(ours);
+            List<BackupEntry> entries = xbcloud.addTo(ours, options.series().orElse(null));
             BinlogArchive binlogs = BinlogArchive.read(repository);
 
             StandIns standIns = new StandIns(entries);
@@ -35,10 +40,11 @@ public final class ListBackups {
             workers.startEach(
                     entries,
                     REQUESTS_AT_ONCE,
-                    entry -> order.put(summarise(entry, standIns, repository, binlogs), entry.order()));
-            new XbcloudBackups(repository, job)
-                    .list(entries)
-                    .forEach(backup -> order.put(BackupSummary.of(backup), backup.finished()));
+                    entry -> order.put(
+                            entry.manifest() != null || own.contains(entry)
+                                    ? summarise(entry, standIns, repository, binlogs)
+                                    : withoutManifest(entry, xbcloud),
+                            entry.order()));
             workers.join();
             return order.entrySet().stream()
                     .sorted(Map.Entry.<BackupSummary, Instant>comparingByValue()
@@ -51,16 +57,23 @@ public final class ListBackups {
         }
     }
 
+    /** One in an archive tier cannot be read, but its listing shows whether it is complete. */
+    private static BackupSummary withoutManifest(BackupEntry entry, XbcloudBackups xbcloud) {
+        boolean archived = entry.problem() != null && entry.problem().kind() == Failure.Kind.REFUSED;
+        return (archived ? xbcloud.named(entry.name()).map(BackupSummary::of) : Optional.<BackupSummary>empty())
+                .orElseGet(() -> BackupSummary.unfinished(entry, BackupSummary.XBCLOUD_LAYOUT));
+    }
+
     static BackupSummary summarise(BackupEntry entry, StandIns standIns, Repository repository, BinlogArchive binlogs) {
         Manifest backup = entry.manifest();
         if (backup == null) {
-            return BackupSummary.unfinished(entry);
+            return BackupSummary.unfinished(entry, BackupSummary.OWN_LAYOUT);
         }
         Instant proven = Proofs.of(repository, backup).passed();
         return BackupSummary.of(
                 backup,
                 proven,
-                binlogs.window(backup).orElse(null),
+                backup.inXbcloudLayout() ? null : binlogs.window(backup).orElse(null),
                 standIns.lineage().missingLink(backup).orElse(null),
                 standIns.rival(backup).map(rival -> rival.backup().name()).orElse(null));
     }

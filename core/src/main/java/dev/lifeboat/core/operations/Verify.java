@@ -73,11 +73,7 @@ public final class Verify {
         List<String> damage = backup.verify(object -> job.advance(object.size())).stream()
                 .map(XbcloudBackup.Fault::problem)
                 .toList();
-        if (!backup.hasSidecar()) {
-            job.omit(
-                    "backup " + backup.name(),
-                    "It has no .md5 sidecar, so nothing shows whether whole files are missing. Give Percona's xbcloud --md5.");
-        }
+        XbcloudBackups.nameIfWithoutSidecar(backup, job);
         return new Result(backup.name(), backup.objects().size(), size, true, damage);
     }
 

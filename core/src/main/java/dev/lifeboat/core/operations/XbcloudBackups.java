@@ -2,42 +2,71 @@ package dev.lifeboat.core.operations;
 
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.physical.Descriptions;
+import dev.lifeboat.core.job.Workers;
 import dev.lifeboat.core.physical.StoredStream;
+import dev.lifeboat.core.physical.XbcloudManifest;
 import dev.lifeboat.core.physical.XbcloudStream;
 import dev.lifeboat.core.repository.BackupEntry;
+import dev.lifeboat.core.repository.BackupEntry.State;
+import dev.lifeboat.core.repository.EventLog;
 import dev.lifeboat.core.repository.Layout;
+import dev.lifeboat.core.repository.Lineage;
+import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
+import dev.lifeboat.core.repository.StandIns;
 import dev.lifeboat.core.storage.Keys;
-import dev.lifeboat.core.transfer.Transfer;
 import dev.lifeboat.core.xbcloud.XbcloudBackup;
-import dev.lifeboat.core.xbstream.BackupInfo;
-import dev.lifeboat.core.xbstream.StreamContents;
-import java.util.ArrayDeque;
-import java.util.Comparator;
-import java.util.Deque;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** The backups in a repository that xbcloud wrote. They have no manifest, and make up a series of their own. */
-record XbcloudBackups(Repository repository, Job job) {
-    static final String SERIES = "xbcloud";
-
+/** The backups in a repository that xbcloud wrote. They store no manifest, and make up a series of their own. */
+public record XbcloudBackups(Repository repository, Job job) {
     private static final Pattern FRAME = Pattern.compile("(?s).*\\.\\d{20}");
+    private static final int REQUESTS_AT_ONCE = 4;
+    /** An upload has no heartbeat, and Percona's would not notice that its first objects had been deleted. */
+    private static final Duration ABANDONED_AFTER = Duration.ofDays(1);
 
-    /** Those directly under the repository's location, oldest first. */
-    List<XbcloudBackup> list(List<BackupEntry> ours) {
-        Set<String> taken = ours.stream().map(BackupEntry::name).collect(Collectors.toSet());
-        Transfer transfer = repository.transfer();
-        return transfer.listShallow("").folders().stream()
-                .map(folder -> folder.substring(0, folder.length() - 1))
-                .filter(name -> !name.startsWith("_") && !taken.contains(name))
-                .flatMap(name -> named(name).stream())
-                .sorted(Comparator.comparing(XbcloudBackup::finished))
+    /** {@code ours} and, unless another series is asked for, those directly under the repository's location. */
+    public List<BackupEntry> addTo(List<BackupEntry> ours, @Nullable String series) {
+        if (series != null && !series.equals(XbcloudManifest.SERIES)) {
+            return ours;
+        }
+        return Stream.concat(ours.stream(), list(ours).stream())
+                .sorted(BackupEntry.OLDEST_FIRST)
                 .toList();
+    }
+
+    /** As {@link Repository#resolve}, in either layout. {@code latest} prefers our own. */
+    public Manifest resolveAny(String name, Optional<String> series, Predicate<Manifest.Kind> usable) {
+        return resolve(name, series)
+                .map(backup -> XbcloudManifest.of(backup, repository.events()))
+                .orElseGet(() -> repository.resolve(name, series.orElse(null), usable));
+    }
+
+    /** Keeps a backup from being pruned until the repository is closed, and fails if it has gone already. */
+    public XbcloudBackup hold(Manifest backup) {
+        repository.lease(backup);
+        return stillThere(backup)
+                .orElseThrow(() -> Failure.damaged(
+                        "Backup %s has just been deleted.".formatted(backup.name()), "Use another backup."));
+    }
+
+    /** Names what no reading of the backup can show. */
+    public static void nameIfWithoutSidecar(XbcloudBackup backup, Job job) {
+        if (!backup.hasSidecar()) {
+            job.omit(
+                    "backup " + backup.name(),
+                    "It has no .md5 sidecar, so nothing shows whether whole files are missing. Give Percona's xbcloud --md5.");
+        }
     }
 
     /** Empty where the name means one of our own backups, or nothing. {@code latest} prefers our own. */
@@ -46,55 +75,116 @@ record XbcloudBackups(Repository repository, Job job) {
             boolean ours = Layout.isName(name) && repository.find(name).isPresent();
             return ours || !Keys.isValid(name) ? Optional.empty() : named(name);
         }
-        if (series.isPresent() && !series.get().equals(SERIES)) {
+        if (series.isPresent() && !series.get().equals(XbcloudManifest.SERIES)) {
             return Optional.empty();
         }
         List<BackupEntry> ours = repository.list();
         if (series.isEmpty() && !ours.isEmpty()) {
             return Optional.empty();
         }
-        return list(ours).stream().filter(XbcloudBackups::isWholeBackup).reduce((older, newer) -> newer);
+        List<BackupEntry> physical = list(ours).stream()
+                .filter(entry -> entry.kind() == Manifest.Kind.PHYSICAL && entry.state() != State.INCOMPLETE)
+                .toList();
+        return physical.isEmpty()
+                ? Optional.empty()
+                : named(repository.latestOf(physical, kind -> true).name());
     }
 
-    /** Nothing but the LSNs says what an increment builds on, so its parent is the newest that ends where it starts. */
+    /** A physical backup after those that it builds on, all held. Only their LSNs say which those are. */
     List<StoredStream> chain(XbcloudBackup last) {
-        Deque<StoredStream> chain = new ArrayDeque<>(List.of(new XbcloudStream(last, job)));
-        chain.getFirst().requireWhole();
-        long from = Descriptions.lsns(chain.getFirst().info()).from();
-        Deque<XbcloudBackup> candidates = new ArrayDeque<>(from == 0 ? List.of() : list(repository.list()));
-        while (from > 0) {
-            XbcloudBackup candidate = candidates.pollLast();
-            if (candidate == null) {
-                throw Failure.damaged(
-                        "Increment %s starts at LSN %d, where no complete backup beside it ends."
-                                .formatted(chain.getFirst().name(), from),
-                        "Give --repo the prefix that holds the whole chain.");
-            }
-            if (isWholeBackup(candidate) && !candidate.name().equals(last.name())) {
-                StoredStream stream = new XbcloudStream(candidate, job);
-                BackupInfo.Lsns lsns = Descriptions.lsns(stream.info());
-                if (lsns.to() == from) {
-                    chain.addFirst(stream);
-                    from = lsns.from();
-                }
-            }
+        Manifest backup = XbcloudManifest.of(last, repository.events());
+        if (backup.physical() == null) {
+            throw Failure.damaged(
+                    "Backup %s has no checkpoints file, so it is not a physical backup.".formatted(last.name()),
+                    "`lifeboat get` gives back a stream as it was stored.");
         }
-        return List.copyOf(chain);
+        return new Lineage(backup.isIncrement() ? list(repository.list()) : List.of())
+                .requireIntact(backup).stream()
+                        .<StoredStream>map(link -> new XbcloudStream(hold(link), job))
+                        .toList();
     }
 
-    static boolean isPhysical(XbcloudBackup backup) {
-        return backup.paths().stream().anyMatch(path -> path.matches("(xtrabackup|mariadb_backup)_checkpoints"))
-                || !StreamContents.missingClosingFiles(backup.paths()).isEmpty();
+    Optional<XbcloudBackup> stillThere(Manifest backup) {
+        return XbcloudBackup.find(repository.transfer(), backup.name())
+                .filter(now -> entry(now).id().equals(backup.id()));
     }
 
-    private static boolean isWholeBackup(XbcloudBackup backup) {
-        return backup.isComplete() && isPhysical(backup);
+    /** The folders directly under the repository's location that could be such backups. */
+    List<String> folders() {
+        return repository.transfer().listShallow("").folders().stream()
+                .map(folder -> folder.substring(0, folder.length() - 1))
+                .filter(name -> !name.startsWith("_"))
+                .toList();
     }
 
     /** A shallow look comes first, so that somebody else's large folder is not listed in full. */
-    private Optional<XbcloudBackup> named(String name) {
+    Optional<XbcloudBackup> named(String name) {
         boolean hasFrames = repository.transfer().listShallow(name + "/").objects().stream()
                 .anyMatch(object -> FRAME.matcher(object.key()).matches());
         return hasFrames ? XbcloudBackup.find(repository.transfer(), name) : Optional.empty();
+    }
+
+    /** One backup by itself, not yet placed among the others. Only a complete one has an id. */
+    BackupEntry entry(XbcloudBackup backup) {
+        try {
+            return StandIns.placed(List.of(XbcloudManifest.of(backup, repository.events())))
+                    .get(0);
+        } catch (Failure problem) {
+            if (problem.kind() != Failure.Kind.DAMAGED && problem.kind() != Failure.Kind.REFUSED) {
+                throw problem;
+            }
+            State state = stateWithoutManifest(backup);
+            // A running stream counts as the possible increment of any backup.
+            Manifest.Kind kind =
+                    backup.isPhysical() && state != State.RUNNING ? Manifest.Kind.PHYSICAL : Manifest.Kind.STREAM;
+            return new BackupEntry(
+                    backup.name(),
+                    state,
+                    "",
+                    XbcloudManifest.SERIES,
+                    kind,
+                    backup.started(),
+                    backup.finished(),
+                    backup.finished(),
+                    null,
+                    problem);
+        }
+    }
+
+    /** A backup that once was whole is damaged, and may be all there is of its day. It is no failed upload. */
+    private State stateWithoutManifest(XbcloudBackup backup) {
+        if (backup.isComplete()) {
+            return State.UNREADABLE;
+        }
+        boolean recent =
+                backup.finished().plus(ABANDONED_AFTER).isAfter(job.clock().instant());
+        if (backup.isLocked() && recent) {
+            return State.RUNNING;
+        }
+        if (repository.events().list(backup.name(), "", EventLog.DELETING).stream()
+                .anyMatch(mark -> !mark.stored().isBefore(backup.finished()))) {
+            return State.INCOMPLETE;
+        }
+        if (backup.hasCheckpoints() || (backup.hasSidecar() && !backup.isLocked())) {
+            return State.UNREADABLE;
+        }
+        return recent ? State.RUNNING : State.INCOMPLETE;
+    }
+
+    private List<BackupEntry> list(List<BackupEntry> ours) {
+        Set<String> taken = ours.stream().map(BackupEntry::name).collect(Collectors.toSet());
+        Queue<BackupEntry> found = new ConcurrentLinkedQueue<>();
+        try (Workers workers = new Workers("xbcloud", job)) {
+            workers.startEach(
+                    folders().stream().filter(name -> !taken.contains(name)).toList(),
+                    REQUESTS_AT_ONCE,
+                    name -> named(name).map(this::entry).ifPresent(found::add));
+            workers.join();
+        }
+        return Stream.concat(
+                        StandIns.placed(BackupEntry.manifests(List.copyOf(found))).stream(),
+                        found.stream().filter(entry -> entry.manifest() == null))
+                .sorted(BackupEntry.OLDEST_FIRST)
+                .toList();
     }
 }

@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Turns what the vendor wrote about a backup into the parts of a manifest. */
@@ -31,13 +32,21 @@ public final class Descriptions {
     private Descriptions() {}
 
     static Coverage coverage(List<StreamFile> files, boolean increment, DataSample sample) {
+        return coverage(
+                files.stream().collect(Collectors.toMap(StreamFile::path, StreamFile::size, Long::sum)),
+                increment,
+                sample);
+    }
+
+    /** {@code files} has the size of each. */
+    static Coverage coverage(Map<String, Long> files, boolean increment, DataSample sample) {
         Set<String> tables = new HashSet<>();
         long bytes = 0;
-        for (StreamFile file : files) {
-            Optional<String> table = TablePaths.table(file.path());
-            if (table.isPresent() && !NO_USER_TABLE.matcher(file.path()).matches()) {
+        for (Map.Entry<String, Long> file : files.entrySet()) {
+            Optional<String> table = TablePaths.table(file.getKey());
+            if (table.isPresent() && !NO_USER_TABLE.matcher(file.getKey()).matches()) {
                 tables.add(table.get());
-                bytes += file.size();
+                bytes += file.getValue();
             }
         }
         return Coverage.of(sample.instance(), tables, increment ? null : bytes, sample.rows());

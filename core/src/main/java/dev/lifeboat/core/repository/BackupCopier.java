@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
  * Copies one backup's stored bytes to another repository, which needs no key. The order is a writer's: the claim
  * first and the manifest last. An interrupted copy is incomplete, and the next one keeps its sound objects.
  */
-public final class BackupCopier {
+public final class BackupCopier implements BackupCopy {
 
     private final Repository source;
     private final Repository target;
@@ -32,7 +32,7 @@ public final class BackupCopier {
         this.job = job;
     }
 
-    /** Whether the target holds the complete backup already. Refuses if anything else has its name there. */
+    @Override
     public boolean isThere() {
         Optional<BackupEntry> existing = target.find(backup.name());
         boolean taken = existing.isPresent()
@@ -47,6 +47,7 @@ public final class BackupCopier {
                 .isPresent();
     }
 
+    @Override
     public ObjectCopier.Tally copy() {
         ObjectCopier objects = new ObjectCopier(source.transfer(), target.transfer(), readBack, job);
         ObjectCopier.Tally tally;
@@ -66,9 +67,7 @@ public final class BackupCopier {
             }
             parent.ifPresent(target::release);
         }
-        // Failures first, so that an interruption leaves no proof that was withdrawn.
-        copyDrills(Proofs.DISPROVEN);
-        copyDrills(EventLog.PROVEN);
+        Proofs.copy(source, target, backup);
         return tally;
     }
 
@@ -128,18 +127,6 @@ public final class BackupCopier {
         new Publication(target.transfer(), backup.name(), backup.id(), job).publish(sidecar, manifest);
         if (readBack) {
             BackupReader.sidecar(target.transfer(), backup);
-        }
-    }
-
-    /** What a drill found holds for the same bytes anywhere. */
-    private void copyDrills(String type) {
-        Set<String> there = target.events().list(backup, type).stream()
-                .map(EventLog.Entry::key)
-                .collect(Collectors.toSet());
-        for (EventLog.Entry proof : source.events().list(backup, type)) {
-            if (!there.contains(proof.key())) {
-                target.transfer().putIfAbsent(proof.key(), source.transfer().get(proof.key()));
-            }
         }
     }
 

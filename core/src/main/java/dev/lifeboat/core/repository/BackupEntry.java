@@ -42,7 +42,7 @@ public record BackupEntry(
         }
     }
 
-    static final Comparator<BackupEntry> OLDEST_FIRST = Comparator.comparing(BackupEntry::order)
+    public static final Comparator<BackupEntry> OLDEST_FIRST = Comparator.comparing(BackupEntry::order)
             .thenComparing(BackupEntry::started)
             .thenComparing(BackupEntry::name);
 

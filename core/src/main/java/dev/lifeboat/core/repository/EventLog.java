@@ -25,7 +25,7 @@ public final class EventLog {
     static final String HEARTBEAT = "heartbeat";
     static final String ABANDONED = "abandoned";
     static final String COPYING = "copying";
-    static final String DELETING = "deleting";
+    public static final String DELETING = "deleting";
 
     private static final DateTimeFormatter TIME =
             DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss.SSS'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
@@ -63,14 +63,14 @@ public final class EventLog {
     }
 
     /** Returns the record's key. */
-    String append(String name, String id, String type, Object record) {
+    public String append(String name, String id, String type, Object record) {
         String key = prefix(name, id, type) + TIME.format(clock.instant()) + ".json";
         // False means that the same event is already there for this very millisecond.
         transfer.putIfAbsent(key, StoredJson.write(record));
         return key;
     }
 
-    List<Entry> list(String name, String id, String type) {
+    public List<Entry> list(String name, String id, String type) {
         return parse(name, prefix(name, id, type));
     }
 

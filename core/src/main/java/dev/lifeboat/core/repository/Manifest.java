@@ -56,6 +56,8 @@ public record Manifest(
     public static final Duration CLOCK_SLACK = Duration.ofMinutes(10);
 
     static final String FEATURE_AGE = "age";
+    /** No stored manifest has it. It marks one that was made in memory, for a backup in xbcloud's layout. */
+    public static final String FEATURE_XBCLOUD = "xbcloud";
 
     public enum Kind {
         LOGICAL,
@@ -167,6 +169,10 @@ public record Manifest(
         index = List.copyOf(index);
         Stream.of(id, name, series, kind, started, finished, compression, sidecarSha256)
                 .forEach(Objects::requireNonNull);
+    }
+
+    public boolean inXbcloudLayout() {
+        return features.contains(FEATURE_XBCLOUD);
     }
 
     public boolean encrypted() {

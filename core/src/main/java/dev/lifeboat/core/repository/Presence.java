@@ -10,7 +10,9 @@ public final class Presence {
     /** Empty if all is there. An archived object is there. */
     public static Optional<Failure> damage(Repository repository, Lineage lineage, Manifest backup) {
         try {
-            lineage.requireIntact(backup)
+            // One in xbcloud's layout has a manifest only because its objects were all listed.
+            lineage.requireIntact(backup).stream()
+                    .filter(link -> !link.inXbcloudLayout())
                     .forEach(link -> repository.readStored(link).requirePresent());
             return Optional.empty();
         } catch (Failure failure) {

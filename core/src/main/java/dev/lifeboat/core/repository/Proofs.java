@@ -3,6 +3,8 @@ package dev.lifeboat.core.repository;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,5 +50,20 @@ public record Proofs(@Nullable Instant passed, @Nullable Instant failed) {
                 .filter(failed -> passed.filter(failed::isBefore).isEmpty())
                 .map(failed -> new Proofs(null, failed))
                 .orElseGet(() -> new Proofs(passed.orElse(null), null));
+    }
+
+    /** What a drill found holds for the same bytes anywhere. */
+    public static void copy(Repository source, Repository target, Manifest backup) {
+        // Failures first, so that an interruption leaves no proof that was withdrawn.
+        for (String type : List.of(DISPROVEN, EventLog.PROVEN)) {
+            Set<String> there = target.events().list(backup, type).stream()
+                    .map(EventLog.Entry::key)
+                    .collect(Collectors.toSet());
+            for (EventLog.Entry proof : source.events().list(backup, type)) {
+                if (!there.contains(proof.key())) {
+                    target.transfer().putIfAbsent(proof.key(), source.transfer().get(proof.key()));
+                }
+            }
+        }
     }
 }

@@ -102,6 +102,11 @@ public final class Repository implements AutoCloseable {
         return Latest.of(list(), series, usable, transfer.location());
     }
 
+    /** What {@code latest} means among these backups. */
+    public Manifest latestOf(List<BackupEntry> listing, Predicate<Manifest.Kind> usable) {
+        return Latest.of(listing, null, usable, transfer.location());
+    }
+
     public Failure noSuchBackup(String name) {
         return Failure.usage(
                 "%s holds no backup named %s.".formatted(transfer.location(), name),
@@ -126,6 +131,11 @@ public final class Repository implements AutoCloseable {
             throw Failure.damaged("Backup %s has just been deleted.".formatted(backup.name()), "Use another backup.");
         }
         return held;
+    }
+
+    /** The first half of {@link #hold}, for a caller that then looks for itself whether the backup is still there. */
+    public void lease(Manifest backup) {
+        leases.take(backup);
     }
 
     /** False once its deletion has begun. Fails if it has become unreadable. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -46,6 +47,21 @@ public final class StandIns {
         dataSets.values().stream()
                 .flatMap(List::stream)
                 .forEach(set -> set.backups().forEach(backup -> dataSetByBackup.put(backup.name(), set)));
+    }
+
+    /** Entries for backups whose writer recorded no succession. Each is placed as a writer would have placed it. */
+    public static List<BackupEntry> placed(Collection<Manifest> backups) {
+        List<BackupEntry> placed = new ArrayList<>();
+        for (Manifest backup : backups.stream()
+                .sorted(Comparator.comparing(Manifest::finished).thenComparing(Manifest::name))
+                .toList()) {
+            Succession found = new StandIns(placed).succession(backup, backup.finished(), false);
+            // The nameless data set may be that of other backups in the series, which these were not compared with.
+            String id = found.dataSet().isEmpty() ? backup.id() : found.dataSet();
+            Succession succession = new Succession(id, found.differsFrom(), found.replaces(), found.order());
+            placed.add(BackupEntry.complete(backup.with(backup.name(), succession), backup.finished()));
+        }
+        return placed;
     }
 
     public Lineage lineage() {

@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** The objects of one backup, by file and in frame order, and the keys of any {@link NameLock} on its name. */
 record FrameListing(String name, SortedMap<String, List<Part>> files, List<String> locks) {
@@ -81,6 +82,14 @@ record FrameListing(String name, SortedMap<String, List<Part>> files, List<Strin
 
     List<Part> parts() {
         return files.values().stream().flatMap(List::stream).toList();
+    }
+
+    /** The keys of the frames that {@link FrameKey#sealsBackup}. */
+    Set<String> seals() {
+        return files.entrySet().stream()
+                .filter(file -> FrameKey.sealsBackup(file.getKey()) && hasEnd(file.getValue()))
+                .map(file -> last(file.getValue()).object().key())
+                .collect(Collectors.toSet());
     }
 
     String key(FrameKey frame) {

@@ -3,6 +3,7 @@ package dev.lifeboat.core.xbcloud;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.repository.Layout;
 import dev.lifeboat.core.storage.Md5;
 import dev.lifeboat.core.storage.ObjectInfo;
 import dev.lifeboat.core.storage.Provider;
@@ -15,6 +16,7 @@ import dev.lifeboat.core.xbcloud.FrameListing.Part;
 import dev.lifeboat.core.xbstream.StreamContents;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -84,11 +86,62 @@ public final class XbcloudBackup {
                 .orElseThrow();
     }
 
+    /** The seals do not count, because a deletion that gives way to a reader stores them again. */
     public Instant finished() {
+        Set<String> seals = listing.seals();
         return objects().stream()
+                .filter(object -> !seals.contains(object.key()))
                 .map(ObjectInfo::modified)
                 .max(Comparator.naturalOrder())
-                .orElseThrow();
+                .orElseGet(this::started);
+    }
+
+    /** Whether an upload has reserved the name. It may have died since. */
+    public boolean isLocked() {
+        return !listing.locks().isEmpty();
+    }
+
+    /** Whether it is a server's files, as opposed to any other xbstream. */
+    public boolean isPhysical() {
+        return hasCheckpoints() || !StreamContents.missingClosingFiles(paths()).isEmpty();
+    }
+
+    /** The backup programs write that file last but a few. */
+    public boolean hasCheckpoints() {
+        return paths().stream().anyMatch(path -> path.matches("(xtrabackup|mariadb_backup)_checkpoints"));
+    }
+
+    /**
+     * A digest of its objects' names, sizes and recorded MD5s, which is the same for a copy. Fails unless the listing
+     * and the sidecar show it to be whole.
+     */
+    public String fingerprint() {
+        List<Fault> faults = new ArrayList<>();
+        Map<FrameKey, Md5> digests = digests(listing, faults);
+        faults.addAll(gaps(listing, true, digests));
+        requireNone(faults);
+        return Layout.sha256(listing.parts().stream()
+                .map(part -> part.frame() + " " + part.object().size() + " " + digests.get(part.frame()))
+                .collect(Collectors.joining("\n"))
+                .getBytes(StandardCharsets.UTF_8));
+    }
+
+    /** Makes it incomplete for every reader, and whole again if {@code secondLook} then fails. */
+    public void unseal(Runnable secondLook) {
+        Map<String, byte[]> seals = new HashMap<>();
+        listing.files().forEach((path, parts) -> {
+            if (FrameKey.sealsBackup(path) && FrameListing.hasEnd(parts)) {
+                String key = FrameListing.last(parts).object().key();
+                transfer.getIfPresent(key, FrameKey.endFrameSize(path)).ifPresent(bytes -> seals.put(key, bytes));
+            }
+        });
+        transfer.deleteAll(seals.keySet());
+        try {
+            secondLook.run();
+        } catch (Failure failure) {
+            seals.forEach(transfer.forCleanUp()::put);
+            throw failure;
+        }
     }
 
     /** By the listing alone: every file has all its frames, and the closing files are there. */
@@ -179,15 +232,17 @@ public final class XbcloudBackup {
             return 0;
         }
         FrameListing chosen = listing.select(paths);
-        Set<String> seals = chosen.files().entrySet().stream()
-                .filter(file -> FrameKey.sealsBackup(file.getKey()))
-                .map(file -> FrameListing.last(file.getValue()).object().key())
-                .collect(Collectors.toSet());
+        Set<String> seals = chosen.seals();
         List<String> keys =
                 chosen.parts().stream().map(part -> part.object().key()).toList();
         transfer.deleteAll(chosen.locks());
         transfer.deleteAll(seals);
-        transfer.deleteAll(keys.stream().filter(key -> !seals.contains(key)).toList());
+        // The files at the top go last, since they are what shows a listing that the rest is there.
+        Map<Boolean, List<String>> byTop = keys.stream()
+                .filter(key -> !seals.contains(key))
+                .collect(Collectors.partitioningBy(key -> key.lastIndexOf('/') == name.length()));
+        transfer.deleteAll(byTop.getOrDefault(false, List.of()));
+        transfer.deleteAll(byTop.getOrDefault(true, List.of()));
         if (chosen.files().size() == listing.files().size()) {
             try {
                 transfer.delete(Md5File.key(name));

@@ -17,6 +17,7 @@ import dev.lifeboat.core.xbstream.FrameReader;
 import dev.lifeboat.core.xbstream.StreamChecker;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
@@ -42,6 +43,10 @@ public final class XbcloudWriter {
     private static final String USE_LIFEBOAT = "Store this stream with `lifeboat put`, which holds any frame.";
 
     private static final Duration LOCK_CHECK_INTERVAL = Duration.ofSeconds(1);
+
+    private interface Source {
+        void writeTo(OutputStream sink) throws IOException;
+    }
 
     private final Transfer transfer;
     private final Job job;
@@ -73,9 +78,25 @@ public final class XbcloudWriter {
 
     /** Stores the stream under a name that holds nothing yet. If it fails, it takes back what it can. */
     public void write(InputStream stream) {
+        write(
+                sink -> {
+                    byte[] block = new byte[64 * Units.KIB];
+                    for (int count = stream.read(block); count >= 0; count = stream.read(block)) {
+                        sink.write(block, 0, count);
+                    }
+                },
+                true);
+    }
+
+    /** Stores another backup's frames. One without a sidecar gets none, since that would vouch for what it lacks. */
+    public void copy(XbcloudBackup original) {
+        write(sink -> original.read(List.of(), sink, object -> {}), original.hasSidecar());
+    }
+
+    private void write(Source source, boolean sidecar) {
         try {
-            storeFrames(stream);
-            requireAllStored();
+            storeFrames(source, sidecar);
+            requireAllStored(sidecar);
         } catch (Failure failure) {
             takeBack(failure);
             throw failure;
@@ -83,21 +104,22 @@ public final class XbcloudWriter {
         Objects.requireNonNull(lock).release(transfer, job);
     }
 
-    private void storeFrames(InputStream stream) {
+    private void storeFrames(Source source, boolean sidecar) {
         try (Upload upload = transfer.upload()) {
             StreamChecker checker = new StreamChecker();
             FrameReader frames = new FrameReader(checker.andThen(new Splitter(upload)));
-            byte[] block = new byte[64 * Units.KIB];
-            for (int count = stream.read(block); count >= 0; count = stream.read(block)) {
-                frames.feed(ByteBuffer.wrap(block, 0, count));
-            }
+            source.writeTo(frames.sink());
             job.checkCancelled();
             frames.finish();
             checker.finish();
             upload.finish();
             requireLock();
             sealing = true;
-            storeSidecar();
+            if (sidecar) {
+                storeSidecar();
+            } else if (transfer.find(Md5File.key(name)).isPresent()) {
+                transfer.delete(Md5File.key(name));
+            }
             heldBack.forEach((key, frame) -> submit(upload, key, append(upload.buffer(frame.remaining()), frame)));
             upload.finish();
         } catch (IOException e) {
@@ -145,7 +167,7 @@ public final class XbcloudWriter {
     }
 
     /** Programs that know nothing of the lock may have deleted objects, or written their own. */
-    private void requireAllStored() {
+    private void requireAllStored(boolean sidecar) {
         Map<FrameKey, Long> listed = FrameListing.of(name, transfer.list(name + "/")).parts().stream()
                 .collect(Collectors.toMap(
                         FrameListing.Part::frame, part -> part.object().size()));
@@ -153,7 +175,7 @@ public final class XbcloudWriter {
                 && stored.entrySet().stream()
                         .allMatch(frame -> Objects.equals(
                                 listed.get(frame.getKey()), frame.getValue().size()));
-        if (!same || transfer.find(Md5File.key(name)).isEmpty()) {
+        if (!same || (sidecar && transfer.find(Md5File.key(name)).isEmpty())) {
             throw deletedMeanwhile();
         }
         requireLock();

@@ -196,6 +196,36 @@ class XbcloudIT {
         assertThat(get.stdoutBytes()).isEmpty();
     }
 
+    @Test
+    void swappingTheProgramIsEnoughForChecksDrillsCopiesAndRetention() {
+        Repo repo = minio.newRepo();
+        Repo offsite = Repo.folder();
+        try (DatabaseServer server = DatabaseServer.start(Product.MARIADB)) {
+            server.execute("CREATE DATABASE shop", "CREATE TABLE shop.t (id INT PRIMARY KEY)");
+            Path lsn = Scratch.folder();
+            for (String name : List.of("a-old", "b-full", "c-increment")) {
+                server.execute("INSERT INTO shop.t SELECT COUNT(*) FROM shop.t");
+                Result stream = Command.of(
+                                Product.MARIADB.program("mariabackup"), server, "--backup", "--stream=xbstream")
+                        .with((name.endsWith("increment") ? "--incremental-basedir=" : "--extra-lsndir=") + lsn)
+                        .succeed();
+                reaching("put", repo.location() + "/" + name)
+                        .stdin(stream.stdoutFile())
+                        .succeed();
+            }
+        }
+
+        Lifeboat.run("check", repo, "--max-age=1h", "--max-drill-age=1h").expectExit(4);
+        Lifeboat.succeed(
+                "drill", repo, "latest", "--work-dir", Scratch.folder(), "--assert", "SELECT COUNT(*) = 3 FROM shop.t");
+        Lifeboat.succeed("prune", repo, "--keep-last=1", "--series=xbcloud");
+        Lifeboat.succeed("copy", repo, "--all", "--to", offsite.location());
+
+        Lifeboat.succeed("check", offsite, "--max-age=1h", "--max-drill-age=1h");
+        assertThat(Lifeboat.succeed("list", offsite, "--json").json().findValuesAsText("name"))
+                .containsExactly("b-full", "c-increment");
+    }
+
     private void storeFrameByFrame(byte[] stream, String bucket, String prefix) {
         Map<String, Integer> counts = new HashMap<>();
         Map<String, RequestBody> objects = new HashMap<>();

@@ -8,6 +8,7 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.operations.PhysicalRestore;
 import dev.lifeboat.core.operations.Restore;
+import dev.lifeboat.core.operations.XbcloudBackups;
 import dev.lifeboat.core.physical.ChunkedStream;
 import dev.lifeboat.core.physical.TableChecks;
 import dev.lifeboat.core.repository.EventLog;
@@ -117,8 +118,8 @@ public final class Drill {
 
     public static Result run(Options options, Job job) {
         try (Repository repository = Repository.open(options.repository(), job)) {
-            Manifest backup = repository.resolve(
-                    options.name(), options.series().orElse(null), kind -> kind != Manifest.Kind.STREAM);
+            Manifest backup = new XbcloudBackups(repository, job)
+                    .resolveAny(options.name(), options.series(), kind -> kind != Manifest.Kind.STREAM);
             Flavour flavour = flavour(backup);
             requireWritable(options.workFolder());
             Result result;
@@ -151,12 +152,19 @@ public final class Drill {
 
     private static Result restoreAndCheck(
             Options options, Repository repository, Manifest backup, Flavour flavour, Job job) {
-        repository.read(backup).requireAll();
+        if (backup.inXbcloudLayout()) {
+            XbcloudBackups.nameIfWithoutSidecar(new XbcloudBackups(repository, job).hold(backup), job);
+        } else {
+            repository.read(backup).requireAll();
+        }
         try (PrivateFolder folder = PrivateFolder.in(options.workFolder())) {
             Drill drill = new Drill(options, backup, folder.path().resolve("data"), job);
             return backup.kind() == Manifest.Kind.LOGICAL
                     ? drill.logical(flavour)
-                    : drill.physical(new ChunkedStream(repository.read(backup), job).flavour());
+                    : drill.physical(
+                            backup.inXbcloudLayout()
+                                    ? flavour
+                                    : new ChunkedStream(repository.read(backup), job).flavour());
         }
     }
 

@@ -7,6 +7,9 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.job.Workers;
+import dev.lifeboat.core.operations.XbcloudBackups;
+import dev.lifeboat.core.operations.XbcloudDeleter;
+import dev.lifeboat.core.physical.XbcloudManifest;
 import dev.lifeboat.core.repository.BackupDeleter;
 import dev.lifeboat.core.repository.BackupEntry;
 import dev.lifeboat.core.repository.BackupEntry.State;
@@ -20,10 +23,12 @@ import dev.lifeboat.core.storage.ObjectStore;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -100,6 +105,7 @@ public final class Prune {
     private final Options options;
     private final Job job;
     private final Map<String, Decision> decisions = new LinkedHashMap<>();
+    private final Set<String> inXbcloudLayout = new HashSet<>();
 
     private Prune(Repository repository, Options options, Job job) {
         this.repository = repository;
@@ -120,14 +126,22 @@ public final class Prune {
     }
 
     private Result run() {
-        List<BackupEntry> listing = deleter.list();
+        List<BackupEntry> ours = deleter.list();
+        // Lifeboat may not have written these, so they go only when they are asked for by their series.
+        List<BackupEntry> listing = XbcloudManifest.SERIES.equals(options.series())
+                ? new XbcloudBackups(repository, job).addTo(ours, null)
+                : ours;
+        listing.stream().filter(entry -> !ours.contains(entry)).forEach(entry -> inXbcloudLayout.add(entry.name()));
+        XbcloudDeleter xbcloud = new XbcloudDeleter(repository, listing, job);
         RetentionPlan plan = new RetentionPlan(
                 listing,
                 events(listing),
                 options.retention(),
                 options.series(),
                 job.clock().instant());
-        listing.stream().filter(this::inScope).forEach(entry -> decisions.put(entry.name(), decide(entry, plan)));
+        listing.stream()
+                .filter(this::inScope)
+                .forEach(entry -> decisions.put(entry.name(), decide(entry, plan, xbcloud)));
         if (decisions.isEmpty()) {
             job.warn("%s holds no backup%s."
                     .formatted(
@@ -136,10 +150,10 @@ public final class Prune {
         }
         plan.reliedOn().forEach(backup -> requireSound(backup, plan.lineage()));
         if (!options.dryRun()) {
-            delete(listing.stream().filter(entry -> goes(entry.name())).toList(), plan.lineage());
+            delete(listing.stream().filter(entry -> goes(entry.name())).toList(), plan.lineage(), xbcloud);
         }
         List<BackupEntry> kept =
-                listing.stream().filter(entry -> !goes(entry.name())).toList();
+                ours.stream().filter(entry -> !goes(entry.name())).toList();
         List<Segment> segments = BinlogRetention.expired(
                 BinlogArchive.read(repository),
                 kept,
@@ -183,13 +197,13 @@ public final class Prune {
         return events;
     }
 
-    private Decision decide(BackupEntry entry, RetentionPlan plan) {
+    private Decision decide(BackupEntry entry, RetentionPlan plan, XbcloudDeleter xbcloud) {
         Decision keep = new Decision(
                 entry.name(),
                 entry.series(),
                 entry.state(),
                 entry.lastSignOfLife(),
-                deleter.storedBytes(entry),
+                inXbcloudLayout.contains(entry.name()) ? xbcloud.storedBytes(entry) : deleter.storedBytes(entry),
                 Action.KEEP,
                 plan.reasons(entry.name()));
         return keep.reasons().isEmpty()
@@ -213,14 +227,14 @@ public final class Prune {
     }
 
     /** Increments go before their parents, so that no interruption leaves one that cannot be restored. */
-    private void delete(List<BackupEntry> doomed, Lineage lineage) {
+    private void delete(List<BackupEntry> doomed, Lineage lineage, XbcloudDeleter xbcloud) {
         job.phase("Deleting backups", doomed.size());
         Function<BackupEntry, List<Manifest>> chain =
                 entry -> entry.manifest() == null ? List.of() : lineage.chain(entry.manifest());
         for (BackupEntry entry : doomed.stream()
                 .sorted(Comparator.comparingInt(entry -> -chain.apply(entry).size()))
                 .toList()) {
-            if (goes(entry.name()) && !tryDelete(entry)) {
+            if (goes(entry.name()) && !tryDelete(entry, xbcloud)) {
                 chain.apply(entry).stream()
                         .filter(ancestor -> goes(ancestor.name()))
                         .forEach(ancestor -> turn(ancestor.name(), Action.KEEP, "parent of " + entry.name()));
@@ -239,9 +253,13 @@ public final class Prune {
         }
     }
 
-    private boolean tryDelete(BackupEntry entry) {
+    private boolean tryDelete(BackupEntry entry, XbcloudDeleter xbcloud) {
         try {
-            deleter.delete(entry);
+            if (inXbcloudLayout.contains(entry.name())) {
+                xbcloud.delete(entry);
+            } else {
+                deleter.delete(entry);
+            }
             return true;
         } catch (Failure failure) {
             // One backup that is locked, or has come into use, must not keep all the others.

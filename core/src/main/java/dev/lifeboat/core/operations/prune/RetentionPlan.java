@@ -56,12 +56,12 @@ final class RetentionPlan {
                 keep(entry.name(), "in another series");
             } else if (events.inUse().contains(entry.name())) {
                 keep(entry.name(), entry.state() == State.COMPLETE ? "in use" : "being copied or read");
-            } else if (entry.state() == State.COMPLETE && entry.series().equals(Layout.NO_SERIES)) {
+            } else if (entry.manifest() != null && hasNoSeries(entry.manifest())) {
                 keep(entry.name(), "given no series");
             }
         }
         List<List<Manifest>> groups = standIns.peers().stream()
-                .filter(peers -> !peers.get(0).series().equals(Layout.NO_SERIES))
+                .filter(peers -> !hasNoSeries(peers.get(0)))
                 .filter(peers -> series == null || series.equals(peers.get(0).series()))
                 .map(this::withoutFutureDates)
                 .toList();
@@ -82,6 +82,12 @@ final class RetentionPlan {
 
     Lineage lineage() {
         return standIns.lineage();
+    }
+
+    /** Nobody chose the series xbcloud, so its plain streams have nothing in common either. */
+    private static boolean hasNoSeries(Manifest backup) {
+        return backup.series().equals(Layout.NO_SERIES)
+                || (backup.inXbcloudLayout() && backup.kind() == Manifest.Kind.STREAM);
     }
 
     /** A wrong clock must not let one backup fill every rule's first place for years. */
