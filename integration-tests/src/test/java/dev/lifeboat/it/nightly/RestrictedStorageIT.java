@@ -53,6 +53,9 @@ class RestrictedStorageIT {
         assertThat(prune.stdout()).containsPattern("failed +monday").contains("Deleted 0 backups");
         assertThat(prune.stderr()).contains("an account that may delete");
         assertRestores(readOnly, "monday");
+        assertThat(Lifeboat.succeed("doctor", readOnly, server, "--for", "restore")
+                        .stdout())
+                .contains("under _events/, where");
         assertThat(withoutEvents(bucket)).isEqualTo(before);
     }
 

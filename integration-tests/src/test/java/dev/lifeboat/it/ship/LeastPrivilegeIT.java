@@ -82,8 +82,8 @@ class LeastPrivilegeIT {
     }
 
     @Test
-    void restoreAndPruneWriteOnlyEvents() {
-        for (String role : List.of("restore", "prune")) {
+    void everyRoleKeepsEventsAndOnlyBackupWritesElsewhere() {
+        for (String role : List.of("backup", "restore", "prune")) {
             StorageSettings settings = StorageSettings.builder("s3://" + BUCKET + "/db1")
                     .endpoint(Servers.minio().endpoint())
                     .credentials(role, Shipped.PASSWORD)
@@ -91,8 +91,10 @@ class LeastPrivilegeIT {
             try (Transfer transfer = Transfer.open(settings, TransferSettings.DEFAULTS, Job.silent())) {
                 transfer.put("_events/lease", new byte[1]);
                 transfer.delete("_events/lease");
-                assertThatThrownBy(() -> transfer.put("b.manifest.json", new byte[1]))
-                        .hasMessageContaining("AccessDenied");
+                if (!role.equals("backup")) {
+                    assertThatThrownBy(() -> transfer.put("b.manifest.json", new byte[1]))
+                            .hasMessageContaining("AccessDenied");
+                }
             }
         }
     }

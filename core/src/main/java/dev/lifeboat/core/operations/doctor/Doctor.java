@@ -8,6 +8,7 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.operations.doctor.Finding.Status;
 import dev.lifeboat.core.physical.BackupTool;
+import dev.lifeboat.core.repository.Layout;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.server.Server;
@@ -30,6 +31,9 @@ import java.util.stream.Stream;
 /** Finds out what would stop a job before the night on which it matters. It changes nothing on the server. */
 public final class Doctor {
     private static final String PROBE = "_doctor";
+
+    /** Always the same: an account that may not delete the last run's probe may not change it either. */
+    private static final byte[] CONTENT = "Written by lifeboat doctor. It can be deleted.\n".getBytes(US_ASCII);
 
     /** The jobs that there are checks for. */
     public enum Purpose {
@@ -128,17 +132,11 @@ public final class Doctor {
             Transfer transfer = repository.transfer();
             List<Finding> findings = new ArrayList<>();
             if (writes) {
-                // Always the same bytes: an account that may not delete the last run's probe may not change it either.
-                byte[] content = "Written by lifeboat doctor. It can be deleted.\n".getBytes(US_ASCII);
                 transfer.get(new Fetch(
-                        PROBE, content.length, transfer.put(PROBE, content).md5()));
+                        PROBE, CONTENT.length, transfer.put(PROBE, CONTENT).md5()));
                 findings.add(Finding.ok("repository", transfer.location() + " can be written and read."));
-                Finding.attempt("repository", () -> {
-                            transfer.delete(PROBE);
-                            return List.of();
-                        })
-                        .forEach(denied -> findings.add(Finding.warning(
-                                "repository", denied.detail(), "Backups need no right to delete; prune does.")));
+                findings.addAll(
+                        warnIfRefused(() -> transfer.delete(PROBE), "Backups need no right to delete; prune does."));
             }
             long complete = repository.list().stream()
                     .filter(entry -> entry.manifest() != null)
@@ -146,7 +144,23 @@ public final class Doctor {
             findings.add(Finding.ok(
                     "repository",
                     "%s holds %s.".formatted(transfer.location(), Units.count(complete, "complete backup"))));
+            if (!writes && complete > 0) {
+                String lease = Layout.events(PROBE) + PROBE;
+                findings.addAll(warnIfRefused(
+                        () -> transfer.delete(transfer.put(lease, CONTENT).key()),
+                        "Allow writing and deleting under _events/, where a reader tells prune to keep its backup."));
+            }
             return findings;
         }
+    }
+
+    private static List<Finding> warnIfRefused(Runnable request, String remedy) {
+        return Finding.attempt("repository", () -> {
+                    request.run();
+                    return List.of();
+                })
+                .stream()
+                .map(refused -> Finding.warning("repository", refused.detail(), remedy))
+                .toList();
     }
 }
