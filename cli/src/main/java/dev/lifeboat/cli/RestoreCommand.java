@@ -88,9 +88,8 @@ final class RestoreCommand extends Subcommand<Recovery.Result> {
                 .threads(threads.threads().orElse(0))
                 .memory(storage.transfer().memory())
                 .build();
-        Recovery.Destination destination = datadir == null
-                ? new Recovery.ToServer(server.server(job))
-                : new Recovery.ToDatadir(datadir, prepareOptions);
+        Recovery.Destination destination =
+                datadir == null ? new Recovery.ToServer(server.server(job)) : new Recovery.ToDatadir(datadir);
         return Recovery.run(
                 new Recovery.Options(
                         storage,
@@ -101,6 +100,7 @@ final class RestoreCommand extends Subcommand<Recovery.Result> {
                         how,
                         point,
                         serverBin.folder(),
+                        prepareOptions,
                         restore.dryRun),
                 plan -> RestoreText.announce(plan, job),
                 job);

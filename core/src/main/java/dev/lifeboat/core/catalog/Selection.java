@@ -46,6 +46,11 @@ public final class Selection {
         return tables.isEmpty() && excludes.stream().allMatch(TablePattern::isWholeSchemas);
     }
 
+    /** Whether it names no schema or table to take, although it may exclude some. */
+    public boolean isUnrestricted() {
+        return databases.isEmpty() && tables.isEmpty();
+    }
+
     public boolean isEverything() {
         return isUnrestricted() && excludes.isEmpty();
     }
@@ -148,10 +153,6 @@ public final class Selection {
         tables.forEach(table -> options.add("--table " + table.text()));
         excludes.forEach(exclude -> options.add("--exclude " + exclude.text()));
         return String.join(" ", options);
-    }
-
-    private boolean isUnrestricted() {
-        return databases.isEmpty() && tables.isEmpty();
     }
 
     private boolean isChosen(String schema) {

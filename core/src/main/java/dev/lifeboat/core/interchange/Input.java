@@ -22,6 +22,8 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +40,7 @@ public final class Input implements AutoCloseable {
 
     private final String description;
     private final Deque<Closeable> resources = new ArrayDeque<>();
+    private final Set<String> lookedUp = ConcurrentHashMap.newKeySet();
     private Folder folder;
     private @Nullable DumpFile file;
     private @Nullable List<DumpFile> listing;
@@ -145,7 +148,16 @@ public final class Input implements AutoCloseable {
                 parts.addLast(part);
             }
         }
-        return parts.isEmpty() ? Optional.empty() : folder.find(String.join("/", parts));
+        if (parts.isEmpty()) {
+            return Optional.empty();
+        }
+        lookedUp.add(parts.getFirst());
+        return folder.find(String.join("/", parts));
+    }
+
+    /** Whether {@link #find} was asked for this file, or for one in this folder. */
+    public boolean wasLookedUp(String name) {
+        return lookedUp.contains(name);
     }
 
     /** False for a pipe. */

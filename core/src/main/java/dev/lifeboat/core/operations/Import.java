@@ -115,7 +115,8 @@ public final class Import {
                 RestoreReport report = dump.completeReport()
                         .apply(RestoreEngine.run(options.server(), dump.source(), restore, onPlan, job));
                 if (restore.verify() && report.verifiedTables() < report.tables()) {
-                    job.warn("--verify had no digests to compare with: only Lifeboat's own backups hold them.");
+                    job.omit(
+                            "--verify", "there were no digests to compare with: only Lifeboat's own backups hold them");
                 }
                 return new Result(input.description(), format.name(), report.plan(), report);
             }

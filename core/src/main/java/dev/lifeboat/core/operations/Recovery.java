@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -26,14 +27,14 @@ public final class Recovery {
 
     public record ToServer(ServerSettings server) implements Destination {}
 
-    /** {@code prepareOptions} are passed on to the program that prepares a physical backup. */
-    public record ToDatadir(Path datadir, List<String> prepareOptions) implements Destination {}
+    public record ToDatadir(Path datadir) implements Destination {}
 
     /**
      * What to restore, where to, and how far.
      *
      * @param name a backup's name, or {@code latest}, which with {@code until} is the newest before that point
      * @param serverBin a folder to look in for the vendor's programs before the PATH
+     * @param prepareOptions for the program that prepares a physical backup
      * @param dryRun whether to stop after the checks
      */
     public record Options(
@@ -45,6 +46,7 @@ public final class Recovery {
             RestoreOptions restore,
             Optional<RecoveryTarget> until,
             Optional<Path> serverBin,
+            List<String> prepareOptions,
             boolean dryRun) {}
 
     /** One of {@code logical} and {@code physical} is there; {@code replay} is if a point in time was given. */
@@ -98,6 +100,7 @@ public final class Recovery {
     }
 
     private Result intoServer(ServerSettings server) {
+        reportIdleOptions(false);
         if (replay != null) {
             replay.checkServer(server);
             if (options.restore().events() == RestoreOptions.Events.KEEP) {
@@ -123,9 +126,7 @@ public final class Recovery {
         if (PhysicalRestore.handles(options.repository(), name, options.series(), job)) {
             return result(null, physical(destination));
         }
-        if (!destination.prepareOptions().isEmpty()) {
-            job.warn("--prepare-option has no effect on a logical backup.");
-        }
+        reportIdleOptions(false);
         DatadirRestore.Options restore = new DatadirRestore.Options(
                 options.repository(),
                 name,
@@ -148,16 +149,16 @@ public final class Recovery {
         if (!options.selection().isEverything() || !options.restore().renames().isEmpty()) {
             throw Failure.usage("A physical backup is restored whole.", "Leave out the selection and --rename.");
         }
-        nameIdleOptions();
+        reportIdleOptions(true);
         PointInTime logs = replay;
         if (logs == null || options.dryRun()) {
-            return prepare(destination.datadir(), destination);
+            return prepare(destination.datadir());
         }
         // The replay too happens out of sight, so that no server can start on a part of it.
         List<PhysicalRestore.Result> results = new ArrayList<>();
         new DatadirBuilder(destination.datadir(), job).build(work -> {
             Path data = work.resolve("data");
-            results.add(prepare(data, destination));
+            results.add(prepare(data));
             logs.replayOnDatadir(data, results.get(0).serverOptions());
             return data;
         });
@@ -175,24 +176,23 @@ public final class Recovery {
                 false);
     }
 
-    /** Not an error, since {@code latest} may be of either kind. */
-    private void nameIdleOptions() {
+    /** Names the options that do nothing for this kind of backup. Not an error, since {@code latest} may be either. */
+    private void reportIdleOptions(boolean physical) {
         RestoreOptions asked = options.restore();
-        List<String> idle = new ArrayList<>();
-        if (asked.events() != RestoreOptions.Events.KEEP) {
-            idle.add("--events");
+        BiConsumer<String, Boolean> promised = (option, given) -> {
+            if (physical && given) {
+                job.omit(option, "it has no effect on a physical backup, which is restored as its files are");
+            }
+        };
+        promised.accept("--events", asked.events() != RestoreOptions.Events.KEEP);
+        promised.accept("--definer", asked.definer() != RestoreOptions.Definer.KEEP);
+        promised.accept("--set-gtid-purged", asked.setGtidPurged());
+        if (!physical && !options.prepareOptions().isEmpty()) {
+            job.warn("--prepare-option has no effect on a logical backup.");
         }
-        if (asked.definer() != RestoreOptions.Definer.KEEP) {
-            idle.add("--definer");
-        }
-        if (asked.setGtidPurged()) {
-            idle.add("--set-gtid-purged");
-        }
-        idle.forEach(option ->
-                job.omit(option, "it has no effect on a physical backup, which is restored as its files are"));
     }
 
-    private PhysicalRestore.Result prepare(Path datadir, ToDatadir destination) {
+    private PhysicalRestore.Result prepare(Path datadir) {
         return PhysicalRestore.run(
                 new PhysicalRestore.Options(
                         options.repository(),
@@ -200,7 +200,7 @@ public final class Recovery {
                         options.series(),
                         datadir,
                         options.serverBin(),
-                        destination.prepareOptions(),
+                        options.prepareOptions(),
                         options.restore().verify(),
                         options.dryRun()),
                 job);

@@ -8,17 +8,23 @@ import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
 import dev.lifeboat.core.sql.Definer;
+import dev.lifeboat.core.sql.QualifiedName;
+import dev.lifeboat.core.sql.Renames;
 import dev.lifeboat.core.sql.Sql;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Restores users, roles and their grants. The restoring account is never touched. */
 final class AccountCreator {
     private static final String ASIDE = "_lifeboat_old";
+    private static final Pattern PLUGIN = Pattern.compile(" IDENTIFIED (?:WITH|VIA) ['`]?(\\w+)");
 
     private final TargetConnection connection;
     private final AttemptContext run;
@@ -35,6 +41,7 @@ final class AccountCreator {
             Target target,
             List<Account> accounts,
             RestoreOptions options,
+            Renames renames,
             @Nullable String origin,
             PlanFindings findings) {
         if (accounts.isEmpty()) {
@@ -50,14 +57,25 @@ final class AccountCreator {
                     "Use one with CREATE USER and SELECT on mysql.*, or leave out --users.");
             return List.of();
         }
-        if (!options.renames().isEmpty()) {
-            findings.warnings.add("Grants keep the old names: --rename does not apply to them.");
+        List<String> renamed = Stream.concat(
+                        renames.schemas().keySet().stream().map(schema -> Sql.name(schema) + "."),
+                        renames.tables().keySet().stream().map(QualifiedName::sql))
+                .toList();
+        if (accounts.stream()
+                .flatMap(account -> account.grants().stream())
+                .anyMatch(grant -> renamed.stream().anyMatch(grant.toString().replace("\\", "")::contains))) {
+            findings.omit("grants", "they keep the old names, since --rename does not apply to them");
         }
         List<RestorePlan.Item> items = new ArrayList<>();
         for (Account account : accounts) {
-            boolean exists = exists(session, account);
+            boolean exists = exists(session, account.user(), account.host());
             if (isRestoring(account, target)) {
                 findings.notes.add("%s is the restoring account, and stays as it is.".formatted(account));
+            } else if (missingPlugin(session, account).isPresent()) {
+                findings.omit(
+                        "account " + account,
+                        "the target has no active plugin %s to check its password"
+                                .formatted(missingPlugin(session, account).get()));
             } else if (!exists || options.existing() != RestoreOptions.Existing.REFUSE) {
                 items.add(new RestorePlan.Item(
                         RestorePlan.Kind.ACCOUNT,
@@ -81,11 +99,12 @@ final class AccountCreator {
                 .collect(toSet());
         for (int i = 0; i < accounts.size(); i++) {
             Account account = accounts.get(i);
-            if (isRestoring(account, run.target())) {
+            Session session = connection.session();
+            if (isRestoring(account, run.target())
+                    || missingPlugin(session, account).isPresent()) {
                 continue;
             }
-            Session session = connection.session();
-            boolean exists = exists(session, account);
+            boolean exists = exists(session, account.user(), account.host());
             boolean begun = ours.contains(account.toString());
             try {
                 if (exists && !begun && run.options().existing() == RestoreOptions.Existing.REFUSE) {
@@ -133,25 +152,39 @@ final class AccountCreator {
 
     /** The old user steps aside until the new one stands. A role stays, or those who hold it would lose it. */
     private static void define(Session session, Account account, boolean exists) {
+        String aside = Sql.account(ASIDE, account.host());
         if (!exists) {
             session.execute(account.create().bytes());
         } else if (!account.role()) {
-            String aside = Sql.account(ASIDE, account.host());
             session.execute("DROP USER IF EXISTS " + aside);
             session.execute("RENAME USER %s TO %s".formatted(name(account), aside));
             try {
                 session.execute(account.create().bytes());
             } catch (SqlError e) {
-                session.execute("RENAME USER %s TO %s".formatted(aside, name(account)));
+                if (session.isUsable()) {
+                    session.execute("RENAME USER %s TO %s".formatted(aside, name(account)));
+                }
                 throw e;
             }
+        }
+        // Also for an account that is missing because an interrupted restore had set it aside.
+        if (exists(session, ASIDE, account.host())) {
             session.execute("DROP USER " + aside);
         }
     }
 
+    private static Optional<String> missingPlugin(Session session, Account account) {
+        Matcher plugin = PLUGIN.matcher(account.create().toString());
+        return Optional.ofNullable(plugin.find() ? plugin.group(1) : null)
+                .filter(name -> session.first(
+                                "SELECT 1 FROM information_schema.PLUGINS WHERE PLUGIN_STATUS = 'ACTIVE' AND PLUGIN_NAME = "
+                                        + Sql.quoted(name))
+                        .isEmpty());
+    }
+
     /** A syntax error quotes the statement, which holds a password's hash. */
     private void omit(Account account, String what, SqlError error) {
-        if (error.connectionLost()) {
+        if (ServerErrors.endsRestore(error)) {
             throw error;
         }
         run.job().omit("account " + account, what + ": " + error.words().replaceFirst("(?s) near '.*", ""));
@@ -168,9 +201,9 @@ final class AccountCreator {
                                 .equals(account.create()));
     }
 
-    private static boolean exists(Session session, Account account) {
+    private static boolean exists(Session session, String user, String host) {
         return session.first("SELECT 1 FROM mysql.user WHERE User = %s AND Host = %s"
-                        .formatted(Sql.quoted(account.user()), Sql.quoted(account.host())))
+                        .formatted(Sql.quoted(user), Sql.quoted(host)))
                 .isPresent();
     }
 

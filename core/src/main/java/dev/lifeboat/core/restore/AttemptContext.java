@@ -12,6 +12,7 @@ record AttemptContext(
         RestoreOptions options,
         Target target,
         Journal journal,
+        WriteGuards guards,
         long splitAt,
         boolean canLoadData,
         boolean stopsAtFirstError,

@@ -1,11 +1,13 @@
 package dev.lifeboat.core.restore;
 
+import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.RawSql;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.catalog.Table;
 import dev.lifeboat.core.dump.Chunk;
 import dev.lifeboat.core.dump.LogicalBackup;
 import dev.lifeboat.core.dump.StoredTable;
+import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Workers;
@@ -16,10 +18,15 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** The selected part of a logical backup, as something to restore. */
 public final class BackupSource implements RestoreSource {
     private static final List<RawSql> WITH_HISTORY = List.of(RawSql.of("SET system_versioning_insert_history = 1"));
+
+    private static final Pattern OMITTED = Pattern.compile(
+            "(?s)(?<noun>\\w+ of|schema|table|view|sequence|account|trigger|event|function|procedure|library|package body|package) (?<name>.+)");
 
     private final Manifest manifest;
     private final LogicalBackup backup;
@@ -27,7 +34,6 @@ public final class BackupSource implements RestoreSource {
     private final List<StoredTable> tables;
     private final LogicalBackup.Contents contents;
     private final Outline outline;
-    private volatile boolean outOfReach;
 
     /** Reads the pieces of the index that the selection needs, and no rows. */
     public BackupSource(Repository repository, Manifest manifest, Selection selection) {
@@ -44,7 +50,10 @@ public final class BackupSource implements RestoreSource {
                 tables.stream().mapToLong(StoredTable::bytes).sum(),
                 origin == null ? null : origin.version(),
                 binlog == null ? null : binlog.gtids(),
-                backup.omissions());
+                backup.omissions().stream()
+                        .filter(omission -> selection.isEverything() || isSelected(omission))
+                        .map(omission -> new Event.Omission(omission.object(), "the backup says: " + omission.reason()))
+                        .toList());
     }
 
     @Override
@@ -56,6 +65,11 @@ public final class BackupSource implements RestoreSource {
     @Override
     public String identity() {
         return manifest.id() + " " + selection;
+    }
+
+    @Override
+    public Selection selection() {
+        return selection;
     }
 
     @Override
@@ -85,8 +99,27 @@ public final class BackupSource implements RestoreSource {
         }
     }
 
-    boolean isOutOfReach() {
-        return outOfReach;
+    /** An omission names its object for people: a noun, and then a schema or a name with its schema. */
+    private boolean isSelected(Event.Omission omission) {
+        Matcher object = OMITTED.matcher(omission.object());
+        if (!object.matches()) {
+            return true;
+        }
+        String noun = object.group("noun");
+        String name = object.group("name");
+        List<String> parts = RenameRules.parts(name);
+        if (noun.equals("schema") || noun.endsWith(" of") || parts.size() != 2) {
+            return noun.startsWith("account")
+                    || (noun.matches("(routines|events) of")
+                            ? selection.includesSchema(name)
+                            : selection.reachesInto(name));
+        }
+        return switch (noun) {
+            case "table", "view", "sequence" -> selection.includes(new ObjectName(parts.get(0), parts.get(1)));
+            case "account" -> true;
+            case "trigger" -> selection.reachesInto(parts.get(0));
+            default -> selection.includesSchema(parts.get(0));
+        };
     }
 
     private SourceTable table(StoredTable stored) {
@@ -141,7 +174,7 @@ public final class BackupSource implements RestoreSource {
             try {
                 return new StoredRows(table, warnings, backup.objects().fetch(chunk.object()), chunk.rows());
             } catch (Failure e) {
-                outOfReach = e.kind() == Failure.Kind.UNREACHABLE;
+
                 throw new Failure(
                         e.kind(),
                         e.kind() == Failure.Kind.DAMAGED

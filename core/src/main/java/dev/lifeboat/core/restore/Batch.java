@@ -2,6 +2,7 @@ package dev.lifeboat.core.restore;
 
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.RawSql;
+import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.server.Session;
 import java.io.IOException;
 import java.util.Iterator;
@@ -37,8 +38,9 @@ public interface Batch {
      *
      * @param table its name on the target now, which may be a shadow name
      * @param canLoadData whether the server accepts LOAD DATA LOCAL; where it does not, send INSERT statements
+     * @param job takes the omissions of these rows, so that they are committed along with them
      */
-    record Destination(Session session, ObjectName table, boolean canLoadData) {}
+    record Destination(Session session, ObjectName table, boolean canLoadData, Job job) {}
 
     /** Rows in memory. */
     interface Rows {

@@ -19,12 +19,7 @@ import java.util.function.BiPredicate;
 
 /** Creates stored code, each in the session that it was written in. One that fails is named, and costs nothing else. */
 final class CodeCreator {
-    private static final int NO_SUCH_DEFINER = 1449;
-
-    private static final int PAST_EVENT_DISABLED = 1544;
-    private static final int PAST_EVENT_DROPPED = 1588;
-    private static final String TRUST =
-            ". SET GLOBAL log_bin_trust_function_creators = 1 allows it, as does --binlog off";
+    private static final String TRUST = ". " + Policy.TRUST_FUNCTIONS;
     private static final Map<Integer, String> REMEDIES =
             Map.of(1227, ". --definer current makes it the restoring account's", 1418, TRUST, 1419, TRUST);
     private static final Set<Integer> ABSENT = Set.of(1146, 1305, 1347, 1360, 1539);
@@ -60,8 +55,8 @@ final class CodeCreator {
                             "create " + code, WITH_NOTES, (session, inDoubt) -> replace(session, code, inDoubt));
                     created++;
                 } catch (SqlError e) {
-                    if (e.connectionLost()) {
-                        throw e;
+                    if (ServerErrors.endsRestore(e)) {
+                        throw e.failure("create the " + code);
                     }
                     failed.put(code, e);
                 }
@@ -99,12 +94,11 @@ final class CodeCreator {
         if (old.isEmpty() && Target.exists(session, view.name())) {
             // A table has the name, and must not go before the view is known to work.
             ObjectName aside = TableSwap.incoming(view.name());
-            session.execute("RENAME TABLE %s TO %s".formatted(view.name().sql(), aside.sql()));
+            connection.rename(view.name().sql() + " TO " + aside.sql());
             try {
                 define(session, view, old);
             } catch (SqlError e) {
-                session.execute("RENAME TABLE %s TO %s"
-                        .formatted(aside.sql(), view.name().sql()));
+                connection.rename(aside.sql() + " TO " + view.name().sql());
                 throw e;
             }
             TableSwap.drop(session, aside);
@@ -116,28 +110,13 @@ final class CodeCreator {
 
     private void define(Session session, StoredObject code, Optional<Definition> old) {
         try {
-            run(session, code.name().schema(), code.definition()).forEach(warning -> report(code, warning));
+            run(session, code.name().schema(), code.definition())
+                    .forEach(warning -> Policy.omission(code, warning).ifPresent(job::emit));
         } catch (SqlError e) {
             if (old.isPresent() && !e.connectionLost()) {
                 run(session, code.name().schema(), old.get());
             }
             throw e;
-        }
-    }
-
-    private void report(StoredObject code, ServerWarning warning) {
-        boolean usedUnasked = code.kind() == RestorePlan.Kind.TRIGGER
-                || (code.kind() == RestorePlan.Kind.VIEW
-                        && !code.definition().sql().toString().contains("SQL SECURITY INVOKER"));
-        if (warning.code() == NO_SUCH_DEFINER && usedUnasked) {
-            job.omit(
-                    code.toString(),
-                    "it was created, but fails until its definer is: %s. See --users and --definer current"
-                            .formatted(warning.message()));
-        } else if (warning.code() == PAST_EVENT_DROPPED) {
-            job.omit(code.toString(), "its time has passed, so the server dropped it");
-        } else if (warning.code() == PAST_EVENT_DISABLED) {
-            job.omit(code.toString(), "its time has passed, so the server disabled it");
         }
     }
 

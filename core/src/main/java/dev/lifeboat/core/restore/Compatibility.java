@@ -6,14 +6,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lifeboat.core.catalog.Definition;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.RawSql;
+import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
-import dev.lifeboat.core.sql.Sql;
+import dev.lifeboat.core.sql.CreateTable;
 import dev.lifeboat.core.sql.SqlText;
+import dev.lifeboat.core.sql.TablePart;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -25,7 +26,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Carries definitions to a server of another make or version: each change is named, and what cannot work is refused. */
-final class Compatibility {
+public final class Compatibility {
     /** Modes that only steer what a statement tolerates. Code means the same on a server that lacks them. */
     private static final Set<String> DISPENSABLE_MODES = Set.of(
             "NO_AUTO_CREATE_USER",
@@ -52,25 +53,59 @@ final class Compatibility {
     private static final int FIRST_MYSQL_ONLY = 50_700;
 
     private static final int FIRST_MARIADB = 100_000;
-    private static final int SYNTAX = 1064;
-    private static final int UNKNOWN_TYPE = 4161;
+    private static final Pattern QUOTED_OR_MYISAM =
+            Pattern.compile(QUOTED + "|(?i)(ENGINE\\s*=?\\s*)MyISAM\\b", Pattern.DOTALL);
+    private static final Pattern REFUSED_VALUE = Pattern.compile("'(\\w+)'[^']*$");
+    private static final Pattern LENGTH = Pattern.compile("(?i)varchar\\((\\d{1,5})\\)");
 
-    private final Target target;
+    /** The most characters of utf8mb4 that fit an InnoDB key. */
+    private static final int LONGEST_KEY = 768;
+
+    private static final int WRONG_VALUE = 1231;
+    private static final int UNKNOWN_COLLATION = 1273;
+
+    private final TargetFacts target;
     private final PlanFindings findings;
     private final @Nullable ServerVersion origin;
-    private final Set<String> collations = new HashSet<>();
-    private final Map<String, Boolean> modes = new HashMap<>();
-    private final Map<String, Boolean> missingTablespaces = new HashMap<>();
+    private final boolean pinsCollation;
 
-    Compatibility(Session session, Target target, @Nullable String originVersion, PlanFindings findings) {
+    /** The table that has each check's name, which MySQL allows once in a schema. */
+    private final Map<ObjectName, ObjectName> checkOwners = new HashMap<>();
+
+    /** @param pinsCollation false for a script, which gets the target's default collation, as in the client */
+    Compatibility(TargetFacts target, @Nullable String originVersion, boolean pinsCollation, PlanFindings findings) {
         this.target = target;
         this.findings = findings;
         this.origin = originVersion == null ? null : ServerVersion.parse(originVersion);
-        // MariaDB's newer collations have their full names only in the second list.
-        session.query("SHOW COLLATION").forEach(row -> collations.add(canonical(row.text(0))));
-        if (target.version().mariaDbAtLeast(10, 10, 0)) {
-            session.column("SELECT FULL_COLLATION_NAME FROM information_schema.COLLATION_CHARACTER_SET_APPLICABILITY")
-                    .forEach(name -> collations.add(canonical(name)));
+        this.pinsCollation = pinsCollation;
+    }
+
+    /** Runs a script's SET. Modes and collations that the server lacks are treated as they are in a definition. */
+    public static void set(Session session, byte[] sql, Job job) {
+        try {
+            session.execute(sql);
+        } catch (SqlError e) {
+            Matcher value = REFUSED_VALUE.matcher(e.words());
+            String name = value.find() ? value.group(1) : "";
+            String text = new String(sql, ISO_8859_1);
+            String without = text.replaceAll("(?i),%1$s\\b|\\b%1$s\\b,?".formatted(name), "");
+            if (e.code() == WRONG_VALUE
+                    && DISPENSABLE_MODES.contains(name.toUpperCase(Locale.ROOT))
+                    && !without.equals(text)) {
+                job.warn(lacksMode(session.version(), name));
+                set(session, without.getBytes(ISO_8859_1), job);
+                return;
+            }
+            for (String standIn : e.code() == UNKNOWN_COLLATION ? standIns(name) : List.<String>of()) {
+                try {
+                    session.execute(text.replace(name, standIn).getBytes(ISO_8859_1));
+                    job.omit("the script's connection", lacksCollation(session.version(), name, standIn));
+                    return;
+                } catch (SqlError alsoMissing) {
+                    e.addSuppressed(alsoMissing);
+                }
+            }
+            throw e;
         }
     }
 
@@ -96,7 +131,7 @@ final class Compatibility {
     }
 
     /** Whether the source was another make, or a later release, whose syntax the target may not know. */
-    boolean isForeign() {
+    private boolean isForeign() {
         ServerVersion here = target.version();
         return origin != null && (origin.flavour() != here.flavour() || origin.number() / 100 > here.number() / 100);
     }
@@ -109,7 +144,7 @@ final class Compatibility {
         return pinDefaultCollation(sql).withCollations(name -> collation(name, object));
     }
 
-    /** A server runs a versioned comment that is not meant for it as any other comment, without a word. */
+    /** Names the versioned comments that the target would skip in silence. */
     private void nameIgnoredClauses(SqlText sql, Object object) {
         ServerVersion here = target.version();
         Matcher comment = QUOTED_OR_VERSIONED.matcher(sql.toString());
@@ -128,63 +163,129 @@ final class Compatibility {
         }
     }
 
-    /** Takes a table out of a general tablespace that the target lacks. */
-    SqlText tablespace(Session session, SqlText sql, ObjectName name) {
+    SqlText table(ObjectName name, CreateTable table) {
+        SqlText sql = target.version().mysqlAtLeast(8, 0, 0) ? forMysql8(name, table) : table.sql();
+        return tablespace(definition(sql, name), name);
+    }
+
+    /** Mends what older servers and MariaDB accept, and MySQL 8 does not. */
+    private SqlText forMysql8(ObjectName name, CreateTable original) {
+        boolean fromMariaDb = origin != null && origin.mariaDb();
+        CreateTable table = original;
+        for (TablePart.Column column : original.columns()) {
+            SqlText mended = column.sql().withDefaultAsExpression(fromMariaDb && isLob(column));
+            table = mended.equals(column.sql()) ? table : table.replacing(column, mended);
+        }
+        for (TablePart.Check check : original.checks()) {
+            ObjectName key = new ObjectName(name.schema(), check.name().toLowerCase(Locale.ROOT));
+            boolean taken = (origin == null ? pinsCollation : fromMariaDb)
+                    && !checkOwners.computeIfAbsent(key, free -> name).equals(name);
+            if (!check.name().isEmpty() && (taken || check.name().matches("CONSTRAINT_\\d+"))) {
+                table = table.replacing(check, TableDdl.renamed(check, ""));
+                findings.notes.add("Some checks get new names, since MySQL allows each name once in a schema.");
+            }
+        }
+        for (TablePart.Index index : original.indexes()) {
+            if (isLongUnique(index, original)) {
+                table = table.without(List.of(index));
+                findings.omit(
+                        "key %s of %s".formatted(index.name(), name),
+                        "%s has no UNIQUE on such long values".formatted(target.version()));
+            }
+        }
+        if (table.option("PARTITION").isEmpty()
+                || !table.option("ENGINE").orElse("").equalsIgnoreCase("MyISAM")) {
+            return table.sql();
+        }
+        findings.omit(name, "%s cannot partition MyISAM, so it becomes an InnoDB table".formatted(target.version()));
+        return replaceOutsideQuotes(table.sql(), QUOTED_OR_MYISAM, "$1InnoDB");
+    }
+
+    /** MariaDB keeps a unique key that is too long for an index as a hash. */
+    private static boolean isLongUnique(TablePart.Index index, CreateTable table) {
+        return index.kind() == TablePart.Index.Kind.UNIQUE
+                && index.sql().words().containsAll(List.of("using", "hash"))
+                && table.columns().stream()
+                                .filter(column -> index.columns().contains(column.name()))
+                                .mapToInt(column -> {
+                                    Matcher length = LENGTH.matcher(column.sql().toString());
+                                    return isLob(column)
+                                            ? LONGEST_KEY + 1
+                                            : length.find() ? Integer.parseInt(length.group(1)) : 0;
+                                })
+                                .sum()
+                        > LONGEST_KEY;
+    }
+
+    private static boolean isLob(TablePart.Column column) {
+        return column.type().endsWith("text") || column.type().endsWith("blob");
+    }
+
+    /** Takes a table out of a general tablespace that the target lacks. MariaDB has none, and ignores the clause. */
+    private SqlText tablespace(SqlText sql, ObjectName name) {
         Matcher tablespace = TABLESPACE.matcher(new String(sql.bytes(), ISO_8859_1));
         if (!tablespace.find()) {
             return sql;
         }
         String space = new String(tablespace.group(2).replace("``", "`").getBytes(ISO_8859_1), UTF_8);
         if (space.startsWith("innodb_")
-                || !missingTablespaces.computeIfAbsent(space, unknown -> lacksTablespace(session, unknown))) {
+                || !(target.version().mariaDb() ? origin == null || origin.mysql() : target.lacksTablespace(space))) {
             return sql;
         }
         findings.omit(name, "the target has no tablespace %s, so it goes into the default one".formatted(space));
         return SqlText.of(tablespace.replaceFirst("$1").getBytes(ISO_8859_1), sql.dialect());
     }
 
-    /** MariaDB has none, and takes the clause without acting on it. */
-    private boolean lacksTablespace(Session session, String name) {
-        if (target.version().mariaDb()) {
-            return origin == null || origin.mysql();
+    /** The code with {@code sql} as its text. Empty if the target cannot parse it. */
+    Optional<StoredObject> code(StoredObject object, SqlText sql) {
+        if (object.keyword().startsWith("PACKAGE")) {
+            requireMariaDb(object, "packages");
         }
-        return target.grants().global("PROCESS")
-                && session.first("SELECT 1 FROM information_schema.FILES WHERE TABLESPACE_NAME = " + Sql.quoted(name))
-                        .isEmpty();
-    }
-
-    Definition code(Session session, Definition definition, SqlText sql, Object object) {
+        Definition definition = object.definition();
         String databaseCollation = definition.databaseCollation();
-        return new Definition(
-                RawSql.of(sql.withCollations(name -> collation(name, object)).bytes()),
-                mode(session, definition.sqlMode(), object),
+        String mode = mode(definition.sqlMode(), object);
+        SqlText collated = sql.withCollations(name -> collation(name, object));
+        ServerVersion here = target.version();
+        // A later release has more reserved words, so it may refuse code as well.
+        boolean otherRelease = origin != null && (isForeign() || origin.number() / 100 != here.number() / 100);
+        Optional<String> error = otherRelease ? target.syntaxError(collated, mode) : Optional.empty();
+        if (error.isPresent()) {
+            findings.omit(object, "%s finds a syntax error in it, %s".formatted(here, error.get()));
+            return Optional.empty();
+        }
+        return Optional.of(object.with(new Definition(
+                RawSql.of(collated.bytes()),
+                mode,
                 definition.characterSet(),
                 collation(definition.collation(), object),
                 databaseCollation == null ? null : collation(databaseCollation, object),
-                definition.timeZone());
+                definition.timeZone())));
     }
 
     String collation(String name, Object object) {
-        if (name.isEmpty() || collations.contains(canonical(name))) {
+        if (name.isEmpty() || target.hasCollation(canonical(name))) {
             return name;
         }
         Optional<String> standIn =
-                standIns(name).stream().filter(collations::contains).findFirst();
+                standIns(name).stream().filter(target::hasCollation).findFirst();
         if (standIn.isPresent()) {
-            findings.omit(
-                    object,
-                    "%s lacks the collation %s, so it gets %s".formatted(target.version(), name, standIn.get()));
+            findings.omit(object, lacksCollation(target.version(), name, standIn.get()));
         } else {
             refuse(object, "the collation " + name);
         }
         return standIn.orElse(name);
     }
 
-    void checkTable(Session session, ObjectName name, TableDdl ddl) {
-        if (!target.hasEngine(ddl.engine())) {
-            refuse(name, "the engine " + ddl.engine());
+    void checkTable(ObjectName name, CreateTable table) {
+        String engine = table.option("ENGINE").orElse("");
+        if (!target.hasEngine(engine)) {
+            refuse(name, "the engine " + engine);
         } else if (isForeign()) {
-            checkSyntax(session, name, ddl.create(name, List.of(), true, true, false));
+            SqlText sql = table.sql();
+            String mode = (sql.dialect().ansiQuotes() ? "ANSI_QUOTES," : "")
+                    + (sql.dialect().backslashEscapes() ? "" : "NO_BACKSLASH_ESCAPES");
+            target.syntaxError(sql, mode)
+                    .ifPresent(error -> refuse(name, "something in its definition (" + error + ")"));
         }
     }
 
@@ -194,65 +295,45 @@ final class Compatibility {
         }
     }
 
-    /** Preparing a statement parses it, and runs nothing. */
-    private void checkSyntax(Session session, ObjectName name, byte[] sql) {
-        try {
-            session.execute("SET @lifeboat = " + Sql.literal(sql));
-            session.execute("PREPARE lifeboat FROM @lifeboat");
-        } catch (SqlError e) {
-            if (e.connectionLost()) {
-                throw e;
-            }
-            if (e.code() == SYNTAX || e.code() == UNKNOWN_TYPE) {
-                refuse(
-                        name,
-                        "something in its definition ("
-                                + e.words().replaceFirst("(?s)^.* to use ", "").replaceAll("\\s+", " ") + ")");
-            }
-        }
-    }
-
     /** Where a definition names utf8mb4 alone, it means the default collation of the server that wrote it. */
     private SqlText pinDefaultCollation(SqlText sql) {
         if (origin == null
+                || !pinsCollation
                 || (origin.mysqlAtLeast(8, 0, 0) == target.version().mysqlAtLeast(8, 0, 0) && !isForeign())) {
             return sql;
         }
         String collate = origin.mysqlAtLeast(8, 0, 0) ? " COLLATE utf8mb4_0900_ai_ci" : " COLLATE utf8mb4_general_ci";
-        String pinned = QUOTED_OR_BARE_UTF8MB4
-                .matcher(new String(sql.bytes(), ISO_8859_1))
-                .replaceAll(match -> match.group(1) == null ? "$0" : "$0" + collate);
-        return SqlText.of(pinned.getBytes(ISO_8859_1), sql.dialect());
+        return replaceOutsideQuotes(sql, QUOTED_OR_BARE_UTF8MB4, "$0" + collate);
     }
 
-    private String mode(Session session, String sqlMode, Object object) {
+    /** The pattern matches quoted text too, in order to pass over it. Its first group marks a real match. */
+    private static SqlText replaceOutsideQuotes(SqlText sql, Pattern pattern, String replacement) {
+        String changed = pattern.matcher(new String(sql.bytes(), ISO_8859_1))
+                .replaceAll(match -> match.group(1) == null ? "$0" : replacement);
+        return SqlText.of(changed.getBytes(ISO_8859_1), sql.dialect());
+    }
+
+    private static String lacksMode(ServerVersion version, String mode) {
+        return "%s has no sql_mode %s, so stored code is created without it.".formatted(version, mode);
+    }
+
+    private static String lacksCollation(ServerVersion version, String name, String standIn) {
+        return "%s lacks the collation %s, so it gets %s".formatted(version, name, standIn);
+    }
+
+    private String mode(String sqlMode, Object object) {
         StringJoiner kept = new StringJoiner(",");
         for (String mode : sqlMode.split(",", -1)) {
-            if (mode.isEmpty() || modes.computeIfAbsent(mode, unknown -> knowsMode(session, unknown))) {
+            if (mode.isEmpty() || target.hasSqlMode(mode)) {
                 kept.add(mode);
             } else if (DISPENSABLE_MODES.contains(mode)
                     || (mode.equals("ORACLE") && origin != null && origin.mysql())) {
-                findings.warnings.add("%s has no sql_mode %s, so stored code is created without it."
-                        .formatted(target.version(), mode));
+                findings.warnings.add(lacksMode(target.version(), mode));
             } else {
                 refuse(object, "the sql_mode " + mode);
             }
         }
         return kept.toString();
-    }
-
-    private static boolean knowsMode(Session session, String mode) {
-        String before = session.text("SELECT @@sql_mode");
-        try {
-            session.execute("SET sql_mode = " + Sql.literal(mode));
-            session.execute("SET sql_mode = '" + before + "'");
-            return true;
-        } catch (SqlError e) {
-            if (e.connectionLost()) {
-                throw e;
-            }
-            return false;
-        }
     }
 
     private void refuse(Object object, String need) {

@@ -52,7 +52,7 @@ final class Constraints {
                 }
             });
         } catch (SqlError e) {
-            if (e.connectionLost() || e.lockConflict() || run.stopsAtFirstError()) {
+            if (ServerErrors.endsRestore(e) || run.stopsAtFirstError()) {
                 throw e.failure("add the constraints of " + table.described());
             }
             if (parts.size() == 1) {

@@ -13,6 +13,7 @@ record ExecutablePlan(
         RestoreOptions options,
         Target target,
         Journals journals,
+        Policy policy,
         TargetMapping mapping,
         PlanFindings findings,
         List<TableTask> tables,

@@ -1,5 +1,6 @@
 package dev.lifeboat.core.restore;
 
+import dev.lifeboat.core.job.Event;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,6 +42,13 @@ record JournalEntries(Map<Integer, List<JournalEntry>> steps) {
                         .filter(mark -> mark.step() >= 0)
                         .mapToLong(JournalEntry::value)
                         .sum());
+    }
+
+    List<Event.Omission> omissions() {
+        return parts(JournalEntry.OMITTED).stream()
+                .map(entry -> entry.note().split("\0", 2))
+                .map(note -> new Event.Omission(note[0], note[1]))
+                .toList();
     }
 
     JournalEntries claimOnly() {

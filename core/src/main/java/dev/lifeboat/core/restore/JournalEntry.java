@@ -1,5 +1,9 @@
 package dev.lifeboat.core.restore;
 
+import dev.lifeboat.core.job.Event;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+
 /**
  * One fact in a restore's journal.
  *
@@ -30,11 +34,26 @@ record JournalEntry(int item, int step, int part, long value, String note) {
     /** Of a table: its shadow has taken the old one's place. */
     static final int SWAPPED = -5;
 
+    /** Of either: a loss that a resume would not meet again. The note is its object and its reason. */
+    static final int OMITTED = -6;
+
     /** The note on a batch's last part, and on a statement that has ended. */
     static final String DONE = "done";
 
     static JournalEntry of(int item, int step, long value, String note) {
         return new JournalEntry(item, step, 0, value, note);
+    }
+
+    /** The part only keeps them apart, also across connections and resumes. */
+    static List<JournalEntry> omitted(int item, List<Event.Omission> omissions) {
+        return omissions.stream()
+                .map(omission -> new JournalEntry(
+                        item,
+                        OMITTED,
+                        ThreadLocalRandom.current().nextInt(Integer.MAX_VALUE),
+                        0,
+                        omission.object() + "\0" + omission.reason()))
+                .toList();
     }
 
     boolean isDone() {

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param bytes the size of all the batches, those of a script included, or 0 where that is unknown
  * @param serverVersion as {@code SELECT VERSION()} gave it where the data came from
  * @param gtidExecuted the transactions that the data holds
- * @param omissions what the source itself lacks
+ * @param omissions what the source itself lacks, or holds inexactly, of the selection
  */
 public record Outline(
         Catalog objects,

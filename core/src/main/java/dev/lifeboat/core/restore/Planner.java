@@ -39,11 +39,13 @@ final class Planner {
     private final Outline outline;
     private final PlanFindings findings = new PlanFindings();
     private final Target target;
+    private final Job job;
 
     Planner(Server server, Session session, RestoreSource source, Job job) {
         this.server = server;
         this.session = session;
         this.source = source;
+        this.job = job;
         this.outline = source.outline();
         session.execute("SET sql_quote_show_create = 1");
         this.target = new Target(session, Variables.read(session).before(Tuning.inForce(server, job)));
@@ -71,28 +73,25 @@ final class Planner {
                             .formatted(asked.stateFolder()));
         }
 
-        Compatibility compatibility = new Compatibility(session, target, outline.serverVersion(), findings);
-        DefinitionRewriter rewriter = new DefinitionRewriter(renames, options, compatibility, findings);
-        TargetMapping mapping = new TargetMapping(target, rewriter, journals, options, resuming, findings);
+        TargetFacts facts = new TargetProbe(target, session, () -> server.open(job));
+        Policy policy = new Policy(renames, outline.serverVersion(), source.scriptOrigin(), options, facts, findings);
+        TargetMapping mapping =
+                new TargetMapping(target, policy, journals, options, source.selection(), resuming, findings);
         List<TableTask> tables = outline.tables().stream()
                 .sorted(Comparator.comparingLong(SourceTable::bytes).reversed())
                 .map(table -> mapping.table(session, table))
+                .filter(table -> !table.abandoned)
                 .toList();
-        TargetMapping.Others objects = mapping.objects(session, outline.objects(), schemas(rewriter));
+        TargetMapping.Others objects = mapping.objects(session, outline.objects(), schemas(policy));
+        source.review(policy);
         Set<ObjectName> ours = mapping.announce(session, source.announced());
         mapping.conclude();
         List<RestorePlan.Item> items = new ArrayList<>(mapping.items());
-        items.addAll(
-                AccountCreator.plan(session, target, objects.accounts(), options, outline.serverVersion(), findings));
+        items.addAll(AccountCreator.plan(
+                session, target, objects.accounts(), options, renames, outline.serverVersion(), findings));
         items.sort(Comparator.comparing(RestorePlan.Item::kind));
-        new TargetWarnings(session, target, outline, options, findings)
-                .review(
-                        mapping,
-                        tables,
-                        objects,
-                        source.announced().stream()
-                                .map(each -> rewriter.name(each.name()).schema())
-                                .collect(toSet()));
+        mapping.nameLostTriggers(session);
+        new TargetWarnings(session, target, source, options, findings).review(policy, mapping, tables, objects);
         if (options.setGtidPurged()) {
             Gtids.check(session, target, outline, resuming, findings);
         }
@@ -126,7 +125,7 @@ final class Planner {
                 List.copyOf(findings.warnings),
                 List.copyOf(findings.omissions),
                 List.copyOf(findings.refusals));
-        return new ExecutablePlan(plan, options, target, journals, mapping, findings, tables, objects);
+        return new ExecutablePlan(plan, options, target, journals, policy, mapping, findings, tables, objects);
     }
 
     private Renames renames(RestoreOptions options) {
@@ -155,24 +154,24 @@ final class Planner {
     }
 
     /** A schema that renamed tables have all left is not touched, and one that they go to gets its defaults. */
-    private List<Schema> schemas(DefinitionRewriter rewriter) {
+    private List<Schema> schemas(Policy policy) {
         Map<String, Set<String>> destinations = new HashMap<>();
         tableNames()
                 .forEach(name -> destinations
                         .computeIfAbsent(name.schema(), unused -> new TreeSet<>())
-                        .add(rewriter.name(name).schema()));
+                        .add(policy.name(name).schema()));
         Set<String> withCode = StoredObject.of(outline.objects()).stream()
                 .filter(code -> code.kind() == RestorePlan.Kind.ROUTINE || code.kind() == RestorePlan.Kind.EVENT)
                 .map(code -> code.name().schema())
                 .collect(toSet());
         Map<String, Schema> schemas = new LinkedHashMap<>();
         for (Schema old : outline.objects().schemas()) {
-            Schema own = rewriter.schema(old);
+            Schema own = policy.schema(old);
             Set<String> others = destinations.getOrDefault(old.name(), Set.of());
             if (others.isEmpty() || others.contains(own.name()) || withCode.contains(old.name())) {
                 schemas.put(own.name(), own);
             }
-            others.forEach(name -> schemas.computeIfAbsent(name, unused -> rewriter.schema(old, name)));
+            others.forEach(name -> schemas.computeIfAbsent(name, unused -> policy.schema(old, name)));
         }
         return List.copyOf(schemas.values());
     }

@@ -43,12 +43,17 @@ public final class RenameRules {
         return new Renames(schemaRenames, tableRenames);
     }
 
-    private static List<String> names(String side, String rule) {
-        List<String> names = split(side, '.').stream()
+    /** The parts of a name as people write it, with backticks only where they are needed. */
+    static List<String> parts(String name) {
+        return split(name, '.').stream()
                 .map(part -> part.length() > 1 && part.startsWith("`") && part.endsWith("`")
                         ? part.substring(1, part.length() - 1).replace("``", "`")
                         : part)
                 .toList();
+    }
+
+    private static List<String> names(String side, String rule) {
+        List<String> names = parts(side);
         if (names.stream().anyMatch(name -> name.isEmpty() || name.endsWith(" ") || name.length() > LONGEST_NAME)) {
             throw Failure.usage(
                     "--rename '%s' has a name that no server accepts.".formatted(rule),

@@ -15,6 +15,7 @@ import dev.lifeboat.core.sql.Sql;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -32,6 +33,7 @@ final class RestoreAttempt {
     private final RestoreOptions options;
     private final TargetConnections connections;
     private final Job job;
+    private final WriteGuards guards = new WriteGuards();
     private boolean resumable;
 
     RestoreAttempt(Server server, ServerLock lock, RestoreSource source, ExecutablePlan executable, Job job) {
@@ -49,6 +51,10 @@ final class RestoreAttempt {
     /** Whether it has left a journal to carry on from. */
     boolean isResumable() {
         return resumable;
+    }
+
+    boolean leftGuards() {
+        return guards.areRaised();
     }
 
     RestoreReport run(Instant started) {
@@ -74,7 +80,10 @@ final class RestoreAttempt {
                         job);
                 accounts = new AccountCreator(connection, run);
                 createCode(connection, run, harvest, code, accounts);
+                liftGuards(connection);
+                nameDamageToOthers(connection, harvest);
             }
+            markBinlogGap(connection, harvest);
             failIfAny(loader.failures());
             // Last, and with the scheduler as its owner left it, so that none fires on half a database.
             code.create(executable.objects().code(), RestorePlan.Kind.EVENT);
@@ -116,12 +125,17 @@ final class RestoreAttempt {
                                     JournalEntry.CHOICES,
                                     plan.binlog() ? 1 : 0,
                                     options.existing().name())));
+            journal.record(
+                    connection.session(),
+                    JournalEntry.omitted(JournalEntry.RUN, executable.mapping().lostTriggers()));
         }
+        executable.past().omissions().forEach(job::emit);
         boolean canLoadData = connection.session().number("SELECT @@GLOBAL.local_infile") == 1;
         return new AttemptContext(
                 options,
                 executable.target(),
                 journal,
+                guards,
                 splitAt,
                 canLoadData,
                 source.isScript(),
@@ -162,6 +176,7 @@ final class RestoreAttempt {
             List<ObjectName> shadows = coordinator.expendableShadows();
 
             TableSwap.discard(connection, shadows, run.target(), job);
+            liftGuards(connection);
             List<TableTask> tables = coordinator.harvest().tables();
             boolean addedNothing = executable.objects().schemas().isEmpty()
                     && tables.stream().allMatch(table -> table.placement == TableTask.Placement.APPEND && table.exact)
@@ -219,6 +234,45 @@ final class RestoreAttempt {
         creator.create(code, RestorePlan.Kind.VIEW);
         accounts.finishGrants();
         creator.create(code, RestorePlan.Kind.TRIGGER);
+    }
+
+    private void liftGuards(TargetConnection connection) {
+        if (options.existing() != RestoreOptions.Existing.REFUSE) {
+            guards.lift(
+                    connection,
+                    executable.policy().tables().stream()
+                            .map(ObjectName::schema)
+                            .collect(toSet()));
+        }
+    }
+
+    /** Names what the restore has done to triggers and rows that the target had before. */
+    private void nameDamageToOthers(TargetConnection connection, TableCoordinator.Harvest harvest) {
+        Target target = executable.target();
+        executable.mapping().nameLostTriggers(connection.session()); // A pipe's tables were not in the plan.
+        executable.findings().report(job);
+        Set<ObjectName> restored =
+                executable.policy().tables().stream().map(target::fold).collect(toSet());
+        harvest.tables().stream()
+                .filter(table -> table.abandoned)
+                .forEach(table -> restored.remove(target.fold(table.name)));
+        if (target.schemas().stream().anyMatch(schema -> !Target.isSystem(schema)) && !restored.isEmpty()) {
+            Orphans.name(
+                    connection, restored::contains, table -> restored.contains(table) && !guards.missed(table), job);
+        }
+    }
+
+    /** Not on a replica, where a transaction of its own would stand in the way of replication. */
+    private void markBinlogGap(TargetConnection connection, TableCoordinator.Harvest harvest) {
+        Target target = executable.target();
+        if (!plan.binlog()
+                && target.variables().isOn("log_bin")
+                && !options.setGtidPurged()
+                && !target.isReplica(connection.session())) {
+            Set<ObjectName> tables = new LinkedHashSet<>(executable.policy().tables());
+            harvest.tables().forEach(table -> tables.add(table.name));
+            BinlogGap.mark(connection, tables);
+        }
     }
 
     /** A server that has restarted may have lost commits, which only a resume would notice. */

@@ -10,15 +10,18 @@ import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
+import dev.lifeboat.core.storage.StorageException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Restores any {@link RestoreSource} into one server. */
 public final class RestoreEngine {
@@ -38,6 +41,7 @@ public final class RestoreEngine {
     private final Set<Event> said = ConcurrentHashMap.newKeySet();
     private boolean resumable;
     private boolean serverLost;
+    private boolean guarded;
 
     private RestoreEngine(Server server, RestoreSource source, Job job) {
         this.server = server;
@@ -124,6 +128,7 @@ public final class RestoreEngine {
             return running.run(started);
         } catch (RuntimeException e) {
             Failure failure = classify(e, attempt);
+            guarded |= running != null && running.leftGuards();
             resumable = running == null ? resumable : running.isResumable() || (resumable && serverLost);
             throw failure;
         }
@@ -166,9 +171,10 @@ public final class RestoreEngine {
         } else if (attempt.isCancelled()) {
             failure = TargetConnections.lost(server);
         }
-        // The storage has had its own retries.
+        // Only a lost server is worth another attempt: the storage has had its own retries.
         serverLost = failure.kind() == Failure.Kind.UNREACHABLE
-                && !(source instanceof BackupSource backup && backup.isOutOfReach());
+                && Stream.<Throwable>iterate(failure, Objects::nonNull, Throwable::getCause)
+                        .noneMatch(StorageException.class::isInstance);
         return keepSuppressed(thrown, failure);
     }
 
@@ -179,7 +185,10 @@ public final class RestoreEngine {
 
         String remedy =
                 failure.kind() == Failure.Kind.CANCELLED ? RESUME_ADVICE : failure.remedy() + " " + RESUME_ADVICE;
-        return keepSuppressed(failure, new Failure(failure.kind(), failure.problem(), remedy, failure));
+        String until = guarded
+                ? " Until then, the replaced tables that lack their foreign keys or triggers refuse writes."
+                : "";
+        return keepSuppressed(failure, new Failure(failure.kind(), failure.problem(), remedy + until, failure));
     }
 
     @SuppressWarnings("ReferenceEquality")

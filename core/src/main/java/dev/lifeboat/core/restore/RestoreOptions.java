@@ -44,7 +44,7 @@ public record RestoreOptions(
 
     /** Whether the restore goes into the target's binary log. */
     public enum Binlog {
-        /** Yes, unless the tuning level allows otherwise and the server is empty and alone. */
+        /** Yes, unless the tuning level allows otherwise and the server is empty, alone and has never logged anything. */
         AUTO,
         ON,
         OFF

@@ -1,9 +1,11 @@
 package dev.lifeboat.core.restore;
 
 import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Something to restore: a backup, another program's dump, a CSV file. It has already applied the user's selection, and
@@ -16,7 +18,7 @@ public interface RestoreSource {
     /**
      * Something that a script will create, drop or change, which the engine only lists in the plan and guards.
      *
-     * @param name in the source's names; for a schema, with an empty second part
+     * @param name in the source's names; for a schema, in which a statement may change anything, with an empty second part
      * @param appends whether it only gets rows, so that it needs no {@code --overwrite}
      */
     record Announced(RestorePlan.Kind kind, ObjectName name, long bytes, boolean appends) {}
@@ -27,6 +29,9 @@ public interface RestoreSource {
     /** Equal for two sources only if they yield the same tables and batches in the same order. A resume relies on it. */
     String identity();
 
+    /** What the user chose from it. */
+    Selection selection();
+
     /** What is known before any rows are read. */
     Outline outline();
 
@@ -34,6 +39,14 @@ public interface RestoreSource {
     default List<Announced> announced() {
         return List.of();
     }
+
+    /** Null unless it is a SQL script. */
+    default @Nullable ScriptOrigin scriptOrigin() {
+        return null;
+    }
+
+    /** Asks the policy about the definitions that {@link #play} will meet, so that the plan holds the answers. */
+    default void review(Policy policy) {}
 
     /** Checks cheaply that every part is there. Throws a {@link Failure} that names what is missing. */
     default void checkPresent(Job job) {}

@@ -59,7 +59,9 @@ final class SettingsPlanner {
                 switch (wish) {
                     case ON -> true;
                     case OFF -> false;
-                    case AUTO -> !options.setGtidPurged() && !(globals && shared.isEmpty());
+                    case AUTO ->
+                        !options.setGtidPurged()
+                                && !(globals && shared.isEmpty() && BinlogGap.isLogUnused(session, target));
                 });
         if (wish != RestoreOptions.Binlog.AUTO && logged != (wish == RestoreOptions.Binlog.ON)) {
             findings.refuse(
@@ -83,7 +85,7 @@ final class SettingsPlanner {
                         tie -> findings.warnings.add(
                                 "The restore stays out of the binlog, although %s.".formatted(tie)),
                         () -> findings.notes.add(
-                                "The restore stays out of the binlog, so a replica added later cannot replay it. --binlog on logs it."));
+                                "The restore stays out of the binlog, so a replica or a replay that lacks these tables stops here with an error. --binlog on logs it."));
         return false;
     }
 
@@ -111,7 +113,8 @@ final class SettingsPlanner {
             findings.notes.add("Memory, durability and the binlog stay as they are, since %s.".formatted(shared.get()));
             wanted = advisor.shared();
         } else {
-            wanted = advisor.exclusive(level, bytes, spareMemory(bytes));
+            wanted = advisor.exclusive(
+                    level, bytes, spareMemory(bytes), ServerMemory.freeDisk(address, target.variables()));
         }
         if (wanted.isEmpty()) {
             return wanted;

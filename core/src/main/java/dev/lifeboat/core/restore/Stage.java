@@ -37,6 +37,12 @@ public interface Stage {
      */
     TableLoad open(SourceTable table);
 
+    /** Asks the policy about a definition that does not go through {@link #open}, and reports what it finds. */
+    <T> T decide(Function<Policy, T> question);
+
+    /** Runs a RENAME TABLE on the script's own connection, and lets it end even if the job is cancelled. */
+    void uninterrupted(Runnable rename);
+
     /** Waits for every batch so far, and for the indexes of the tables that are complete. */
     void barrier();
 

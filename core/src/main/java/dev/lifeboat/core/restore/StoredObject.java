@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param keyword what follows CREATE and DROP
  * @param table the table of a trigger
  */
-record StoredObject(
+public record StoredObject(
         RestorePlan.Kind kind,
         String keyword,
         ObjectName name,
@@ -44,7 +44,7 @@ record StoredObject(
         return all;
     }
 
-    SqlText sql() {
+    public SqlText sql() {
         return SqlText.of(definition.sql().bytes(), Dialect.of(definition.sqlMode(), definition.characterSet()));
     }
 

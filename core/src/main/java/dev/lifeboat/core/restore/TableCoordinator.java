@@ -3,6 +3,7 @@ package dev.lifeboat.core.restore;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Schema;
 import dev.lifeboat.core.catalog.Sequence;
+import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.server.Session;
@@ -121,6 +122,18 @@ final class TableCoordinator implements Stage {
     }
 
     @Override
+    public <T> T decide(Function<Policy, T> question) {
+        T answer = question.apply(executable.policy());
+        executable.findings().report(job);
+        return answer;
+    }
+
+    @Override
+    public void uninterrupted(Runnable rename) {
+        scriptConnection.uninterrupted(rename);
+    }
+
+    @Override
     public void barrier() {
         scheduler.drain();
     }
@@ -149,7 +162,12 @@ final class TableCoordinator implements Stage {
             }
             return;
         }
-        always(session -> Statements.runOnce(session, run.journal(), number, description, work));
+        int before = job.omissions().size();
+        always(session -> Statements.runOnce(session, run.journal(), number, description, own -> {
+            work.run(own);
+            List<Event.Omission> all = job.omissions();
+            run.journal().record(own, JournalEntry.omitted(JournalEntry.RUN, all.subList(before, all.size())));
+        }));
     }
 
     @Override
@@ -180,6 +198,9 @@ final class TableCoordinator implements Stage {
             job.phase("Finishing", 0);
         }
         if (!shadows.isEmpty()) {
+            shadows.stream()
+                    .filter(table -> executable.policy().isConstrained(table.name))
+                    .forEach(table -> run.guards().raise(connection, table));
             swapping = true;
             TableSwap.swap(connection, shadows, run);
         }
@@ -245,8 +266,8 @@ final class TableCoordinator implements Stage {
             });
             sequences++;
         } catch (SqlError e) {
-            if (e.connectionLost()) {
-                throw e;
+            if (ServerErrors.endsRestore(e)) {
+                throw e.failure("create the sequence " + sequence.name());
             }
             job.omit("sequence " + sequence.name(), "it could not be created: " + e.words());
         }

@@ -101,6 +101,10 @@ final class TableCreator {
         table.deferredForeignKeys = !smallTables.contains(table.name)
                 || !ddl.foreignKeys().stream().allMatch(key -> smallTables.contains(ddl.parent(key)));
         table.deferredChecks = shadow && session.version().mysql();
+        if (session.version().mariaDb() && run.stopsAtFirstError()) {
+            // MariaDB keeps the current schema's defaults until it leaves it, and a script may have changed them.
+            session.execute("USE information_schema");
+        }
         session.execute("USE " + Sql.name(table.place.schema()));
         while (true) {
             try {

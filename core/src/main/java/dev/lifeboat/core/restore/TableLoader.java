@@ -21,8 +21,6 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 /** The steps of one table: create it, load each batch in a transaction that records itself, build its indexes. */
 final class TableLoader implements LoadScheduler.Steps {
 
-    private static final int DISK_FULL = 1021;
-    private static final int TABLE_FULL = 1114;
     private static final int BINLOG_CACHE_FULL = 1197;
     private static final String UNCREATABLE = "Remove that obstacle, or leave the table out with --exclude.";
 
@@ -71,7 +69,7 @@ final class TableLoader implements LoadScheduler.Steps {
                 throw e.failure("try the definition of " + table.described());
             }
             // Dropping the old table makes room, and a grant on its name alone does not cover the trial's.
-            if (!e.denied() && !endsRestore(e)) {
+            if (!e.denied() && !ServerErrors.endsRestore(e)) {
                 throw Failure.refused(
                         "%s was not dropped, since its replacement cannot be created: %s"
                                 .formatted(table.described(), e.words()),
@@ -82,6 +80,9 @@ final class TableLoader implements LoadScheduler.Steps {
 
     @Override
     public void create(TargetConnection connection, TableTask table) {
+        if (table.abandoned) {
+            return;
+        }
         try {
             connection.retry(
                     "create " + table.name,
@@ -89,7 +90,7 @@ final class TableLoader implements LoadScheduler.Steps {
                     (session, inDoubt) -> creator.create(session, table, inDoubt));
             table.report(Event.TableProgress.Step.ROWS, job);
         } catch (SqlError e) {
-            if (run.stopsAtFirstError() || table.ddl == null || endsRestore(e)) {
+            if (run.stopsAtFirstError() || table.ddl == null || ServerErrors.endsRestore(e)) {
                 throw e.failure("create " + table.described());
             }
             if (table.placement == TableTask.Placement.SHADOW) {
@@ -150,6 +151,7 @@ final class TableLoader implements LoadScheduler.Steps {
 
     @Override
     public void finish(TargetConnection connection, TableTask table) {
+        table.past.omissions().forEach(job::emit);
         long expected = table.source.rows();
         if (!table.abandoned && expected != SourceTable.UNKNOWN && expected != table.rows.get()) {
             Failure wrong = Failure.failed(
@@ -193,22 +195,32 @@ final class TableLoader implements LoadScheduler.Steps {
                 return;
             }
         }
-        Batch.Destination destination = new Batch.Destination(session, table.place, run.canLoadData());
+        Batch.Destination destination =
+                new Batch.Destination(session, table.place, run.canLoadData(), job.uncancellable());
         if (!table.transactional) {
             try {
-                table.rows.addAndGet(rows.load(destination));
+                table.rows.addAndGet(send(rows, destination, table));
                 return;
             } catch (SqlError e) {
                 throw Failure.of(e); // Never tried again: the rows so far cannot be taken back.
             }
         }
         session.execute("BEGIN");
-        long count = rows.load(destination);
+        long count = send(rows, destination, table);
         if (table.exact) {
             run.journal().record(session, new JournalEntry(mark.item(), mark.step(), mark.part(), count, mark.note()));
         }
         session.execute("COMMIT");
         table.rows.addAndGet(count);
+    }
+
+    private long send(Batch.Rows rows, Batch.Destination destination, TableTask table) throws IOException {
+        long count = rows.load(destination);
+        run.journal()
+                .record(
+                        destination.session(),
+                        JournalEntry.omitted(table.item, destination.job().omissions()));
+        return count;
     }
 
     private void recordLoaded(Session session, TableTask table) {
@@ -266,7 +278,7 @@ final class TableLoader implements LoadScheduler.Steps {
 
     private void fail(TableTask table, RuntimeException cause, Failure failure) {
         table.report(Event.TableProgress.Step.FAILED, job);
-        if (run.stopsAtFirstError() || (cause instanceof SqlError error && endsRestore(error))) {
+        if (run.stopsAtFirstError() || (cause instanceof SqlError error && ServerErrors.endsRestore(error))) {
             throw failure;
         }
         Failure advised = new Failure(
@@ -290,13 +302,5 @@ final class TableLoader implements LoadScheduler.Steps {
                 ? Failure.failed(failure.problem(), "Raise max_binlog_cache_size on the server.")
                         .because(error)
                 : failure;
-    }
-
-    /** Whether the next table would fare no better. */
-    private static boolean endsRestore(SqlError error) {
-        return error.connectionLost()
-                || error.lockConflict()
-                || error.code() == DISK_FULL
-                || error.code() == TABLE_FULL;
     }
 }

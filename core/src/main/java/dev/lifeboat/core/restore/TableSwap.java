@@ -34,7 +34,8 @@ final class TableSwap {
         for (int from = 0; from < tables.size(); from += TABLES_A_STATEMENT) {
             List<TableTask> some = tables.subList(from, Math.min(from + TABLES_A_STATEMENT, tables.size()));
             try {
-                connection.retry("swap the new tables in", IMPATIENT, (session, inDoubt) -> rename(session, some));
+                connection.retry(
+                        "swap the new tables in", IMPATIENT, (session, inDoubt) -> rename(connection, session, some));
             } catch (SqlError e) {
                 Failure failure = e.failure("put the new tables in place of the old");
                 throw e.lockConflict()
@@ -80,8 +81,8 @@ final class TableSwap {
     }
 
     /** One statement, so that clients see all the old tables or all the new ones, and never none. */
-    private static void rename(Session session, List<TableTask> tables) {
-        StringJoiner moves = new StringJoiner(", ", "RENAME TABLE ", "").setEmptyValue("");
+    private static void rename(TargetConnection connection, Session session, List<TableTask> tables) {
+        StringJoiner moves = new StringJoiner(", ");
         for (TableTask table : tables) {
             if (Target.exists(session, incoming(table.name))) {
                 if (Target.exists(session, table.name)) {
@@ -92,7 +93,7 @@ final class TableSwap {
             }
         }
         if (moves.length() > 0) {
-            session.execute(moves.toString());
+            connection.rename(moves.toString());
         }
     }
 
@@ -114,12 +115,11 @@ final class TableSwap {
                 try {
                     connection.retry("point foreign keys at " + table, IMPATIENT, (session, inDoubt) -> {
                         if (Target.exists(session, table)) {
-                            session.execute(
-                                    "RENAME TABLE %1$s TO %2$s, %2$s TO %1$s".formatted(table.sql(), aside.sql()));
+                            connection.rename("%1$s TO %2$s, %2$s TO %1$s".formatted(table.sql(), aside.sql()));
                         }
                     });
                 } catch (SqlError e) {
-                    if (e.connectionLost() || e.lockConflict()) {
+                    if (ServerErrors.endsRestore(e)) {
                         throw e.failure("point other tables' foreign keys at the new " + table);
                     }
                     job.omit(

@@ -23,6 +23,8 @@ final class Target {
     private static final Set<String> SYSTEM_SCHEMAS =
             Set.of("mysql", "sys", "information_schema", "performance_schema");
     private static final Set<Integer> ABSENT = Set.of(1049, 1146);
+    private static final Map<String, String> ENGINE_ALIASES =
+            Map.of("heap", "memory", "merge", "mrg_myisam", "innobase", "innodb");
 
     private final ServerVersion version;
     private final Variables variables;
@@ -82,7 +84,7 @@ final class Target {
 
     /** An empty name stands for the server's default engine. */
     boolean hasEngine(String engine) {
-        return engine.isEmpty() || engines.containsKey(lower(engine));
+        return engine.isEmpty() || engines.containsKey(orDefault(engine));
     }
 
     boolean isTransactional(String engine) {
@@ -180,13 +182,25 @@ final class Target {
                 || !variables.text("group_replication_group_name").isEmpty()) {
             return Optional.of("the server is in a cluster");
         }
-        if (session.number("SELECT COUNT(*) FROM information_schema.PROCESSLIST WHERE COMMAND LIKE 'Binlog Dump%'")
-                > 0) {
+        if (hasReplicas(session)) {
             return Optional.of("the server has replicas");
         }
-        return optional(session, version.showReplicaStatus()).isEmpty()
-                ? Optional.empty()
-                : Optional.of("the server is a replica");
+        return isReplica(session) ? Optional.of("the server is a replica") : Optional.empty();
+    }
+
+    boolean hasReplicas(Session session) {
+        return session.number("SELECT COUNT(*) FROM information_schema.PROCESSLIST WHERE COMMAND LIKE 'Binlog Dump%'")
+                > 0;
+    }
+
+    boolean isReplica(Session session) {
+        return !optional(session, version.showReplicaStatus()).isEmpty();
+    }
+
+    boolean isReplicating(Session session) {
+        return optional(session, version.showReplicaStatus()).stream()
+                .anyMatch(row -> row.text(row.has("Slave_SQL_Running") ? "Slave_SQL_Running" : "Replica_SQL_Running")
+                        .equals("Yes"));
     }
 
     /** The most row text in a transaction. A row can be several times as large in the binlog as it is as text. */
@@ -243,7 +257,8 @@ final class Target {
     }
 
     private String orDefault(String engine) {
-        return lower(engine.isEmpty() ? variables.text("default_storage_engine") : engine);
+        String name = lower(engine.isEmpty() ? variables.text("default_storage_engine") : engine);
+        return ENGINE_ALIASES.getOrDefault(name, name);
     }
 
     private String key(String keyword, String name) {

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
@@ -31,13 +32,19 @@ final class TargetConnection implements AutoCloseable {
     private final TargetConnections connections;
     private final int slot;
     private final Job job;
+    /** Cancelled along with the job, except that it waits for a RENAME TABLE to end. */
+    private final Job sessionJob;
+
     private volatile @Nullable Session session;
+    private Job.@Nullable Subscription cancellation;
+    private boolean renaming;
     private List<RawSql> state = List.of();
 
     TargetConnection(TargetConnections connections, int slot, Job job) {
         this.connections = connections;
         this.slot = slot;
         this.job = job;
+        this.sessionJob = job.uncancellable();
     }
 
     /** The connection with the engine's own settings. */
@@ -71,14 +78,39 @@ final class TargetConnection implements AutoCloseable {
             } catch (RuntimeException e) {
                 rollBack();
                 job.checkCancelled();
-                if (!(e instanceof SqlError error) || number == ATTEMPTS || !isPassing(error)) {
+                if (!(e instanceof SqlError error)
+                        || number == ATTEMPTS
+                        || !(ServerErrors.isPassing(error) || error.code() == KILLED)) {
                     throw e;
                 }
-                inDoubt |= !error.lockConflict();
+                inDoubt |= error.connectionLost() || error.code() == KILLED;
                 long ceiling = Math.min(FIRST_DELAY_MILLIS << number, LONGEST_DELAY_MILLIS);
                 Duration delay = Duration.ofMillis(ThreadLocalRandom.current().nextLong(ceiling / 2, ceiling));
                 job.emit(new Event.Retry(action, number, delay, error.words()));
                 job.sleep(delay);
+            }
+        }
+    }
+
+    /** Runs RENAME TABLE with these moves, from within {@link #retry}. */
+    void rename(String moves) {
+        uninterrupted(() -> Objects.requireNonNull(session).execute("RENAME TABLE " + moves));
+    }
+
+    /** MariaDB does not undo a RENAME TABLE that is killed, and can leave a table with triggers unreadable. */
+    void uninterrupted(Runnable rename) {
+        synchronized (this) {
+            job.checkCancelled();
+            renaming = true;
+        }
+        try {
+            rename.run();
+        } finally {
+            synchronized (this) {
+                renaming = false;
+            }
+            if (job.isCancelled()) {
+                sessionJob.cancel();
             }
         }
     }
@@ -93,6 +125,10 @@ final class TargetConnection implements AutoCloseable {
 
     @Override
     public void close() {
+        if (cancellation != null) {
+            cancellation.close();
+            cancellation = null;
+        }
         Session current = session;
         if (current != null) {
             current.close();
@@ -104,7 +140,8 @@ final class TargetConnection implements AutoCloseable {
         Session current = session;
         if (current == null || !current.isUsable()) {
             close();
-            current = connections.connect(slot, job);
+            cancellation = job.onCancel(this::cancelUnlessRenaming);
+            current = connections.connect(slot, sessionJob);
             session = current;
             state = List.of();
         } else if (wanted.size() < state.size()
@@ -136,7 +173,9 @@ final class TargetConnection implements AutoCloseable {
         }
     }
 
-    private static boolean isPassing(SqlError error) {
-        return error.lockConflict() || error.connectionLost() || error.code() == KILLED;
+    private synchronized void cancelUnlessRenaming() {
+        if (!renaming) {
+            sessionJob.cancel();
+        }
     }
 }

@@ -12,6 +12,7 @@ import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
@@ -88,8 +89,15 @@ final class TargetConnections {
         if (session.number("SELECT GET_LOCK(" + name(slot) + ", 0)") == 1) {
             return;
         }
+        long holder = session.number("SELECT IS_USED_LOCK(" + name(slot) + ")");
+        // See TargetConnection.uninterrupted.
+        String renaming =
+                "SELECT 1 FROM information_schema.PROCESSLIST WHERE INFO LIKE 'RENAME TABLE%' AND ID = " + holder;
+        while (session.first(renaming).isPresent()) {
+            job.sleep(Duration.ofMillis(100));
+        }
         try {
-            session.execute("KILL CONNECTION " + session.number("SELECT IS_USED_LOCK(" + name(slot) + ")"));
+            session.execute("KILL CONNECTION " + holder);
         } catch (SqlError e) {
             if (e.denied()) {
                 job.note("Waiting for a connection of an earlier restore to end.");
@@ -111,6 +119,7 @@ final class TargetConnections {
     private static String settings(Variables variables, List<SettingChange> changes) {
         StringJoiner all = new StringJoiner(", ", "SET NAMES utf8mb4, ", "");
         all.add("time_zone = '+00:00', sql_mode = '" + RowFormat.LOAD_SQL_MODE + ",NO_ENGINE_SUBSTITUTION'");
+        all.add(WriteGuards.PASS + " = 1");
         all.add("foreign_key_checks = 0, autocommit = 1, completion_type = 0, sql_safe_updates = 0, sql_notes = 0");
         all.add(" lock_wait_timeout = 3600, innodb_lock_wait_timeout = 300, net_read_timeout = 600");
         // Each of these, left at the server's default, could change a definition or refuse rows that the source held.

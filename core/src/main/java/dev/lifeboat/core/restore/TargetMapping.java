@@ -1,11 +1,15 @@
 package dev.lifeboat.core.restore;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.lifeboat.core.catalog.Account;
 import dev.lifeboat.core.catalog.Catalog;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.RawSql;
 import dev.lifeboat.core.catalog.Schema;
+import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.catalog.Sequence;
+import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.rows.ArchiveCounter;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.sql.Sql;
@@ -22,29 +26,35 @@ final class TargetMapping {
     record Others(List<Schema> schemas, List<Sequence> sequences, List<StoredObject> code, List<Account> accounts) {}
 
     private final Target target;
-    private final DefinitionRewriter rewriter;
+    private final Policy policy;
     private final Journals journals;
     private final PlanFindings findings;
     private final RestoreOptions options;
+    private final Selection selection;
     private final boolean resuming;
     private final List<RestorePlan.Item> items = new ArrayList<>();
     private final Set<ObjectName> taken = new HashSet<>();
     private final Set<ObjectName> unsettled = new HashSet<>();
     private final Set<ObjectName> toDrop = new LinkedHashSet<>();
     private final List<String> inTheWay = new ArrayList<>();
+    private final List<String> unchosen = new ArrayList<>();
+    private final Set<ObjectName> announcedTriggers = new HashSet<>();
+    private final Set<Event.Omission> lostTriggers = new LinkedHashSet<>();
     private int tables;
 
     TargetMapping(
             Target target,
-            DefinitionRewriter rewriter,
+            Policy policy,
             Journals journals,
             RestoreOptions options,
+            Selection selection,
             boolean resuming,
             PlanFindings findings) {
         this.target = target;
-        this.rewriter = rewriter;
+        this.policy = policy;
         this.journals = journals;
         this.options = options;
+        this.selection = selection;
         this.resuming = resuming;
         this.findings = findings;
     }
@@ -72,10 +82,23 @@ final class TargetMapping {
                         .allMatch(table -> restores(table) || TableSwap.isOurs(table.name()));
     }
 
+    /** A table that the policy leaves out is abandoned from the start. */
     TableTask table(Session session, SourceTable source) {
         int item = ++tables;
-        ObjectName name = rewriter.name(source.name());
+        ObjectName name = policy.name(source.name());
         RawSql create = source.create();
+        TableDdl ddl = null;
+        if (create != null) {
+            ddl = policy.table(source.name(), Policy.text(ArchiveCounter.admittingRows(create, source.rows() != 0)))
+                    .map(table -> new TableDdl(table, name.schema()))
+                    .orElse(null);
+            if (ddl == null) {
+                TableTask leftOut =
+                        new TableTask(item, name, TableTask.Placement.DIRECT, source, null, JournalEntries.NONE);
+                leftOut.abandoned = true;
+                return leftOut;
+            }
+        }
         JournalEntries past = resuming ? journals.marks(item) : JournalEntries.NONE;
         Optional<Journals.Claim> claim = Journals.Claim.of(past);
         if (claim.isPresent() && !claim.get().table().equals(name)) {
@@ -110,16 +133,7 @@ final class TargetMapping {
                 action,
                 Math.max(source.rows(), 0),
                 Math.max(source.bytes(), 0)));
-        return new TableTask(
-                item,
-                name,
-                placement,
-                source,
-                create == null
-                        ? null
-                        : rewriter.table(
-                                session, source.name(), ArchiveCounter.admittingRows(create, source.rows() != 0)),
-                past);
+        return new TableTask(item, name, placement, source, ddl, past);
     }
 
     /** Returns the tables and views among them that only an interrupted run of this restore can have made. */
@@ -130,20 +144,32 @@ final class TargetMapping {
             boolean tableLike = kind == RestorePlan.Kind.TABLE
                     || kind == RestorePlan.Kind.VIEW
                     || kind == RestorePlan.Kind.SEQUENCE;
-            ObjectName name = tableLike ? rewriter.name(object.name()) : rewriter.nameOfCode(object.name());
+            ObjectName name = tableLike ? policy.name(object.name()) : policy.nameOfCode(object.name());
+            if (kind == RestorePlan.Kind.SCHEMA) {
+                if (!resuming && !target.tablesIn(session, name.schema()).isEmpty()) {
+                    obstruct(
+                            name,
+                            "tables in %s, which a CALL, EXECUTE or compound statement of the script could change"
+                                    .formatted(name.schema()));
+                }
+                continue;
+            }
+            if (policy.isLeftOut(object.name()) && tableLike) {
+                continue;
+            }
+            if (kind == RestorePlan.Kind.TRIGGER) {
+                announcedTriggers.add(name);
+            }
             boolean exists = target.has(session, kind, name);
             RestorePlan.Action action =
                     !exists ? RestorePlan.Action.CREATE : object.appends() ? RestorePlan.Action.APPEND : action();
             if (action == RestorePlan.Action.RESUME && tableLike) {
                 ours.add(target.fold(name));
             }
-            String shown = kind == RestorePlan.Kind.SCHEMA ? name.schema() : name.toString();
             if (action == RestorePlan.Action.REPLACE && !resuming) {
-                inTheWay.add(kind == RestorePlan.Kind.TABLE ? shown : kind.noun() + " " + shown);
+                obstruct(name, kind == RestorePlan.Kind.TABLE ? name.toString() : kind.noun() + " " + name);
             }
-            if (kind != RestorePlan.Kind.SCHEMA || action != RestorePlan.Action.APPEND) {
-                items.add(new RestorePlan.Item(kind, shown, action, 0, Math.max(object.bytes(), 0)));
-            }
+            items.add(new RestorePlan.Item(kind, name.toString(), action, 0, Math.max(object.bytes(), 0)));
         }
         return ours;
     }
@@ -162,14 +188,18 @@ final class TargetMapping {
             }
         }
         List<Sequence> sequences =
-                catalog.sequences().stream().map(rewriter::sequence).toList();
+                catalog.sequences().stream().map(policy::sequence).toList();
         for (Sequence sequence : sequences) {
             take(sequence.name());
             list(session, RestorePlan.Kind.SEQUENCE, sequence.name(), target.hasTable(session, sequence.name()));
         }
+        List<Account> accounts = options.users() ? catalog.accounts() : List.of();
+        accounts.forEach(policy::expect);
+        List<StoredObject> originals = StoredObject.of(catalog);
+        originals.forEach(policy::expect);
         List<StoredObject> all = new ArrayList<>();
-        for (StoredObject original : StoredObject.of(catalog)) {
-            Optional<StoredObject> adapted = rewriter.code(session, original).filter(code -> isFree(session, code));
+        for (StoredObject original : originals) {
+            Optional<StoredObject> adapted = policy.code(original, null).filter(code -> isFree(session, code));
             if (adapted.isPresent()) {
                 StoredObject code = adapted.get();
                 if (code.kind() == RestorePlan.Kind.VIEW) {
@@ -179,7 +209,6 @@ final class TargetMapping {
                 list(session, code.kind(), code.name(), target.has(session, code));
             }
         }
-        List<Account> accounts = options.users() ? catalog.accounts() : List.of();
         return new Others(schemas, sequences, all, accounts);
     }
 
@@ -192,14 +221,51 @@ final class TargetMapping {
                             ? "This restore was interrupted: carry on with --resume, or start again with --overwrite."
                             : "Restore under another name with --rename, or replace what is there with --overwrite.");
         }
+        if (!unchosen.isEmpty() && options.existing() != RestoreOptions.Existing.REFUSE) {
+            findings.refuse(
+                    "Besides what is renamed, this would replace %s.".formatted(PlanFindings.some(unchosen)),
+                    "Choose what to restore with --database or --table. To replace these too, name their schemas there.");
+        }
         inTheWay.clear();
+        unchosen.clear();
+    }
+
+    /** Names the triggers that go with the tables that are replaced, and that the source does not have. */
+    void nameLostTriggers(Session session) {
+        Set<ObjectName> replaced = policy.tables().stream().map(target::fold).collect(toSet());
+        for (String schema :
+                policy.tables().stream().map(ObjectName::schema).distinct().toList()) {
+            target.triggersIn(session, schema).forEach((trigger, table) -> {
+                if (replaced.contains(target.fold(table))
+                        && !policy.expectsTrigger(trigger)
+                        && !announcedTriggers.contains(trigger)
+                        && !WriteGuards.isGuard(trigger.name())) {
+                    lostTriggers.add(new Event.Omission(
+                            "trigger " + trigger,
+                            "it goes with the old %s, and the source does not have it".formatted(table)));
+                }
+            });
+        }
+        findings.omissions.addAll(lostTriggers);
+    }
+
+    List<Event.Omission> lostTriggers() {
+        return List.copyOf(lostTriggers);
+    }
+
+    /** Someone who renames one schema to get a copy does not mean to replace the others. */
+    private void obstruct(ObjectName name, String shown) {
+        inTheWay.add(shown);
+        if (selection.isUnrestricted() && policy.isPassedOverByRenames(name)) {
+            unchosen.add(shown);
+        }
     }
 
     private TableTask.Placement place(ObjectName name, boolean exists) {
         if (!exists) {
             return TableTask.Placement.DIRECT;
         }
-        inTheWay.add(name.toString());
+        obstruct(name, name.toString());
         if (options.existing() != RestoreOptions.Existing.REFUSE) {
             require(name, "DROP");
         }
@@ -225,7 +291,7 @@ final class TargetMapping {
 
     private void list(Session session, RestorePlan.Kind kind, ObjectName name, boolean exists) {
         if (exists && !resuming) {
-            inTheWay.add(kind.noun() + " " + name);
+            obstruct(name, kind.noun() + " " + name);
         } else if (exists
                 && (kind == RestorePlan.Kind.VIEW || kind == RestorePlan.Kind.SEQUENCE)
                 && !Target.typeOf(session, name).orElse(kind.name()).equals(kind.name())) {

@@ -6,11 +6,12 @@ import static java.util.stream.Collectors.joining;
 import dev.lifeboat.core.catalog.Column;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Table;
+import dev.lifeboat.core.sql.LoadData;
 import dev.lifeboat.core.sql.Sql;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
-import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,27 +68,13 @@ public final class RowFormat {
 
     /** The statement that loads stored rows into {@code target}. The name of the file is a label to a stream. */
     public String loadData(String file, ObjectName target) {
-        return "LOAD DATA LOCAL INFILE " + Sql.quoted(file) + " INTO TABLE " + target.sql() + " " + loadClause();
-    }
-
-    /** What follows the table's name in LOAD DATA. */
-    public String loadClause() {
-        boolean converts =
-                columns.stream().anyMatch(column -> !ColumnCodec.of(column).loadsDirectly());
-        StringJoiner fields = new StringJoiner(", ", "(", ")").setEmptyValue("(@unused)");
-        StringJoiner assignments = new StringJoiner(", ", " SET ", "").setEmptyValue("");
-        for (int i = 0; i < columns.size(); i++) {
-            Column column = columns.get(i);
+        List<LoadData.Field> fields = new ArrayList<>();
+        for (Column column : columns) {
             ColumnCodec codec = ColumnCodec.of(column);
-            // Once there is a SET clause, MariaDB renumbers an AUTO_INCREMENT 0 that is not assigned there too.
-            if (codec.loadsDirectly() && !(converts && column.autoIncrement())) {
-                fields.add(name(column));
-            } else {
-                fields.add("@f" + i);
-                assignments.add(name(column) + " = " + codec.load("@f" + i));
-            }
+            fields.add(new LoadData.Field(
+                    column.name(), codec.loadsDirectly() ? null : codec::load, column.autoIncrement()));
         }
-        return "CHARACTER SET binary " + fields + assignments;
+        return new LoadData("binary", fields).sql(file, target.sql());
     }
 
     /** An INSERT up to and including VALUES, for rows written by {@link #appendValues}. */

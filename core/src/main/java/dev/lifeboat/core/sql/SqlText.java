@@ -9,6 +9,7 @@ import java.util.LinkedHashSet;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -108,15 +109,15 @@ public final class SqlText {
         return status >= 0 && !tokens().is(status, "DISABLE");
     }
 
-    /** Creates the event disabled. */
-    public SqlText withEventDisabled() {
+    /** Creates an enabled event with another status, such as {@code DISABLE}. */
+    public SqlText withEventStatus(String disabled) {
         if (!createsEnabledEvent()) {
             return this;
         }
         int status = eventStatusToken();
         return tokens().is(status, "ENABLE")
-                ? new Edits(this).replace(status, status, "DISABLE").apply()
-                : new Edits(this).insertBefore(status, " DISABLE ").apply();
+                ? new Edits(this).replace(status, status, disabled).apply()
+                : new Edits(this).insertBefore(status, " " + disabled + " ").apply();
     }
 
     /**
@@ -176,6 +177,71 @@ public final class SqlText {
                 && IntStream.range(0, all.size())
                         .anyMatch(i -> all.kind(i) == Lexer.Kind.STRING
                                 && word.matcher(all.text(i)).find());
+    }
+
+    /** Every keyword and name in it, in lower case. */
+    public Set<String> words() {
+        return IntStream.range(0, tokens().size())
+                .filter(tokens()::isName)
+                .mapToObj(this::lowerCase)
+                .collect(Collectors.toCollection(LinkedHashSet::new));
+    }
+
+    /** Whether stored code says SQL SECURITY INVOKER, and so runs without its definer. */
+    public boolean runsAsInvoker() {
+        return hasPair("SECURITY", "INVOKER");
+    }
+
+    /** Whether it creates a stored function that is declared neither DETERMINISTIC, NO SQL nor READS SQL DATA. */
+    public boolean createsUndeclaredFunction() {
+        return creates().equals(Optional.of(Creates.FUNCTION))
+                && tokens().find(0, "SONAME") < 0
+                && (tokens().find(0, "DETERMINISTIC") < 0 || hasPair("NOT", "DETERMINISTIC"))
+                && !hasPair("NO", "SQL")
+                && !hasPair("READS", "SQL");
+    }
+
+    /** A column's definition with parentheses around a default that calls a function or, if asked, is a string. */
+    public SqlText withDefaultAsExpression(boolean stringToo) {
+        Tokens all = tokens();
+        int first = all.find(1, "DEFAULT") + 1;
+        boolean call = all.kind(first) == Lexer.Kind.WORD
+                && all.is(first + 1, "(")
+                && !all.is(first, "CURRENT_TIMESTAMP", "NOW", "LOCALTIME", "LOCALTIMESTAMP");
+        if (first == 0 || !(call || (stringToo && all.kind(first) == Lexer.Kind.STRING))) {
+            return this;
+        }
+        int end = all.end(call ? all.closing(first + 1) : first);
+        return new Edits(this)
+                .insertBefore(first, "(")
+                .replaceBytes(end, end, new byte[] {')'})
+                .apply();
+    }
+
+    /** An ALTER TABLE without those of its ADD FOREIGN KEY clauses that are unwanted. */
+    public SqlText withoutAddedForeignKeys(Predicate<TablePart.ForeignKey> unwanted) {
+        Tokens all = tokens();
+        Edits edits = new Edits(this);
+        int table = all.find(0, "TABLE");
+        boolean anyKept = false;
+        int first = all.lastOfName(all.is(table + 1, "IF") ? table + 3 : table + 1) + 1;
+        for (int clause = 0; first < all.size(); clause++) {
+            int comma = all.find(first, ",");
+            int last = (comma < 0 ? all.size() : comma) - 1;
+            boolean goes = last > first
+                    && all.is(first, "ADD")
+                    && TableParts.parse(slice(all.start(first + 1), all.end(last))) instanceof TablePart.ForeignKey key
+                    && unwanted.test(key);
+            if (clause > 0 && (goes || !anyKept)) {
+                edits.replace(first - 1, first - 1, "");
+            }
+            if (goes) {
+                edits.replace(first, last, "");
+            }
+            anyKept |= !goes;
+            first = last + 2;
+        }
+        return edits.apply();
     }
 
     /** The collations that it names, in lower case. */
@@ -255,5 +321,9 @@ public final class SqlText {
 
     private String lowerCase(int token) {
         return tokens().text(token).toLowerCase(Locale.ROOT);
+    }
+
+    private boolean hasPair(String first, String second) {
+        return IntStream.range(0, tokens().size()).anyMatch(i -> tokens().is(i, first) && tokens().is(i + 1, second));
     }
 }

@@ -117,10 +117,11 @@ class XtrabackupTest {
                         "full",
                         Optional.empty(),
                         Selection.all(),
-                        new Recovery.ToDatadir(folder.resolve("data"), List.of()),
+                        new Recovery.ToDatadir(folder.resolve("data")),
                         how,
                         Optional.empty(),
                         Optional.of(folder),
+                        List.of(),
                         true),
                 plan -> {},
                 new Job(events::add, Clock.systemUTC()));

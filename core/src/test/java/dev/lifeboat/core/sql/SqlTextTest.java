@@ -101,8 +101,8 @@ class SqlTextTest {
         SqlText event =
                 SqlText.of("CREATE EVENT enable ON SCHEDULE EVERY 1 DAY " + status + " DO ALTER EVENT x ENABLE");
         assertThat(event.createsEnabledEvent()).isTrue();
-        assertThat(event.withEventDisabled().createsEnabledEvent()).isFalse();
-        assertThat(event.withEventDisabled().toString())
+        assertThat(event.withEventStatus("DISABLE").createsEnabledEvent()).isFalse();
+        assertThat(event.withEventStatus("DISABLE").toString())
                 .matches(".*enable .*DAY +DISABLE (COMMENT '.*')? ?DO ALTER EVENT x ENABLE");
     }
 
@@ -120,7 +120,7 @@ class SqlTextTest {
         assertThat(sql.renamed(Renames.NONE, "shop")).isEqualTo(sql);
         Renames renames = new Renames(Map.of("shop", "copy"), Map.of(name("shop", "t"), name("copy", "u")));
         assertThat(sql.withoutDefiner()
-                        .withEventDisabled()
+                        .withEventStatus("DISABLE")
                         .renamed(renames, "shop")
                         .namesSchema("shop"))
                 .isFalse();

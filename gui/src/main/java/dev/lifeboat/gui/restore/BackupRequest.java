@@ -70,6 +70,7 @@ record BackupRequest(
                 mode.options(server).renames(renames).verify(verify).build(),
                 until.map(RecoveryTarget::parse),
                 Optional.empty(),
+                List.of(),
                 dryRun);
         return Recovery.run(options, mode::check, job);
     }

@@ -90,10 +90,11 @@ record DatadirRequest(
                 backup,
                 Optional.empty(),
                 Selection.all(),
-                new Recovery.ToDatadir(datadir, List.of()),
+                new Recovery.ToDatadir(datadir),
                 RestoreOptions.builder().build(),
                 until.map(RecoveryTarget::parse),
                 serverBin,
+                List.of(),
                 dryRun);
         return Recovery.run(options, plan -> {}, job);
     }

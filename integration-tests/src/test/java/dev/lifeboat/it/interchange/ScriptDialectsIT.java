@@ -61,7 +61,11 @@ class ScriptDialectsIT {
             assertThat(target.fingerprint("awkward%"))
                     .hasSizeGreaterThan(80)
                     .containsExactlyInAnyOrderElementsOf(expected);
-            assertThat(first.omissions()).isEmpty();
+            // The dump's own sql_mode zeroes the invalid dates, as it does through the client.
+            assertThat(first.omissions())
+                    .satisfiesExactlyInAnyOrder(
+                            omission -> assertThat(omission).contains(".orphan_definer", "definer 'left_company'"),
+                            omission -> assertThat(omission).contains("table awkward.invalid_dates", "column 'd'"));
 
             Imports.into(target).overwrite().file(dump);
             assertThat(target.fingerprint("awkward%")).containsExactlyInAnyOrderElementsOf(expected);

@@ -1,7 +1,5 @@
 package dev.lifeboat.it.restore;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.dump.LogicalBackup;
 import dev.lifeboat.core.job.Job;
@@ -22,7 +20,6 @@ import dev.lifeboat.it.fixture.Lifeboat;
 import dev.lifeboat.it.fixture.Loopback;
 import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.Repo;
-import dev.lifeboat.it.fixture.Result;
 import dev.lifeboat.it.fixture.Running;
 import dev.lifeboat.it.fixture.Scratch;
 import dev.lifeboat.it.fixture.Servers;
@@ -73,14 +70,17 @@ record Store(Repo repo, List<String> fingerprint) {
 
     /** Runs the script, backs the schema up, and drops it again. */
     static Store take(Database source, String script, String schema, Object... options) {
+        return take(source, script, 0, schema, options);
+    }
+
+    static Store take(Database source, String script, int exitCode, String schema, Object... options) {
         try {
             source.load(script);
             Repo repo = Repo.folder();
-            Result backup = Lifeboat.command(
-                            "backup", repo, source, "--name", "b", "--database", schema, "--chunk-size", "16K")
+            Lifeboat.command("backup", repo, source, "--name", "b", "--database", schema, "--chunk-size", "16K")
                     .with(options)
-                    .run();
-            assertThat(backup.exitCode()).as(backup.toString()).isIn(0, 3);
+                    .run()
+                    .expectExit(exitCode);
             return new Store(repo, source.fingerprint(schema));
         } finally {
             source.dropSchemas(schema);

@@ -60,7 +60,7 @@ final class CsvFile {
         this.table = table;
         this.options = options;
         try (InputStream in = opener.open()) {
-            this.encoding = Encoding.of(in.readNBytes(4 * Units.KIB), options.encoding());
+            this.encoding = Encoding.of(in, options.encoding());
         }
         try (InputStream in = opener.open()) {
             this.shape =
@@ -91,15 +91,13 @@ final class CsvFile {
     /** Throws at the first value that cannot be loaded as it is. The sink's values mean nothing yet. */
     void check(Job job, Sink sink) throws IOException {
         read(sink);
+        encoding.requireNoOther(name);
         readers.forEach(reader -> reader.settle(readers, shape.syntax().delimiter() == ';'));
         if (firstEscapeLine > 0) {
-            String problem =
+            throw Failure.usage(
                     "Line %d of %s has a backslash that may be an escape, as the mysql client and INTO OUTFILE write them."
-                            .formatted(firstEscapeLine, name);
-            if (nulls.hasMarkers()) {
-                throw Failure.usage(problem, "Give --escape '\\' if it is one, or --escape none if it is text.");
-            }
-            job.warn(problem + " It loads as text, unless you give --escape '\\'.");
+                            .formatted(firstEscapeLine, name),
+                    "Give --escape '\\' if it is one, or --escape none if it is text.");
         }
         job.note("%s is in %s, with %s between fields and %s."
                 .formatted(

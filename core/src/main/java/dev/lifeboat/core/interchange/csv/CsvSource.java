@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.RawSql;
+import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.interchange.DumpFile;
 import dev.lifeboat.core.interchange.delimited.RowBuffer;
 import dev.lifeboat.core.interchange.delimited.RowLayout;
@@ -88,6 +89,11 @@ final class CsvSource implements RestoreSource {
     @Override
     public String identity() {
         return "csv %s %d %x %s".formatted(table, bytes, checkedSum, options);
+    }
+
+    @Override
+    public Selection selection() {
+        return Selection.all();
     }
 
     @Override

@@ -1,81 +1,82 @@
 package dev.lifeboat.core.interchange.csv;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_16BE;
-import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.ibm.icu.text.CharsetDetector;
+import com.ibm.icu.text.CharsetMatch;
+import dev.lifeboat.core.interchange.MarkedText;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Units;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InputStreamReader;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.charset.CharsetDecoder;
-import java.util.Arrays;
-import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
-import org.apache.commons.io.input.ReaderInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A file's character encoding. One that a byte-order mark, the bytes of UTF-16 or the user names is turned into UTF-8
- * on the way in. Any other file is UTF-8 or Windows-1252, and each field that is not ASCII shows which.
+ * A file's character encoding. One that a byte-order mark or the user names, or that ICU finds to be UTF-16, is turned
+ * into UTF-8 on the way in. Any other file is UTF-8 or Windows-1252, and each field that is not ASCII shows which. A file
+ * that ICU takes for something else needs its encoding named, since related encodings differ in only a few letters.
  */
 final class Encoding {
     static final String REMEDY =
             "Give its --encoding, such as utf-8, windows-1252 or shift_jis, or save it again as UTF-8.";
 
     private static final Charset WINDOWS = Charset.forName("windows-1252");
-    private static final Charset UTF_32LE = Charset.forName("UTF-32LE");
-    private static final Charset UTF_32BE = Charset.forName("UTF-32BE");
-    /** Western words have an accent here and there. A run of them is another script in its own encoding. */
+    private static final Set<String> WESTERN = Set.of("ISO-8859-1", "windows-1252");
+    private static final int CONFIDENT = 50;
+    private static final int SAMPLE_BYTES = 8 * Units.KIB;
+    /** Text that cannot be Western, which matters in a file that is too short for the detector. */
     private static final Pattern FOREIGN_SCRIPT =
             Pattern.compile("[^\\x00-\\x7F\\u00A0\\u2022\\u2026\\u2013\\u2014]{5}|[\\u00C0-\\u00FF]{4}|\\uFFFD");
 
     private final @Nullable Charset known;
-    private final int markLength;
+    private final ByteArrayOutputStream notUtf8 = new ByteArrayOutputStream();
     private final CharsetDecoder utf8 = UTF_8.newDecoder();
     private boolean sawUtf8;
     private boolean sawWindows;
 
-    private Encoding(@Nullable Charset known, int markLength) {
+    private Encoding(@Nullable Charset known) {
         this.known = known;
-        this.markLength = markLength;
     }
 
-    /** @param head the file's first bytes */
-    static Encoding of(byte[] head, @Nullable String named) {
+    static Encoding of(InputStream file, @Nullable String named) throws IOException {
         Charset chosen = named == null ? null : charset(named);
-        for (Charset charset : List.of(UTF_8, UTF_32LE, UTF_32BE, UTF_16LE, UTF_16BE)) {
-            byte[] mark = "\uFEFF".getBytes(charset);
-            if (head.length >= mark.length && Arrays.equals(head, 0, mark.length, mark, 0, mark.length)) {
-                return new Encoding(charset, mark.length);
-            }
+        MarkedText text = MarkedText.of(file);
+        if (text.charset() != null || (chosen != null && !chosen.equals(UTF_16))) {
+            return new Encoding(text.charset() == null ? chosen : text.charset());
         }
-        boolean orderUnsaid = chosen == null || chosen.name().equals("UTF-16");
-        Charset wide = orderUnsaid ? unmarkedUtf16(head) : null;
-        return new Encoding(wide == null ? chosen : wide, 0);
+        return new Encoding(detect(text.content().readNBytes(SAMPLE_BYTES))
+                .filter(name -> name.startsWith("UTF-16"))
+                .map(Charset::forName)
+                .orElse(chosen));
     }
 
     /** The same for another reading of the file. */
     Encoding fresh() {
-        return new Encoding(known, markLength);
+        return new Encoding(known);
     }
 
     /** Its reads throw {@link CharacterCodingException} where the file is not in its encoding. */
     InputStream open(InputStream file) throws IOException {
-        file.skipNBytes(markLength);
-        if (known == null || known.equals(UTF_8)) {
-            return file;
-        }
-        return ReaderInputStream.builder()
-                .setReader(new InputStreamReader(file, known.newDecoder()))
-                .setCharset(UTF_8)
-                .get();
+        return MarkedText.of(file).inUtf8(known);
+    }
+
+    /** Call it when every field has been decoded, since the first accent may come late. */
+    void requireNoOther(String file) {
+        detect(notUtf8.toByteArray()).filter(name -> !WESTERN.contains(name)).ifPresent(name -> {
+            throw Failure.usage(
+                    "%s is neither UTF-8 nor Windows-1252. It looks like %s.".formatted(file, name), REMEDY);
+        });
     }
 
     String decode(byte[] field) {
@@ -86,7 +87,11 @@ final class Encoding {
         try {
             text = utf8.decode(ByteBuffer.wrap(field)).toString();
             sawUtf8 = true;
-        } catch (CharacterCodingException notUtf8) {
+        } catch (CharacterCodingException e) {
+            if (notUtf8.size() < SAMPLE_BYTES) {
+                notUtf8.write(field, 0, Math.min(field.length, SAMPLE_BYTES));
+                notUtf8.write(' ');
+            }
             text = new String(field, WINDOWS);
             sawWindows = true;
             if (known != null || FOREIGN_SCRIPT.matcher(text).find()) {
@@ -119,16 +124,13 @@ final class Encoding {
         return bits >= 0;
     }
 
-    private static @Nullable Charset unmarkedUtf16(byte[] head) {
-        int[] zeros = new int[2];
-        int length = Math.min(head.length, 4 * Units.KIB);
-        for (int i = 0; i < length; i++) {
-            zeros[i % 2] += head[i] == 0 ? 1 : 0;
-        }
-        if (Math.max(zeros[0], zeros[1]) <= length / 8 || Math.min(zeros[0], zeros[1]) > length / 32) {
-            return null;
-        }
-        return zeros[1] > zeros[0] ? UTF_16LE : UTF_16BE;
+    private static Optional<String> detect(byte[] sample) {
+        return Optional.ofNullable(
+                        sample.length == 0
+                                ? null
+                                : new CharsetDetector().setText(sample).detect())
+                .filter(match -> match.getConfidence() >= CONFIDENT)
+                .map(CharsetMatch::getName);
     }
 
     private static Charset charset(String name) {

@@ -7,6 +7,7 @@ import dev.lifeboat.core.rows.RowDecoder;
 import dev.lifeboat.core.server.Outcome;
 import dev.lifeboat.core.server.ServerWarning;
 import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.sql.LoadData;
 import dev.lifeboat.core.sql.Sql;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -43,8 +44,9 @@ public record RowLayout(String characterSet, List<Field> fields) {
     public record Field(@Nullable String column, String expression, boolean autoIncrement) {
         public static final Field DISCARDED = new Field(null, VALUE, false);
 
-        boolean isDirect() {
-            return expression.equals(VALUE);
+        LoadData.Field loaded() {
+            return new LoadData.Field(
+                    column, expression.equals(VALUE) ? null : value -> expression.replace(VALUE, value), autoIncrement);
         }
     }
 
@@ -85,24 +87,10 @@ public record RowLayout(String characterSet, List<Field> fields) {
     }
 
     private String loadData(ObjectName table) {
-        boolean converts = fields.stream().anyMatch(field -> !field.isDirect());
-        StringJoiner targets = new StringJoiner(", ", " (", ")");
-        StringJoiner assignments = new StringJoiner(", ", " SET ", "").setEmptyValue("");
-        for (int i = 0; i < fields.size(); i++) {
-            Field field = fields.get(i);
-            String column = field.column();
-            // Once there is a SET clause, MariaDB renumbers an AUTO_INCREMENT 0 that is not assigned there too.
-            if (column != null && field.isDirect() && !(converts && field.autoIncrement())) {
-                targets.add(Sql.name(column));
-                continue;
-            }
-            targets.add("@f" + i);
-            if (column != null) {
-                assignments.add(Sql.name(column) + " = " + field.expression().replace(VALUE, "@f" + i));
-            }
-        }
-        return "LOAD DATA LOCAL INFILE 'rows' INTO TABLE " + table.sql() + " CHARACTER SET " + Sql.name(characterSet)
-                + targets + assignments;
+        return new LoadData(
+                        Sql.name(characterSet),
+                        fields.stream().map(Field::loaded).toList())
+                .sql("rows", table.sql());
     }
 
     private Loaded insert(Batch.Destination destination, byte[] rows) throws IOException {

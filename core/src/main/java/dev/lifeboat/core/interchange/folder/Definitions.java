@@ -26,10 +26,13 @@ import dev.lifeboat.core.sql.ScriptSplitter;
 import dev.lifeboat.core.sql.ScriptStatement;
 import dev.lifeboat.core.sql.Sql;
 import dev.lifeboat.core.sql.SqlText;
+import dev.lifeboat.core.sql.TablePart;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.nio.charset.Charset;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -124,7 +127,9 @@ final class Definitions {
                     if (table != null) {
                         return false; // These programs give each table a file of its own.
                     }
-                    table = CreateTable.parse(withBackticks(text)).orElse(null);
+                    table = CreateTable.parse(withBackticks(text))
+                            .map(Definitions::inUtf8)
+                            .orElse(null);
                     return table != null;
                 }
                 case SEQUENCE -> add(Sequences.created(name, withBackticks(text)));
@@ -217,12 +222,35 @@ final class Definitions {
         Lexer lexer = new Lexer(sql, text.dialect());
         for (Lexer.Kind kind = lexer.next(); kind != Lexer.Kind.END; kind = lexer.next()) {
             if (kind == Lexer.Kind.QUOTED_NAME) {
-                out.writeBytes(Sql.name(new String(lexer.value(), text.dialect().charset()))
-                        .getBytes(UTF_8));
+                // A name that is labelled binary keeps its bytes, for inUtf8 to read.
+                boolean binary = text.dialect().characterSet().equals("binary");
+                out.writeBytes(Sql.name(new String(
+                                lexer.value(),
+                                binary ? ISO_8859_1 : text.dialect().charset()))
+                        .getBytes(binary ? ISO_8859_1 : UTF_8));
             } else {
                 out.write(sql, lexer.start(), lexer.end() - lexer.start());
             }
         }
         return SqlText.of(out.toByteArray(), Dialect.DEFAULT);
+    }
+
+    /** Since 0.20.1, mydumper writes a definition in its table's character set, and labels it binary. */
+    private static CreateTable inUtf8(CreateTable table) {
+        Charset charset = new Dialect(false, true, table.option("CHARSET").orElse("utf8mb4")).charset();
+        CreateTable converted = table;
+        for (TablePart part : table.parts()) {
+            boolean binary =
+                    part instanceof TablePart.Column column && column.type().matches(".*(binary|blob)|bit");
+            if (!binary && !isUtf8(part.sql().bytes()) && !charset.equals(UTF_8)) {
+                converted = converted.replacing(
+                        part, SqlText.of(new String(part.sql().bytes(), charset)));
+            }
+        }
+        return converted;
+    }
+
+    private static boolean isUtf8(byte[] bytes) {
+        return Arrays.equals(new String(bytes, UTF_8).getBytes(UTF_8), bytes);
     }
 }

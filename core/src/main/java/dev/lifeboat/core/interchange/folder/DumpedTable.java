@@ -104,6 +104,13 @@ final class DumpedTable {
         return rangesOf(data).stream().mapToLong(DataFile.Range::bytes).sum();
     }
 
+    boolean mayHaveTimestamps() {
+        return rows() > 0
+                && (create == null
+                        || create.columns().stream()
+                                .anyMatch(column -> column.type().equals("timestamp")));
+    }
+
     /** The stored columns for which some of its rows have no values. */
     List<TablePart.Column> lostColumns() {
         List<DataFile> withRows =
@@ -116,7 +123,7 @@ final class DumpedTable {
     }
 
     /** @param zone what to run, if anything, before the definition and the rows */
-    SourceTable source(List<RawSql> zone, Job job) {
+    SourceTable source(List<RawSql> zone) {
         List<Batch> batches = new ArrayList<>();
         for (DataFile data : files) {
             long least = data.file().isSeekable()
@@ -130,13 +137,13 @@ final class DumpedTable {
                 parts.add(range);
                 size += range.bytes();
                 if (size >= least) {
-                    batches.add(new Stretch(data, parts, session, job));
+                    batches.add(new Stretch(data, parts, session));
                     parts.clear();
                     size = 0;
                 }
             }
             if (!parts.isEmpty()) {
-                batches.add(new Stretch(data, parts, session, job));
+                batches.add(new Stretch(data, parts, session));
             }
         }
         return new SourceTable(
@@ -171,14 +178,12 @@ final class DumpedTable {
         private final List<DataFile.Range> parts;
         private final DataFile.Range range;
         private final List<RawSql> session;
-        private final Job job;
 
-        Stretch(DataFile data, List<DataFile.Range> parts, List<RawSql> session, Job job) {
+        Stretch(DataFile data, List<DataFile.Range> parts, List<RawSql> session) {
             this.data = data;
             this.parts = List.copyOf(parts);
             this.range = parts.stream().reduce(DataFile.Range::joined).orElseThrow();
             this.session = session;
-            this.job = job;
         }
 
         @Override
@@ -210,7 +215,7 @@ final class DumpedTable {
         public Iterator<Rows> split(long maxBytes) {
             Stream<Rows> pieces = range.bytes() <= maxBytes
                     ? Stream.of(this)
-                    : parts.stream().map(part -> new Stretch(data, List.of(part), session, job));
+                    : parts.stream().map(part -> new Stretch(data, List.of(part), session));
             return pieces.iterator();
         }
 
@@ -219,10 +224,12 @@ final class DumpedTable {
             try {
                 return data.load(range, destination, warning -> {
                     if (!isHarmless(warning) && reported.compareAndSet(false, true)) {
-                        job.omit(
-                                "table " + name,
-                                "the server did not store all of %s as it is: %s"
-                                        .formatted(data.file().name(), warning.message()));
+                        destination
+                                .job()
+                                .omit(
+                                        "table " + name,
+                                        "the server did not store all of %s as it is: %s"
+                                                .formatted(data.file().name(), warning.message()));
                     }
                 });
             } catch (IOException e) {

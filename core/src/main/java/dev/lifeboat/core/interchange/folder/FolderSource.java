@@ -24,7 +24,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A dump folder that has been read through and found whole. */
-record FolderSource(String description, String identity, Outline outline) implements RestoreSource {
+record FolderSource(String description, String identity, Selection selection, Outline outline)
+        implements RestoreSource {
     /**
      * Where the data came from, as far as the dump says.
      *
@@ -39,8 +40,7 @@ record FolderSource(String description, String identity, Outline outline) implem
             Definitions definitions,
             List<DumpedTable> tables,
             Selection selection,
-            Origin origin,
-            Job job) {
+            Origin origin) {
         Catalog all = definitions.catalog();
         Catalog chosen = all.select(selection);
         Set<String> occupied =
@@ -57,36 +57,37 @@ record FolderSource(String description, String identity, Outline outline) implem
                 chosen.triggers(),
                 chosen.events(),
                 chosen.accounts());
-        if (origin.localTimes()) {
-            job.warn(
-                    "The dump's TIMESTAMP values are not in UTC. They are read in the target's time zone, which must be the source's.");
+        if (origin.localTimes() && tables.stream().anyMatch(DumpedTable::mayHaveTimestamps)) {
+            definitions.omit(
+                    "TIMESTAMP values",
+                    "the dump does not say which time zone they are in, so they are read in the target's");
         }
         List<RawSql> zone = origin.localTimes() ? List.of(RawSql.of("SET time_zone = @@GLOBAL.time_zone")) : List.of();
         List<SourceTable> sources =
-                tables.stream().map(table -> table.source(zone, job)).toList();
+                tables.stream().map(table -> table.source(zone)).toList();
         // The same files give other batches under another batch size, which a resume must notice.
         int cuts = sources.stream()
                 .flatMap(table -> table.batches().stream())
                 .map(Batch::name)
                 .toList()
                 .hashCode();
-        definitions.omissions().forEach(job::emit);
-        tables.forEach(table -> nameLostColumns(table, job));
+        tables.forEach(table -> nameLostColumns(table, definitions));
         return new FolderSource(
                 program + " dump " + input.description(),
                 "%s %s %x".formatted(input.identity(), selection, cuts),
+                selection,
                 new Outline(
                         objects,
                         sources,
                         sources.stream().mapToLong(SourceTable::bytes).sum(),
                         origin.serverVersion(),
                         origin.gtidExecuted(),
-                        List.of()));
+                        definitions.omissions()));
     }
 
-    private static void nameLostColumns(DumpedTable table, Job job) {
+    private static void nameLostColumns(DumpedTable table, Definitions definitions) {
         for (TablePart.Column column : table.lostColumns()) {
-            job.omit(
+            definitions.omit(
                     "column %s of %s".formatted(column.name(), table.name()),
                     (column.invisible() ? "it is invisible, and " : "") + "the dump has no values for it");
         }

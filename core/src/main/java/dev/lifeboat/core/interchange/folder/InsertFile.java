@@ -1,11 +1,12 @@
 package dev.lifeboat.core.interchange.folder;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.RawSql;
 import dev.lifeboat.core.interchange.DumpFile;
+import dev.lifeboat.core.interchange.InsertHead;
+import dev.lifeboat.core.interchange.Words;
 import dev.lifeboat.core.interchange.delimited.RowLayout;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.restore.Batch;
@@ -30,15 +31,6 @@ import org.jspecify.annotations.Nullable;
 final class InsertFile implements DataFile {
     /** MariaDB takes a binary string for the packed form of these, and mydumper writes their text as one. */
     static final Set<String> PACKED_TYPES = Set.of("uuid", "inet4", "inet6");
-
-    /**
-     * An INSERT up to its rows.
-     *
-     * @param verb the words before the table's name
-     * @param afterName where the rest starts
-     * @param columns empty if it lists none
-     */
-    private record Head(String verb, int afterName, List<String> columns) {}
 
     private final DumpFile file;
     private final List<TablePart.Column> columns;
@@ -71,7 +63,7 @@ final class InsertFile implements DataFile {
             long rows = 0;
             for (byte[] sql = statements.next(); sql != null; sql = statements.next()) {
                 job.checkCancelled();
-                Head head = head(sql);
+                InsertHead head = head(sql);
                 if (head != null) {
                     columnLists.add(fields(head));
                     rows += countRows(sql);
@@ -106,7 +98,7 @@ final class InsertFile implements DataFile {
                 if (sql == null) {
                     throw new EOFException("it has become shorter");
                 }
-                Head head = head(sql);
+                InsertHead head = head(sql);
                 if (head != null) {
                     Outcome outcome = destination.session().execute(redirected(sql, head, destination.table()));
                     RowLayout.warnings(destination.session(), outcome).forEach(warnings);
@@ -118,41 +110,15 @@ final class InsertFile implements DataFile {
         }
     }
 
-    private @Nullable Head head(byte[] sql) {
-        Lexer lexer = new Lexer(sql, state.dialect());
-        lexer.nextCode();
-        if (!lexer.is("INSERT") && !lexer.is("REPLACE")) {
-            return null;
-        }
-        String verb = lexer.is("INSERT") ? "INSERT" : "REPLACE";
-        lexer.nextCode();
-        if (lexer.is("IGNORE")) {
-            verb += " IGNORE";
-            lexer.nextCode();
-        }
-        if (!lexer.is("INTO") || lexer.nextCode() != Lexer.Kind.QUOTED_NAME) {
-            return null;
-        }
-
-        int afterName = lexer.end();
-        List<String> listed = new ArrayList<>();
-        for (Lexer.Kind kind = lexer.nextCode(); !lexer.is("VALUES"); kind = lexer.nextCode()) {
-            if (kind == Lexer.Kind.END || lexer.is(".")) {
-                return null;
-            }
-            if (kind != Lexer.Kind.SYMBOL) {
-                listed.add(new String(lexer.value(), UTF_8));
-            }
-        }
-        return new Head(verb, afterName, listed);
+    private @Nullable InsertHead head(byte[] sql) {
+        return InsertHead.parse(new Words(sql, state.dialect())).orElse(null);
     }
 
-    private byte[] redirected(byte[] sql, Head head, ObjectName table) {
+    private byte[] redirected(byte[] sql, InsertHead head, ObjectName table) {
         ByteArrayOutputStream out = new ByteArrayOutputStream(sql.length + 256);
-        out.writeBytes(
-                (head.verb() + " INTO " + table.sql()).getBytes(state.dialect().charset()));
+        head.write(sql, table.sql().getBytes(state.dialect().charset()), out);
         BitSet packed = packedFields(head);
-        int copied = head.afterName();
+        int copied = head.rowsStart();
         Lexer lexer = new Lexer(sql, copied, sql.length, state.dialect());
         int depth = 0;
         int field = 0;
@@ -170,16 +136,17 @@ final class InsertFile implements DataFile {
     }
 
     /** The columns that a row's values go to. */
-    private List<String> fields(Head head) {
-        return head.columns().isEmpty()
+    private List<String> fields(InsertHead head) {
+        List<String> listed = head.columns();
+        return listed == null || listed.isEmpty()
                 ? columns.stream()
                         .filter(column -> !column.invisible())
                         .map(TablePart.Column::name)
                         .toList()
-                : head.columns();
+                : listed;
     }
 
-    private BitSet packedFields(Head head) {
+    private BitSet packedFields(InsertHead head) {
         List<String> order = fields(head);
         BitSet packed = new BitSet();
         columns.stream()

@@ -122,7 +122,7 @@ final class MydumperFolder {
         FolderSource.Origin origin = new FolderSource.Origin(
                 null, metadata.gtidExecuted(), dataStates.stream().anyMatch(SessionState::isInLocalTime));
         return new Format.Dump(
-                FolderSource.of("mydumper", input, definitions, list, selection, origin, job), choice.renames());
+                FolderSource.of("mydumper", input, definitions, list, selection, origin), choice.renames());
     }
 
     private void forEach(String suffix, BiConsumer<String, DumpFile> action) {
@@ -213,8 +213,9 @@ final class MydumperFolder {
             if (name.startsWith("mydumper_")) {
                 throw Incomplete.missing(name + SCHEMA);
             }
-            job.warn("The dump has no %s, so a new schema gets the server's default character set."
-                    .formatted(name + SCHEMA));
+            job.note(
+                    "The dump has no %s, so a new schema gets the server's default character set. Its tables keep their own."
+                            .formatted(name + SCHEMA));
             definitions.addSchemaIfAbsent(name);
             return name;
         });

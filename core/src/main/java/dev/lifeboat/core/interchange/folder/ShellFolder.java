@@ -61,7 +61,8 @@ final class ShellFolder {
         DumpedTable.scan(tables, context.batchBytes(), DumpedTable.Unreadable.FAIL, job);
         tables.forEach(this::checkSizes);
         if (!root.path("consistent").asBoolean(true)) {
-            job.warn("The dump was not taken from one snapshot, so its tables may be of different moments.");
+            definitions.omit(
+                    "the dump", "it was not taken from one snapshot, so its tables may be of different moments");
         }
         String gtids = root.path("gtidExecutedInconsistent").asBoolean()
                 ? ""
@@ -71,7 +72,7 @@ final class ShellFolder {
                 gtids.isEmpty() ? null : gtids,
                 !root.path("tzUtc").asBoolean(true));
         return new Format.Dump(
-                FolderSource.of("MySQL Shell", input, definitions, tables, selection, origin, job), choice.renames());
+                FolderSource.of("MySQL Shell", input, definitions, tables, selection, origin), choice.renames());
     }
 
     private void requireKnownFormat() {

@@ -100,8 +100,7 @@ final class TabFolder {
                 definitions,
                 tables,
                 selection,
-                new FolderSource.Origin(serverVersion, null, localTimes),
-                job);
+                new FolderSource.Origin(serverVersion, null, localTimes));
     }
 
     private Optional<CreateTable> readDefinition(DumpFile file, @Nullable DumpFile rows) {

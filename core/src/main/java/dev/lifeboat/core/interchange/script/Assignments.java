@@ -1,11 +1,16 @@
 package dev.lifeboat.core.interchange.script;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.lifeboat.core.interchange.Words;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.sql.Dialect;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.Locale;
 import java.util.Set;
+import java.util.StringJoiner;
 
 /**
  * What a SET statement changes.
@@ -47,6 +52,33 @@ record Assignments(Verb verb, Set<String> session, Set<String> global) {
             pure &= skipValue(words);
         } while (words.accept(","));
         return new Assignments(!pure ? Verb.QUERY : global.isEmpty() ? Verb.SET : Verb.SET_GLOBAL, session, global);
+    }
+
+    /** The SET without its assignments to these system variables. If it has no others, it is an empty statement. */
+    static Statement without(Statement set, Set<String> variables) {
+        byte[] sql = set.text().bytes();
+        Words words = new Words(sql, set.settings().dialect());
+        // Blanks out the marks of versioned comments, which an assignment may straddle.
+        byte[] bare = new byte[sql.length];
+        Arrays.fill(bare, (byte) ' ');
+        while (!words.atEnd()) {
+            int start = words.start();
+            words.advance();
+            System.arraycopy(sql, start, bare, start, words.previousEnd() - start);
+        }
+        words = new Words(bare, set.settings().dialect());
+        words.advance();
+        StringJoiner kept = new StringJoiner(", ", "SET ", "").setEmptyValue("");
+        do {
+            int start = words.start();
+            Set<String> assigned = new HashSet<>();
+            target(words, assigned, assigned);
+            skipValue(words);
+            if (Collections.disjoint(assigned, variables)) {
+                kept.add(new String(bare, start, words.previousEnd() - start, ISO_8859_1));
+            }
+        } while (words.accept(","));
+        return set.with(kept.toString().getBytes(ISO_8859_1));
     }
 
     private static void target(Words words, Set<String> session, Set<String> global) {

@@ -1,6 +1,8 @@
 package dev.lifeboat.core.interchange.script;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.restore.Compatibility;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
@@ -90,6 +92,12 @@ final class ClientState {
 
     boolean inTransaction() {
         return begun || !settings.isOn("autocommit");
+    }
+
+    /** Runs a SET that changes only the session. Says whether it committed. */
+    boolean set(Statement statement, Session session, Job job) {
+        Compatibility.set(session, statement.sql(), job);
+        return assigned(statement.assignments(), session);
     }
 
     /** Takes note of a SET that has run on the session. Says whether it committed, by turning autocommit on. */

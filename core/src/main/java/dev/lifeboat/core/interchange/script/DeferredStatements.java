@@ -1,10 +1,8 @@
 package dev.lifeboat.core.interchange.script;
 
 import dev.lifeboat.core.catalog.ObjectName;
-import dev.lifeboat.core.restore.RestoreOptions;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
-import dev.lifeboat.core.sql.SqlText;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -25,7 +23,7 @@ final class DeferredStatements {
 
     private final SerialExecutor serial;
     private final StatementFilter filter;
-    private final RestoreOptions options;
+
     /** By number, so that a drop can be taken out again. */
     private final Map<Integer, Item> items = new LinkedHashMap<>();
 
@@ -34,10 +32,9 @@ final class DeferredStatements {
     private boolean altersSchema;
     private int numbers;
 
-    DeferredStatements(SerialExecutor serial, StatementFilter filter, RestoreOptions options) {
+    DeferredStatements(SerialExecutor serial, StatementFilter filter) {
         this.serial = serial;
         this.filter = filter;
-        this.options = options;
     }
 
     /** Whether something that waits would change what rows for this table do. */
@@ -45,7 +42,7 @@ final class DeferredStatements {
         return pinned.contains(table) || drops.containsKey(table);
     }
 
-    /** Whether a table that takes its schema's defaults would get other ones after the backlog. */
+    /** Whether a table that takes its schema's defaults would get other ones after the deferred statements. */
     boolean altersSchema() {
         return altersSchema;
     }
@@ -84,8 +81,9 @@ final class DeferredStatements {
 
     /** @param replacing whether an object of the same name may be there, and is to go */
     void create(Statement statement, TouchedObject object, boolean replacing) {
+        serial.expect(statement);
         add(statement, session -> {
-            if (replacing) {
+            if (replacing && serial.forTarget(statement).isPresent()) {
                 session.execute(statement
                         .settings()
                         .encode("DROP %s IF EXISTS %s"
@@ -93,7 +91,7 @@ final class DeferredStatements {
                                         object.noun(),
                                         filter.target(object).name().sql())));
             }
-            serial.execute(session, statement, text -> adapt(text, object));
+            serial.execute(session, statement);
         });
         if (object.table() != null || object.isTableLike()) {
             pinned.add(object.table() == null ? object.name() : object.table());
@@ -137,12 +135,5 @@ final class DeferredStatements {
                 throw statement.failure(e);
             }
         });
-    }
-
-    private SqlText adapt(SqlText code, TouchedObject object) {
-        SqlText owned = options.definer() == RestoreOptions.Definer.CURRENT ? code.withoutDefiner() : code;
-        boolean copy =
-                !filter.target(object.name().schema()).equals(object.name().schema());
-        return copy || options.events() == RestoreOptions.Events.DISABLE ? owned.withEventDisabled() : owned;
     }
 }

@@ -1,5 +1,6 @@
 package dev.lifeboat.core.interchange.script;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.lifeboat.core.server.Outcome;
@@ -7,9 +8,9 @@ import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.RowStream;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.sql.ByteSearch;
-import dev.lifeboat.core.sql.Sql;
+import dev.lifeboat.core.sql.LoadData;
 import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
@@ -45,7 +46,7 @@ final class DelimitedRows {
         this.text = new byte[capacity];
     }
 
-    /** The slices list the same columns, and share their settings. */
+    /** The ranges list the same columns, and share their settings. */
     static Optional<DelimitedRows> convert(List<RowRange> ranges, byte[] table, Session session) {
         SessionSettings settings = ranges.get(0).statement().settings();
         String characterSet = settings.dialect().characterSet();
@@ -59,13 +60,14 @@ final class DelimitedRows {
         if (columns.isEmpty()) {
             return Optional.empty();
         }
-        String names =
-                Sql.names(columns.stream().map(column -> column.text("Field")).toList());
+        LoadData load = new LoadData(
+                "binary",
+                columns.stream()
+                        .map(column -> new LoadData.Field(column.text("Field"), null, false))
+                        .toList());
         DelimitedRows rows = new DelimitedRows(
-                join(
-                        "LOAD DATA LOCAL INFILE 'rows' INTO TABLE ",
-                        table,
-                        settings.encode(" CHARACTER SET binary (" + names + ")")),
+                settings.encode(
+                        load.sql("rows", new String(table, settings.dialect().charset()))),
                 columns.stream()
                         .map(column -> ColumnRule.of(column, characterSet))
                         .toArray(ColumnRule[]::new),
@@ -77,19 +79,28 @@ final class DelimitedRows {
         return session.load(statement, new ByteArrayInputStream(text, 0, length));
     }
 
+    /** The rows of SHOW FULL COLUMNS. */
+    static List<Row> columns(byte[] table, Session session) {
+        List<Row> columns = new ArrayList<>();
+        try (RowStream shown =
+                session.stream(("SHOW FULL COLUMNS FROM " + new String(table, ISO_8859_1)).getBytes(ISO_8859_1))) {
+            while (shown.next()) {
+                columns.add(shown.row());
+            }
+        }
+        return columns;
+    }
+
     /** The columns that the rows fill, or none unless those are exactly the stored ones. */
     private static List<Row> columns(@Nullable List<String> listed, byte[] table, Session session) {
         Map<String, Row> stored = new LinkedHashMap<>();
         boolean hidden = false;
-        try (RowStream shown = session.stream(join("SHOW FULL COLUMNS FROM ", table, new byte[0]))) {
-            while (shown.next()) {
-                Row column = shown.row();
-                String extra = column.text("Extra").toUpperCase(Locale.ROOT);
-                boolean generated = extra.replace("DEFAULT_GENERATED", "").contains("GENERATED");
-                hidden |= generated || extra.contains("INVISIBLE");
-                if (!generated) {
-                    stored.put(column.text("Field"), column);
-                }
+        for (Row column : columns(table, session)) {
+            String extra = column.text("Extra").toUpperCase(Locale.ROOT);
+            boolean generated = extra.replace("DEFAULT_GENERATED", "").contains("GENERATED");
+            hidden |= generated || extra.contains("INVISIBLE");
+            if (!generated) {
+                stored.put(column.text("Field"), column);
             }
         }
         if (listed == null) {
@@ -250,13 +261,5 @@ final class DelimitedRows {
         while (sql[position] == ' ' || sql[position] == '\n' || sql[position] == '\t') {
             position++;
         }
-    }
-
-    private static byte[] join(String before, byte[] table, byte[] after) {
-        ByteArrayOutputStream joined = new ByteArrayOutputStream();
-        joined.writeBytes(before.getBytes(US_ASCII));
-        joined.writeBytes(table);
-        joined.writeBytes(after);
-        return joined.toByteArray();
     }
 }

@@ -15,6 +15,7 @@ final class EndMarkers {
             Pattern.compile("-- ((MySQL|MariaDB) dump \\d|Lifeboat dump of backup ).*");
     private static final Pattern OTHER_HEADER = Pattern.compile("-- Adminer |-- phpMyAdmin SQL Dump|/\\*M?!999999");
     private static final String DUMP_FOOTER = "-- Dump completed";
+    private static final String PUMP_FOOTER = "-- Dump end time";
     private static final Pattern ADMINER_HEADER = Pattern.compile("-- Adminer \\d.* dump");
     private static final Pattern TIME = Pattern.compile("-- \\d{4}-\\d\\d-\\d\\d \\d\\d:.*");
     private static final String ADMINER_FOOTER = "-- <date and time>";
@@ -54,6 +55,11 @@ final class EndMarkers {
             interrupted |= !open.add(DUMP_FOOTER); // Another dump follows one that did not end.
         } else if (comment.startsWith(DUMP_FOOTER)) {
             open.remove(DUMP_FOOTER);
+        } else if (comment.startsWith("-- Dump created by MySQL pump")) {
+            fromProgram = true;
+            open.add(PUMP_FOOTER);
+        } else if (comment.startsWith(PUMP_FOOTER)) {
+            open.remove(PUMP_FOOTER);
         } else if (ADMINER_HEADER.matcher(comment).matches()) {
             fromProgram = true;
             open.add(ADMINER_FOOTER);

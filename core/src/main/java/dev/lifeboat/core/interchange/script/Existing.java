@@ -31,6 +31,15 @@ final class Existing {
         return found;
     }
 
+    /** The schema itself or, for the empty name, every one that is not the server's own. */
+    static List<String> schemas(String schema, Session session) {
+        return schema.isEmpty()
+                ? session.column("SHOW DATABASES").stream()
+                        .filter(name -> !StatementFilter.isSystem(name) && !name.startsWith("_lifeboat_"))
+                        .toList()
+                : List.of(schema);
+    }
+
     static boolean ignoresCase(Session session) {
         return session.number("SELECT @@lower_case_table_names LIMIT 1") != 0;
     }

@@ -2,10 +2,9 @@ package dev.lifeboat.core.interchange.script;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.lifeboat.core.interchange.Words;
+import dev.lifeboat.core.interchange.InsertHead;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.sql.Lexer;
-import dev.lifeboat.core.sql.QualifiedName;
 import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
 import java.util.List;
@@ -45,11 +44,7 @@ final class Insert {
 
     private final Statement statement;
     private final byte[] sql;
-    private final int nameStart;
-    private final int nameEnd;
-    private final int rowsStart;
-    private final @Nullable List<String> columns;
-    private final boolean modified;
+    private final InsertHead head;
     /** The start and the end of each row, parentheses included. */
     private int[] bounds = new int[2];
 
@@ -58,49 +53,17 @@ final class Insert {
     private boolean constant = true;
     private boolean keyed = true;
 
-    private Insert(
-            Statement statement,
-            int nameStart,
-            int nameEnd,
-            int rowsStart,
-            @Nullable List<String> columns,
-            boolean modified) {
+    private Insert(Statement statement, InsertHead head) {
         this.statement = statement;
         this.sql = statement.sql();
-        this.nameStart = nameStart;
-        this.nameEnd = nameEnd;
-        this.rowsStart = rowsStart;
-        this.columns = columns;
-        this.modified = modified;
+        this.head = head;
     }
 
     /** Empty for any other statement, such as one with SELECT or SET. {@code counter} is the AUTO_INCREMENT column. */
     static Optional<Insert> parse(Statement statement, TableTraits.@Nullable Counter counter) {
-        Words words = statement.words();
-        boolean modified = words.is("REPLACE");
-        if (!words.accept("INSERT", "REPLACE")) {
-            return Optional.empty();
-        }
-        while (words.accept("LOW_PRIORITY", "DELAYED", "HIGH_PRIORITY", "IGNORE")) {
-            modified = true;
-        }
-        words.accept("INTO");
-        int nameStart = words.start();
-        words.name();
-        int nameEnd = words.previousEnd();
-        List<String> columns = null;
-        if (words.accept("(")) {
-            List<QualifiedName> listed = words.names();
-            if (!words.accept(")") || listed.stream().anyMatch(column -> column.schema() != null)) {
-                return Optional.empty();
-            }
-            columns = listed.stream().map(QualifiedName::name).toList();
-        }
-        if (!words.accept("VALUES", "VALUE") || !words.is("(") || words.inVersionedComment()) {
-            return Optional.empty();
-        }
-        Insert insert = new Insert(statement, nameStart, nameEnd, words.start(), columns, modified);
-        return insert.scan(counter) ? Optional.of(insert) : Optional.empty();
+        return InsertHead.parse(statement.words())
+                .map(head -> new Insert(statement, head))
+                .filter(insert -> insert.scan(counter));
     }
 
     /** A quick look that is false for nearly every INSERT without ON DUPLICATE KEY UPDATE. */
@@ -124,7 +87,7 @@ final class Insert {
     /** Null where it lists none. */
     @Nullable
     List<String> columns() {
-        return columns;
+        return head.columns();
     }
 
     int rows() {
@@ -146,20 +109,16 @@ final class Insert {
 
     /** Whether its rows are the same whenever, and on whichever connection, it runs. */
     boolean isOrderFree() {
-        return isConstant() && keyed && !modified;
+        return isConstant() && keyed && !head.modified();
     }
 
     boolean hasSameColumnsAs(Insert other) {
-        return Objects.equals(columns, other.columns);
+        return Objects.equals(columns(), other.columns());
     }
 
     /** Writes all that comes before the first row, for another table or, if that is null, the same. */
     void writeHead(byte @Nullable [] table, ByteArrayOutputStream out) {
-        out.write(sql, 0, table == null ? nameEnd : nameStart);
-        if (table != null) {
-            out.writeBytes(table);
-        }
-        out.write(sql, nameEnd, rowsStart - nameEnd);
+        head.write(sql, table, out);
     }
 
     /** Writes all that follows the last row. */
@@ -170,13 +129,14 @@ final class Insert {
 
     /** The size of its head and tail. */
     int overhead() {
-        return rowsStart + sql.length - tailStart + 1;
+        return head.rowsStart() + sql.length - tailStart + 1;
     }
 
     private boolean scan(TableTraits.@Nullable Counter counter) {
-        int keyPosition = counter == null ? -1 : counter.positionAmong(columns);
+        int keyPosition = counter == null ? -1 : counter.positionAmong(columns());
         keyed = counter == null || keyPosition >= 0;
-        Lexer lexer = new Lexer(sql, rowsStart, sql.length, statement.settings().dialect());
+        Lexer lexer = new Lexer(
+                sql, head.rowsStart(), sql.length, statement.settings().dialect());
         do {
             if (nextCode(lexer) != Lexer.Kind.SYMBOL || sql[lexer.start()] != '(') {
                 return false;

@@ -1,17 +1,25 @@
 package dev.lifeboat.core.interchange.script;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.interchange.delimited.RowLayout;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.restore.Batch;
+import dev.lifeboat.core.restore.ServerErrors;
 import dev.lifeboat.core.server.Outcome;
+import dev.lifeboat.core.server.ServerWarning;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
 import java.io.ByteArrayOutputStream;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,15 +33,17 @@ final class InsertSender {
     private static final int LOAD_DATA_BYTES = 64 * Units.KIB;
     /** Room for a longer name of the table. */
     private static final int NAME_BYTES = 600;
-    /** Warnings that dumps cause without harm: values for generated columns, bytes in a string, old syntax. */
-    private static final Set<Integer> HARMLESS = Set.of(1906, 1300, 1287, 1681, 3719, 1592);
+    /** Warnings that dumps cause without harm: values for generated columns, and bytes in a string. */
+    private static final Set<Integer> HARMLESS = Set.of(1906, 1300);
 
-    private final Job job;
+    /** A value was out of range, cut, not convertible, or NULL where none may be. */
+    private static final Set<Integer> VALUE_CHANGED = Set.of(1048, 1263, 1264, 1265, 1366, 1406);
+
+    private static final int DUPLICATE_KEY = 1062;
+    private static final Pattern TRUNCATED = Pattern.compile("Data truncated for column '(.*)' at row (\\d{1,9})");
+    private static final Pattern EMPTY_STRING = Pattern.compile("[(,]\\s*''\\s*[,)]");
+
     private final Set<ObjectName> warnedOf = ConcurrentHashMap.newKeySet();
-
-    InsertSender(Job job) {
-        this.job = job;
-    }
 
     void send(List<RowRange> ranges, Batch.Destination destination) {
         Session session = destination.session();
@@ -49,14 +59,14 @@ final class InsertSender {
             long mergedBytes = undoable ? Math.min(MERGED_BYTES, session.maxStatementBytes() - NAME_BYTES) : 0;
             for (List<RowRange> merged : RowRange.pack(alike, mergedBytes, (first, next) -> true)) {
                 if (merged.size() == 1 || !attempt(session, merged, () -> session.execute(statement(merged, table)))) {
-                    merged.forEach(range -> sendAsWritten(range, table, session));
+                    merged.forEach(range -> sendAsWritten(range, table, session, destination.job()));
                 }
             }
         }
     }
 
     /** In as many statements as the packet limit needs. {@code table} is null to keep the name. Returns the rows affected. */
-    long sendAsWritten(RowRange range, byte @Nullable [] table, Session session) {
+    long sendAsWritten(RowRange range, byte @Nullable [] table, Session session, Job job) {
         long room = (long) session.maxStatementBytes() - range.insert().overhead() - NAME_BYTES;
         long rows = 0;
         try {
@@ -71,31 +81,65 @@ final class InsertSender {
                     rows++;
                 } else {
                     Outcome outcome = session.execute(statement(List.of(part), table));
-                    report(range.statement(), outcome, session);
+                    report(
+                            range.statement(),
+                            outcome,
+                            session,
+                            job,
+                            warning -> table != null && isEnumErrorValue(part, table, warning, session));
                     rows += outcome.affectedRows();
                 }
             }
             return rows;
         } catch (SqlError e) {
-            if (isPassing(e)) {
+            if (ServerErrors.isPassing(e)) {
                 throw e;
             }
             throw range.statement().failure(e);
         }
     }
 
-    /** Names the first warning for each table. The client would store the same values, and say nothing. */
-    void report(Statement statement, Outcome outcome, Session session) {
+    /** Names the first value or row of each table that the server changes or skips. The client would say nothing. */
+    void report(Statement statement, Outcome outcome, Session session, Job job) {
+        report(statement, outcome, session, job, warning -> false);
+    }
+
+    private void report(
+            Statement statement, Outcome outcome, Session session, Job job, Predicate<ServerWarning> excused) {
         if (outcome.warnings() == 0 || warnedOf.contains(statement.subject())) {
             return;
         }
-        session.warnings().stream()
-                .filter(warning -> !warning.level().equals("Note") && !HARMLESS.contains(warning.code()))
-                .findFirst()
-                .filter(warning -> warnedOf.add(statement.subject()))
-                .ifPresent(warning ->
-                        job.warn("At %s (%s) the server warns: %s. Further warnings for this table are not shown."
-                                .formatted(statement.place(), statement.subject(), warning.message())));
+        boolean addsRows = statement.verb() == Verb.INSERT || statement.words().is("REPLACE", "LOAD");
+        for (ServerWarning warning : RowLayout.warnings(session, outcome)) {
+            boolean loss = !warning.level().equals("Note")
+                    && (addsRows ? !HARMLESS.contains(warning.code()) : VALUE_CHANGED.contains(warning.code()))
+                    // An INSERT that only warns of a duplicate has asked for that, with IGNORE.
+                    && !(warning.code() == DUPLICATE_KEY && statement.words().is("INSERT"));
+            if (loss && !excused.test(warning) && warnedOf.add(statement.subject())) {
+                job.omit(
+                        "table " + statement.subject(),
+                        "the server did not store all of the statement at %s as it is: %s"
+                                .formatted(statement.place(), warning.message()));
+                return;
+            }
+        }
+    }
+
+    /** A dump spells an ENUM's error value as '', which draws a warning and loads as just that. */
+    private static boolean isEnumErrorValue(RowRange rows, byte[] table, ServerWarning warning, Session session) {
+        Matcher place = TRUNCATED.matcher(warning.message());
+        int row = place.matches() ? rows.from() + Integer.parseInt(place.group(2)) - 1 : -1;
+        if (row < rows.from() || row >= rows.to()) {
+            return false;
+        }
+        int start = rows.insert().rowStart(row);
+        return EMPTY_STRING
+                        .matcher(new String(
+                                rows.statement().sql(), start, rows.insert().rowEnd(row) - start, ISO_8859_1))
+                        .find()
+                && DelimitedRows.columns(table, session).stream()
+                        .anyMatch(column -> column.text("Field").equals(place.group(1))
+                                && column.text("Type").startsWith("enum"));
     }
 
     private static boolean tryLoadData(List<RowRange> ranges, byte[] table, Session session) {
@@ -116,7 +160,7 @@ final class InsertSender {
                 return true;
             }
         } catch (SqlError e) {
-            if (isPassing(e)) {
+            if (ServerErrors.isPassing(e)) {
                 throw e;
             }
             refusal = e;
@@ -125,7 +169,7 @@ final class InsertSender {
             session.execute("ROLLBACK TO SAVEPOINT lifeboat_rows");
         } catch (SqlError e) {
             // Some errors take the whole transaction with them.
-            throw refusal == null || isPassing(e)
+            throw refusal == null || ServerErrors.isPassing(e)
                     ? e
                     : ranges.get(0).statement().failure(refusal);
         }
@@ -149,10 +193,5 @@ final class InsertSender {
         }
         first.writeTail(sql);
         return sql.toByteArray();
-    }
-
-    /** The engine tries these again. */
-    private static boolean isPassing(SqlError error) {
-        return error.lockConflict() || error.connectionLost();
     }
 }

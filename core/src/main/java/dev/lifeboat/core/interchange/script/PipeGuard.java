@@ -21,6 +21,7 @@ final class PipeGuard {
     private final Job job;
     private final Map<String, List<TouchedObject>> listings = new HashMap<>();
     private final Set<TouchedObject> existing = new HashSet<>();
+    private final Set<String> checked = new HashSet<>();
     private boolean ignoresCase;
     private boolean anyAdmitted;
     private boolean atStake;
@@ -34,17 +35,17 @@ final class PipeGuard {
     }
 
     /** Call it before the statement runs. */
-    void admit(Statement statement, List<ScriptContents.Entry> entries) {
+    void admit(Statement statement, List<ScriptContents.Entry> entries, Set<String> unseen) {
+        for (String home : unseen) {
+            if (!overwrite && checked.add(home)) {
+                requireNoTables(statement, home);
+            }
+        }
         for (ScriptContents.Entry entry : entries) {
             if (filter.includes(entry.touched) && exists(entry.touched)) {
                 atStake = true;
                 if (entry.harmful && !overwrite) {
-                    throw new Failure(
-                            anyAdmitted ? Failure.Kind.FAILED : Failure.Kind.REFUSED,
-                            "At %s: the target already has %s."
-                                    .formatted(statement.place(), filter.target(entry.touched)),
-                            "Import under another name with --rename, or replace what is there with --overwrite.",
-                            null);
+                    throw refusal(statement, filter.target(entry.touched));
                 }
             }
         }
@@ -60,6 +61,29 @@ final class PipeGuard {
                 ScriptScan.of(ahead, script, settings);
             }
         }
+    }
+
+    private void requireNoTables(Statement statement, String home) {
+        List<String> schemas;
+        try (Session session = script.server().open()) {
+            schemas = Existing.schemas(home, session);
+        }
+        for (String schema : schemas) {
+            if (filter.reaches(schema)
+                    && listings.computeIfAbsent(filter.target(schema), this::list).stream()
+                            .anyMatch(TouchedObject::isTableLike)) {
+                throw refusal(
+                        statement, "tables in %s, which this statement could change".formatted(filter.target(schema)));
+            }
+        }
+    }
+
+    private Failure refusal(Statement statement, Object existing) {
+        return new Failure(
+                anyAdmitted ? Failure.Kind.FAILED : Failure.Kind.REFUSED,
+                "At %s: the target already has %s.".formatted(statement.place(), existing),
+                "Import under another name with --rename, or replace what is there with --overwrite.",
+                null);
     }
 
     private boolean exists(TouchedObject touched) {

@@ -30,7 +30,7 @@ record RowRange(Insert insert, int from, int to) {
         return end() - start();
     }
 
-    /** Its share of the statement's bytes. The shares of a statement's slices add up to all of it. */
+    /** Its share of the statement's bytes. The shares of a statement's ranges add up to all of it. */
     int share() {
         return (to == insert.rows() ? statement().sql().length : insert.rowStart(to)) - (from == 0 ? 0 : start());
     }

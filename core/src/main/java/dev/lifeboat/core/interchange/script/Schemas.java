@@ -68,7 +68,11 @@ final class Schemas {
         byte[] options = words.atEnd()
                 ? new byte[0]
                 : Arrays.copyOfRange(statement.sql(), words.previousEnd(), statement.sql().length);
-        create(statement, filter.target(statement.subjectSchema()), serial.forTarget(statement, text -> text), options);
+        create(
+                statement,
+                filter.target(statement.subjectSchema()),
+                serial.forTarget(statement).orElseThrow(),
+                options);
     }
 
     void drop(Statement statement) {

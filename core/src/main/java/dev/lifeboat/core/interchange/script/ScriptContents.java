@@ -37,6 +37,13 @@ final class ScriptContents {
     private final Map<TouchedObject, Entry> entries = new LinkedHashMap<>();
     private final Set<String> schemas = new LinkedHashSet<>();
     private final Set<ObjectName> temporary = new HashSet<>();
+    private final Set<String> unseen = new LinkedHashSet<>();
+    private final NestedStatements nested = new NestedStatements();
+
+    /** The schemas in which statements run that cannot be seen into. The empty name stands for any. */
+    Set<String> unseen() {
+        return unseen;
+    }
 
     Collection<Entry> entries() {
         return entries.values();
@@ -58,6 +65,13 @@ final class ScriptContents {
             schemas.add(statement.subjectSchema());
         }
         List<Entry> noted = new ArrayList<>();
+        nested.in(statement)
+                .ifPresentOrElse(
+                        inner -> inner.forEach(each -> noted.addAll(note(each))),
+                        () -> unseen.add(
+                                statement.noun().equals("CALL")
+                                        ? statement.subject().schema()
+                                        : statement.currentSchema().orElse("")));
         for (TouchedObject touched : TouchedObject.of(statement)) {
             if (verb == Verb.CREATE_TEMPORARY) {
                 temporary.add(touched.name());

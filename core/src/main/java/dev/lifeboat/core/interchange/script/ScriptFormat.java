@@ -3,6 +3,8 @@ package dev.lifeboat.core.interchange.script;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.azure.core.util.Context;
+import dev.lifeboat.core.dump.Dump;
 import dev.lifeboat.core.interchange.Destination;
 import dev.lifeboat.core.interchange.DumpFile;
 import dev.lifeboat.core.interchange.Format;
@@ -12,6 +14,7 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.restore.RenameRules;
 import dev.lifeboat.core.restore.RestoreOptions;
+import dev.lifeboat.core.restore.ScriptOrigin;
 import dev.lifeboat.core.sql.Renames;
 import dev.lifeboat.core.sql.ScriptSplitter;
 import dev.lifeboat.core.sql.ScriptStatement;
@@ -35,7 +38,7 @@ public final class ScriptFormat implements Format {
     private static final int SMALL_PIPE_BYTES = 4 * Units.MIB;
 
     private static final Pattern FIRST_WORD = Pattern.compile(
-            "(?is)(/\\*M?!|(ALTER|ANALYZE|BEGIN|CALL|CHANGE|COMMIT|CREATE|DELETE|DO|DROP|FLUSH|GRANT|INSERT|LOAD|LOCK|PREPARE|RENAME|REPLACE"
+            "(?is)(/\\*M?!|(ALTER|ANALYZE|BEGIN|CALL|CHANGE|COMMIT|CREATE|DELETE|DO|DROP|EXECUTE|FLUSH|GRANT|INSERT|LOAD|LOCK|PREPARE|RENAME|REPLACE"
                     + "|ROLLBACK|SELECT|SET|SHOW|START|STOP|TRUNCATE|UPDATE|USE|WITH)([\\s`@(]|/\\*|$)).*");
     private static final Pattern DEFINITIONS = Pattern.compile("(?i)schema|structure");
 
@@ -78,8 +81,17 @@ public final class ScriptFormat implements Format {
         }
         StatementFilter filter = new StatementFilter(
                 destination.selection(), !destination.excludes().isEmpty(), renames, restore.users());
+        DumpFile first = script.files().get(0);
+        DumpHeader header = DumpHeader.of(first);
         if (!script.isRepeatable()) {
-            return dump(new ScriptPlan(script, filter, null, context, new Tally()), identity);
+            boolean silent = firstSchema(first.name(), first.head(SMALL_PIPE_BYTES), script)
+                    .filter(statement -> !statement.isAboutSchema())
+                    .isPresent();
+            ScriptOrigin origin = origin(script, header, silent, true);
+            return dump(
+                    new ScriptPlan(
+                            script.withMoved(origin.moved()), filter, null, header, origin, context, new Tally()),
+                    identity);
         }
         ScriptScan scan = ScriptScan.of(script, job);
         if (scan.statements() == 0) {
@@ -94,9 +106,24 @@ public final class ScriptFormat implements Format {
             job.note("The script's schema %s goes into %s.".formatted(named.get(0), schema));
             script = script.withMoved(Map.of(named.get(0), schema));
         }
-        ScriptPlan plan = new ScriptPlan(script, filter, scan, context, new Tally());
+        ScriptOrigin origin = origin(script, header, !scan.choosesSchema(), scan.preparesServer());
+        script = script.withMoved(origin.moved());
+        ScriptPlan plan = new ScriptPlan(script, filter, scan, header, origin, context, new Tally());
         plan.requireMatches(scan.contents(), script.moved());
         return dump(plan, identity);
+    }
+
+    /** A dump of one schema has no USE. Only its header shows that another destination makes it a copy. */
+    private static ScriptOrigin origin(
+            Script script, DumpHeader header, boolean choosesNoSchema, boolean preparesServer) {
+        String destination = script.schema();
+        String dumped = header.schema();
+        if (destination == null || !choosesNoSchema || !script.moved().isEmpty() || destination.equals(dumped)) {
+            return new ScriptOrigin(script.moved(), null, preparesServer);
+        }
+        return dumped == null
+                ? new ScriptOrigin(Map.of(), destination, preparesServer)
+                : new ScriptOrigin(Map.of(dumped, destination), null, preparesServer);
     }
 
     private static Dump dump(ScriptPlan plan, String identity) {
@@ -119,9 +146,11 @@ public final class ScriptFormat implements Format {
         boolean mayMove = !context.destination().databases().isEmpty()
                 && script.schema() != null
                 && namesOtherSchema(pipe.name(), head, script);
-        // A misspelt old name must show before the real one is overwritten.
+        // A misspelt old name, or a schema that is not renamed, must show before anything is overwritten.
         boolean mayMiss = restore.existing() != RestoreOptions.Existing.REFUSE
-                && !startShowsAll(renames, pipe.name(), head, script);
+                && !renames.equals(Renames.NONE)
+                && (context.destination().selection().isUnrestricted()
+                        || !startShowsAll(renames, pipe.name(), head, script));
         if (mayMove || mayMiss || restore.setGtidPurged() || restore.existing() == RestoreOptions.Existing.DROP_FIRST) {
             return script.input().setAside(pipe.name(), pipe.open(), job);
         }
@@ -137,6 +166,16 @@ public final class ScriptFormat implements Format {
 
     /** Whether its start chooses a schema other than the destination. What that means shows only at its end. */
     private static boolean namesOtherSchema(String name, byte[] head, Script script) {
+        return firstSchema(name, head, script)
+                .map(first -> first.isAboutSchema()
+                        ? first.subjectSchema()
+                        : first.subject().schema())
+                .filter(schema -> schema.equals(script.schema()))
+                .isEmpty();
+    }
+
+    /** The first statement that chooses a schema, or works in one. */
+    private static Optional<Statement> firstSchema(String name, byte[] head, Script script) {
         ScriptSplitter splitter = new ScriptSplitter(ScriptText.of(name, new ByteArrayInputStream(head)));
         SessionSettings plain = new SessionSettings(Map.of("character_set_client", "utf8mb4"), true);
         for (ScriptStatement next = splitter.next(); next != null; next = splitter.next()) {
@@ -150,14 +189,11 @@ public final class ScriptFormat implements Format {
                     script.server().version(),
                     script.schema(),
                     Map.of());
-            if (statement.isAboutSchema()) {
-                return !statement.subjectSchema().equals(script.schema());
-            }
-            if (statement.verb() == Verb.CREATE_TABLE || statement.verb() == Verb.INSERT) {
-                return !statement.subject().schema().equals(script.schema());
+            if (statement.isAboutSchema() || statement.verb() == Verb.CREATE_TABLE || statement.verb() == Verb.INSERT) {
+                return Optional.of(statement);
             }
         }
-        return true;
+        return Optional.empty();
     }
 
     /** A script without USE is taken to be the schema that is renamed. */
@@ -181,7 +217,7 @@ public final class ScriptFormat implements Format {
     private static void reportIgnored(Input input, List<DumpFile> scripts, Job job) {
         int others = input.files().size() - scripts.size() + input.folders().size();
         if (others > 0) {
-            job.warn("%s also holds %s. Only its own .sql files run."
+            job.note("%s also holds %s. Only its own .sql files run."
                     .formatted(input.description(), Units.count(others, "other item")));
         }
     }

@@ -3,7 +3,10 @@ package dev.lifeboat.core.interchange.script;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.interchange.Format;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.restore.Policy;
+import dev.lifeboat.core.restore.RestorePlan;
 import dev.lifeboat.core.restore.RestoreSource;
+import dev.lifeboat.core.restore.ScriptOrigin;
 import dev.lifeboat.core.server.Session;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -22,7 +25,29 @@ import org.jspecify.annotations.Nullable;
  * @param scan null for a pipe, which can be read only once
  */
 record ScriptPlan(
-        Script script, StatementFilter filter, @Nullable ScriptScan scan, Format.Context context, Tally tally) {
+        Script script,
+        StatementFilter filter,
+        @Nullable ScriptScan scan,
+        DumpHeader header,
+        ScriptOrigin origin,
+        Format.Context context,
+        Tally tally) {
+
+    /** Asks the policy about every chosen definition, as the run will. */
+    void review(Policy policy) {
+        List<Statement> chosen = (scan == null ? Stream.<Statement>empty() : scan.definitions().stream())
+                .map(statement -> statement.moved(script.moved()))
+                .filter(statement -> statement.isAboutSchema()
+                        ? filter.reaches(statement.subjectSchema())
+                        : TouchedObject.of(statement).stream().allMatch(filter::includes))
+                .toList();
+        chosen.stream()
+                .filter(statement -> statement.verb() == Verb.CREATE_CODE)
+                .map(ScriptPolicy::code)
+                .forEach(policy::expect);
+        chosen.forEach(statement -> ScriptPolicy.apply(policy, statement, filter));
+    }
+
     /** The size of each chosen table's statements with rows. */
     Map<ObjectName, Long> rowBytes() {
         return chosen().filter(entry -> entry.touched.isTableLike())
@@ -58,6 +83,16 @@ record ScriptPlan(
                     announced.put(
                             touched.key(),
                             new RestoreSource.Announced(touched.kind(), touched.name(), entry.rowBytes, appends));
+                }
+            }
+            for (String home : scan == null ? Set.<String>of() : scan.contents().unseen()) {
+                for (String schema : Existing.schemas(script.moved().getOrDefault(home, home), session)) {
+                    if (filter.reaches(schema)) {
+                        ObjectName name = new ObjectName(schema, "");
+                        announced.put(
+                                new TouchedObject("SCHEMA", name, null),
+                                new RestoreSource.Announced(RestorePlan.Kind.SCHEMA, name, 0, false));
+                    }
                 }
             }
         }

@@ -118,6 +118,12 @@ final class ScriptReader implements AutoCloseable {
 
     private void take(OpenFile file, ScriptStatement found, SessionSettings settings) {
         SourcePosition place = new SourcePosition(file.name, found.line());
+        if (file.statementBytes == 0 && found.bytes().length > 1 && (found.bytes()[0] == 0 || found.bytes()[1] == 0)) {
+            throw Failure.usage(
+                    "%s has zero bytes in its first word, as UTF-16 without a byte-order mark does."
+                            .formatted(file.name),
+                    "Save it as UTF-8.");
+        }
         file.statementBytes += found.bytes().length;
         boolean unended = found.ending() == ScriptStatement.Ending.END_OF_INPUT;
         if (found.ending() == ScriptStatement.Ending.CUT || (unended && !mayEndSo(file, found, settings))) {
@@ -247,7 +253,7 @@ final class ScriptReader implements AutoCloseable {
                         problem,
                         "Copy or make the dump again. If you shortened it on purpose, add --allow-unfinished.");
             }
-            job.warn(problem);
+            job.omit(file.name, "it lacks the closing line \"%s\", so its end may be missing".formatted(footer));
         });
     }
 }

@@ -52,7 +52,7 @@ final class ScriptRunner {
 
     ScriptRunner(ScriptPlan plan, Stage stage, Job job) {
         RestoreOptions options = plan.context().restore();
-        InsertSender sender = new InsertSender(job);
+        InsertSender sender = new InsertSender();
         this.stage = stage;
         this.version = plan.script().server().version();
         this.filter = plan.filter();
@@ -64,7 +64,7 @@ final class ScriptRunner {
         this.statements = new SelectedStatements(plan.script(), filter, state, options, job);
         this.tables = new Tables(stage, sender, plan.context().batchBytes(), plan.rowBytes());
         this.serial = new SerialExecutor(plan, stage, state, sender, job);
-        this.deferred = new DeferredStatements(serial, filter, options);
+        this.deferred = new DeferredStatements(serial, filter);
         this.schemas = new Schemas(serial, deferred, filter, plan.script().schema());
     }
 
@@ -119,8 +119,7 @@ final class ScriptRunner {
 
     private boolean set(Statement statement, Session session) {
         try {
-            session.execute(statement.sql());
-            return state.assigned(statement.assignments(), session);
+            return state.set(statement, session, job);
         } catch (SqlError e) {
             throw statement.failure(e);
         }

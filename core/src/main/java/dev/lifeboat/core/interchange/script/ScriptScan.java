@@ -5,6 +5,8 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
 import dev.lifeboat.core.sql.Lexer;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -14,12 +16,18 @@ import org.jspecify.annotations.Nullable;
  *
  * @param commitsAll whether every transaction is committed whole
  * @param gtidSet what it would give to {@code gtid_purged}
+ * @param definitions the statements in which the policy has a say
+ * @param choosesSchema whether it has a USE, or creates or drops a schema
+ * @param preparesServer whether it may create accounts or change globals
  */
 record ScriptScan(
         ScriptContents contents,
         int statements,
         boolean commitsAll,
-        @Nullable String gtidSet) {
+        @Nullable String gtidSet,
+        List<Statement> definitions,
+        boolean choosesSchema,
+        boolean preparesServer) {
     static ScriptScan of(Script script, Job job) {
         job.phase(
                 "Reading the script",
@@ -39,6 +47,9 @@ record ScriptScan(
         boolean commitsAll = true;
         boolean uncommitted = false;
         String gtidSet = null;
+        List<Statement> definitions = new ArrayList<>();
+        boolean choosesSchema = false;
+        boolean preparesServer = false;
         try (Session session = script.server().open()) {
             state.start(session);
             if (settings != null) {
@@ -49,6 +60,12 @@ record ScriptScan(
                 statements++;
                 contents.note(next);
                 Verb verb = next.verb();
+                if (ScriptPolicy.covers(next)) {
+                    definitions.add(next);
+                }
+                choosesSchema |= next.isAboutSchema() && verb != Verb.ALTER_SCHEMA;
+                preparesServer |= next.assignments().global().contains("log_bin_trust_function_creators")
+                        || (verb == Verb.ADMINISTER && next.words().seek("USER", "ROLE", "GRANT", "PRIVILEGES"));
                 commitsAll &= verb != Verb.ROLLBACK && verb != Verb.SAVEPOINT;
                 uncommitted =
                         state.isEndedBy(next) ? false : uncommitted || (verb.mayWriteRows() && state.inTransaction());
@@ -60,10 +77,11 @@ record ScriptScan(
                 }
             }
         }
-        return new ScriptScan(contents, statements, commitsAll && !uncommitted, gtidSet);
+        return new ScriptScan(
+                contents, statements, commitsAll && !uncommitted, gtidSet, definitions, choosesSchema, preparesServer);
     }
 
-    /** A job for a reading ahead: what it has to say is said when the script runs. */
+    /** A job that drops its events, because the run itself will report the same ones. */
     static Job quiet(Job job) {
         Job quiet = new Job(event -> {}, job.clock());
         job.onCancel(quiet::cancel);
@@ -73,8 +91,7 @@ record ScriptScan(
     /** Says whether it committed. */
     private static boolean trySet(Statement statement, ClientState state, Session session) {
         try {
-            session.execute(statement.sql());
-            return state.assigned(statement.assignments(), session);
+            return state.set(statement, session, Job.silent());
         } catch (SqlError e) {
             if (e.connectionLost()) {
                 throw e;

@@ -45,6 +45,7 @@ final class SelectedStatements implements AutoCloseable {
             return statement;
         }
         while ((statement = reader.next(state.settings())) != null) {
+            statement = withoutEnginesSettings(statement);
             choseSchema |= statement.verb() == Verb.USE;
             onTemporaryTable =
                     TouchedObject.of(statement).stream().anyMatch(touched -> contents.isTemporary(touched.name()));
@@ -52,7 +53,7 @@ final class SelectedStatements implements AutoCloseable {
             if (statement.verb() != Verb.NOTHING && isWanted(statement)) {
                 usedDestination |= !choseSchema && !entries.isEmpty() && !statement.isAboutSchema();
                 if (guard != null) {
-                    guard.admit(statement, entries);
+                    guard.admit(statement, entries, contents.unseen());
                 }
                 return statement;
             }
@@ -105,26 +106,22 @@ final class SelectedStatements implements AutoCloseable {
         reader.close();
     }
 
-    private boolean isWanted(Statement statement) {
+    /** The restore's options decide about the binary log and the GTID set. The other assignments of a SET still run. */
+    private Statement withoutEnginesSettings(Statement statement) {
         Assignments assignments = statement.assignments();
-        if (assignments.global().contains("gtid_purged")) {
-            if (!options.setGtidPurged() && said.add("gtid_purged")) {
-                job.note("The dump's GTID set is not applied. To seed a replica, add --set-gtid-purged.");
-            }
-            return false;
+        boolean gtids = assignments.global().contains("gtid_purged");
+        boolean binlog = assignments.session().contains("sql_log_bin");
+        if (gtids && !options.setGtidPurged() && said.add("gtid_purged")) {
+            job.note("The dump's GTID set is not applied. To seed a replica, add --set-gtid-purged.");
         }
-        if (assignments.session().contains("sql_log_bin")) {
-            if (assignments.session().size() > 1) {
-                throw statement
-                        .place()
-                        .failure("sql_log_bin is set along with other variables.", "Take it out, and use --binlog.");
-            }
-            if (options.binlog() == RestoreOptions.Binlog.AUTO && said.add("sql_log_bin")) {
-                job.note(
-                        "The script's sql_log_bin is not applied: the plan says whether the import is logged, and --binlog decides.");
-            }
-            return false;
+        if (binlog && options.binlog() == RestoreOptions.Binlog.AUTO && said.add("sql_log_bin")) {
+            job.note(
+                    "The script's sql_log_bin is not applied: the plan says whether the import is logged, and --binlog decides.");
         }
+        return gtids || binlog ? Assignments.without(statement, Set.of("gtid_purged", "sql_log_bin")) : statement;
+    }
+
+    private boolean isWanted(Statement statement) {
         if (!onTemporaryTable && !filter.wants(statement)) {
             passOver(statement);
             return false;

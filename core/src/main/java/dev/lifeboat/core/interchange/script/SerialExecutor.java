@@ -7,7 +7,9 @@ import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.interchange.DumpFile;
 import dev.lifeboat.core.interchange.Words;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.restore.Policy;
 import dev.lifeboat.core.restore.Stage;
+import dev.lifeboat.core.restore.StoredObject;
 import dev.lifeboat.core.server.Outcome;
 import dev.lifeboat.core.server.RowStream;
 import dev.lifeboat.core.server.Session;
@@ -26,7 +28,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Runs statements one after another on the script's own connection, as the client would, under the target's names. */
@@ -125,10 +126,9 @@ final class SerialExecutor {
     }
 
     void execute(Session session, Statement statement) {
-        execute(session, statement, text -> text);
-    }
-
-    void execute(Session session, Statement statement, UnaryOperator<SqlText> adapt) {
+        if (TouchedObject.of(statement).stream().anyMatch(object -> object.isTableLike() && isLeftOut(object.name()))) {
+            return;
+        }
         lost.require(statement);
         try {
             use(session, statement);
@@ -137,9 +137,9 @@ final class SerialExecutor {
                 byte[] table = statement
                         .settings()
                         .encode(filter.target(statement.subject()).sql());
-                tally.count(statement, sender.sendAsWritten(RowRange.whole(insert.get()), table, session));
+                tally.count(statement, sender.sendAsWritten(RowRange.whole(insert.get()), table, session, job));
             } else {
-                tally.count(statement, send(session, statement, forTarget(statement, adapt)));
+                forTarget(statement).ifPresent(sql -> tally.count(statement, send(session, statement, sql)));
             }
             state.assigned(statement.assignments(), session);
         } catch (SqlError e) {
@@ -148,8 +148,27 @@ final class SerialExecutor {
         job.advance(rowBytes(statement));
     }
 
-    /** The statement under the target's names. */
-    byte[] forTarget(Statement statement, UnaryOperator<SqlText> adapt) {
+    /** Tells the policy of stored code that is still to be created. */
+    void expect(Statement code) {
+        stage.decide(policy -> {
+            policy.expect(ScriptPolicy.code(code));
+            return code;
+        });
+    }
+
+    /** The statement as the target must get it, or nothing if the policy leaves it out. */
+    Optional<byte[]> forTarget(Statement statement) {
+        return ScriptPolicy.covers(statement)
+                ? stage.decide(policy -> ScriptPolicy.apply(policy, statement, filter))
+                        .map(SqlText::bytes)
+                : Optional.of(renamed(statement));
+    }
+
+    private boolean isLeftOut(ObjectName table) {
+        return stage.decide(policy -> policy.isLeftOut(table));
+    }
+
+    private byte[] renamed(Statement statement) {
         if (statement.noun().equals("INDEX")
                 && statement.verb() == Verb.ALTER
                 && filter.isRenamedAlone(statement.subject())) {
@@ -166,7 +185,7 @@ final class SerialExecutor {
             return sql.toByteArray();
         }
         SqlText text = SqlText.of(statement.sql(), statement.settings().dialect());
-        return adapt.apply(statement.renamed(text, filter.renames())).bytes();
+        return statement.renamed(text, filter.renames()).bytes();
     }
 
     /** Returns the count of rows affected. */
@@ -175,7 +194,7 @@ final class SerialExecutor {
         if (file.isPresent()) {
             try (InputStream rows = file.get().open()) {
                 Outcome outcome = session.load(sql, rows);
-                sender.report(statement, outcome, session);
+                sender.report(statement, outcome, session, job);
                 return outcome.affectedRows();
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
@@ -187,13 +206,33 @@ final class SerialExecutor {
         Optional<Insert> oversized =
                 sql.length > session.maxStatementBytes() ? Insert.parse(statement.with(sql), null) : Optional.empty();
         if (oversized.isPresent()) {
-            return sender.sendAsWritten(RowRange.whole(oversized.get()), null, session);
+            return sender.sendAsWritten(RowRange.whole(oversized.get()), null, session, job);
+        }
+        if (statement.verb() == Verb.CREATE_CODE) {
+            create(session, statement, sql);
+            return 0;
+        }
+        if (statement.words().is("RENAME")) {
+            stage.uninterrupted(() -> session.execute(sql));
+            return 0;
         }
         Outcome outcome = session.execute(sql);
-        if (statement.verb() == Verb.INSERT) {
-            sender.report(statement, outcome, session);
+        if (statement.verb().mayChangeValues()
+                && !statement.meaning().subjects().isEmpty()) {
+            sender.report(statement, outcome, session, job);
         }
         return outcome.affectedRows();
+    }
+
+    private void create(Session session, Statement statement, byte[] sql) {
+        session.execute("SET sql_notes = 1"); // A missing definer is only a note, and dumps turn notes off.
+        if (session.execute(sql).warnings() > 0) {
+            StoredObject code = ScriptPolicy.code(statement);
+            ObjectName name = filter.target(TouchedObject.of(statement).get(0)).name();
+            StoredObject created = new StoredObject(code.kind(), code.keyword(), name, code.definition(), null);
+            session.warnings()
+                    .forEach(warning -> Policy.omission(created, warning).ifPresent(job::emit));
+        }
     }
 
     /** The file of a LOAD DATA LOCAL comes from the script's folder, or from nowhere. */
@@ -234,9 +273,7 @@ final class SerialExecutor {
         }
         if (text != null) {
             Statement inner = statement.with(text);
-            if (!filter.wants(inner)
-                    || filter.dropsOtherSchema(inner)
-                    || !Arrays.equals(forTarget(inner, same -> same), text)) {
+            if (!filter.wants(inner) || filter.dropsOtherSchema(inner) || !Arrays.equals(renamed(inner), text)) {
                 throw statement
                         .place()
                         .failure(

@@ -49,6 +49,11 @@ final class Statement {
         return new Statement(place, other, settings, version, schema, moved);
     }
 
+    /** The same statement once the destination is known to take the place of the script's own schema. */
+    Statement moved(Map<String, String> schemas) {
+        return new Statement(place, sql, settings, version, schema, schemas);
+    }
+
     SourcePosition place() {
         return place;
     }

@@ -58,7 +58,7 @@ record TouchedObject(String noun, ObjectName name, @Nullable ObjectName table) {
         return noun.equals("SCHEMA");
     }
 
-    /** Equal for claims on the same object. */
+    /** Equal for all mentions of the same object. */
     TouchedObject key() {
         if (isTableLike()) {
             return ofTable(name);

@@ -65,4 +65,9 @@ enum Verb {
     boolean mayWriteRows() {
         return this == INSERT || this == WRITE || this == UNKNOWN;
     }
+
+    /** Whether the server may cut or replace values in it, and only warn. */
+    boolean mayChangeValues() {
+        return this == INSERT || this == WRITE || this == ALTER || this == CREATE_TABLE;
+    }
 }

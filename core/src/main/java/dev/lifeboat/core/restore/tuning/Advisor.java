@@ -65,8 +65,9 @@ public final class Advisor {
      *
      * @param bytes the size of the rows as text, or 0 if unknown
      * @param spareMemory what the server can still allocate, or 0 if unknown
+     * @param freeDisk the room in its data directory, or 0 if unknown
      */
-    public List<SettingChange> exclusive(TuningLevel level, long bytes, long spareMemory) {
+    public List<SettingChange> exclusive(TuningLevel level, long bytes, long spareMemory, long freeDisk) {
         long stored = 3 * (bytes == 0 ? UNKNOWN_SIZE : bytes);
         Changes changes = new Changes(SettingChange.Scope.GLOBAL);
         changes.list.addAll(shared());
@@ -79,8 +80,8 @@ public final class Advisor {
         changes.raise(BUFFER_POOL, pool, "tables stay in memory until their indexes are built");
         if (stored > STEP) {
             changes.raise(
-                    mariaDb ? "innodb_log_file_size" : "innodb_redo_log_capacity",
-                    Math.min(roundUp(stored, STEP), LARGEST_REDO),
+                    mariaDb ? "innodb_log_file_size" : Variables.REDO_CAPACITY,
+                    Math.min(Math.min(roundUp(stored, STEP), LARGEST_REDO), redoRoom(bytes, freeDisk) / STEP * STEP),
                     "loads do not wait for checkpoints");
         }
         if (variables.number("innodb_flush_log_at_trx_commit") == 1) {
@@ -111,6 +112,14 @@ public final class Advisor {
             changes.set(SCHEDULER, "ON", "the settings come back even if this program is killed");
         }
         return changes.list;
+    }
+
+    /** The redo log must leave the tables their room. On a disk of unknown size, it stays small beside them. */
+    private static long redoRoom(long bytes, long freeDisk) {
+        if (freeDisk == 0) {
+            return bytes / 4;
+        }
+        return bytes == 0 ? freeDisk / 8 : (freeDisk - 3 * bytes) / 2;
     }
 
     /** A size that the server takes without rounding, and that leaves half of the spare memory alone. */

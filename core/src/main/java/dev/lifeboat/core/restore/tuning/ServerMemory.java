@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Finds out how much more memory a server can take, which is possible only where its process can be seen. */
+/** Finds out how much more memory and disk a server can take, which is possible only where its process can be seen. */
 public final class ServerMemory {
     private static final Logger LOG = LoggerFactory.getLogger(ServerMemory.class);
     private static final Set<String> PROGRAMS = Set.of("mysqld", "mariadbd");
@@ -47,12 +47,30 @@ public final class ServerMemory {
         }
     }
 
+    /** The room in the server's data directory, or 0 if that is unknown. */
+    public static long freeDisk(ServerSettings settings, Variables variables) {
+        Path datadir = Path.of(variables.text("datadir"));
+        try {
+            boolean here = isLocal(settings) && new ServerMemory(Path.of("/")).isThisHost(variables.text("hostname"));
+            return here && Files.isDirectory(datadir)
+                    ? Math.max(1, Files.getFileStore(datadir).getUsableSpace())
+                    : 0;
+        } catch (IOException e) {
+            LOG.debug("Could not find the room on the server's disk", e);
+            return 0;
+        }
+    }
+
+    private boolean isThisHost(String serverHost) throws IOException {
+        return read(root.resolve("proc/sys/kernel/hostname")).equals(serverHost);
+    }
+
     /**
      * A loopback port may be a tunnel or lead into a container, hence the host's name. Which of several servers here is
      * the target cannot be told without privileges, so the tightest limit of any counts.
      */
     long spareOn(String serverHost) throws IOException {
-        if (!read(root.resolve("proc/sys/kernel/hostname")).equals(serverHost)) {
+        if (!isThisHost(serverHost)) {
             return 0;
         }
         List<Path> servers;

@@ -78,7 +78,12 @@ final class SettingsJournal {
                 case Advisor.SCHEDULER -> last;
                 default -> temporary;
             };
-            part.insert(0, assignment(change.name(), change.original()) + "; ");
+            // A pool that is still being resized ignores the new size, with no more than a warning.
+            String readBack = change.name().equals(Advisor.BUFFER_POOL)
+                    ? "IF @@GLOBAL.%s <> %s THEN SET failed = TRUE; END IF; "
+                            .formatted(change.name(), change.original())
+                    : "";
+            part.insert(0, assignment(change.name(), change.original()) + "; " + readBack);
         }
         String status = session.version().mariaDb() ? "information_schema" : "performance_schema";
         session.execute("""

@@ -7,17 +7,29 @@ import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
 
 /** Changed globals. Each is in the journal before it changes, and closing puts them all back. */
 public final class Tuning implements AutoCloseable {
     /** The schema that holds the original values. */
     public static final String JOURNAL = SettingsJournal.SCHEMA;
 
-    private static final Duration LONGEST_STATEMENT = Duration.ofMinutes(30);
+    private static final Duration LONGEST_STEP = Duration.ofSeconds(30);
+
+    /** Resizing the buffer pool or the redo log, and turning that on, write pages. */
+    private static final Duration LONGEST_INNODB_STEP = Duration.ofMinutes(3);
+
     private static final Duration RESIZE_POLL = Duration.ofMillis(200);
-    private static final int RESIZE_POLLS = 3000;
-    private static final int RESIZE_IN_PROGRESS = 3174;
+
+    /** While the buffer pool is resized, servers answer a new size with one of these, as an error or a warning. */
+    private static final Set<Integer> RESIZE_IN_PROGRESS = Set.of(1210, 3166, 3174);
+
+    /** As a warning, this only says that the pool has the size already. */
+    private static final int WRONG_ARGUMENTS = 1210;
 
     private final Server server;
     private final ServerLock lock;
@@ -63,37 +75,72 @@ public final class Tuning implements AutoCloseable {
 
     /** Puts back what the journal lists, and returns it. The caller holds the {@link ServerLock}. */
     public static List<SettingChange> revert(Server server, Job job) {
+        List<SettingChange> changes;
         try (Session session = server.open(job)) {
-            session.readTimeout(LONGEST_STATEMENT);
+            session.readTimeout(LONGEST_STEP);
             SettingsJournal journal = new SettingsJournal(session);
             if (!journal.exists()) {
                 return List.of();
             }
-            List<SettingChange> changes = journal.read();
-            Variables now = Variables.read(session);
-            RuntimeException first = null;
-            for (int i = changes.size() - 1; i >= 0; i--) {
-                SettingChange change = changes.get(i);
-                // While anything is still to do, the event must be able to try again.
-                if (now.text(change.name()).equals(change.original())
-                        || (first != null && change.name().equals(Advisor.SCHEDULER))) {
-                    continue;
-                }
-                try {
-                    set(session, change.name(), change.original(), job);
-                    job.emit(new Event.Setting(change.name(), change.original(), change.tuned(), true));
-                } catch (SqlError e) {
-                    first = first != null
-                            ? first
-                            : e.failure("set %s back to %s".formatted(change.name(), change.original()));
-                }
-            }
-            if (first != null) {
-                throw first;
-            }
-            journal.delete();
-            return changes;
+            changes = journal.read();
         }
+        List<String> left = new ArrayList<>();
+        for (int i = changes.size() - 1; i >= 0; i--) {
+            SettingChange change = changes.get(i);
+            // While anything is still to do, the event must be able to try again.
+            if (!left.isEmpty() && change.name().equals(Advisor.SCHEDULER)) {
+                left.add(change.name() + " to " + change.original());
+            } else {
+                step(server, job, session -> setBack(session, change, job))
+                        .ifPresent(why -> left.add("%s to %s: %s".formatted(change.name(), change.original(), why)));
+            }
+        }
+        if (!left.isEmpty()) {
+            throw Failure.failed(
+                    "Could not set back %s.".formatted(String.join("; ", left)),
+                    "Remove the cause, such as a full disk, and run `lifeboat tuning revert`.");
+        }
+        step(server, job, session -> new SettingsJournal(session).delete())
+                .ifPresent(why ->
+                        job.warn("The settings are back, but the schema %s is left: %s".formatted(JOURNAL, why)));
+        return changes;
+    }
+
+    /** Says why the step failed, if it did. It has its own connection, so that one that hangs costs no other. */
+    private static Optional<String> step(Server server, Job job, Consumer<Session> work) {
+        try (Session session = server.open(job)) {
+            session.readTimeout(LONGEST_STEP);
+            try {
+                work.accept(session);
+                return Optional.empty();
+            } catch (SqlError e) {
+                return Optional.of(e.words());
+            } catch (Failure e) {
+                job.checkCancelled();
+                return Optional.of(e.problem());
+            }
+        }
+    }
+
+    /** Sets it until the server shows the original value. */
+    private static void setBack(Session session, SettingChange change, Job job) {
+        String name = change.name();
+        boolean pool = name.equals(Advisor.BUFFER_POOL);
+        // A pool that is still growing may show its old size.
+        if (!pool && Variables.current(session, name).equals(change.original())) {
+            return;
+        }
+        Duration limit = name.startsWith("innodb_") ? LONGEST_INNODB_STEP : LONGEST_STEP;
+        session.readTimeout(limit);
+        long deadline = System.nanoTime() + limit.toNanos();
+        while (!(trySet(session, name, change.original())
+                && Variables.current(session, name).equals(change.original()))) {
+            if (!pool || System.nanoTime() > deadline) {
+                throw Failure.failed("it is still " + Variables.current(session, name), "Set it by hand.");
+            }
+            job.sleep(RESIZE_POLL);
+        }
+        job.emit(new Event.Setting(name, change.original(), change.tuned(), true));
     }
 
     @Override
@@ -144,8 +191,11 @@ public final class Tuning implements AutoCloseable {
         }
         for (SettingChange change : changes) {
             try {
-                set(session, change.name(), change.tuned(), job);
-                job.emit(new Event.Setting(change.name(), change.original(), change.tuned(), false));
+                if (trySet(session, change.name(), change.tuned())) {
+                    job.emit(new Event.Setting(change.name(), change.original(), change.tuned(), false));
+                } else {
+                    job.note("The buffer pool stays as it is, since the server is still resizing it.");
+                }
             } catch (SqlError e) {
                 requireConnection(e);
                 job.note("%s stays at %s: %s".formatted(change.name(), change.original(), e.words()));
@@ -153,17 +203,20 @@ public final class Tuning implements AutoCloseable {
         }
     }
 
-    private static void set(Session session, String name, String value, Job job) {
-        for (int poll = 0; ; poll++) {
-            try {
-                session.execute(SettingsJournal.assignment(name, value));
-                return;
-            } catch (SqlError e) {
-                if (e.code() != RESIZE_IN_PROGRESS || poll == RESIZE_POLLS) {
-                    throw e;
-                }
-                job.sleep(RESIZE_POLL);
+    /** False if the server is busy resizing its buffer pool, and has ignored the new size. */
+    private static boolean trySet(Session session, String name, String value) {
+        boolean pool = name.equals(Advisor.BUFFER_POOL);
+        try {
+            return session.execute(SettingsJournal.assignment(name, value)).warnings() == 0
+                    || !pool
+                    || session.warnings().stream()
+                            .noneMatch(warning ->
+                                    warning.code() != WRONG_ARGUMENTS && RESIZE_IN_PROGRESS.contains(warning.code()));
+        } catch (SqlError e) {
+            if (pool && RESIZE_IN_PROGRESS.contains(e.code())) {
+                return false;
             }
+            throw e;
         }
     }
 

@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
@@ -65,6 +66,26 @@ class CsvFileTest {
     void findsTheEncoding(String encoding) {
         assertThat(read(PEOPLE, CLEAN.getBytes(Charset.forName(encoding)), CsvOptions.DEFAULTS))
                 .isEqualTo(ROWS);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        windows-1250 | Przesyłka została dostarczona do odbiorcy we Wrocławiu, a płatność za zamówienie przyszła na czas
+        GBK          | 北京 工作 时间 发展 不是 把手 办法 包括 北方 保护 表示
+        """)
+    void asksForAnEncodingThatTheDetectorIsSureOf(String encoding, String words) {
+        StringBuilder text = new StringBuilder("id,first_name\n" + "1,plain\n".repeat(5000));
+        Stream.of(words.split(" ", -1)).forEach(word -> text.append("2,\"" + word + "\"\n"));
+
+        assertThat(refusal(PEOPLE, text.toString().getBytes(Charset.forName(encoding))))
+                .contains("looks like", "--encoding");
+    }
+
+    @Test
+    void aWesternFileWhoseFirstAccentComesLateLoads() {
+        byte[] file = ("id,first_name\n" + "1,plain\n".repeat(5000) + "2,Zoë\n").getBytes(ISO_8859_1);
+
+        assertThat(read(PEOPLE, file, CsvOptions.DEFAULTS).toString()).contains("Zoë");
     }
 
     @Test

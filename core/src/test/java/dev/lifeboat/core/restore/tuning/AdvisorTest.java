@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.server.ServerVersion;
+import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import org.junit.jupiter.api.Test;
 
 class AdvisorTest {
@@ -21,16 +23,17 @@ class AdvisorTest {
 
     @Test
     void thePoolGrowsOnlyWithinHalfOfKnownMemoryAndInWholeChunks() {
-        assertThat(MYSQL.exclusive(TuningLevel.AUTO, 10 * Units.GIB, 0)).isEmpty();
-        assertThat(MYSQL.exclusive(TuningLevel.AUTO, Units.MIB, 64 * Units.GIB)).isEmpty();
-        assertThat(MYSQL.exclusive(TuningLevel.AUTO, 10 * Units.GIB, 1400L * Units.MIB))
+        assertThat(MYSQL.exclusive(TuningLevel.AUTO, 10 * Units.GIB, 0, 0)).isEmpty();
+        assertThat(MYSQL.exclusive(TuningLevel.AUTO, Units.MIB, 64 * Units.GIB, 0))
+                .isEmpty();
+        assertThat(MYSQL.exclusive(TuningLevel.AUTO, 10 * Units.GIB, 1400L * Units.MIB, 0))
                 .extracting(SettingChange::tuned)
                 .containsExactly(Long.toString(512L * Units.MIB));
     }
 
     @Test
     void onlyMaxTurnsTheRedoLogOff() {
-        assertThat(MYSQL.exclusive(TuningLevel.MAX, 1, 0))
+        assertThat(MYSQL.exclusive(TuningLevel.MAX, 1, 0, 0))
                 .extracting(SettingChange::name)
                 .containsExactly("innodb_redo_log");
     }
@@ -48,5 +51,22 @@ class AdvisorTest {
     void aJournalThatWasTamperedWithRunsNothing() {
         assertThatThrownBy(() -> SettingsJournal.assignment("local_infile", "0, GLOBAL read_only = 1"))
                 .isInstanceOf(Failure.class);
+    }
+
+    @Test
+    void theRedoLogFitsTheDisk() {
+        Advisor advisor = new Advisor(
+                new Variables(Map.of("innodb_redo_log_capacity", "104857600")), ServerVersion.parse("8.4.2"));
+        BiFunction<Long, Long, List<Long>> redo =
+                (bytes, disk) -> advisor.exclusive(TuningLevel.AUTO, bytes, 0, disk).stream()
+                        .map(change -> Long.parseLong(change.tuned()) / Units.MIB)
+                        .toList();
+
+        assertThat(redo.apply(0L, 700L * Units.MIB)).isEmpty();
+        assertThat(redo.apply(10 * Units.GIB, 700L * Units.MIB)).isEmpty();
+        assertThat(redo.apply(100L * Units.MIB, 700L * Units.MIB)).containsExactly(128L);
+        assertThat(redo.apply(10 * Units.GIB, 100 * Units.GIB)).containsExactly(4096L);
+        assertThat(redo.apply(0L, 0L)).isEmpty();
+        assertThat(redo.apply(4 * Units.GIB, 0L)).containsExactly(1024L);
     }
 }

@@ -1,0 +1,233 @@
+package dev.lifeboat.it.interchange;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.it.fixture.Command;
+import dev.lifeboat.it.fixture.Database;
+import dev.lifeboat.it.fixture.Lifeboat;
+import dev.lifeboat.it.fixture.Product;
+import dev.lifeboat.it.fixture.Repo;
+import dev.lifeboat.it.fixture.Servers;
+import dev.lifeboat.it.fixture.StatementProxy;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What a script or a dump folder may not do to a server, and the losses that it must name. */
+class ScriptSafetyIT {
+
+    private static final String LIVE =
+            "CREATE DATABASE safe; CREATE TABLE safe.t (id INT PRIMARY KEY); INSERT INTO safe.t VALUES (1);";
+    private static final String PADDING = ("-- " + "x".repeat(1000) + "\n").repeat(5000);
+
+    @TempDir
+    Path folder;
+
+    private final Database server = Servers.mariadb();
+
+    @AfterEach
+    void cleanUp() {
+        Stream.of(server, Servers.mysql())
+                .forEach(each -> List.of("safe%", "\\_lifeboat%").forEach(each::dropSchemas));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SET STATEMENT max_statement_time = 9 FOR DROP TABLE safe.t;",
+                "PREPARE s FROM 'DROP TABLE safe.t'; EXECUTE s;",
+                "CREATE DATABASE safe2; USE safe2; SET @s = 'DROP TABLE safe.t'; PREPARE s FROM @s; EXECUTE s;",
+                "USE safe; SET @s = 'DO 1'; SELECT 'DROP TABLE t' INTO @s; PREPARE s FROM @s; EXECUTE s;",
+                "EXECUTE IMMEDIATE CONCAT('DROP ', 'TABLE safe.t');",
+                "CREATE PROCEDURE safe.p() DROP TABLE t; CALL safe.p();",
+                "USE safe;\nDELIMITER //\nBEGIN NOT ATOMIC DROP TABLE t; END//\nDELIMITER ;\n"
+            })
+    void aHiddenDropNeedsOverwrite(String script) {
+        server.load(LIVE);
+        for (String text : List.of(script, script + "\n" + PADDING)) {
+            Imports.fails(Failure.Kind.REFUSED, () -> Imports.into(server).pipe(text));
+            assertThat(server.column("SHOW TABLES FROM safe")).containsExactly("t");
+        }
+        Imports.into(server).overwrite().pipe(script);
+        assertThat(server.column("SHOW TABLES FROM safe")).isEmpty();
+    }
+
+    @Test
+    void aPreparedStatementThatIsSpeltOutAndHarmlessRuns() {
+        server.load(LIVE);
+        Imports.into(server)
+                .pipe(
+                        "USE safe; SET @s = IF(@x, 'SELECT 1', 'INSERT INTO t VALUES (2)'); PREPARE s FROM @s; EXECUTE s;");
+        assertThat(server.column("SELECT id FROM safe.t")).containsExactly("1", "2");
+    }
+
+    @Test
+    void renamingOneSchemaReplacesNoOther() {
+        server.load(LIVE + LIVE.replace("safe", "safe_b"));
+        String script = server.client("mysqldump", "--databases", "safe", "safe_b")
+                .succeed()
+                .stdout();
+        Repo repo = Repo.folder();
+        Lifeboat.succeed("backup", repo, server, "--database", "safe*");
+        server.execute("INSERT INTO safe_b.t VALUES (2)");
+
+        Command restore =
+                Lifeboat.command("restore", repo, "latest", server, "--rename", "safe=safe_copy", "--overwrite");
+        assertThat(restore.run().expectExit(5).stderr()).contains("safe_b.t", "--database");
+        for (String text : List.of(script, PADDING + script, script + PADDING)) {
+            assertThat(Imports.fails(
+                            Failure.Kind.REFUSED,
+                            () -> Imports.into(server)
+                                    .overwrite()
+                                    .with(options -> options.renames(List.of("safe=safe_copy")))
+                                    .pipe(text)))
+                    .contains("safe_b.t");
+        }
+        assertThat(server.number("SELECT COUNT(*) FROM safe_b.t")).isEqualTo(2);
+
+        restore.with("--database", "safe", "--database", "safe_b").succeed();
+        assertThat(server.number("SELECT COUNT(*) FROM safe_b.t")).isEqualTo(1);
+    }
+
+    @Test
+    void aCopyGetsNoKeyOrLinkToLiveRows() {
+        server.load(LIVE + "CREATE TABLE safe.m (id INT NOT NULL) ENGINE = MyISAM;");
+        Imports imports = Imports.into(server).database("safe_copy");
+        imports.pipe("""
+                USE safe_a;
+                SET foreign_key_checks = 0;
+                CREATE TABLE c (id INT, CONSTRAINT one FOREIGN KEY (id) REFERENCES safe.t (id));
+                CREATE TABLE d (id INT);
+                INSERT INTO c VALUES (1);
+                INSERT INTO d VALUES (1);
+                ALTER TABLE d ADD CONSTRAINT two FOREIGN KEY (id) REFERENCES safe.t (id), ADD KEY kept (id);
+                CREATE TABLE link (id INT NOT NULL) ENGINE = MERGE UNION = (safe.m) INSERT_METHOD = LAST;
+                INSERT INTO link VALUES (1);
+                """);
+
+        assertThat(imports.omissions())
+                .hasSize(3)
+                .asString()
+                .contains("one of safe_copy.c", "two of safe_copy.d", "safe_copy.link");
+        server.execute("DELETE FROM safe.t", "SELECT * FROM safe_copy.d USE INDEX (kept)");
+        assertThat(server.column("SELECT id FROM safe.m")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL", "MARIADB"})
+    void namesWhatTheServerOnlyWarnsOf(Product product) {
+        Imports imports = Imports.into(Servers.source(product)).database("safe");
+        imports.pipe("""
+                SET sql_notes = 0, sql_mode = 'NO_AUTO_CREATE_USER,NO_ENGINE_SUBSTITUTION', @a = 'x', sql_log_bin = 0;
+                CREATE TABLE t (s CHAR(1));
+                CREATE TABLE cut (s CHAR(1));
+                CREATE TABLE shrunk (s CHAR(2));
+                CREATE TABLE blank (e ENUM('a'));
+                CREATE TABLE wrong (e ENUM('a'));
+                INSERT INTO t VALUES (@a);
+                INSERT INTO cut VALUES ('ab');
+                INSERT INTO shrunk VALUES ('ab');
+                ALTER TABLE shrunk MODIFY s CHAR(1);
+                INSERT INTO blank VALUES ('a'), ('');
+                INSERT INTO wrong VALUES ('a'), ('b');
+                CREATE DEFINER = gone@localhost VIEW v AS SELECT 1;
+                CREATE EVENT e ON SCHEDULE AT '2001-01-01' DO DO 1;
+                """);
+
+        assertThat(Servers.source(product).column("SELECT s FROM safe.t")).containsExactly("x");
+        assertThat(imports.omissions())
+                .hasSize(5)
+                .asString()
+                .contains("table safe.cut", "table safe.shrunk", "table safe.wrong", "view safe.v", "event safe.e");
+    }
+
+    @Test
+    void namesWhatAFolderOrAnUnfinishedDumpLacks() throws IOException {
+        Files.writeString(folder.resolve("a.sql"), "-- MySQL dump 10.13\nCREATE TABLE a (n INT);\nsource used/b.sql\n");
+        Files.writeString(Files.createDirectory(folder.resolve("used")).resolve("b.sql"), "CREATE TABLE b (n INT);");
+        Files.writeString(Files.createDirectory(folder.resolve("more")).resolve("c.sql"), "CREATE TABLE c (n INT);");
+
+        assertThat(Lifeboat.run("import", folder, server, "--database", "safe", "--allow-unfinished")
+                        .expectExit(3)
+                        .stderr())
+                .contains("a.sql: it lacks the closing line", "more in " + folder, "2 omissions");
+    }
+
+    @Test
+    void readsAMydumperDefinitionInItsTablesCharacterSet() throws IOException {
+        String head = "/*!40101 SET NAMES binary*/;\n/*!40103 SET TIME_ZONE='+00:00' */;\n";
+        Files.writeString(
+                folder.resolve("metadata"),
+                "Started dump at: 2026-01-01 00:00:00\nFinished dump at: 2026-01-01 00:00:01\n");
+        Files.writeString(folder.resolve("safe-schema-create.sql"), "CREATE DATABASE `safe`;\n");
+        Files.writeString(
+                folder.resolve("safe.t-schema.sql"),
+                head + "CREATE TABLE `t` (\n`e` enum('café') DEFAULT NULL\n) ENGINE=InnoDB DEFAULT CHARSET=latin1;\n",
+                ISO_8859_1);
+        Files.writeString(
+                folder.resolve("safe.t.00000.sql"), head + "INSERT INTO `t` VALUES\n(\"café\");\n", ISO_8859_1);
+
+        Lifeboat.succeed("import", folder, server);
+
+        assertThat(server.column("SELECT e FROM safe.t")).containsExactly("café");
+    }
+
+    /** MySQL 8 answers so while another connection changes a table that refers to this one. */
+    @Test
+    void aDefinitionThatIsBeingChangedIsReadAgain() throws IOException {
+        AtomicBoolean refused = new AtomicBoolean();
+        Path script = Files.writeString(
+                folder.resolve("rows.sql"),
+                IntStream.range(0, 20_000)
+                        .mapToObj(n -> "(" + n + ")")
+                        .collect(joining(",", "CREATE TABLE t (n INT PRIMARY KEY); INSERT INTO t VALUES ", ";")));
+        try (StatementProxy proxy = new StatementProxy(server, query -> {
+            if (query.sql().startsWith("SHOW FULL COLUMNS") && !refused.getAndSet(true)) {
+                query.fail(
+                        1684, "Table was skipped since its definition is being modified by concurrent DDL statement");
+            }
+        })) {
+            Lifeboat.succeed("import", script, proxy, "--database", "safe");
+        }
+        assertThat(refused).isTrue();
+        assertThat(server.number("SELECT COUNT(*) FROM safe.t")).isEqualTo(20_000);
+    }
+
+    @Test
+    void tablesGetTheDefaultsThatTheirSchemaHasAtThatLine() {
+        IntFunction<String> table = n -> "CREATE TABLE t%d (s CHAR(1));".formatted(n);
+        Imports.into(server)
+                .pipe("CREATE DATABASE safe CHARACTER SET latin1; USE safe;"
+                        + IntStream.range(0, 5).mapToObj(table).collect(joining())
+                        + "ALTER DATABASE safe CHARACTER SET utf8mb4;"
+                        + IntStream.range(5, 10).mapToObj(table).collect(joining()));
+
+        assertThat(
+                        server.column(
+                                "SELECT CHARACTER_SET_NAME FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = 'safe' AND TABLE_NAME >= 't5'"))
+                .hasSize(5)
+                .containsOnly("utf8mb4");
+    }
+
+    @Test
+    void aMysqlpumpDumpNeedsItsLastLine() {
+        String start = "-- Dump created by MySQL pump utility, version: 8.0.36\nCREATE DATABASE safe;\n";
+
+        Imports.fails(Failure.Kind.DAMAGED, () -> Imports.into(server).pipe(start));
+        Imports.into(server).pipe(start + "-- Dump end time: Mon Jan  6 02:00:01 2025\n");
+    }
+}
