@@ -183,6 +183,18 @@ class ExportIT {
     }
 
     @Test
+    void sqlNamesAStoredColumnThatDependsOnTheTimeZone() {
+        Database source = use(Servers.mysql());
+        source.execute(
+                "CREATE DATABASE export_out",
+                "CREATE TABLE export_out.t (n INT, at TIMESTAMP NULL, shown DATE AS (DATE(at)), kept INT AS (DAY(shown)) STORED, twice INT AS (2 * n) STORED)",
+                "INSERT INTO export_out.t (n, at) VALUES (1, '2024-01-02 03:04:05')");
+        backUp(source, "export_out");
+
+        assertThat(export("sql").run().expectExit(3).stderr()).contains("column kept of export_out.t", "1 omission");
+    }
+
+    @Test
     void aDamagedBackupLeavesNoFiles() throws IOException {
         Database source = use(Servers.mariadb());
         source.execute("CREATE DATABASE export_out", "CREATE TABLE export_out.t SELECT 1 AS id");

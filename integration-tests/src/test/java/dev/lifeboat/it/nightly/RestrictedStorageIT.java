@@ -3,14 +3,17 @@ package dev.lifeboat.it.nightly;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.lifeboat.it.fixture.Command;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.Lifeboat;
 import dev.lifeboat.it.fixture.Minio;
+import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.Repo;
 import dev.lifeboat.it.fixture.Result;
 import dev.lifeboat.it.fixture.Scratch;
 import dev.lifeboat.it.fixture.Servers;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -57,6 +60,27 @@ class RestrictedStorageIT {
                         .stdout())
                 .contains("under _events/, where");
         assertThat(withoutEvents(bucket)).isEqualTo(before);
+    }
+
+    @Test
+    void xbcloudPutNeedsNeitherReadNorDelete() throws IOException {
+        String bucket = minio.newBucket();
+        Repo writeOnly = account(bucket, "write", "s3:ListBucket", "s3:PutObject");
+        Path files = Scratch.folder();
+        Files.writeString(files.resolve("file"), "text");
+        Path stream = Command.of(Product.MARIADB.program("mbstream"), "-c", "file")
+                .in(files)
+                .succeed()
+                .stdoutFile();
+
+        Lifeboat.command("xbcloud", "put", "--s3-endpoint=" + minio.endpoint(), writeOnly.location() + "/monday")
+                .env(writeOnly.environment())
+                .stdin(stream)
+                .succeed();
+
+        Repo repo = new Repo(writeOnly.location(), minio.environment(minio.port()));
+        assertThat(Lifeboat.succeed("get", repo, "monday").stdoutFile()).hasSameBinaryContentAs(stream);
+        Lifeboat.succeed("check", repo, "--max-age=1h");
     }
 
     @Test

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lifeboat.core.catalog.Account;
 import dev.lifeboat.core.catalog.Catalog;
+import dev.lifeboat.core.catalog.Column;
 import dev.lifeboat.core.catalog.Definition;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.RawSql;
@@ -12,23 +13,30 @@ import dev.lifeboat.core.catalog.Routine;
 import dev.lifeboat.core.catalog.ScheduledEvent;
 import dev.lifeboat.core.catalog.Schema;
 import dev.lifeboat.core.catalog.Sequence;
+import dev.lifeboat.core.catalog.Table;
 import dev.lifeboat.core.catalog.Trigger;
 import dev.lifeboat.core.catalog.View;
+import dev.lifeboat.core.dump.Computed;
 import dev.lifeboat.core.dump.LogicalBackup;
 import dev.lifeboat.core.dump.StoredTable;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.rows.ArchiveCounter;
 import dev.lifeboat.core.rows.RowFormat;
 import dev.lifeboat.core.server.ServerVersion;
+import dev.lifeboat.core.sql.CreateTable;
 import dev.lifeboat.core.sql.Dialect;
 import dev.lifeboat.core.sql.Lexer;
 import dev.lifeboat.core.sql.Sql;
+import dev.lifeboat.core.sql.SqlText;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Writes a backup as one script for the vendor's client. It drops nothing, so it stops at a table that exists. */
 public final class SqlExport {
@@ -111,6 +119,7 @@ public final class SqlExport {
             use(stored.table().name().schema());
             statement(ArchiveCounter.admittingRows(
                     stored.table().create(), !stored.chunks().isEmpty()));
+            nameTimeZoneDependence(stored);
         }
         if (contents.tables().stream().anyMatch(stored -> stored.table().history())) {
             text("SET system_versioning_insert_history = 1;\n");
@@ -122,6 +131,36 @@ public final class SqlExport {
                 SqlInserts inserts = new SqlInserts(stored.table(), out);
                 rows.read(stored, inserts);
                 inserts.finish();
+            }
+        }
+    }
+
+    /** A restore compares what the server computes with a digest of the originals. A script cannot. */
+    private void nameTimeZoneDependence(StoredTable stored) {
+        Computed computed = stored.computed();
+        if (computed == null || stored.chunks().isEmpty()) {
+            return;
+        }
+        Table table = stored.table();
+        Map<String, String> definitions = new HashMap<>();
+        CreateTable.parse(SqlText.of(table.create().bytes(), Dialect.DEFAULT))
+                .ifPresent(create -> create.columns()
+                        .forEach(column ->
+                                definitions.put(column.name(), column.sql().toString())));
+        // A generated column may build on earlier ones, so the dependence is handed on.
+        Set<String> zoned = table.columns().stream()
+                .filter(column -> column.type().equals("timestamp"))
+                .map(Column::name)
+                .collect(Collectors.toCollection(HashSet::new));
+        for (Column column : table.columns()) {
+            String definition = definitions.getOrDefault(column.name(), "");
+            if (column.generated() && zoned.stream().map(Sql::name).anyMatch(definition::contains)) {
+                zoned.add(column.name());
+                if (computed.columns().contains(column.name())) {
+                    job.omit(
+                            "column %s of %s".formatted(column.name(), table.name()),
+                            "it is generated from a TIMESTAMP, and the script computes it anew in UTC, which may give other values; `lifeboat restore` compares them");
+                }
             }
         }
     }
