@@ -1,7 +1,7 @@
 package dev.lifeboat.cli;
 
 import dev.lifeboat.cli.output.Text;
-import dev.lifeboat.core.binlog.Archiver;
+import dev.lifeboat.core.binlog.archive.Archiver;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.operations.ArchiveBinlogs;

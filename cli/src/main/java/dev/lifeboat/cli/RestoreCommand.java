@@ -1,8 +1,8 @@
 package dev.lifeboat.cli;
 
 import dev.lifeboat.cli.output.RestoreText;
-import dev.lifeboat.core.binlog.RecoveryTarget;
-import dev.lifeboat.core.binlog.ReplayPlan;
+import dev.lifeboat.core.binlog.replay.RecoveryTarget;
+import dev.lifeboat.core.binlog.replay.ReplayPlan;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
@@ -136,6 +136,9 @@ final class RestoreCommand extends Subcommand<Recovery.Result> {
             out.printf(
                     "Not needed, as they concern other schemas or accounts: %s.%n",
                     Units.count(replay.skipped(), "transaction"));
+        }
+        if (!replay.gtidPosition().isEmpty()) {
+            out.printf("A replica of this data starts from the GTID position %s.%n", replay.gtidPosition());
         }
         if (replay.stopsBefore() != null) {
             out.printf("The first left out is %s.%n", replay.stopsBefore());

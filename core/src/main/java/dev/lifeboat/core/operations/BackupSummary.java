@@ -1,6 +1,6 @@
 package dev.lifeboat.core.operations;
 
-import dev.lifeboat.core.binlog.RecoveryWindow;
+import dev.lifeboat.core.binlog.archive.RecoveryWindow;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.physical.XbcloudManifest;
 import dev.lifeboat.core.repository.BackupEntry;

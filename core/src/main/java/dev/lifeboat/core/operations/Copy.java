@@ -1,7 +1,7 @@
 package dev.lifeboat.core.operations;
 
-import dev.lifeboat.core.binlog.BinlogArchive;
-import dev.lifeboat.core.binlog.Segment;
+import dev.lifeboat.core.binlog.archive.BinlogArchive;
+import dev.lifeboat.core.binlog.archive.Segment;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;

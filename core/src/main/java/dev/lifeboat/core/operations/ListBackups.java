@@ -1,6 +1,6 @@
 package dev.lifeboat.core.operations;
 
-import dev.lifeboat.core.binlog.BinlogArchive;
+import dev.lifeboat.core.binlog.archive.BinlogArchive;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Workers;

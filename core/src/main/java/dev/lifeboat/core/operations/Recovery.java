@@ -2,8 +2,8 @@ package dev.lifeboat.core.operations;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import dev.lifeboat.core.binlog.RecoveryTarget;
-import dev.lifeboat.core.binlog.ReplayPlan;
+import dev.lifeboat.core.binlog.replay.RecoveryTarget;
+import dev.lifeboat.core.binlog.replay.ReplayPlan;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
@@ -93,7 +93,7 @@ public final class Recovery {
                         options.destination() instanceof ToDatadir,
                         until,
                         options.selection(),
-                        options.restore().renames(),
+                        options.restore(),
                         options.restore().users() ? Optional.of(user) : Optional.empty(),
                         options.serverBin()),
                 job);
@@ -101,22 +101,33 @@ public final class Recovery {
 
     private Result intoServer(ServerSettings server) {
         reportIdleOptions(false);
-        if (replay != null) {
-            replay.checkServer(server);
-            if (options.restore().events() == RestoreOptions.Events.KEEP) {
-                replay.warnOfEvents(server);
+        if (replay != null && replay.checkServer(server)) {
+            if (!options.dryRun()) {
+                replay.replayOnServer(server);
             }
+            return result(replay.loadedEarlier(server, options.dryRun()), null);
         }
         Restore.Options restore = new Restore.Options(
-                options.repository(), name, options.series(), options.selection(), server, options.restore());
+                options.repository(), name, options.series(), options.selection(), server, loadOptions());
         if (options.dryRun()) {
             return result(Restore.plan(restore, job), null);
         }
-        Restore.Result restored = Restore.run(restore, onPlan, job);
+        Restore.Result restored = Restore.run(
+                restore,
+                onPlan.andThen(plan -> {
+                    if (replay != null && plan.refusal().isEmpty()) {
+                        replay.beforeLoad(server);
+                    }
+                }),
+                job);
         if (replay != null) {
             replay.replayOnServer(server);
         }
         return result(restored, null);
+    }
+
+    private RestoreOptions loadOptions() {
+        return replay == null ? options.restore() : replay.loadOptions();
     }
 
     private Result intoDatadir(ToDatadir destination) {
@@ -134,7 +145,7 @@ public final class Recovery {
                 options.selection(),
                 destination.datadir(),
                 options.serverBin(),
-                options.restore());
+                loadOptions());
         Consumer<Path> finish = data -> {
             if (replay != null) {
                 replay.replayOnDatadir(data, List.of());

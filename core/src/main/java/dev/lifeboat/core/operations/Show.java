@@ -1,7 +1,7 @@
 package dev.lifeboat.core.operations;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import dev.lifeboat.core.binlog.BinlogArchive;
+import dev.lifeboat.core.binlog.archive.BinlogArchive;
 import dev.lifeboat.core.catalog.Catalog;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Selection;

@@ -17,6 +17,9 @@ public final class Layout {
 
     public static final String BINLOGS = "_binlogs/";
 
+    /** What is known about archived binary logs beyond the keys of their segments. */
+    public static final String BINLOG_INDEX = "_binlog_index/";
+
     static final String MANIFEST_SUFFIX = ".manifest.json";
     static final String SIDECAR_SUFFIX = ".md5";
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,199}");

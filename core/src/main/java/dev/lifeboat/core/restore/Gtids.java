@@ -1,5 +1,6 @@
 package dev.lifeboat.core.restore;
 
+import dev.lifeboat.core.server.GtidSet;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
@@ -51,15 +52,15 @@ final class Gtids {
     }
 
     private static boolean holdsAll(Session session, String gtids) {
-        return session.number("SELECT GTID_SUBSET(%s, @@GLOBAL.gtid_executed)".formatted(Sql.quoted(gtids))) == 1;
+        return executed(session).containsAll(GtidSet.parse(gtids));
     }
 
     private static boolean canAdd(Session session, String gtids) {
-        return session.number(
-                        session.version().mysqlAtLeast(8, 0, 0)
-                                ? "SELECT GTID_SUBSET(%1$s, GTID_SUBTRACT(%1$s, @@GLOBAL.gtid_executed))"
-                                        .formatted(Sql.quoted(gtids))
-                                : "SELECT @@GLOBAL.gtid_executed = ''")
-                == 1;
+        GtidSet executed = executed(session);
+        return (session.version().mysqlAtLeast(8, 0, 0) ? executed.common(GtidSet.parse(gtids)) : executed).isEmpty();
+    }
+
+    private static GtidSet executed(Session session) {
+        return GtidSet.parse(session.text("SELECT @@GLOBAL.gtid_executed"));
     }
 }

@@ -60,7 +60,7 @@ record Header(Creates creates, int definer, int definerEnd, int keyword, int nam
         };
     }
 
-    private static int endOfAccount(Tokens tokens, int user) {
+    static int endOfAccount(Tokens tokens, int user) {
         if (tokens.is(user + 1, "(") && tokens.is(user + 2, ")")) { // CURRENT_USER()
             return user + 2;
         }

@@ -2,7 +2,7 @@ package dev.lifeboat.gui.restore;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lifeboat.core.binlog.RecoveryTarget;
+import dev.lifeboat.core.binlog.replay.RecoveryTarget;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.operations.Recovery;
 import dev.lifeboat.core.operations.Restore;

@@ -1,6 +1,6 @@
 package dev.lifeboat.gui.restore;
 
-import dev.lifeboat.core.binlog.ReplayPlan;
+import dev.lifeboat.core.binlog.replay.ReplayPlan;
 import dev.lifeboat.core.config.Environment;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;

@@ -1,6 +1,6 @@
 package dev.lifeboat.gui.restore;
 
-import dev.lifeboat.core.binlog.ReplayPlan;
+import dev.lifeboat.core.binlog.replay.ReplayPlan;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.operations.Recovery;
 import dev.lifeboat.core.restore.RestorePlan;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.lifeboat.core.binlog.History;
+import dev.lifeboat.core.binlog.archive.History;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
@@ -134,7 +134,10 @@ class ArchiveIT {
             for (int generation = 2; generation <= 3; generation++) {
                 server.execute(product.isMariaDb() ? "RESET MASTER" : "RESET BINARY LOGS AND GTIDS");
                 shop.order(10 + generation); // The second time, the log is just as long as it was.
-                shop.archive();
+                assertThat(shop.archive().omissions())
+                        .singleElement()
+                        .asString()
+                        .contains("was reset");
                 assertThat(shop.archived().histories()).hasSize(generation);
             }
             assertThat(shop.summary("first", both).transactions()).isEqualTo(2);

@@ -1,8 +1,8 @@
 package dev.lifeboat.it.binlog;
 
-import dev.lifeboat.core.binlog.BinlogArchive;
-import dev.lifeboat.core.binlog.RecoveryTarget;
-import dev.lifeboat.core.binlog.ReplayPlan;
+import dev.lifeboat.core.binlog.archive.BinlogArchive;
+import dev.lifeboat.core.binlog.replay.RecoveryTarget;
+import dev.lifeboat.core.binlog.replay.ReplayPlan;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Secret;
@@ -11,6 +11,7 @@ import dev.lifeboat.core.operations.ArchiveBinlogs;
 import dev.lifeboat.core.operations.PointInTime;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
+import dev.lifeboat.core.restore.RestoreOptions;
 import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.core.transfer.TransferSettings;
 import dev.lifeboat.it.fixture.Database;
@@ -101,7 +102,7 @@ final class Shop implements AutoCloseable {
                         true,
                         RecoveryTarget.parse(until),
                         selection,
-                        List.of(renames),
+                        RestoreOptions.builder().renames(List.of(renames)).build(),
                         Optional.empty(),
                         Optional.of(product.bin())),
                 job);

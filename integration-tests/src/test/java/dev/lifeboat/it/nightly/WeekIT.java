@@ -2,7 +2,7 @@ package dev.lifeboat.it.nightly;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lifeboat.core.binlog.BinlogArchive;
+import dev.lifeboat.core.binlog.archive.BinlogArchive;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.config.Retention;
 import dev.lifeboat.core.dump.DumpOptions;

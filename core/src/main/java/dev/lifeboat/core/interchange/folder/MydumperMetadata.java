@@ -3,6 +3,7 @@ package dev.lifeboat.core.interchange.folder;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lifeboat.core.interchange.DumpFile;
+import dev.lifeboat.core.server.GtidSet;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class MydumperMetadata {
     private static final Pattern OBJECT_SECTION = Pattern.compile("(?s)\\[([`\"])(.+?)\\1(?:\\.\\1(.+)\\1)?]");
     private static final Pattern SETTING = Pattern.compile("(?:#\\s*|\\t)?([\\w-]+)\\s*[=:]\\s*(.*)");
-    private static final Pattern GTID_LINE = Pattern.compile("\\p{XDigit}{8}-[\\w:,-]+");
+
     private static final String GTID = "executed_gtid_set";
 
     /**
@@ -73,7 +74,7 @@ final class MydumperMetadata {
                 section = line.matches("\\[(config|myloader_session_variables|source|master)]|SHOW MASTER.*")
                         ? general
                         : new HashMap<>();
-            } else if (GTID_LINE.matcher(line).matches()) {
+            } else if (GtidSet.tryParse(line).filter(set -> !set.isEmpty()).isPresent()) {
                 section.merge(GTID, line, String::concat);
             } else if (setting.matches()) {
                 String key = setting.group(1).toLowerCase(Locale.ROOT).replace('-', '_');

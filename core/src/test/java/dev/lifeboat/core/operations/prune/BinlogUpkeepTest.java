@@ -4,8 +4,8 @@ import static dev.lifeboat.core.operations.FolderRepository.NOW;
 import static dev.lifeboat.core.operations.FolderRepository.jobAt;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lifeboat.core.binlog.BinlogArchive;
-import dev.lifeboat.core.binlog.Segment;
+import dev.lifeboat.core.binlog.archive.BinlogArchive;
+import dev.lifeboat.core.binlog.archive.Segment;
 import dev.lifeboat.core.config.Retention;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.operations.Check;

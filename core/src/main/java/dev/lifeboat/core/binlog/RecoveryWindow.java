@@ -1,6 +1,0 @@
-package dev.lifeboat.core.binlog;
-
-import java.time.Instant;
-
-/** The times that a backup and the archived binary logs can together bring a server to. */
-public record RecoveryWindow(Instant from, Instant until) {}

@@ -1,0 +1,26 @@
+package dev.lifeboat.core.binlog.archive;
+
+/**
+ * A server's {@code binlog-do-db} and {@code binlog-ignore-db}, each as its status shows it: names joined by commas,
+ * which a name may also contain.
+ */
+public record LogFilter(String only, String ignored) {
+
+    public boolean isEmpty() {
+        return only.isEmpty() && ignored.isEmpty();
+    }
+
+    /** A server that has a list of schemas to log disregards the other list. */
+    public boolean leavesOut(String schema) {
+        return only.isEmpty() ? names(ignored, schema) : !names(only, schema);
+    }
+
+    @Override
+    public String toString() {
+        return only.isEmpty() ? "binlog-ignore-db=" + ignored : "binlog-do-db=" + only;
+    }
+
+    private static boolean names(String list, String schema) {
+        return ("," + list + ",").contains("," + schema + ",");
+    }
+}

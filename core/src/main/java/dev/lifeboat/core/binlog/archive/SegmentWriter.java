@@ -1,0 +1,145 @@
+package dev.lifeboat.core.binlog.archive;
+
+import dev.lifeboat.core.binlog.archive.Segment.Extent;
+import dev.lifeboat.core.binlog.event.LogEvent;
+import dev.lifeboat.core.binlog.event.Position;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.repository.Repository;
+import dev.lifeboat.core.storage.Md5;
+import dev.lifeboat.core.storage.Payload;
+import dev.lifeboat.core.storage.Tier;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Cuts events into segments and stores them in order, so that an interruption leaves no hole. */
+final class SegmentWriter {
+    private final Repository repository;
+    private final String server;
+    private final Runnable keepAlive;
+    private final Job job;
+    private ByteArrayOutputStream pending = new ByteArrayOutputStream();
+    private @Nullable Extent tail;
+    private int generation;
+    private long file;
+    private long end;
+    private Instant created;
+    private Instant latest = Instant.EPOCH;
+    private LogEvent.Mark finalEvent;
+    /** Whether events of a file have been taken, and its end has not been stored. */
+    private boolean inFile;
+
+    private long filteredFile;
+    private int segments;
+    private long rawBytes;
+    private long storedBytes;
+
+    SegmentWriter(Repository repository, String server, @Nullable Extent tail, Runnable keepAlive, Job job) {
+        this.repository = repository;
+        this.server = server;
+        this.keepAlive = keepAlive;
+        this.job = job;
+        this.tail = tail;
+        this.generation = tail == null ? 1 : tail.generation();
+        this.file = tail == null ? 0 : tail.file();
+        this.end = tail == null ? 0 : tail.end();
+        this.created = tail == null ? Instant.EPOCH : tail.created();
+        this.finalEvent = tail == null ? new LogEvent.Mark(0, 0) : tail.finalEvent();
+        this.inFile = tail != null && !tail.last();
+    }
+
+    /** The last segment stored. */
+    @Nullable
+    Extent tail() {
+        return tail;
+    }
+
+    void beginGeneration() {
+        generation++;
+        filteredFile = 0;
+        tail = null;
+    }
+
+    /** Whatever else the current file held is out of reach, so it must not be recorded as having ended. */
+    void abandonFile() {
+        inFile = false;
+    }
+
+    void add(LogEvent event, Position after, ServerLog log) {
+        boolean beginsFile = after.offset() - event.size() == LogEvent.FIRST_OFFSET;
+        if (beginsFile) {
+            if (inFile) {
+                store(true, behind(log), log);
+            }
+            inFile = true;
+            file = after.file();
+            created = event.time();
+            pending.writeBytes(LogEvent.magic());
+        }
+        try {
+            event.writeTo(pending);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        end = after.offset();
+        finalEvent = event.mark();
+        latest = event.time();
+        // A server edits a file's first event as it sends it, so that one would not do to resume from.
+        if (!beginsFile && pending.size() >= repository.settings().transfer().chunkSize()) {
+            store(false, behind(log), log);
+        }
+    }
+
+    /** Stores what is pending, now that the head of the log is reached. */
+    Extent finish(ServerLog log, boolean evenIfIdle) {
+        return tail == null || pending.size() > 0 || evenIfIdle ? store(false, log.now(), log) : tail;
+    }
+
+    int segments() {
+        return segments;
+    }
+
+    long rawBytes() {
+        return rawBytes;
+    }
+
+    long storedBytes() {
+        return storedBytes;
+    }
+
+    /** Short of the head, the log is complete only up to the second before its latest event. */
+    private Instant behind(ServerLog log) {
+        Instant known = tail == null ? Instant.EPOCH : tail.until();
+        Instant claimed =
+                latest.isBefore(log.now()) ? latest.minusSeconds(1) : log.now().minusSeconds(1);
+        return claimed.isAfter(known) ? claimed : known;
+    }
+
+    private Extent store(boolean last, Instant until, ServerLog log) {
+        Instant seen = Collections.max(List.of(until.plus(log.clockAhead()), Instant.EPOCH));
+        Extent extent =
+                new Extent(server, generation, file, end - pending.size(), end, last, until, seen, created, finalEvent);
+        if (!log.filter().isEmpty() && filteredFile != file) {
+            new ArchiveIndex(repository, server + "-" + generation).putFilter(file, log.filter());
+            filteredFile = file;
+        }
+        byte[] sealed = repository.sealer().seal(pending.toByteArray());
+        repository
+                .transfer()
+                .put(extent.key(Md5.of(sealed), repository.sealer().suffix()), Payload.of(sealed), Tier.DATA);
+        segments++;
+        rawBytes += pending.size();
+        storedBytes += sealed.length;
+        if (pending.size() > 0) {
+            job.advance(pending.size());
+        }
+        pending = new ByteArrayOutputStream();
+        tail = extent;
+        keepAlive.run();
+        return extent;
+    }
+}

@@ -1,0 +1,93 @@
+package dev.lifeboat.core.binlog.event;
+
+import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import com.google.common.io.ByteStreams;
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Units;
+import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The events that MySQL packs into one under {@code binlog_transaction_compression}, expanded one at a time. */
+public final class CompressedTransaction implements AutoCloseable {
+    private static final int END_OF_FIELDS = 0;
+    private static final int PAYLOAD_SIZE = 1;
+    private static final int ALGORITHM = 2;
+    private static final int ZSTD = 0;
+
+    private final InputStream events;
+    private final boolean checksums;
+
+    /** @param checksums whether to give each event the checksum that the others of its file have */
+    public CompressedTransaction(LogEvent event, boolean checksums) {
+        this.checksums = checksums;
+        try {
+            InputStream body = event.open(LogEvent.HEADER);
+            Map<Long, Long> fields = new HashMap<>();
+            for (long field = packedInteger(body); field != END_OF_FIELDS; field = packedInteger(body)) {
+                fields.put(field, packedInteger(new ByteArrayInputStream(body.readNBytes((int) packedInteger(body)))));
+            }
+            InputStream payload = ByteStreams.limit(body, fields.getOrDefault((long) PAYLOAD_SIZE, 0L));
+            this.events = fields.getOrDefault((long) ALGORITHM, (long) ZSTD) == ZSTD
+                    ? new BufferedInputStream(new ZstdInputStreamNoFinalizer(payload), 64 * Units.KIB)
+                    : payload;
+        } catch (IOException e) {
+            throw damaged(e);
+        }
+    }
+
+    /** Null after the last. */
+    public @Nullable LogEvent next() {
+        try {
+            byte[] start = events.readNBytes(LogEvent.HEADER);
+            if (start.length == 0) {
+                return null;
+            }
+            LogEvent header = new LogEvent(ByteBuffer.wrap(Arrays.copyOf(start, LogEvent.HEADER)));
+            int length = (int) header.unsigned(9, 4) - LogEvent.HEADER;
+            byte[] body = events.readNBytes(Math.max(0, length));
+            if (start.length < LogEvent.HEADER || body.length != length) {
+                throw new EOFException();
+            }
+            return header.with(header.type(), body, checksums);
+        } catch (IOException e) {
+            throw damaged(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            events.close();
+        } catch (IOException e) {
+            throw damaged(e);
+        }
+    }
+
+    /** A first byte from 252 on announces two, three or eight more. */
+    private static long packedInteger(InputStream in) throws IOException {
+        int first = in.read();
+        if (first < 0) {
+            throw new EOFException();
+        }
+        if (first < 252) {
+            return first;
+        }
+        byte[] value = Arrays.copyOf(in.readNBytes(first == 254 ? 8 : first - 250), Long.BYTES);
+        return ByteBuffer.wrap(value).order(ByteOrder.LITTLE_ENDIAN).getLong();
+    }
+
+    private static Failure damaged(IOException cause) {
+        return Failure.damaged(
+                        "A compressed transaction in the binary log cannot be expanded.", "Recover to an earlier time.")
+                .because(cause);
+    }
+}

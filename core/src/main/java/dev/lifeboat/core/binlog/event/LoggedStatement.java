@@ -1,0 +1,164 @@
+package dev.lifeboat.core.binlog.event;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.primitives.Bytes;
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.sql.Dialect;
+import dev.lifeboat.core.sql.EventStatement;
+import dev.lifeboat.core.sql.Lexer;
+import dev.lifeboat.core.sql.QualifiedName;
+import dev.lifeboat.core.sql.SqlText;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.zip.InflaterInputStream;
+
+/** A statement that was logged as text, with the schema that was current. */
+public final class LoggedStatement {
+    public enum Kind {
+        BEGIN,
+        /** COMMIT, or a ROLLBACK that was logged because some table could not take it back. */
+        END,
+        /** Savepoints and the steps of XA, which change nothing by themselves. */
+        CONTROL,
+        ACCOUNT,
+        DEFINITION,
+        /** A change of rows, which may fire triggers and call functions that the text does not show. */
+        ROWS
+    }
+
+    private static final int SCHEMA_LENGTH = LogEvent.HEADER + 8;
+    private static final int VARIABLES_LENGTH = LogEvent.HEADER + 11;
+    private static final int VARIABLES = LogEvent.HEADER + 13;
+    private static final long ANSI_QUOTES = 1L << 2;
+    private static final long NO_BACKSLASH_ESCAPES = 1L << 20;
+    private static final Pattern MYSQL_SCHEMA = Pattern.compile("(?i)mysql");
+
+    private final LogEvent event;
+    private final boolean checksums;
+    private final int textOffset;
+    private final String home;
+    private final byte[] sql;
+    private final Dialect dialect;
+
+    public LoggedStatement(LogEvent event, boolean checksums) {
+        int schema = VARIABLES + (int) event.unsigned(VARIABLES_LENGTH, 2);
+        int text = schema + (int) event.unsigned(SCHEMA_LENGTH, 1) + 1;
+        byte[] logged = event.bytes(text, event.size() - (checksums ? LogEvent.CHECKSUM : 0));
+        this.event = event;
+        this.checksums = checksums;
+        this.textOffset = text;
+        this.home = new String(event.bytes(schema, text - 1), UTF_8);
+        this.sql = event.type() == LogEvent.MARIADB_COMPRESSED_QUERY ? inflate(logged) : logged;
+        // The variables start with the flags, numbered 0, and then the mode, numbered 1.
+        int mode = schema > VARIABLES && event.unsigned(VARIABLES, 1) == 0 ? VARIABLES + 5 : VARIABLES;
+        long bits = mode < schema && event.unsigned(mode, 1) == 1 ? event.unsigned(mode + 1, 8) : 0;
+        this.dialect = new Dialect((bits & ANSI_QUOTES) != 0, (bits & NO_BACKSLASH_ESCAPES) == 0, "utf8mb4");
+    }
+
+    /** An event that runs a statement of ASCII in no schema, at the time of {@code neighbour}. */
+    public static LogEvent made(String sql, LogEvent neighbour, boolean checksums) {
+        byte[] noVariablesAndNoSchema = new byte[VARIABLES - LogEvent.HEADER + 1];
+        return neighbour.with(LogEvent.QUERY, Bytes.concat(noVariablesAndNoSchema, sql.getBytes(US_ASCII)), checksums);
+    }
+
+    /** Its event with another text. */
+    public LogEvent replacedBy(SqlText text) {
+        return event.with(
+                LogEvent.QUERY, Bytes.concat(event.bytes(LogEvent.HEADER, textOffset), text.bytes()), checksums);
+    }
+
+    /** What it does to scheduled events, if anything. */
+    public Optional<EventStatement> onEvents() {
+        return kind() == Kind.DEFINITION ? EventStatement.of(SqlText.of(sql, dialect), home) : Optional.empty();
+    }
+
+    /** The name of its XA transaction if it is this step, such as END or COMMIT. Servers log it in one spelling. */
+    public Optional<String> xid(String step) {
+        String start = "XA " + step + " ";
+        String text = new String(sql, US_ASCII);
+        return text.startsWith(start) && !text.endsWith("ONE PHASE")
+                ? Optional.of(text.substring(start.length()))
+                : Optional.empty();
+    }
+
+    /** The tables that it names, each with its schema. */
+    public Set<QualifiedName> tables() {
+        return SqlText.of(sql, dialect).tables(home);
+    }
+
+    public Kind kind() {
+        String start = firstWords();
+        if (start.matches("(BEGIN|XA START) .*")) {
+            return Kind.BEGIN;
+        }
+        if (start.matches("(COMMIT|ROLLBACK) ")) {
+            return Kind.END;
+        }
+        if (start.matches("(SAVEPOINT|RELEASE|ROLLBACK|XA) .*")) {
+            return Kind.CONTROL;
+        }
+        if (start.matches(
+                "(GRANT|REVOKE|SET (PASSWORD|DEFAULT)|FLUSH PRIVILEGES|(CREATE( OR REPLACE)?|ALTER|DROP|RENAME) (USER|ROLE)) .*")) {
+            return Kind.ACCOUNT;
+        }
+        return start.matches("(CREATE|ALTER|DROP|RENAME|TRUNCATE|ANALYZE|OPTIMIZE|REPAIR|FLUSH) .*")
+                ? Kind.DEFINITION
+                : Kind.ROWS;
+    }
+
+    /** The schemas that it names, or else the current one. A name that was not UTF-8 has U+FFFD in it. */
+    public Set<String> schemas() {
+        Set<String> named = SqlText.of(sql, dialect).schemas(home);
+        return named.isEmpty() && !home.isEmpty() ? Set.of(home) : named;
+    }
+
+    /** A quick test that spares most statements from being taken apart. */
+    public boolean mayNameSystemSchema() {
+        return home.equals("mysql")
+                || MYSQL_SCHEMA.matcher(new String(sql, ISO_8859_1)).find();
+    }
+
+    /** Whether some name or string in it is exactly this. */
+    public boolean mentions(String text) {
+        Lexer lexer = new Lexer(sql, dialect);
+        while (lexer.nextCode() != Lexer.Kind.END) {
+            if (Arrays.equals(lexer.value(), text.getBytes(UTF_8))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Up to four, in upper case, each followed by a space. */
+    private String firstWords() {
+        StringBuilder words = new StringBuilder();
+        Lexer lexer = new Lexer(sql, dialect);
+        for (int i = 0; i < 4 && lexer.nextCode() == Lexer.Kind.WORD; i++) {
+            words.append(new String(lexer.value(), US_ASCII).toUpperCase(Locale.ROOT))
+                    .append(' ');
+        }
+        return words.toString();
+    }
+
+    /** The first byte says how many bytes of length come before the zlib stream. */
+    private static byte[] inflate(byte[] packed) {
+        int start = 1 + (packed[0] & 7);
+        try (InputStream in = new InflaterInputStream(new ByteArrayInputStream(packed, start, packed.length - start))) {
+            return in.readAllBytes();
+        } catch (IOException e) {
+            throw Failure.damaged(
+                            "A compressed statement in the binary log cannot be expanded.",
+                            "Recover to an earlier time.")
+                    .because(e);
+        }
+    }
+}

@@ -1,0 +1,156 @@
+package dev.lifeboat.core.binlog.replay;
+
+import dev.lifeboat.core.binlog.archive.ArchiveReader;
+import dev.lifeboat.core.binlog.event.LogEvent;
+import dev.lifeboat.core.binlog.event.LoggedStatement;
+import dev.lifeboat.core.binlog.event.Opening;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.repository.Repository;
+import dev.lifeboat.core.sql.EventStatement;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes a plan's transactions as one binary log. The vendor's program turns all the rows of a statement into one
+ * BINLOG command, which a large UPDATE would take past any packet limit, so long statements are cut between events.
+ */
+final class EventFeed {
+    private static final int LONGEST_STATEMENT = Units.MIB;
+
+    private final ReplayPlan plan;
+    private final ReplayJournal journal;
+    private final OutputStream out;
+    private final Job job;
+    private final List<LogEvent> tableMaps = new ArrayList<>();
+    /** Held back until the next event shows whether the statement has to end with it. */
+    private @Nullable LogEvent rows;
+
+    private long statementBytes;
+
+    /** Where the transaction that is being written began, until that has been given to the journal. */
+    private @Nullable String unrecorded;
+
+    /** The first transaction after an interruption, until it is known that nothing of it can have stayed. */
+    private @Nullable Opening doubtful;
+
+    private boolean begun;
+
+    EventFeed(ReplayPlan plan, ReplayJournal journal, OutputStream out, Job job) {
+        this.journal = journal;
+        this.plan = plan;
+        this.out = out;
+        this.job = job;
+    }
+
+    void write(Repository repository) throws IOException {
+        out.write(LogEvent.magic());
+        for (ReplayPlan.Passage passage : plan.passages) {
+            if (!passage.replayed().isEmpty()) {
+                try (ArchiveReader reader = new ArchiveReader(repository, passage.chain(), passage.start())) {
+                    write(passage, reader);
+                }
+            }
+        }
+        journal.requireCaughtUp();
+    }
+
+    private void write(ReplayPlan.Passage passage, ArchiveReader reader) throws IOException {
+        int place = -1;
+        boolean wanted = false;
+        boolean inTransaction = false;
+        long unreported = 0;
+        for (LogEvent event = reader.next(); event != null; event = reader.next()) {
+            if (event.beginsTransaction()) {
+                if (++place >= passage.replayed().length()) {
+                    break;
+                }
+                Opening opening = Opening.of(event);
+                String start = passage.chain().get(0).extent().server() + " " + reader.position();
+                wanted = passage.replayed().get(place) && !journal.hasApplied(opening, start);
+                inTransaction = !opening.standalone();
+                unrecorded = start;
+                doubtful = wanted && !begun && journal.isResuming() ? opening : null;
+                begun |= wanted;
+            }
+            if (event.type() == LogEvent.FORMAT_DESCRIPTION) {
+                event.writeTo(out);
+            } else if (wanted && event.isStatement()) {
+                inTransaction = passStatement(event, inTransaction, reader.checksums());
+            } else if (wanted && !event.isHousekeeping()) {
+                if (event.type() == LogEvent.XID) {
+                    record(event, reader.checksums());
+                }
+                pass(event, reader.checksums());
+            }
+            unreported += place >= 0 && passage.replayed().get(place) ? event.size() : 0;
+            if (unreported >= 64 * Units.KIB) {
+                job.advance(unreported);
+                unreported = 0;
+            }
+        }
+        job.advance(unreported);
+        if (place + 1 < passage.replayed().length()) {
+            throw new IllegalStateException("The archive gave fewer transactions than were planned");
+        }
+    }
+
+    /** Returns whether a transaction is open after it. */
+    private boolean passStatement(LogEvent event, boolean inTransaction, boolean checksums) throws IOException {
+        LoggedStatement statement = new LoggedStatement(event, checksums);
+        LoggedStatement.Kind kind = statement.kind();
+        Optional<EventStatement> onEvents = plan.events == null ? Optional.empty() : statement.onEvents();
+        pass(onEvents.map(change -> statement.replacedBy(change.disarmed())).orElse(event), checksums);
+        if (kind == LoggedStatement.Kind.BEGIN || (inTransaction && kind != LoggedStatement.Kind.END)) {
+            return true;
+        }
+        // It has ended, and not by a commit that the engine makes atomic.
+        if (doubtful != null && (inTransaction || journal.mayMissAStatement())) {
+            job.omit(doubtful.describe(), "the interruption may have left a part of it, which is now applied twice");
+        }
+        record(event, checksums);
+        return false;
+    }
+
+    private void record(LogEvent neighbour, boolean checksums) throws IOException {
+        Optional<String> update = Optional.ofNullable(unrecorded).flatMap(journal::recording);
+        unrecorded = null;
+        if (update.isPresent()) {
+            pass(LoggedStatement.made(update.get(), neighbour, checksums), checksums);
+        }
+    }
+
+    private void pass(LogEvent event, boolean checksums) throws IOException {
+        if (event.type() == LogEvent.ROWS_QUERY || event.type() == LogEvent.MARIADB_ANNOTATION) {
+            return; // Only comments.
+        }
+        if (rows != null) {
+            boolean cut = event.isRows() && statementBytes + event.size() > LONGEST_STATEMENT;
+            (cut ? rows.endingStatement(checksums) : rows).writeTo(out);
+            rows = null;
+            if (cut) {
+                statementBytes = 0;
+                for (LogEvent map : tableMaps) {
+                    map.writeTo(out);
+                }
+            }
+        }
+        if (event.type() == LogEvent.TABLE_MAP) {
+            tableMaps.add(event.copy());
+        }
+        if (event.isRows() && !event.endsStatement()) {
+            rows = event;
+            statementBytes += event.size();
+            return;
+        }
+        event.writeTo(out);
+        if (event.isRows()) {
+            tableMaps.clear();
+            statementBytes = 0;
+        }
+    }
+}

@@ -1,0 +1,50 @@
+package dev.lifeboat.core.binlog.replay;
+
+import dev.lifeboat.core.binlog.archive.LogFilter;
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a restore brings back, and so which transactions belong to its replay.
+ *
+ * @param schemas says which users' schemas are restored, each of them whole; null if all are
+ * @param restored the schemas that a logical backup brings back; null after a physical one
+ * @param accounts whether accounts and the rest of the {@code mysql} schema are restored
+ * @param restoringUser the account that a replay must not change, because it runs as it; empty if there is none
+ */
+public record Scope(
+        @Nullable Predicate<String> schemas, @Nullable List<String> restored, boolean accounts, String restoringUser) {
+    /** Everything, as after a physical backup. */
+    public static final Scope SERVER = new Scope(null, null, true, "");
+
+    boolean isPartial() {
+        return schemas != null;
+    }
+
+    boolean includes(String schema) {
+        return schema.equals("mysql") ? accounts : schemas == null || schemas.test(schema);
+    }
+
+    /** Refuses to replay onto a schema whose changes the source did not log. */
+    void requireLogged(LogFilter filter, Job job) {
+        if (restored == null) {
+            job.omit(
+                    "the schemas that %s leaves out".formatted(filter),
+                    "their changes were not logged, so they stay as the backup has them");
+            return;
+        }
+        List<String> unlogged = restored.stream().filter(filter::leavesOut).toList();
+        if (!unlogged.isEmpty()) {
+            throw Failure.refused(
+                    "The source ran with %s, so its binary log lacks the changes to %s."
+                            .formatted(filter, String.join(", ", unlogged)),
+                    "Recover the other schemas with --database, and restore these without --until.");
+        }
+        if (accounts && filter.leavesOut("mysql")) {
+            job.omit("changes to accounts", "the source ran with %s, and may not have logged them".formatted(filter));
+        }
+    }
+}

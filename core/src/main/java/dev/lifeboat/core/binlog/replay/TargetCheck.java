@@ -1,0 +1,119 @@
+package dev.lifeboat.core.binlog.replay;
+
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.server.Gtid;
+import dev.lifeboat.core.server.GtidSet;
+import dev.lifeboat.core.server.Privileges;
+import dev.lifeboat.core.server.Row;
+import dev.lifeboat.core.server.ServerIdentity;
+import dev.lifeboat.core.server.ServerVersion;
+import dev.lifeboat.core.server.Session;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Refuses a server that would skip, reject or misread a plan's transactions. */
+final class TargetCheck {
+    /** Room for a statement's table maps and its earlier rows. */
+    private static final int HEADROOM = 64 * Units.KIB;
+
+    private static final String TAGS = "TRANSACTION_GTID_TAG";
+
+    private TargetCheck() {}
+
+    /** {@code resuming} allows for the transactions that an interrupted replay has executed there. */
+    static void check(ReplayPlan plan, Session session, String address, boolean resuming) {
+        requireVersion(plan.source, session.version(), address);
+        if (plan.summary.transactions() == 0) {
+            return;
+        }
+        requirePrivileges(plan, session, address);
+        if (plan.longestStatement + HEADROOM > session.maxStatementBytes()) {
+            throw Failure.refused(
+                    "Replaying needs a statement of %s, which is more than %s takes."
+                            .formatted(Units.size(plan.longestStatement), address),
+                    "Raise max_allowed_packet there.");
+        }
+        if (!resuming && plan.source.mariaDb()) {
+            requireUnusedOnMariaDb(plan, session, address);
+        } else if (!resuming) {
+            requireUnusedOnMysql(plan, session, address);
+        }
+    }
+
+    /** Whether the transactions can keep their GTIDs there. */
+    static boolean keepsGtids(ReplayPlan plan, Session session) {
+        if (plan.source.mariaDb()) {
+            return true;
+        }
+        Row state = session.row("SELECT @@global.gtid_mode, @@server_uuid");
+        // A server gives its own UUID to the restore's transactions, and would soon reach the numbers to be replayed.
+        return !plan.gtids.isEmpty()
+                && !plan.hasAnonymous
+                && !state.text(0).equals("OFF")
+                && plan.gtids.from(state.text(1)).isEmpty();
+    }
+
+    /** Whether the server will afterwards tell which of them it has executed, apart from transactions of its own. */
+    static boolean recordsGtids(ReplayPlan plan, Session session) {
+        if (plan.source.mysql()) {
+            return keepsGtids(plan, session);
+        }
+        Row state = session.row("SELECT @@global.log_bin, @@global.server_id");
+        return state.number(0) == 1 && plan.gtids.from(state.text(1)).isEmpty();
+    }
+
+    static void requireVersion(ServerVersion source, ServerVersion target, String where) {
+        if (source.flavour() != target.flavour() || target.number() / 100 < source.number() / 100) {
+            throw Failure.refused(
+                    "The binary logs of %s cannot be replayed on %s, which is %s.".formatted(source, where, target),
+                    "Recover on %s %d.%d.".formatted(source.flavour().title(), source.major(), source.minor()));
+        }
+    }
+
+    private static void requirePrivileges(ReplayPlan plan, Session session, String address) {
+        Privileges privileges = Privileges.of(session);
+        ServerVersion version = session.version();
+        List<String> enough = version.mariaDb()
+                ? List.of("BINLOG REPLAY")
+                : version.major() < 8 ? List.of("SUPER") : List.of("BINLOG_ADMIN", "SYSTEM_VARIABLES_ADMIN");
+        List<String> lacking = new ArrayList<>(enough);
+        lacking.removeIf(privilege -> privileges.global(privilege) || (version.mysql() && privileges.global("SUPER")));
+        if (plan.gtids.lasts().stream().anyMatch(Gtid::isTagged)
+                && keepsGtids(plan, session)
+                && !privileges.global(TAGS)) {
+            lacking.add(TAGS);
+        }
+        if (!lacking.isEmpty()) {
+            throw Failure.refused(
+                    "%s may not replay binary logs on %s.".formatted(privileges.account(), address),
+                    "GRANT %s ON *.* TO %s; or recover into a --datadir."
+                            .formatted(String.join(", ", lacking), privileges.account()));
+        }
+    }
+
+    private static void requireUnusedOnMysql(ReplayPlan plan, Session session, String address) {
+        GtidSet overlap = plan.gtids.common(GtidSet.parse(session.text("SELECT @@global.gtid_executed")));
+        if (!overlap.isEmpty()) {
+            throw Failure.refused(
+                    "%s has already executed %s, and would skip those transactions in silence."
+                            .formatted(address, overlap.describe()),
+                    "Recover on another server or into a --datadir, and copy from there what you need.");
+        }
+    }
+
+    /** MariaDB skips nothing, but would log a GTID twice, which its replicas cannot follow; in strict mode it stops. */
+    private static void requireUnusedOnMariaDb(ReplayPlan plan, Session session, String address) {
+        Row state = session.row("SELECT @@global.gtid_binlog_pos, @@global.log_bin AND @@global.gtid_strict_mode");
+        if (state.number(1) == 1 || ServerIdentity.of(session).equals(plan.sourceIdentity)) {
+            for (Gtid first : plan.firsts.values()) {
+                if (GtidSet.parse(state.text(0)).contains(first)) {
+                    throw Failure.refused(
+                            "%s has already executed transactions up to %s, and the replay starts at %s."
+                                    .formatted(address, state.text(0), first),
+                            "Recover on another server or into a --datadir, and copy from there what you need.");
+                }
+            }
+        }
+    }
+}

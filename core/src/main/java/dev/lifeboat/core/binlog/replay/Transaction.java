@@ -1,0 +1,183 @@
+package dev.lifeboat.core.binlog.replay;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lifeboat.core.binlog.event.LogEvent;
+import dev.lifeboat.core.binlog.event.LoggedStatement;
+import dev.lifeboat.core.binlog.event.Opening;
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.sql.EventStatement;
+import dev.lifeboat.core.sql.QualifiedName;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Watches the events of one transaction go by, to say whether it is whole and whether it belongs to a replay. */
+final class Transaction {
+    enum Verdict {
+        REPLAY,
+        /** It concerns only what is not being restored. */
+        SKIP,
+        /** It changes the account that the restore runs as. */
+        SKIP_OWN_ACCOUNT
+    }
+
+    private static final int TABLE_MAP_SCHEMA = LogEvent.HEADER + 8;
+
+    /** Amazon RDS keeps its own state in tables of this name, which no other server has. */
+    private static final String RDS_TABLES = "rds_";
+
+    private final Opening opening;
+    private final Scope scope;
+    private final Set<String> inside = new TreeSet<>();
+    private final Set<String> outside = new TreeSet<>();
+    private boolean needsCommit;
+    private boolean whole;
+    private boolean ownAccount;
+    private boolean hidesItsEffects;
+
+    private boolean prepares;
+    private @Nullable String xid;
+    private @Nullable String commits;
+    private @Nullable String rollsBack;
+    private @Nullable EventStatement onEvents;
+    private boolean loadsFile;
+    private long longestStatement;
+
+    Transaction(Opening opening, Scope scope) {
+        this.opening = opening;
+        this.scope = scope;
+        this.needsCommit = !opening.standalone();
+    }
+
+    Opening opening() {
+        return opening;
+    }
+
+    /** Whether its last event has been seen. */
+    boolean isWhole() {
+        return whole;
+    }
+
+    /** The size that its longest event has in the statement that replays it. */
+    long longestStatement() {
+        return longestStatement;
+    }
+
+    /** The name of the XA transaction that it leaves prepared. */
+    Optional<String> prepares() {
+        return Optional.ofNullable(prepares ? xid : null);
+    }
+
+    /** The name of the prepared XA transaction that it commits or rolls back. */
+    Optional<String> concludes() {
+        return Optional.ofNullable(commits == null ? rollsBack : commits);
+    }
+
+    boolean isRollback() {
+        return rollsBack != null;
+    }
+
+    Optional<EventStatement> onEvents() {
+        return Optional.ofNullable(onEvents);
+    }
+
+    void add(LogEvent event, boolean checksums) {
+        // Rows are replayed in base64, in lines of 76 characters.
+        longestStatement = Math.max(longestStatement, event.isRows() ? event.size() * 77L / 57 : event.size());
+        switch (event.type()) {
+            case LogEvent.QUERY, LogEvent.MARIADB_COMPRESSED_QUERY -> add(new LoggedStatement(event, checksums));
+            case LogEvent.TABLE_MAP -> {
+                String schema = name(event, TABLE_MAP_SCHEMA);
+                String table = name(event, TABLE_MAP_SCHEMA + (int) event.unsigned(TABLE_MAP_SCHEMA, 1) + 2);
+                if (isOfRds(new QualifiedName(schema, table))) {
+                    outside.add(schema);
+                } else {
+                    touch(schema);
+                }
+            }
+            case LogEvent.XID -> whole = true;
+            case LogEvent.XA_PREPARE -> {
+                whole = true;
+                prepares = event.unsigned(LogEvent.HEADER, 1) == 0; // Else it commits in one phase.
+            }
+            case LogEvent.EXECUTE_LOAD -> loadsFile = true;
+            default -> {}
+        }
+    }
+
+    /** Refuses if neither replaying nor skipping it would be exact. */
+    Verdict verdict() {
+        if (loadsFile) {
+            throw refusal("is a LOAD DATA that was logged as a statement, which would need local files to replay", "");
+        }
+        if (scope.isPartial()) {
+            String remedy = " Or restore a backup of the whole server, with no selection.";
+
+            if (!inside.isEmpty() && !outside.isEmpty()) {
+                throw refusal(
+                        "involves both %s, which is being restored, and %s, which is not".formatted(inside, outside),
+                        remedy);
+            }
+            if (inside.isEmpty() && hidesItsEffects) {
+                throw refusal(
+                        "was logged as a statement, so it may have changed the restored schemas through a trigger or a function",
+                        remedy);
+            }
+        }
+        if (ownAccount) {
+            return Verdict.SKIP_OWN_ACCOUNT;
+        }
+        return inside.isEmpty() && !outside.isEmpty() ? Verdict.SKIP : Verdict.REPLAY;
+    }
+
+    private void add(LoggedStatement statement) {
+        LoggedStatement.Kind kind = statement.kind();
+        needsCommit |= kind == LoggedStatement.Kind.BEGIN;
+        whole = kind == LoggedStatement.Kind.END || !needsCommit;
+        if (kind == LoggedStatement.Kind.CONTROL) {
+            xid = statement.xid("END").orElse(xid);
+            commits = statement.xid("COMMIT").orElse(null);
+            rollsBack = statement.xid("ROLLBACK").orElse(null);
+        } else if (kind == LoggedStatement.Kind.ROWS && changesOnlyRds(statement)) {
+            outside.add("mysql");
+        } else if (kind == LoggedStatement.Kind.ACCOUNT) {
+            touch("mysql");
+            ownAccount =
+                    scope.accounts() && !scope.restoringUser().isEmpty() && statement.mentions(scope.restoringUser());
+        } else if (kind == LoggedStatement.Kind.DEFINITION || kind == LoggedStatement.Kind.ROWS) {
+            hidesItsEffects |= kind == LoggedStatement.Kind.ROWS;
+            onEvents = statement.onEvents().orElse(null);
+            if (scope.isPartial() || (!scope.accounts() && statement.mayNameSystemSchema())) {
+                statement.schemas().forEach(this::touch);
+            } else {
+                inside.add("");
+            }
+        }
+    }
+
+    private static boolean changesOnlyRds(LoggedStatement statement) {
+        Set<QualifiedName> tables = statement.mayNameSystemSchema() ? statement.tables() : Set.of();
+        return !tables.isEmpty() && tables.stream().allMatch(Transaction::isOfRds);
+    }
+
+    private static boolean isOfRds(QualifiedName table) {
+        return "mysql".equals(table.schema()) && table.name().startsWith(RDS_TABLES);
+    }
+
+    private static String name(LogEvent tableMap, int offset) {
+        return new String(tableMap.bytes(offset + 1, offset + 1 + (int) tableMap.unsigned(offset, 1)), UTF_8);
+    }
+
+    private void touch(String schema) {
+        hidesItsEffects |= schema.contains("\uFFFD");
+        (scope.includes(schema) ? inside : outside).add(schema);
+    }
+
+    private Failure refusal(String fault, String alternative) {
+        return Failure.refused(
+                "Cannot replay exactly: %s %s.".formatted(opening.describe(), fault),
+                "Recover to just before it." + alternative);
+    }
+}

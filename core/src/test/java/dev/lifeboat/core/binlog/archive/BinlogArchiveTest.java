@@ -1,0 +1,151 @@
+package dev.lifeboat.core.binlog.archive;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lifeboat.core.binlog.archive.Segment.Extent;
+import dev.lifeboat.core.binlog.event.LogEvent;
+import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.storage.Md5;
+import dev.lifeboat.core.storage.ObjectInfo;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
+import net.jqwik.api.constraints.Size;
+import org.junit.jupiter.api.Test;
+
+/** Times are minutes, and the server's clock is ours. */
+class BinlogArchiveTest {
+    private static final String SERVER = "mysql-0123";
+
+    private final List<ObjectInfo> objects = new ArrayList<>();
+
+    private static Instant at(long minute) {
+        return Instant.parse("2026-03-01T00:00:00Z").plusSeconds(60 * minute);
+    }
+
+    private static Manifest backup(long minute, long file, long position) {
+        return backup(minute, null, file, position);
+    }
+
+    private static Manifest backup(long minute, Instant serverTime, long file, long position) {
+        Manifest.Binlog binlog = new Manifest.Binlog("binlog.%06d".formatted(file), position, "");
+        Manifest.Source source = new Manifest.Source("mysql", "8.4.2", SERVER, "", at(minute), binlog, serverTime);
+        return new Manifest(
+                1,
+                List.of(),
+                "id",
+                "name",
+                "series",
+                Manifest.Kind.LOGICAL,
+                at(minute),
+                at(minute),
+                0,
+                "zstd",
+                List.of(),
+                0,
+                0,
+                0,
+                0,
+                source,
+                null,
+                null,
+                null,
+                null,
+                "",
+                List.of());
+    }
+
+    private void store(int generation, long file, long start, long end, boolean last, long minute, long created) {
+        Extent extent = new Extent(
+                SERVER,
+                generation,
+                file,
+                start,
+                end,
+                last,
+                at(minute),
+                at(minute),
+                at(created),
+                new LogEvent.Mark(31, 7));
+        objects.add(new ObjectInfo(extent.key(Md5.of(new byte[0]), ".zst.age"), 1, at(minute), false));
+    }
+
+    private Optional<Instant> reach(Manifest backup) {
+        return new BinlogArchive(objects).window(backup).map(RecoveryWindow::until);
+    }
+
+    @Test
+    void aWindowEndsAtTheFirstGap() {
+        store(1, 1, 0, 500, true, 10, 0);
+        store(1, 2, 0, 300, false, 20, 10);
+        store(1, 2, 200, 400, false, 25, 10);
+        store(1, 2, 400, 400, false, 30, 10);
+        store(1, 3, 0, 900, false, 50, 40);
+        objects.add(new ObjectInfo("_binlogs/README", 1, at(0), false));
+
+        assertThat(reach(backup(5, 1, 200))).contains(at(30));
+        assertThat(reach(backup(35, 2, 450))).isEmpty();
+        assertThat(reach(backup(45, 3, 200))).contains(at(50));
+        assertThat(reach(backup(55, 3, 900))).isEmpty();
+        assertThat(new BinlogArchive(objects).histories().get(0).gaps()).isEqualTo(1);
+    }
+
+    @Test
+    void aBackupNeverTakesTheLogOfAnotherGenerationForItsOwn() {
+        store(1, 1, 0, 500, false, 10, 0);
+        store(2, 1, 0, 500, false, 40, 20);
+
+        assertThat(reach(backup(5, 1, 200))).contains(at(10));
+        assertThat(reach(backup(15, 1, 500))).isEmpty();
+        assertThat(reach(backup(30, 1, 200))).contains(at(40));
+        assertThat(new BinlogArchive(objects).unneededBy(List.of(backup(30, 1, 200))))
+                .extracting(segment -> segment.extent().generation())
+                .containsExactly(1);
+    }
+
+    /** Each step grows the log, leaves it idle, ends a file, or loses the rest of one. */
+    @Property(seed = "7", tries = 300)
+    void pruningShortensNoKeptWindow(
+            @ForAll @Size(min = 1, max = 20) List<@IntRange(max = 3) Integer> steps,
+            @ForAll @IntRange(min = 1, max = 6) int every) {
+        objects.clear();
+        List<Manifest> kept = new ArrayList<>();
+        long file = 1;
+        long end = 0;
+        for (int minute = 1; minute <= steps.size(); minute++) {
+            int step = steps.get(minute - 1);
+            long start = end;
+            end += step == 1 && start > 0 ? 0 : 100;
+            store(1, file, start, end, step == 2, minute, 0);
+            if (minute % every == 0) {
+                kept.add(backup(minute, file, end));
+            }
+            if (step >= 2) {
+                file++;
+                end = 0;
+            }
+        }
+        List<Optional<Instant>> before = kept.stream().map(this::reach).toList();
+        BinlogArchive archive = new BinlogArchive(objects);
+        for (Segment segment : archive.unneededBy(kept)) {
+            objects.removeIf(object -> object.key().equals(segment.key()));
+            assertThat(kept.stream().map(this::reach)).containsExactlyElementsOf(before);
+        }
+        assertThat(before).allMatch(Optional::isPresent);
+        assertThat(new BinlogArchive(objects).current().get(0).tail())
+                .isEqualTo(archive.current().get(0).tail());
+    }
+
+    @Test
+    void aBackupFromAHostWithAWrongClockIsPlacedByTheServersTime() {
+        store(1, 1, 0, 500, false, 10, 0);
+
+        assertThat(reach(backup(-55, at(5), 1, 200))).contains(at(10));
+        assertThat(reach(backup(65, at(5), 1, 200))).contains(at(10));
+        assertThat(reach(backup(5, at(65), 1, 200))).isEmpty();
+    }
+}
