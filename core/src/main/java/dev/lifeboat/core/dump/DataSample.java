@@ -1,12 +1,11 @@
 package dev.lifeboat.core.dump;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.repository.Layout;
+import dev.lifeboat.core.repository.Installation;
 import dev.lifeboat.core.repository.Sketch;
+import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.ServerIdentity;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
@@ -16,7 +15,10 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -25,18 +27,14 @@ import org.slf4j.LoggerFactory;
 /**
  * What a backup records to be told from another server's, and to be recognised after a failover.
  *
- * @param instance changes when the server is installed anew, even under the same name and port
- * @param rows the first rows of some tables; empty if none could be read
+ * @param rows the first rows of some tables
  * @param clockOffset how far the server's clock is ahead of this machine's; zero where they agree
  */
-public record DataSample(String instance, Sketch rows, Duration clockOffset) {
-    /** For a backup that comes through a pipe. */
-    public static final DataSample UNKNOWN = new DataSample("", Sketch.EMPTY, Duration.ZERO);
+public record DataSample(Installation server, Sketch rows, Duration clockOffset) {
 
     private static final int TABLES = 32;
-    private static final int ROWS = 8;
+    private static final int ROWS = 500;
     private static final int COLUMNS = 16;
-    private static final int BITS = 2048;
 
     /** Other engines may keep their rows on another server, and make us wait for it. */
     private static final Set<String> ENGINES = Set.of("InnoDB", "MyISAM", "Aria", "ROCKSDB");
@@ -46,7 +44,26 @@ public record DataSample(String instance, Sketch rows, Duration clockOffset) {
     /** It leaves the session with a short lock timeout. */
     public static DataSample take(Session session, Selection selection, Job job) {
         session.execute("SET SESSION lock_wait_timeout = 1");
-        return new DataSample(instance(session), rows(session, selection), clockOffset(session, job));
+        SortedSet<String> created = new TreeSet<>();
+        Sketch rows = rows(session, selection, created);
+        // MariaDB has no UUID, and twin containers share their name, port and paths.
+        String installed = session.globalVariable("server_uuid")
+                .orElseGet(
+                        () -> String.join(
+                                "",
+                                session.column(
+                                        "SELECT CREATE_TIME FROM information_schema.TABLES WHERE TABLE_SCHEMA = 'mysql' AND TABLE_NAME = 'db'")));
+        String address = ServerIdentity.of(session)
+                + session.globalVariable("server_uid").orElse("");
+        return new DataSample(
+                Installation.of(address, installed, created.isEmpty() ? "" : created.first()),
+                rows,
+                clockOffset(session, job));
+    }
+
+    /** For a backup that another program took, of which only the way to its server is known. */
+    public static DataSample unseen(String address) {
+        return new DataSample(Installation.of(address, "", ""), Sketch.UNKNOWN, Duration.ZERO);
     }
 
     /** What the server's clock showed at a time of this machine's; null where they agree. */
@@ -54,19 +71,11 @@ public record DataSample(String instance, Sketch rows, Duration clockOffset) {
         return clockOffset.isZero() ? null : local.plus(clockOffset);
     }
 
-    /** MariaDB has no UUID, and twin containers share their name, port and paths. */
-    private static String instance(Session session) {
-        String traits = ServerIdentity.of(session);
-        if (session.globalVariable("server_uuid").isEmpty()) {
-            traits += session.globalVariable("server_uid").orElse("")
-                    + session.column("SELECT CREATE_TIME FROM information_schema.TABLES"
-                            + " WHERE TABLE_SCHEMA = 'mysql' AND TABLE_NAME = 'db'");
-        }
-        return Layout.sha256(traits.getBytes(UTF_8)).substring(0, 16);
-    }
-
-    /** The tables are chosen by their names alone, so that a replica chooses the same ones. */
-    private static Sketch rows(Session session, Selection selection) {
+    /**
+     * The tables are chosen by their names alone, so that a replica chooses the same ones. Many rows of each are read, so
+     * that the small lookup tables that all servers of an application share count for little.
+     */
+    private static Sketch rows(Session session, Selection selection, Set<String> created) {
         List<ObjectName> chosen = Inventory.selectedNames(session, selection).stream()
                 .sorted(Comparator.comparingInt(
                         name -> Integer.reverse(name.toString().hashCode())))
@@ -75,7 +84,7 @@ public record DataSample(String instance, Sketch rows, Duration clockOffset) {
         List<String> rows = new ArrayList<>();
         for (ObjectName table : chosen) {
             try {
-                firstRows(session, table).forEach(checksum -> rows.add(table + checksum));
+                firstRows(session, table, created).forEach(checksum -> rows.add(table + checksum));
             } catch (SqlError e) {
                 // The backup itself reports a table that cannot be read.
                 LOG.debug("Could not sample {}", table, e);
@@ -83,25 +92,26 @@ public record DataSample(String instance, Sketch rows, Duration clockOffset) {
                     throw e;
                 }
                 if (e.lockConflict()) {
-                    break;
+                    return Sketch.UNKNOWN;
                 }
             }
         }
-        return Sketch.of(rows, BITS);
+        return Sketch.of(rows);
     }
 
-    private static List<String> firstRows(Session session, ObjectName table) {
+    private static List<String> firstRows(Session session, ObjectName table, Set<String> created) {
         String where = " WHERE TABLE_SCHEMA = %s AND TABLE_NAME = %s"
                 .formatted(Sql.quoted(table.schema()), Sql.quoted(table.name()));
-        if (session
-                .column("SELECT ENGINE FROM information_schema.TABLES" + where + " AND TABLE_TYPE = 'BASE TABLE'")
-                .stream()
-                .noneMatch(ENGINES::contains)) {
+        Optional<Row> found = session.first("SELECT ENGINE, CREATE_TIME FROM information_schema.TABLES" + where
+                        + " AND TABLE_TYPE = 'BASE TABLE'")
+                .filter(row -> ENGINES.contains(row.text(0)));
+        if (found.isEmpty()) {
             return List.of();
         }
+        Optional.ofNullable(found.get().textOrNull(1)).ifPresent(created::add);
         String values = session
                 .column("SELECT COLUMN_NAME FROM information_schema.COLUMNS" + where
-                        + " AND DATA_TYPE NOT IN ('longblob', 'longtext', 'json') ORDER BY ORDINAL_POSITION LIMIT "
+                        + " AND DATA_TYPE NOT REGEXP 'medium(blob|text)|long|json' ORDER BY ORDINAL_POSITION LIMIT "
                         + COLUMNS)
                 .stream()
                 .map(column -> ", LEFT(CAST(%s AS BINARY), 200)".formatted(Sql.name(column)))

@@ -5,6 +5,7 @@ import dev.lifeboat.core.dump.Consistency;
 import dev.lifeboat.core.dump.DataSample;
 import dev.lifeboat.core.dump.Dump;
 import dev.lifeboat.core.dump.DumpOptions;
+import dev.lifeboat.core.dump.OmissionScope;
 import dev.lifeboat.core.dump.ReplicaPosition;
 import dev.lifeboat.core.dump.StoredTable;
 import dev.lifeboat.core.job.Job;
@@ -101,19 +102,23 @@ public final class Backup {
                                 dump.time(),
                                 dump.binlog(),
                                 sample.serverTime(dump.time())),
-                        coverage(options.dump(), dump, sample));
+                        coverage(options.dump(), dump, sample, job));
                 return result(manifest, dump);
             }
         }
     }
 
-    private static Coverage coverage(DumpOptions options, Dump.Result dump, DataSample sample) {
+    private static Coverage coverage(DumpOptions options, Dump.Result dump, DataSample sample, Job job) {
         List<String> tables = dump.tables().stream()
                 .map(stored -> stored.table().name().toString())
                 .toList();
         long bytes = dump.tables().stream().mapToLong(StoredTable::bytes).sum();
-        return Coverage.of(sample.instance(), tables, bytes, sample.rows())
-                .selecting(options.selection().toString(), options.selection().isWholeSchemas(), options.users());
+        Coverage.Choice choice =
+                options.selection().isWholeSchemas() ? Coverage.Choice.SCHEMAS : Coverage.Choice.TABLES;
+        boolean unseen =
+                job.omissions().stream().anyMatch(omission -> omission.object().equals(OmissionScope.UNSEEN_SCHEMAS));
+        return Coverage.of(sample.server(), tables, bytes, sample.rows())
+                .selecting(options.selection().toString(), unseen ? Coverage.Choice.VISIBLE : choice, options.users());
     }
 
     private static Result result(Manifest manifest, Dump.Result dump) {

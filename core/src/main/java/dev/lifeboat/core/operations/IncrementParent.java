@@ -27,9 +27,10 @@ final class IncrementParent {
             Repository repository, String series, String lineage, Consumer<Manifest> requireDescent, Job job) {
         StandIns standIns = new StandIns(repository.list());
         List<Manifest> candidates = standIns.lineage().backups().stream()
-                .filter(backup -> backup.series().equals(series) && backup.physical() != null && backup.skipped() == 0)
+                .filter(backup -> backup.series().equals(series) && backup.physical() != null)
                 .toList();
         Manifest parent = candidates.stream()
+                .filter(backup -> backup.skipped() == 0)
                 .filter(backup -> {
                     String recorded = requireNonNull(backup.physical()).lineage();
                     return recorded.isEmpty() ? standIns.rival(backup).isEmpty() : recorded.equals(lineage);
@@ -37,9 +38,14 @@ final class IncrementParent {
                 .reduce((older, newer) -> newer)
                 .or(() -> candidates.stream().reduce((older, newer) -> newer))
                 .orElseThrow(() -> Failure.refused(
-                        "The series %s has no whole physical backup for an increment to build on.".formatted(series),
+                        "The series %s has no physical backup for an increment to build on.".formatted(series),
                         "Take a full backup first, without --incremental, or name another series with --series."));
         requireDescent.accept(parent);
+        if (parent.skipped() > 0) {
+            job.warn("Taking a full backup instead of an increment. Backup %s skipped something."
+                    .formatted(parent.name()));
+            return Optional.empty();
+        }
         repository.holdAsParent(parent);
         Optional<String> objection = Presence.damage(repository, standIns.lineage(), parent)
                 .map(Failure::problem)

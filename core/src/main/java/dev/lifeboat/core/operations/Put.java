@@ -82,10 +82,11 @@ public final class Put {
         if (parent != null) {
             repository.holdAsParent(parent);
         }
+        DataSample sample = Descriptions.sampleOfPiped(info);
         Manifest backup = intake.commit(
-                Descriptions.source(info, "", job.clock().instant(), DataSample.UNKNOWN),
+                Descriptions.source(info, "", job.clock().instant(), sample),
                 Descriptions.physical(info, "", parent, null),
-                DataSample.UNKNOWN);
+                sample);
         // Not in the manifest, since the parent may yet arrive.
         if (backup.isIncrement()) {
             Presence.damage(repository, new Lineage(repository.list()), backup)

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,9 @@ public final class Descriptions {
     /** The server's own tables, and files that only look like a table's: of schemas, full-text indexes and MySQL's SDI. */
     private static final Pattern NO_USER_TABLE = Pattern.compile(
             "(mysql|sys|performance_schema|#[^/]*)/.*|[^/]*/((?i:fts)_\\p{XDigit}{16}.*|.*\\.(opt|sdi|TRN)(\\..*)?)");
+
+    private static final Pattern CONNECTION_OPTION =
+            Pattern.compile("(?<=^| )(--(host|port|socket|datadir)[= ]|-[HPSh] ?)\\S+");
 
     private Descriptions() {}
 
@@ -49,7 +53,17 @@ public final class Descriptions {
                 bytes += file.getValue();
             }
         }
-        return Coverage.of(sample.instance(), tables, increment ? null : bytes, sample.rows());
+        return Coverage.of(sample.server(), tables, increment ? null : bytes, sample.rows());
+    }
+
+    /** The options by which the vendor's program found its server, which is all that a piped backup says about it. */
+    public static DataSample sampleOfPiped(BackupInfo info) {
+        return DataSample.unseen(CONNECTION_OPTION
+                .matcher(info.value("tool_command"))
+                .results()
+                .map(MatchResult::group)
+                .sorted()
+                .collect(Collectors.joining()));
     }
 
     /** {@code server} is the identity of its binary logs, or empty; {@code ended} is when the stream did. */

@@ -5,11 +5,9 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.repository.EventLog;
 import dev.lifeboat.core.repository.Layout;
 import dev.lifeboat.core.repository.Manifest;
-import dev.lifeboat.core.repository.Sketch;
 import dev.lifeboat.core.xbcloud.XbcloudBackup;
 import dev.lifeboat.core.xbstream.BackupInfo;
 import java.nio.charset.StandardCharsets;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
@@ -50,7 +48,7 @@ public final class XbcloudManifest {
         Manifest.Physical physical = backup.isPhysical() ? Descriptions.physical(info, "", null, null) : null;
         // Only MySQL's backups say whose they are.
         String server = info.serverOptions().getOrDefault("server_uuid", "");
-        DataSample sample = new DataSample(server, Sketch.EMPTY, Duration.ZERO);
+        DataSample sample = server.isEmpty() ? Descriptions.sampleOfPiped(info) : DataSample.unseen(server);
         long bytes = stream.size();
         return new Manifest(
                 Manifest.FORMAT,

@@ -134,7 +134,7 @@ public final class BackupWriter implements AutoCloseable {
                 stored.values().stream().mapToLong(Stored::size).sum(),
                 largestObject.get(),
                 source,
-                coverage,
+                (coverage == null || sealer.recipients().isEmpty()) ? coverage : coverage.discreet(),
                 null,
                 physical,
                 stream,
@@ -143,7 +143,8 @@ public final class BackupWriter implements AutoCloseable {
         List<BackupEntry> listing = new ArrayList<>(repository.listUntimed());
         listing.removeIf(entry -> entry.name().equals(name));
         boolean supersede = repository.settings().consents().contains(RepositorySettings.Consent.SUPERSEDE);
-        Manifest manifest = draft.with(name, new StandIns(listing).succession(draft, storageTime, supersede));
+        Manifest manifest =
+                draft.with(name, new StandIns(listing).succession(draft, storageTime, supersede, this::tablesWithRows));
         new Publication(transfer, name, claim.id(), job).publish(sidecar, StoredJson.write(manifest));
         ended = true;
         heartbeat.close();
@@ -179,6 +180,13 @@ public final class BackupWriter implements AutoCloseable {
     void submitPlain(String path, Buffer plain, Sealer chunkSealer) {
         count(plain.size());
         submit(path, plain, Tier.DATA, chunkSealer.suffix().isEmpty() ? Codec.NONE : chunkSealer);
+    }
+
+    /** By its folders, which takes no key. */
+    private int tablesWithRows(Manifest other) {
+        return transfer.listShallow(Layout.object(other.name(), "tables/"))
+                .folders()
+                .size();
     }
 
     private void count(long rawSize) {

@@ -10,9 +10,15 @@ import java.util.stream.Collectors;
 
 /** Compares a backup with the one before it, by their manifests alone, to tell whether both are of the same data. */
 final class Continuity {
+    static final String OTHER_SELECTION = "is of another selection of tables, or its account cannot see them all";
+
     private static final Pattern SERVER_UUID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
     private static final double NEARLY_ALL = 0.9;
-    private static final double ROWS_OF_A_REPLICA = 0.6;
+    private static final double MOST = 0.8;
+    private static final double HARDLY_ANY = 0.25;
+
+    /** A loss of fewer sampled rows is everyday traffic in a small table. */
+    private static final int FEW_ROWS = 100;
 
     /** A logical backup without rows has one script and its directory. */
     private static final int OBJECTS_WITHOUT_ROWS = 2;
@@ -27,8 +33,8 @@ final class Continuity {
         if (!isSameServer(next, previous) && !hasSameData(next, previous)) {
             return Optional.of("is of another server, with other data");
         }
-        if (now != null && !now.selection().isEmpty() && !selectsAllOf(next, now, previous)) {
-            return Optional.of("is of another selection of tables");
+        if (now != null && !now.selection().isEmpty() && (!sameKind || (before != null && !now.selectsAllOf(before)))) {
+            return Optional.of(OTHER_SELECTION);
         }
         if (now != null && before != null) {
             // The two kinds count and name tables differently.
@@ -36,8 +42,17 @@ final class Continuity {
                 return Optional.of(
                         "has %s instead of %d".formatted(Units.count(now.tables(), "table"), before.tables()));
             }
-            if (sameKind && before.names().shareIn(now.names()) < 0.5) {
+            if (sameKind && before.names().shareIn(now.names()).orElse(1) < HARDLY_ANY) {
                 return Optional.of("lacks most of the earlier tables");
+            }
+            // The files of a table do not shrink when its rows are deleted.
+            int rows = now.rows().members();
+            int rowsBefore = before.rows().members();
+            if (next.kind() == Manifest.Kind.PHYSICAL
+                    && rows >= 0
+                    && rows * 2L < rowsBefore
+                    && (rows == 0 || rowsBefore - rows > FEW_ROWS)) {
+                return Optional.of("has lost most of its rows");
             }
         }
         return sameKind ? lostBytes(next, previous) : Optional.empty();
@@ -50,20 +65,43 @@ final class Continuity {
         }
         long now = bytes(next, previous);
         long before = bytes(previous, next);
-        boolean emptied = hasNoRows(next) && !hasNoRows(previous);
-        return emptied || (now * 2 < before && before - now > Units.KIB)
+        if (hasNoRows(next) && !hasNoRows(previous)) {
+            return Optional.of("holds no rows");
+        }
+        long slack = Units.KIB;
+        Long data = next.coverage() == null ? null : next.coverage().bytes();
+        if (next.kind() == Manifest.Kind.PHYSICAL && data != null && previous.coverage() == null) {
+            // The server's own files and its log take about as much in both.
+            before -= now - data;
+            now = data;
+            slack = Units.MIB;
+        }
+        return (now * 2 < before && before - now > slack)
                 ? Optional.of("holds %s of data instead of %s".formatted(Units.size(now), Units.size(before)))
                 : Optional.empty();
     }
 
-    /** A stream or a piped backup does not say whose it is, so there the series has to be believed. */
     private static boolean isSameServer(Manifest next, Manifest previous) {
+        Coverage now = next.coverage();
+        Coverage before = previous.coverage();
         if (next.server().isEmpty() || previous.server().isEmpty()) {
-            return true;
+            // A piped backup does not say whose it is. All that can show is a contradiction.
+            boolean otherOptions = next.server().equals(previous.server())
+                    && now != null
+                    && before != null
+                    && !now.server().equals(before.server());
+            boolean behind = next.physical() != null
+                    && previous.physical() != null
+                    && !next.isIncrement()
+                    && next.physical().toLsn() < previous.physical().toLsn();
+            return !otherOptions && !behind;
         }
-        return (next.coverage() != null && previous.coverage() != null)
-                ? next.coverage().instance().equals(previous.coverage().instance())
-                : next.server().equals(previous.server());
+        if (now == null || before == null) {
+            return next.server().equals(previous.server());
+        }
+        return now.server()
+                .isSameAs(before.server())
+                .orElseGet(() -> before.rows().shareIn(now.rows()).orElse(0) > HARDLY_ANY);
     }
 
     /** As after a failover, or a restore onto a new machine. */
@@ -77,27 +115,16 @@ final class Continuity {
         if (now == null || before == null) {
             return false;
         }
-        boolean sameRows = hasNoRows(previous)
-                || (!before.rows().equals(Sketch.EMPTY) && before.rows().shareIn(now.rows()) > ROWS_OF_A_REPLICA);
+        boolean sameRows =
+                hasNoRows(previous) || before.rows().shareIn(now.rows()).orElse(0) >= MOST;
         if (next.kind() != previous.kind()) {
             return sameRows;
         }
         return sameRows
-                && before.names().shareIn(now.names()) >= NEARLY_ALL
+                && now.tables() >= NEARLY_ALL * before.tables()
                 && (next.isIncrement()
                         || previous.isIncrement()
                         || bytes(next, previous) >= NEARLY_ALL * bytes(previous, next));
-    }
-
-    /** Without coverage nothing says what the earlier backup selected, so the new one has to be about as large. */
-    private static boolean selectsAllOf(Manifest next, Coverage now, Manifest previous) {
-        if (next.kind() != previous.kind()) {
-            return false;
-        }
-        return previous.coverage() != null
-                ? now.selectsAllOf(previous.coverage())
-                : next.rawBytes() >= NEARLY_ALL * previous.rawBytes()
-                        && next.objects() >= NEARLY_ALL * previous.objects();
     }
 
     private static boolean hasNoRows(Manifest backup) {

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,10 +47,20 @@ record DataSet(String id, @Nullable String differsFrom, List<Manifest> backups) 
     }
 
     /** Empty if a new backup belongs here; else why not, as the rest of a sentence about it. */
-    Optional<String> breach(Manifest next) {
+    Optional<String> breach(Manifest next, ToIntFunction<Manifest> tablesWithRows) {
         List<Manifest> ofItsKind =
                 backups.stream().filter(backup -> backup.kind() == next.kind()).toList();
-        return Continuity.breach(next, ofItsKind.isEmpty() ? newest() : ofItsKind.get(0))
+        Manifest previous = ofItsKind.isEmpty() ? newest() : ofItsKind.get(0);
+        Coverage now = next.coverage();
+        // Release 1.0.0 did not record its selection, so there the number of tables has to tell.
+        boolean mayBeNarrower = now != null
+                && !now.selection().isEmpty()
+                && previous.coverage() == null
+                && !now.isSelectionOf(next.series());
+        return Continuity.breach(next, previous)
+                .or(() -> Optional.of(Continuity.OTHER_SELECTION)
+                        .filter(reason ->
+                                mayBeNarrower && requireNonNull(now).tables() < tablesWithRows.applyAsInt(previous)))
                 .or(() -> ofItsKind.stream()
                         .filter(backup -> !backup.isIncrement())
                         .findFirst()
@@ -60,24 +71,27 @@ record DataSet(String id, @Nullable String differsFrom, List<Manifest> backups) 
     private static Map<Manifest, Succession> successions(List<Manifest> series) {
         Map<Manifest, Succession> successions = new HashMap<>();
         Map<List<Object>, Manifest> lastFull = new HashMap<>();
-        Set<String> servers = new HashSet<>();
+        Map<String, String> lastDataSet = new HashMap<>();
+        Set<String> seen = new HashSet<>();
         String previous = null;
         for (Manifest backup : series) {
+            String server = backup.server();
             Succession succession = backup.succession();
             if (succession == null) {
-                String server = backup.server();
-                Manifest full = lastFull.get(List.of(server, backup.kind()));
+                String own = lastDataSet.getOrDefault(server, server);
+                Manifest full = lastFull.get(List.of(own, backup.kind()));
                 boolean shrunk =
                         full != null && Continuity.lostBytes(backup, full).isPresent();
-                if (!shrunk && !backup.isIncrement()) {
-                    lastFull.put(List.of(server, backup.kind()), backup);
-                }
-                // A second backup of a new server shows that the series has moved there.
-                String differsFrom = shrunk ? server : servers.contains(server) ? null : previous;
-                succession =
-                        new Succession(shrunk ? server + SHRUNK : server, differsFrom, List.of(), backup.finished());
+                String id = shrunk ? own + SHRUNK : own;
+                // A second backup of the new kind of data shows that the series has moved on.
+                succession = new Succession(id, seen.contains(id) ? null : previous, List.of(), backup.finished());
+            } else if (succession.differsFrom() == null) {
+                lastDataSet.put(server, succession.dataSet());
             }
-            servers.add(backup.server());
+            if (!backup.isIncrement()) {
+                lastFull.put(List.of(succession.dataSet(), backup.kind()), backup);
+            }
+            seen.add(succession.dataSet());
             previous = succession.dataSet();
             successions.put(backup, succession);
         }

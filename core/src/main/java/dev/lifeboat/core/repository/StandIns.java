@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BinaryOperator;
 import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 
 /**
@@ -55,7 +56,7 @@ public final class StandIns {
         for (Manifest backup : backups.stream()
                 .sorted(Comparator.comparing(Manifest::finished).thenComparing(Manifest::name))
                 .toList()) {
-            Succession found = new StandIns(placed).succession(backup, backup.finished(), false);
+            Succession found = new StandIns(placed).succession(backup, backup.finished(), false, unread -> 0);
             // The nameless data set may be that of other backups in the series, which these were not compared with.
             String id = found.dataSet().isEmpty() ? backup.id() : found.dataSet();
             Succession succession = new Succession(id, found.differsFrom(), found.replaces(), found.order());
@@ -137,7 +138,8 @@ public final class StandIns {
         return dataSetsBeside(backup).stream()
                 .filter(rivals)
                 .findFirst()
-                .map(other -> new Rival(other.newest(), other.breach(backup).orElse("is of other data")));
+                .map(other -> new Rival(
+                        other.newest(), other.breach(backup, unread -> 0).orElse("is of other data, or of less")));
     }
 
     /** Empty if the backup may be taken as the latest of its series. */
@@ -154,15 +156,16 @@ public final class StandIns {
      *
      * @param stored the storage's time
      * @param supersede whether the user has said that it is to stand in for all earlier backups of the series
+     * @param tablesWithRows counts those of a logical backup that has no coverage
      */
-    Succession succession(Manifest next, Instant stored, boolean supersede) {
+    Succession succession(Manifest next, Instant stored, boolean supersede, ToIntFunction<Manifest> tablesWithRows) {
         List<DataSet> all = next.series().equals(Layout.NO_SERIES) ? List.of() : dataSetsBeside(next);
         Instant order = lineage.backups().stream()
                 .filter(backup -> backup.series().equals(next.series()))
                 .map(backup -> entry(backup).order().plusMillis(1))
                 .reduce(stored, BinaryOperator.maxBy(Comparator.<Instant>naturalOrder()));
         List<DataSet> continued = all.stream()
-                .filter(set -> supersede || set.breach(next).isEmpty())
+                .filter(set -> supersede || set.breach(next, tablesWithRows).isEmpty())
                 .sorted(Comparator.comparing(set -> set.differsFrom() != null))
                 .toList();
         boolean established = supersede || continued.stream().anyMatch(set -> set.differsFrom() == null);
@@ -216,7 +219,13 @@ public final class StandIns {
         Coverage before = older.coverage();
         boolean lacksAccounts = now != null && before != null && before.accounts() && !now.accounts();
         boolean fewerTables = now != null && before != null && now.tables() < before.tables();
-        if (lacksAccounts || (newer.isUnchecked() && !older.isUnchecked())) {
+        // Of two backups of release 1.0.0, only the size can show that one selected less.
+        boolean smaller = newer.succession() == null
+                && older.succession() == null
+                && newer.kind() == Manifest.Kind.LOGICAL
+                && newer.objects() < older.objects()
+                && newer.rawBytes() < 0.9 * older.rawBytes();
+        if (lacksAccounts || smaller || (newer.isUnchecked() && !older.isUnchecked())) {
             return false;
         }
         return newer.skipped() == 0 || (newer.skipped() <= older.skipped() && !fewerTables);

@@ -14,17 +14,25 @@ import org.slf4j.LoggerFactory;
 /** The time by the storage's own clock, which is the only one that writers, readers and deleters share. */
 final class StorageClock {
     private static final String PROBES = Layout.events("_clock");
+    private static final Duration FRESH = Duration.ofSeconds(10);
     private static final Logger LOG = LoggerFactory.getLogger(StorageClock.class);
 
     private final Transfer transfer;
+    private Instant lastReading = Instant.EPOCH;
+    private long readAt = System.nanoTime() - FRESH.toNanos();
 
     StorageClock(Transfer transfer) {
         this.transfer = transfer;
     }
 
     /** Whether so long has certainly passed since the storage stamped an object with {@code stored}. */
-    boolean hasPassed(Duration duration, Instant stored) {
-        return !stored.plus(duration).isAfter(now());
+    synchronized boolean hasPassed(Duration duration, Instant stored) {
+        Instant due = stored.plus(duration);
+        if (due.isAfter(lastReading) && System.nanoTime() - readAt >= FRESH.toNanos()) {
+            lastReading = now();
+            readAt = System.nanoTime();
+        }
+        return !due.isAfter(lastReading);
     }
 
     /** It stores an object and looks at its time. Without the right to write, the newest object there has to do. */

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.repository.BackupWriter;
 import dev.lifeboat.core.repository.Coverage;
+import dev.lifeboat.core.repository.Installation;
 import dev.lifeboat.core.repository.Layout;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
@@ -26,13 +27,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /** A repository in a folder, with small backups made at any time that a test likes. */
 public record FolderRepository(Path path) {
     public static final Instant NOW = Instant.parse("2026-01-10T12:00:00Z");
     public static final int OBJECTS = 3;
-    public static final Coverage SERVER = Coverage.of(
-            "db", List.of("shop.orders", "shop.items", "shop.users"), 90_000L, Sketch.of(List.of("a", "b", "c"), 2048));
+    public static final Coverage SERVER =
+            Coverage.of(installation("db"), List.of("shop.orders", "shop.items", "shop.users"), 90_000L, rows(0, 1500));
+
+    public static Installation installation(String name) {
+        return Installation.of(name, name, name);
+    }
+
+    public static Sketch rows(int from, int to) {
+        return Sketch.of(IntStream.range(from, to).mapToObj(Integer::toString).toList());
+    }
 
     public static Job jobAt(Instant time) {
         return new Job(event -> {}, Clock.fixed(time, ZoneOffset.UTC));

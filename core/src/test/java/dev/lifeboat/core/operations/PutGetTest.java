@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.github.luben.zstd.Zstd;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.transfer.TransferSettings;
@@ -16,8 +17,10 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -70,6 +73,14 @@ class PutGetTest {
         assertThat(Verify.run(new Verify.Options(settings(), "b", Optional.empty()), Job.silent())
                         .damage())
                 .hasSize(5);
+    }
+
+    @Test
+    void compressedInputThatIsCutInItsFirstBlockIsRefused() {
+        byte[] dump = Zstd.compress(
+                ("-- MySQL dump\n" + IntStream.range(0, 9000).boxed().toList()).getBytes(UTF_8));
+
+        assertThatThrownBy(() -> put("b", Arrays.copyOf(dump, dump.length / 2))).hasMessageContaining("cut short");
     }
 
     @Test

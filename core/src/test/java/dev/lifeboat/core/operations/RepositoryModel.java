@@ -162,7 +162,7 @@ final class RepositoryModel {
             writer.write("schema/000001.sql", name.getBytes(UTF_8));
             writer.commit(
                     FolderRepository.source(truth.server, job),
-                    coverage(truth, false).selecting(oneTable ? "--table orders" : "", false, false));
+                    coverage(truth, false).selecting(oneTable ? "--table orders" : "", Coverage.Choice.TABLES, false));
         }
     }
 
@@ -271,8 +271,12 @@ final class RepositoryModel {
     /** Both servers have the same tables, with different rows. */
     private static Coverage coverage(Truth truth, boolean increment) {
         Sketch rows = Sketch.of(
-                truth.tables.stream().map(table -> truth.server + table).toList(), 2048);
-        return Coverage.of(truth.server, truth.tables, increment ? null : 10_000L * truth.tables.size(), rows);
+                truth.tables.stream().map(table -> truth.server + table).toList());
+        return Coverage.of(
+                FolderRepository.installation(truth.server),
+                truth.tables,
+                increment ? null : 10_000L * truth.tables.size(),
+                rows);
     }
 
     /** What it has begun to read must stay, unless it stands still for longer than a lease lasts. */

@@ -2,7 +2,9 @@ package dev.lifeboat.core.operations;
 
 import static dev.lifeboat.core.operations.FolderRepository.NOW;
 import static dev.lifeboat.core.operations.FolderRepository.SERVER;
+import static dev.lifeboat.core.operations.FolderRepository.installation;
 import static dev.lifeboat.core.operations.FolderRepository.jobAt;
+import static dev.lifeboat.core.operations.FolderRepository.rows;
 import static dev.lifeboat.core.operations.FolderRepository.source;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -14,6 +16,7 @@ import dev.lifeboat.core.operations.prune.Prune;
 import dev.lifeboat.core.repository.BackupWriter;
 import dev.lifeboat.core.repository.Coverage;
 import dev.lifeboat.core.repository.EventLog;
+import dev.lifeboat.core.repository.Installation;
 import dev.lifeboat.core.repository.Layout;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
@@ -35,7 +38,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Which backup stands in for which, as {@code prune}, {@code latest}, {@code check} and {@code copy} show it. */
 class StandInTest {
     private static final List<String> TABLES = List.of("shop.orders", "shop.items", "shop.users");
-    private static final Sketch OTHER_ROWS = Sketch.of(List.of("x", "y", "z"), 2048);
+    private static final Sketch OTHER_ROWS = rows(2000, 3500);
 
     @TempDir
     Path path;
@@ -51,16 +54,35 @@ class StandInTest {
     static Stream<Arguments> newcomers() {
         Sketch rows = SERVER.rows();
         return Stream.of(
-                Arguments.of("another server", "other", Coverage.of("other", TABLES, 90_000L, OTHER_ROWS)),
-                Arguments.of("another server", "db", Coverage.of("twin", TABLES, 90_000L, OTHER_ROWS)),
-                Arguments.of("another server", "other", Coverage.of("stale clone", TABLES, 70_000L, rows)),
+                Arguments.of(
+                        "another server", "other", Coverage.of(installation("other"), TABLES, 90_000L, OTHER_ROWS)),
+                Arguments.of("another server", "db", Coverage.of(installation("twin"), TABLES, 90_000L, OTHER_ROWS)),
+                Arguments.of(
+                        "another server", "other", Coverage.of(installation("stale clone"), TABLES, 70_000L, rows)),
                 Arguments.of(
                         "another selection",
                         "db",
-                        Coverage.of("db", TABLES.subList(0, 2), 89_000L, rows).selecting("--table x", false, true)),
-                Arguments.of("0 tables instead of 3", "db", Coverage.of("db", List.of(), 0L, Sketch.EMPTY)),
-                Arguments.of("of data instead of", "db", Coverage.of("db", TABLES, 40_000L, rows)),
-                Arguments.of("lacks most", "db", Coverage.of("db", List.of("a.b", "c.d", "e.f"), 90_000L, rows)));
+                        Coverage.of(installation("db"), TABLES.subList(0, 2), 89_000L, rows)
+                                .selecting("--table x", Coverage.Choice.TABLES, true)),
+                Arguments.of(
+                        "another server",
+                        "tenant",
+                        Coverage.of(installation("shares lookup tables"), TABLES, 95_000L, rows(600, 2100))),
+                Arguments.of(
+                        "another server",
+                        "db",
+                        Coverage.of(Installation.of("db", "", "twin"), TABLES, 90_000L, OTHER_ROWS)),
+                Arguments.of(
+                        "cannot see",
+                        "db",
+                        Coverage.of(installation("db"), TABLES.subList(0, 2), 89_000L, rows)
+                                .selecting("", Coverage.Choice.VISIBLE, true)),
+                Arguments.of("0 tables instead of 3", "db", Coverage.of(installation("db"), List.of(), 0L, rows(0, 0))),
+                Arguments.of("of data instead of", "db", Coverage.of(installation("db"), TABLES, 40_000L, rows)),
+                Arguments.of(
+                        "lacks most",
+                        "db",
+                        Coverage.of(installation("db"), List.of("a.b", "c.d", "e.f"), 90_000L, rows)));
     }
 
     @ParameterizedTest
@@ -87,7 +109,7 @@ class StandInTest {
 
     @Test
     void aSeriesMovesOnWhenToldToOrWhenItsOldBackupsAreDeleted() {
-        Coverage other = Coverage.of("other", TABLES, 90_000L, OTHER_ROWS);
+        Coverage other = Coverage.of(installation("other"), TABLES, 90_000L, OTHER_ROWS);
         backUp("old", "db", SERVER);
         backUp("new1", "other", other);
         Delete.run(new Delete.Options(folder.settings(), "old"), jobAt(NOW));
@@ -109,12 +131,40 @@ class StandInTest {
     void aFailoverCarriesTheSeriesOnByItsRowsOrItsGtids() {
         backUp("primary", "db", SERVER);
         String origin = "3e11fa47-71ca-11e1-9e33-c80aa9429562";
-        assertThat(backUp("replica", "db2", origin + ":1-9", Coverage.of("db2", TABLES, 95_000L, SERVER.rows())))
+        assertThat(backUp(
+                        "replica",
+                        "db2",
+                        origin + ":1-9",
+                        Coverage.of(installation("db2"), TABLES, 95_000L, rows(50, 2500))))
                 .isEmpty();
-        assertThat(backUp("third", "db3", origin + ":1-20", Coverage.of("db3", TABLES, 95_000L, OTHER_ROWS)))
+        assertThat(backUp(
+                        "third",
+                        "db3",
+                        origin + ":1-20",
+                        Coverage.of(installation("db3"), TABLES, 95_000L, OTHER_ROWS)))
                 .isEmpty();
 
         assertThat(pruned()).containsExactly("third");
+    }
+
+    @Test
+    void anAccountThatCannotSeeTheSystemTablesIsStillOnTheSameServer() {
+        backUp("as root", "db", SERVER);
+
+        assertThat(backUp("new rows", "db", Coverage.of(Installation.of("db", "", "db"), TABLES, 90_000L, OTHER_ROWS)))
+                .isEmpty();
+        assertThat(backUp(
+                        "rebuilt", "db", Coverage.of(Installation.of("db", "", "later"), TABLES, 90_000L, OTHER_ROWS)))
+                .isEmpty();
+    }
+
+    @Test
+    void oneNightOnReleaseOneLeavesNoDoubt() {
+        backUp("new", "db", SERVER);
+        backUp("old", "db", SERVER);
+        folder.asReleaseOne("old");
+
+        assertThat(latest()).isEqualTo("old");
     }
 
     @Test
@@ -141,11 +191,11 @@ class StandInTest {
     @Test
     void aBackupThatSkippedSomethingOrHasNoAccountsTakesNoPlaceOfABetterOne() {
         backUp("whole1", "db", SERVER);
-        backUp("whole2", "db", SERVER.selecting("", true, false));
-        backUp("whole3", "db", SERVER.selecting("", true, false));
+        backUp("whole2", "db", SERVER.selecting("", Coverage.Choice.SCHEMAS, false));
+        backUp("whole3", "db", SERVER.selecting("", Coverage.Choice.SCHEMAS, false));
         Job blind = jobAt(NOW);
         blind.omit("schemas", "hidden");
-        folder.add("partial", "a", SERVER.selecting("", true, false), source("db", blind), blind);
+        folder.add("partial", "a", SERVER.selecting("", Coverage.Choice.SCHEMAS, false), source("db", blind), blind);
 
         assertThat(pruned()).containsExactly("whole1", "whole3", "partial");
     }
@@ -196,7 +246,7 @@ class StandInTest {
 
     @Test
     void aCopyIntoAnotherServersSeriesSaysSo() {
-        backUp("theirs", "other", Coverage.of("other", TABLES, 90_000L, OTHER_ROWS));
+        backUp("theirs", "other", Coverage.of(installation("other"), TABLES, 90_000L, OTHER_ROWS));
         FolderRepository ours = new FolderRepository(path.resolve("ours"));
         ours.add("mine", "a", 1);
         Job job = jobAt(NOW);

@@ -2,6 +2,8 @@ package dev.lifeboat.it.nightly;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.dump.DumpOptions;
 import dev.lifeboat.core.job.Job;
@@ -17,7 +19,10 @@ import dev.lifeboat.it.fixture.Loopback;
 import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.Repo;
 import dev.lifeboat.it.fixture.Result;
+import dev.lifeboat.it.fixture.Scratch;
 import dev.lifeboat.it.fixture.Servers;
+import dev.lifeboat.it.fixture.Tools;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Clock;
@@ -103,6 +108,61 @@ class LastGoodBackupIT {
     }
 
     @Test
+    void deletedRowsCountAlthoughTheFilesAreAsLargeAndPipedBackupsOfTwoServersStayApart() {
+        try (DatabaseServer server = DatabaseServer.start(Product.MARIADB);
+                DatabaseServer other = DatabaseServer.start(Product.MARIADB)) {
+            server.load(SHOP);
+            other.load(SHOP);
+            backUp(server, "good", "--physical").expectExit(0);
+            pipe(server, "piped").expectExit(0);
+            pipe(other, "piped-other").expectExit(3);
+            server.execute("DELETE FROM shop.orders", "DELETE FROM shop.items");
+
+            assertThat(backUp(server, "emptied", "--physical").expectExit(3).stderr())
+                    .contains("lost most of its rows");
+            assertThat(afterPrune()).containsExactly("good", "piped", "piped-other", "emptied");
+        }
+    }
+
+    @Test
+    void aSelectionCarriesOnFromReleaseOneUnlessItHasFewerTables() throws IOException {
+        try (DatabaseServer server = DatabaseServer.start(Product.MARIADB)) {
+            server.load(SHOP + "CREATE DATABASE crm; CREATE TABLE crm.leads SELECT 1 id;");
+            backUp(server, "whole").expectExit(0);
+            Lifeboat.succeed("backup", repo, server, "--name", "shop", "--series", "shop", "--database", "shop");
+            for (String name : List.of("whole", "shop")) {
+                File file = repo.path().resolve(name + ".manifest.json").toFile();
+                ObjectNode manifest = (ObjectNode) new ObjectMapper().readTree(file);
+                new ObjectMapper().writeValue(file, manifest.remove(List.of("coverage", "succession")));
+            }
+            server.execute("DELETE FROM shop.orders WHERE id % 3 = 0");
+
+            backUp(server, "narrower", "--database", "shop").expectExit(3);
+            Lifeboat.succeed("backup", repo, server, "--name", "shop2", "--series", "shop", "--database", "shop");
+
+            assertThat(afterPrune()).containsExactly("whole", "narrower", "shop2");
+        }
+    }
+
+    private Result pipe(Database server, String name) {
+        return Lifeboat.run(
+                "put",
+                repo,
+                name,
+                "--series",
+                "piped",
+                "--",
+                Tools.program("mariabackup"),
+                "--no-defaults",
+                "--backup",
+                "--stream=xbstream",
+                "--host=" + Loopback.HOST,
+                "--port=" + server.port(),
+                "--user=root",
+                "--target-dir=" + Scratch.folder());
+    }
+
+    @Test
     void aHostWhoseClockIsAnHourSlowTakesABackupThatCanBeRolledForward() {
         try (DatabaseServer server = DatabaseServer.start(Product.MARIADB, "--log-bin=bin", "--binlog-format=ROW")) {
             server.load(SHOP);
@@ -133,7 +193,8 @@ class LastGoodBackupIT {
             String key = Identity.generate().recipient().key();
             Lifeboat.succeed("backup", repo, server, "--name", "sealed", "--database", "shop", "--recipient", key);
             assertThat(Files.readString(repo.path().resolve("sealed.manifest.json")))
-                    .doesNotContain("shop", "orders");
+                    .doesNotContain("shop", "orders")
+                    .contains("\"names\":{\"members\":2,\"bits\":0,");
 
             for (List<Object> command : List.<List<Object>>of(
                     List.of("backup", repo, server),

@@ -13,9 +13,10 @@ import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.Pipe;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.commons.io.input.CloseShieldInputStream;
+import org.apache.commons.io.input.BoundedInputStream;
 
 /**
  * Fails if the bytes that are written to it are an SQL dump, compressed or not, which lacks its {@link EndMarkers}.
@@ -86,8 +87,14 @@ public final class DumpEnding extends OutputStream {
 
     private void read(InputStream stored) throws IOException {
         boolean isDump = false;
+        AtomicBoolean ranOut = new AtomicBoolean();
+        InputStream watched = BoundedInputStream.builder()
+                .setInputStream(stored)
+                .setPropagateClose(false)
+                .setAfterRead(count -> ranOut.set(count < 0))
+                .get();
         // A decoder that gives up closes its source, which the writer must not notice before the answer is known.
-        try (InputStream text = Compressors.expand(NAME, CloseShieldInputStream.wrap(stored))) {
+        try (InputStream text = Compressors.expand(NAME, watched)) {
             isDump = STARTS_AS_DUMP
                     .matcher(new String(Compressors.peek(text, HEAD_BYTES), ISO_8859_1))
                     .lookingAt();
@@ -95,8 +102,8 @@ public final class DumpEnding extends OutputStream {
                 requireEnding(text);
             }
         } catch (Failure failure) {
-            // Any other bytes may be stored, also those that only start as a compressed file does.
-            if (isDump) {
+            // Any other bytes may be stored, also those that only start as a compressed file does, unless it was cut.
+            if (isDump || ranOut.get()) {
                 throw failure;
             }
         }
