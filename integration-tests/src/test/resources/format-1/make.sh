@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
-# How plain/ and encrypted/ were made, with Lifeboat 1.0.0 and MariaDB 10.11. They are never made again: copy this
-# script to freeze a later format. identity.txt protects nothing but these files.
+# How plain/ and encrypted/ were made, with Lifeboat 1.0.0 and MariaDB 10.11. They are never made again.
+# Given the name of a later version, it freezes only physical backups, into a folder of that name.
+# identity.txt protects nothing but these files.
 set -euo pipefail
 cd "$(dirname "$0")"
 PATH=$PWD/../../../../../target/lifeboat/bin:$PATH:/usr/sbin
-mkdir plain encrypted
+if (($#)); then mkdir "$1"; else mkdir plain encrypted; fi
 
 work=$(mktemp -d /tmp/format-1.XXXXXX)
 connect=(--no-defaults --socket="$work/socket" --user=root)
@@ -19,6 +20,14 @@ until sql -e 'DO 1' 2>/dev/null; do kill -0 $server && sleep 0.2 || exit 1; done
 sql mysql -e 'DROP DATABASE sys; TRUNCATE help_topic; TRUNCATE help_keyword; TRUNCATE help_relation; TRUNCATE proc'
 sql <before.sql
 sql -e 'RESET MASTER'
+
+if (($#)); then
+    physical=(backup "${connect[@]}" -r "$1" --series physical --physical --compress zstd:9)
+    lifeboat "${physical[@]}" --name full
+    sql <after.sql
+    lifeboat "${physical[@]}" --name increment --incremental
+    exit
+fi
 
 recipient=$(lifeboat keygen --quiet --output identity.txt | grep -o 'age1[0-9a-z]*')
 both() {

@@ -170,7 +170,7 @@ class BackupIT {
             Result restore = Lifeboat.run("restore", repo, "b", target, "--users");
 
             assertThat(backup.stderr()).contains("password hashes");
-            assertThat(restore.exitCode()).as(restore.toString()).isIn(0, 3);
+            restore.expectExit(0);
             assertThat(target.column("SHOW GRANTS FOR clerk"))
                     .containsExactlyInAnyOrderElementsOf(database.column("SHOW GRANTS FOR clerk"));
             Result login = Command.of(

@@ -92,7 +92,7 @@ class RoundTripIT {
 
         Result restore = Lifeboat.run("restore", repo, "b", target, "--verify");
 
-        assertThat(restore.exitCode()).as(restore.toString()).isIn(0, 3);
+        assertThat(restore.expectExit(3).stderr()).contains(product.isMariaDb() ? "orphan_definer" : INEXACT.get(0));
         assertThat(exactPart(target)).as(restore.toString()).containsExactlyElementsOf(expected);
         // The judge cannot see the defaults of a table without rows.
         target.execute("SET sql_mode = ''", "INSERT INTO awkward_more.blurred_empty (id) VALUES (1)");

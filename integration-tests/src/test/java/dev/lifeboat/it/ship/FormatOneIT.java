@@ -2,6 +2,7 @@ package dev.lifeboat.it.ship;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lifeboat.it.fixture.Command;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Lifeboat;
@@ -14,10 +15,11 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Backups that version 1.0.0 wrote. If this fails, users' backups no longer restore: mend the code, never the files. */
+/** Backups that released versions wrote. If this fails, users' backups no longer restore: mend the code, never the files. */
 class FormatOneIT {
     private static final Path FROZEN = Tools.ROOT.resolve("integration-tests/src/test/resources/format-1");
 
@@ -51,10 +53,49 @@ class FormatOneIT {
         Lifeboat.succeed("restore", repo, Servers.secondMariadb(), "logical", "--verify", "--until", "end");
         assertThat(Servers.secondMariadb().fingerprint("frozen")).isEqualTo(expected);
 
+        incrementRestores(repo);
+    }
+
+    @Test
+    void physicalBackupsOfVersionTwoRestore() {
+        incrementRestores(List.of("--repo", FROZEN.resolve("2.0.0")));
+    }
+
+    private static void incrementRestores(List<Object> repo) {
         Path datadir = Scratch.folder();
         Lifeboat.succeed("restore", repo, "increment", "--datadir", datadir);
         try (DatabaseServer server = DatabaseServer.open(Product.MARIADB, datadir)) {
             assertThat(server.fingerprint("frozen")).isEqualTo(expected);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"1.0.0", "2.0.0"})
+    void mysqlBackupsAndLogsRestore(String version) {
+        Path frozen = FROZEN.resolveSibling("format-1-mysql");
+        Path copy = Scratch.folder().resolve("repo");
+        Command.of("cp", "-R", frozen.resolve(version), copy).succeed();
+        List<Object> repo = List.of("--repo", copy);
+
+        assertThat(Lifeboat.succeed("get", repo, "stream").stdoutFile())
+                .hasSameBinaryContentAs(frozen.resolve("before.sql"));
+        assertThat(Lifeboat.succeed("list", repo, "--json").json().findValuesAsText("state"))
+                .containsExactly("complete", "complete", "complete");
+        Lifeboat.succeed("check", repo, "--series", "logical", "--max-drill-age", "36500d");
+        Lifeboat.succeed("prune", repo, "--series", "logical", "--keep-last", 1);
+        assertThat(copy.resolve("older.manifest.json")).doesNotExist();
+
+        // A server of its own, because the replay leaves its GTIDs behind.
+        try (DatabaseServer server =
+                DatabaseServer.start(Product.MYSQL, "--gtid-mode=ON", "--enforce-gtid-consistency=ON")) {
+            server.load(frozen.resolve("before.sql"), FROZEN.resolve("after.sql"));
+            List<String> source = server.fingerprint("frozen");
+            server.dropSchemas("frozen");
+
+            List<Object> options = List.of("--verify", "--until", "end", "--server-bin", Product.MYSQL.bin());
+            Lifeboat.succeed("restore", repo, server, "latest", "--series", "logical", options);
+
+            assertThat(server.fingerprint("frozen")).isNotEmpty().isEqualTo(source);
         }
     }
 }
