@@ -1,6 +1,5 @@
 package dev.lifeboat.core.dump;
 
-import dev.lifeboat.core.repository.ObjectRef;
 import dev.lifeboat.core.rows.RowDigest;
 
 /**
@@ -10,9 +9,6 @@ import dev.lifeboat.core.rows.RowDigest;
  * @param bytes the size of its text
  */
 public record Chunk(String path, long bytes, RowDigest digest) {
-    public ObjectRef object() {
-        return new ObjectRef(path, bytes);
-    }
 
     public long rows() {
         return digest.rows();

@@ -9,8 +9,8 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Stores the batches of one range as chunks. Closing it before {@link #finish()} drops the open chunk. */
-final class ChunkWriter implements Scanner.Sink, AutoCloseable {
+/** Stores the batches of one range as chunks.  */
+final class ChunkWriter implements ChunkSink.Writer {
     /** Rows that compress well are cut by their text instead: at 32 MiB for chunks of 10 MiB. */
     private static final double TEXT_PER_STORED = 3.2;
 
@@ -20,9 +20,23 @@ final class ChunkWriter implements Scanner.Sink, AutoCloseable {
     private @Nullable ObjectWriter object;
     private RowDigest digest = RowDigest.EMPTY;
 
-    ChunkWriter(BackupWriter backup, Supplier<String> paths) {
+    private ChunkWriter(BackupWriter backup, Supplier<String> paths) {
         this.backup = backup;
         this.paths = paths;
+    }
+
+    static ChunkSink into(BackupWriter backup) {
+        return new ChunkSink() {
+            @Override
+            public int chunkSize() {
+                return backup.chunkSize();
+            }
+
+            @Override
+            public Writer open(Supplier<String> paths) {
+                return new ChunkWriter(backup, paths);
+            }
+        };
     }
 
     @Override
@@ -37,7 +51,8 @@ final class ChunkWriter implements Scanner.Sink, AutoCloseable {
         }
     }
 
-    List<Chunk> finish() {
+    @Override
+    public List<Chunk> finish() {
         endChunk();
         return chunks;
     }

@@ -7,7 +7,6 @@ import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Workers;
-import dev.lifeboat.core.repository.BackupWriter;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.Session;
@@ -23,7 +22,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Copies one snapshot of a server into a backup: definitions, rows and the index. The caller commits the backup. */
+/** Reads one snapshot of a server: the rows into a sink, and the definitions into its result. */
 public final class Dump {
     private static final int MOST_ATTEMPTS = 3;
 
@@ -42,15 +41,15 @@ public final class Dump {
 
     private final Sessions sessions;
     private final DumpOptions options;
-    private final BackupWriter backup;
+    private final ChunkSink sink;
     private final Job job;
     private final Watchdog watchdog = new Watchdog();
     private final List<TableReader> readers = new CopyOnWriteArrayList<>();
 
-    private Dump(Sessions sessions, DumpOptions options, BackupWriter backup, Job job) {
+    private Dump(Sessions sessions, DumpOptions options, ChunkSink sink, Job job) {
         this.sessions = sessions;
         this.options = options;
-        this.backup = backup;
+        this.sink = sink;
         this.job = job;
     }
 
@@ -59,11 +58,11 @@ public final class Dump {
         Inventory.requireMatches(session, selection);
     }
 
-    public static Result run(Server server, DumpOptions options, BackupWriter backup, Job job) {
+    public static Result run(Server server, DumpOptions options, ChunkSink sink, Job job) {
         AtomicReference<Result> read = new AtomicReference<>();
         try (Sessions sessions = new Sessions(server);
                 Workers workers = new Workers("dump", job)) {
-            Dump dump = new Dump(sessions, options, backup, job);
+            Dump dump = new Dump(sessions, options, sink, job);
             workers.onAbort(sessions::abort);
             Duration limit = options.maxDuration();
             if (limit != null) {
@@ -72,10 +71,7 @@ public final class Dump {
             workers.start(() -> read.set(dump.read(workers)));
             workers.join();
         }
-        Result result = Objects.requireNonNull(read.get());
-        Scripts.write(backup, result.catalog(), result.tables());
-        Directory.write(backup, options.selection(), result, job.omissions());
-        return result;
+        return Objects.requireNonNull(read.get());
     }
 
     private Result read(Workers workers) {
@@ -155,8 +151,8 @@ public final class Dump {
         List<Session> connections = moment.snapshot().readers();
         List<TableCopy> copies = new ArrayList<>();
         for (SourceTable source : moment.tables()) {
-            copies.add(new TableCopy(
-                    source, copies.size() + 1, new Ranges(source, connections.size(), backup.chunkSize())));
+            copies.add(
+                    new TableCopy(source, copies.size() + 1, new Ranges(source, connections.size(), sink.chunkSize())));
         }
         job.phase(
                 "Saving rows",
@@ -166,7 +162,7 @@ public final class Dump {
         TableReader.Shared shared = new TableReader.Shared(
                 moment.snapshot(),
                 new CopyQueue(copies),
-                backup,
+                sink,
                 new EnumMembers(helper),
                 moment.quietSince(),
                 guard.isSharedByReaders());

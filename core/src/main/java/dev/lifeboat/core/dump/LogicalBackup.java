@@ -6,10 +6,14 @@ import dev.lifeboat.core.catalog.Schema;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.repository.BackupReader;
+import dev.lifeboat.core.repository.BackupWriter;
 import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.repository.ObjectRef;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.Unsealer;
+import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.transfer.Buffer;
 import dev.lifeboat.core.transfer.Download;
 import dev.lifeboat.core.transfer.Fetched;
@@ -32,6 +36,18 @@ public final class LogicalBackup {
         this.reader = reader;
         this.unsealer = unsealer;
         this.directory = reader.readIndexPiece(reader.indexPieces(), Directory.class);
+    }
+
+    /** Stores a snapshot's rows, scripts and index. The caller commits the backup. */
+    public static Dump.Result write(Server server, DumpOptions options, BackupWriter backup, Job job) {
+        Dump.Result dump = Dump.run(server, options, ChunkWriter.into(backup), job);
+        Scripts.write(backup, dump.catalog(), dump.tables());
+        Directory.write(backup, options.selection(), dump, job.omissions());
+        return dump;
+    }
+
+    public static ObjectRef object(Chunk chunk) {
+        return new ObjectRef(chunk.path(), chunk.bytes());
     }
 
     public static LogicalBackup open(Repository repository, Manifest manifest) {
@@ -93,7 +109,7 @@ public final class LogicalBackup {
     public void require(Contents contents) {
         reader.require(contents.tables().stream()
                 .flatMap(table -> table.chunks().stream())
-                .map(Chunk::object)
+                .map(LogicalBackup::object)
                 .toList());
         if (contents.tables().size() == tableNames().size()) {
             reader.requireAll();
@@ -112,7 +128,7 @@ public final class LogicalBackup {
 
     /** The chunk's rows as text. Throws a {@link Failure} that names the object if it is missing or damaged. */
     public InputStream read(Chunk chunk) {
-        return new ByteArrayInputStream(reader.read(chunk.object()));
+        return new ByteArrayInputStream(reader.read(object(chunk)));
     }
 
     /** Fetches and checks chunks ahead, in order, and leaves them as they are stored. Each result's item is a path. */

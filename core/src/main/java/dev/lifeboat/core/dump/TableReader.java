@@ -7,7 +7,6 @@ import dev.lifeboat.core.job.Event.TableProgress.Step;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
-import dev.lifeboat.core.repository.BackupWriter;
 import dev.lifeboat.core.rows.RowDigest;
 import dev.lifeboat.core.rows.RowFormat;
 import dev.lifeboat.core.server.Session;
@@ -37,7 +36,7 @@ final class TableReader {
     record Shared(
             Snapshot snapshot,
             CopyQueue queue,
-            BackupWriter backup,
+            ChunkSink sink,
             EnumMembers members,
             String quietSince,
             boolean keepLocks) {}
@@ -46,7 +45,7 @@ final class TableReader {
         this.session = session;
         this.shared = shared;
         this.job = job;
-        this.scanner = new Scanner(session, shared.backup().chunkSize());
+        this.scanner = new Scanner(session, shared.sink().chunkSize());
     }
 
     /** The table on which this reader has, or is about to have, a metadata lock. */
@@ -105,7 +104,7 @@ final class TableReader {
         SourceTable source = table.source();
         Snapshot.Frozen frozen = shared.snapshot().frozen().get(source.name());
         boolean complete;
-        try (ChunkWriter chunks = new ChunkWriter(shared.backup(), table::nextPath)) {
+        try (ChunkSink.Writer chunks = shared.sink().open(table::nextPath)) {
             Scanner.Sink sink = (text, length, digest) -> {
                 chunks.accept(text, length, digest);
                 job.advance(length, digest.rows());

@@ -1,5 +1,7 @@
 package dev.lifeboat.core.job;
 
+import java.io.EOFException;
+import java.net.UnknownHostException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.FileAlreadyExistsException;
@@ -31,5 +33,23 @@ public final class IoErrors {
         }
         String words = error instanceof FileSystemException other ? other.getReason() : error.getMessage();
         return Objects.requireNonNullElse(words, error.toString());
+    }
+
+    /** The innermost message: drivers wrap it in paragraphs that say nothing. */
+    public static String innermost(Throwable thrown) {
+        Throwable root = thrown;
+        while (root.getCause() != null) {
+            root = root.getCause();
+        }
+        if (root instanceof EOFException) {
+            return "the other end closed it";
+        }
+        if (root instanceof UnknownHostException) {
+            return "no such host";
+        }
+        String message = root.getMessage();
+        return message == null
+                ? root.getClass().getSimpleName()
+                : message.strip().replaceFirst("\\.$", "");
     }
 }

@@ -5,6 +5,7 @@ import dev.lifeboat.core.dump.Consistency;
 import dev.lifeboat.core.dump.DataSample;
 import dev.lifeboat.core.dump.Dump;
 import dev.lifeboat.core.dump.DumpOptions;
+import dev.lifeboat.core.dump.LogicalBackup;
 import dev.lifeboat.core.dump.OmissionScope;
 import dev.lifeboat.core.dump.ReplicaPosition;
 import dev.lifeboat.core.dump.StoredTable;
@@ -91,7 +92,7 @@ public final class Backup {
                         "The accounts' password hashes will be stored without encryption. Give --recipient to encrypt the backup.");
             }
             try (BackupWriter backup = repository.begin(options.name(), series, Manifest.Kind.LOGICAL)) {
-                Dump.Result dump = Dump.run(server, options.dump(), backup, job);
+                Dump.Result dump = LogicalBackup.write(server, options.dump(), backup, job);
                 ServerVersion version = server.version();
                 Manifest manifest = backup.commit(
                         new Manifest.Source(

@@ -89,7 +89,8 @@ public final class BackupSource implements RestoreSource {
                 tables.stream().flatMap(table -> table.chunks().stream()).toList();
         try (Workers workers = new Workers("verify", job)) {
             workers.startEach(chunks, 4, chunk -> {
-                try (InputStream text = backup.objects().fetch(chunk.object()).get()) {
+                try (InputStream text =
+                        backup.objects().fetch(LogicalBackup.object(chunk)).get()) {
                     job.advance(text.transferTo(OutputStream.nullOutputStream()));
                 } catch (IOException e) {
                     throw new UncheckedIOException(e);
@@ -172,7 +173,8 @@ public final class BackupSource implements RestoreSource {
         @Override
         public Rows fetch() {
             try {
-                return new StoredRows(table, warnings, backup.objects().fetch(chunk.object()), chunk.rows());
+                return new StoredRows(
+                        table, warnings, backup.objects().fetch(LogicalBackup.object(chunk)), chunk.rows());
             } catch (Failure e) {
 
                 throw new Failure(

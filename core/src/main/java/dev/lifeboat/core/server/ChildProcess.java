@@ -2,8 +2,10 @@ package dev.lifeboat.core.server;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.awaitility.Awaitility.await;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.IoErrors;
 import dev.lifeboat.core.job.Job;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -200,7 +202,7 @@ public final class ChildProcess implements AutoCloseable {
                     name, process, tethered, onlyMessages ? process.getInputStream() : process.getErrorStream(), job);
         } catch (IOException e) {
             throw Failure.failed(
-                            "Could not run %s: %s.".formatted(command.get(0), Connector.reason(e)),
+                            "Could not run %s: %s.".formatted(command.get(0), IoErrors.innermost(e)),
                             "Check that it is installed.")
                     .because(e);
         }

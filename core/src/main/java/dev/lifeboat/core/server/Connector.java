@@ -4,11 +4,10 @@ import com.mysql.cj.jdbc.JdbcConnection;
 import com.mysql.cj.jdbc.NonRegisteringDriver;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.IoErrors;
 import dev.lifeboat.core.job.Job;
-import java.io.EOFException;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
-import java.net.UnknownHostException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -43,7 +42,8 @@ final class Connector {
                     throw failure;
                 }
                 Duration delay = RETRY_DELAYS.get(attempt - 1);
-                job.emit(new Event.Retry("connect to " + settings.address(), attempt, delay, reason(failure)));
+                job.emit(new Event.Retry(
+                        "connect to " + settings.address(), attempt, delay, IoErrors.innermost(failure)));
                 job.sleep(delay);
             }
         }
@@ -67,24 +67,6 @@ final class Connector {
             job.checkCancelled();
             throw Failure.of(e);
         }
-    }
-
-    /** The innermost message: the driver wraps it in paragraphs that say nothing. */
-    static String reason(Throwable thrown) {
-        Throwable root = thrown;
-        while (root.getCause() != null) {
-            root = root.getCause();
-        }
-        if (root instanceof EOFException) {
-            return "the other end closed it";
-        }
-        if (root instanceof UnknownHostException) {
-            return "no such host";
-        }
-        String message = root.getMessage();
-        return message == null
-                ? root.getClass().getSimpleName()
-                : message.strip().replaceFirst("\\.$", "");
     }
 
     /** A socket is private already, so the {@code mysql} client does not prefer TLS on one either. */
@@ -132,7 +114,7 @@ final class Connector {
     }
 
     private Failure explain(SQLException error) {
-        String problem = "Could not connect to %s: %s.".formatted(settings.address(), reason(error));
+        String problem = "Could not connect to %s: %s.".formatted(settings.address(), IoErrors.innermost(error));
         boolean network = false;
         boolean silent = false;
         for (Throwable link = error; link != null; link = link.getCause()) {
@@ -141,7 +123,7 @@ final class Connector {
             }
             if (link instanceof SSLException && !(link.getCause() instanceof IOException)) {
                 return Failure.failed(
-                        "TLS with %s failed: %s.".formatted(settings.address(), reason(error)),
+                        "TLS with %s failed: %s.".formatted(settings.address(), IoErrors.innermost(error)),
                         "Check --ssl-ca, --ssl-cert and --ssl-key, and for VERIFY_IDENTITY that the server's certificate names this host.");
             }
             network |= link instanceof IOException;

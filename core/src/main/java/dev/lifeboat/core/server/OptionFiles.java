@@ -3,6 +3,7 @@ package dev.lifeboat.core.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.IoErrors;
 import dev.lifeboat.core.job.Units;
 import java.io.ByteArrayOutputStream;
 import java.io.FileInputStream;
@@ -253,7 +254,7 @@ public record OptionFiles(
 
     private static Failure unreadable(Path file, IOException cause) {
         return Failure.usage(
-                        "Could not read the option file %s: %s.".formatted(file, Connector.reason(cause)),
+                        "Could not read the option file %s: %s.".formatted(file, IoErrors.innermost(cause)),
                         "Check its path and permissions.")
                 .because(cause);
     }

@@ -3,6 +3,7 @@ package dev.lifeboat.core.server;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.IoErrors;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -43,7 +44,7 @@ final class TlsContexts {
             return context;
         } catch (GeneralSecurityException | IOException | IllegalArgumentException e) {
             throw Failure.usage(
-                            "Could not use the TLS files: %s.".formatted(Connector.reason(e)),
+                            "Could not use the TLS files: %s.".formatted(IoErrors.innermost(e)),
                             "Give --ssl-ca, --ssl-cert and --ssl-key as PEM files, the key without a passphrase.")
                     .because(e);
         }

@@ -10,6 +10,7 @@ import com.mysql.cj.jdbc.JdbcConnection;
 import com.mysql.cj.protocol.a.NativePacketPayload;
 import com.mysql.cj.protocol.a.NativeProtocol;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.IoErrors;
 import dev.lifeboat.core.job.Units;
 import java.io.IOException;
 import java.io.InputStream;
@@ -311,7 +312,10 @@ final class Wire {
         SqlError error = thrown.getVendorCode() > 0
                 ? new SqlError(thrown.getVendorCode(), serverWords(thrown), address, thrown)
                 : new SqlError(
-                        SqlError.CONNECTION_LOST, "Lost the connection: " + Connector.reason(thrown), address, thrown);
+                        SqlError.CONNECTION_LOST,
+                        "Lost the connection: " + IoErrors.innermost(thrown),
+                        address,
+                        thrown);
         if (error.connectionLost() || error.code() == SqlError.PACKET_TOO_LARGE) {
             abort();
         }
