@@ -3,6 +3,7 @@ package dev.lifeboat.cli;
 import dev.lifeboat.cli.output.Reporter;
 import dev.lifeboat.cli.output.Text;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.operations.monitoring.Gauge;
@@ -193,6 +194,7 @@ abstract class Subcommand<R> implements Callable<Integer> {
             target.flush();
         } catch (IOException e) {
             throw Failure.failed(
+                            Subject.DISK,
                             "Could not write the result to standard output: %s.".formatted(e.getMessage()),
                             "Check the disk or the program that it leads to. Work already done is not undone.")
                     .because(e);

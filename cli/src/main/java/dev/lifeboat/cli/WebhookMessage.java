@@ -51,7 +51,12 @@ final class WebhookMessage {
         String problem = redact.apply(failure.problem());
         return problem.equals(failure.problem()) || failure.getCause() instanceof StorageException
                 ? failure
-                : new Failure(failure.kind(), problem, "The command's own output has the whole message.", null);
+                : new Failure(
+                        failure.subject(),
+                        failure.kind(),
+                        problem,
+                        "The command's own output has the whole message.",
+                        null);
     }
 
     private static JsonNode redacted(JsonNode node, UnaryOperator<String> redact) {

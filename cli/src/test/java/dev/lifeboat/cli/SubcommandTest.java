@@ -3,6 +3,7 @@ package dev.lifeboat.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Secret;
 import java.io.IOException;
@@ -51,7 +52,9 @@ class SubcommandTest {
 
         @Override
         Optional<Failure> verdict(Report report) {
-            return damaged ? Optional.of(Failure.damaged("A chunk is missing.", "Use a copy.")) : Optional.empty();
+            return damaged
+                    ? Optional.of(Failure.damaged(Subject.STORAGE, "A chunk is missing.", "Use a copy."))
+                    : Optional.empty();
         }
 
         @Override

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.lifeboat.cli.output.Json;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.operations.monitoring.Run;
 import dev.lifeboat.core.storage.StorageException;
 import java.time.Instant;
@@ -28,7 +29,7 @@ class WebhookMessageTest {
             check   | Series 'a': no complete backup.                                          | Series 'a': no complete backup.
             """)
     void noPartOfTheMessageQuotesAServerOrARow(String command, String said, String sent) {
-        JsonNode message = send(command, Failure.failed(said, "Correct it."));
+        JsonNode message = send(command, Failure.failed(Subject.SERVER, said, "Correct it."));
 
         assertThat(List.of("/error/problem", "/omissions/0/reason", "/result/faults/0"))
                 .allSatisfy(field -> assertThat(message.at(field).asText()).isEqualTo(sent));
@@ -39,7 +40,8 @@ class WebhookMessageTest {
     @Test
     void theStoragesOwnWordsStay() {
         String problem = "Cannot list s3://b: the service answered AccessDenied.";
-        Failure failure = Failure.failed(problem, "Check the policy.").because(StorageException.missing(null));
+        Failure failure =
+                Failure.failed(Subject.STORAGE, problem, "Check the policy.").because(StorageException.missing(null));
 
         assertThat(send("restore", failure).at("/error/problem").asText()).isEqualTo(problem);
     }

@@ -51,6 +51,7 @@ public final class Json {
     public static ObjectNode error(Failure failure, int exitCode) {
         return MAPPER.createObjectNode()
                 .put("kind", failure.kind().name().toLowerCase(Locale.ROOT))
+                .put("subject", failure.subject().name().toLowerCase(Locale.ROOT))
                 .put("problem", failure.problem())
                 .put("remedy", failure.remedy())
                 .put("exitCode", exitCode);

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Option;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -24,8 +25,8 @@ public final class Selection {
 
     private Selection(List<String> databases, List<String> tables, List<String> excludes) {
         databases.forEach(text -> this.databases.put(text, NamePattern.parse(text)));
-        this.tables = parse("--table", tables);
-        this.excludes = parse("--exclude", excludes);
+        this.tables = parse(Option.TABLE.toString(), tables);
+        this.excludes = parse(Option.EXCLUDE.toString(), excludes);
     }
 
     public static Selection all() {
@@ -107,17 +108,17 @@ public final class Selection {
     public void requireMatches(Collection<String> schemas, Collection<ObjectName> names, String place) {
         databases.forEach((text, pattern) -> {
             if (schemas.stream().noneMatch(pattern::matches)) {
-                throw noMatch("--database", text, place);
+                throw noMatch(Option.DATABASE.toString(), text, place);
             }
         });
         for (TablePattern table : tables) {
             if (!table.matchesAny(names)) {
-                throw noMatch("--table", table.text(), place);
+                throw noMatch(Option.TABLE.toString(), table.text(), place);
             }
         }
         for (TablePattern exclude : excludes) {
             if (!exclude.matchesAny(names) && !exclude.hasWildcard()) {
-                throw noMatch("--exclude", exclude.text(), place);
+                throw noMatch(Option.EXCLUDE.toString(), exclude.text(), place);
             }
         }
         if (!isEverything()
@@ -149,9 +150,9 @@ public final class Selection {
     @Override
     public String toString() {
         List<String> options = new ArrayList<>();
-        databases.keySet().forEach(text -> options.add("--database " + text));
-        tables.forEach(table -> options.add("--table " + table.text()));
-        excludes.forEach(exclude -> options.add("--exclude " + exclude.text()));
+        databases.keySet().forEach(text -> options.add(Option.DATABASE + " " + text));
+        tables.forEach(table -> options.add(Option.TABLE + " " + table.text()));
+        excludes.forEach(exclude -> options.add(Option.EXCLUDE + " " + exclude.text()));
         return String.join(" ", options);
     }
 

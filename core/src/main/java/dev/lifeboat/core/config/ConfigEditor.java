@@ -1,6 +1,7 @@
 package dev.lifeboat.core.config;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -46,6 +47,7 @@ public final class ConfigEditor {
                 if (references.stream()
                         .anyMatch(reference -> settings.get(reference).equals(Optional.of(name)))) {
                     throw Failure.refused(
+                            Subject.INPUT,
                             "The profile '%s' uses the %s '%s'.".formatted(profile, group.noun(), name),
                             "Change that profile in %s first.".formatted(file));
                 }

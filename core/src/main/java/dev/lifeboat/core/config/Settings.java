@@ -3,6 +3,7 @@ package dev.lifeboat.core.config;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Secret;
 import dev.lifeboat.core.repository.Compression;
 import dev.lifeboat.core.repository.Identity;
@@ -115,8 +116,8 @@ public final class Settings {
         Location location = get(Setting.LOCATION)
                 .orElseThrow(() -> Failure.usage(
                         "No repository was given.",
-                        "Name a folder or one of %s with -r or LIFEBOAT_REPO, or use a --profile that has one."
-                                .formatted(Provider.spellings())));
+                        "Name a folder or one of %s with -r or LIFEBOAT_REPO, or use a %s that has one."
+                                .formatted(Provider.spellings(), Option.PROFILE)));
         StorageSettings.Builder storage = StorageSettings.builder(location);
         location.cloud().ifPresent(provider -> configure(storage, provider, environment, job));
         return storage.pathStyle(get(Setting.S3_PATH_STYLE).orElse(null))

@@ -1,6 +1,7 @@
 package dev.lifeboat.core.config;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.IoErrors;
 import dev.lifeboat.core.job.Units;
 import java.io.IOException;
@@ -70,6 +71,7 @@ public final class TextFiles {
 
     public static Failure cannotWrite(Path file, IOException cause) {
         return Failure.failed(
+                        Subject.DISK,
                         "Cannot write %s: %s.".formatted(file, IoErrors.reason(cause)),
                         "Check that its folder exists and that this user may write there.")
                 .because(cause);

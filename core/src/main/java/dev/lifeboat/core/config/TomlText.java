@@ -1,6 +1,7 @@
 package dev.lifeboat.core.config;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,6 +62,7 @@ final class TomlText {
 
     Failure cannotEdit() {
         return Failure.refused(
+                Subject.INPUT,
                 "%s is laid out in a way that cannot be edited safely.".formatted(file),
                 "Edit it by hand, or give each entry a heading of its own, such as [servers.NAME].");
     }

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lifeboat.core.catalog.Account;
 import dev.lifeboat.core.catalog.RawSql;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
@@ -43,7 +44,7 @@ final class Accounts {
         try {
             rows = session.query("SELECT User, Host, " + isRole + " AS r FROM mysql.user ORDER BY r DESC, User, Host");
         } catch (SqlError e) {
-            throw e.failure("list the accounts, as --users asks");
+            throw e.failure("list the accounts, as %s asks".formatted(Option.USERS));
         }
         List<Account> accounts = new ArrayList<>();
         for (Row row : rows) {

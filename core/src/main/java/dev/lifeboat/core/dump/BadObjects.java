@@ -1,6 +1,7 @@
 package dev.lifeboat.core.dump;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.server.ServerWarning;
 import dev.lifeboat.core.server.SqlError;
@@ -34,12 +35,14 @@ final class BadObjects {
     static void requireOwnFault(String object, SqlError error) {
         if (CHANGED.contains(error.code())) {
             throw Failure.failed(
+                            Subject.SERVER,
                             "%s was changed while the backup ran: %s.".formatted(object, error.words()),
                             "Run the backup again when no table is being changed.")
                     .because(error);
         }
         if (error.lockConflict()) {
             throw Failure.failed(
+                            Subject.SERVER,
                             "Gave up waiting for %s, which is being changed or is locked for writing."
                                     .formatted(object),
                             "Run the backup again when that has ended.")

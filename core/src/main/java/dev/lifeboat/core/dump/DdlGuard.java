@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
 import java.time.Duration;
@@ -168,8 +170,9 @@ final class DdlGuard {
     private static Failure explain(SqlError error) {
         return error.lockConflict()
                 ? Failure.failed(
+                                Subject.SERVER,
                                 "A table is being changed, or is locked for writing, and the backup gave up waiting for it.",
-                                "Run the backup when that has ended, or raise --lock-wait.")
+                                "Run the backup when that has ended, or raise %s.".formatted(Option.LOCK_WAIT))
                         .because(error)
                 : Failure.of(error);
     }

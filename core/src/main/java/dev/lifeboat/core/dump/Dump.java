@@ -5,7 +5,9 @@ import dev.lifeboat.core.catalog.Catalog;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Workers;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.server.Server;
@@ -125,8 +127,9 @@ public final class Dump {
             }
         }
         throw Failure.failed(
+                Subject.SERVER,
                 "Tables kept being created or dropped while the snapshot was taken.",
-                "Leave scratch tables out with --exclude, or run the backup at a quieter time.");
+                "Leave scratch tables out with %s, or run the backup at a quieter time.".formatted(Option.EXCLUDE));
     }
 
     private void explain(Snapshot snapshot, SnapshotTaker taker, Session helper) {

@@ -2,6 +2,7 @@ package dev.lifeboat.core.dump;
 
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Option;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -26,11 +27,12 @@ public record DumpOptions(
         if (threads < 1 || threads > MAX_THREADS) {
             throw Failure.usage(
                     "Cannot back up with %d threads.".formatted(threads),
-                    "Give --threads from 1 to %d.".formatted(MAX_THREADS));
+                    "Give %s from 1 to %d.".formatted(Option.THREADS, MAX_THREADS));
         }
         if (maxDuration != null && maxDuration.compareTo(Duration.ZERO) <= 0) {
             throw Failure.usage(
-                    "--max-duration leaves no time for a backup.", "Give a time such as 2h, or leave it out.");
+                    "%s leaves no time for a backup.".formatted(Option.MAX_DURATION),
+                    "Give a time such as 2h, or leave it out.");
         }
     }
 

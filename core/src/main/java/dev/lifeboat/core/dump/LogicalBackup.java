@@ -7,6 +7,7 @@ import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.repository.BackupReader;
 import dev.lifeboat.core.repository.BackupWriter;
 import dev.lifeboat.core.repository.Manifest;
@@ -55,7 +56,7 @@ public final class LogicalBackup {
             throw Failure.usage(
                     "Backup %s is a %s backup, which has no tables to choose from."
                             .formatted(manifest.name(), manifest.kind()),
-                    "Use `lifeboat get`, or `lifeboat restore --datadir`.");
+                    "Use `lifeboat get`, or `lifeboat restore %s`.".formatted(Option.DATADIR));
         }
         return new LogicalBackup(repository.read(manifest), repository.unsealer());
     }

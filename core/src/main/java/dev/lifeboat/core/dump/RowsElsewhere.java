@@ -3,6 +3,7 @@ package dev.lifeboat.core.dump;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Table;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.sql.Dialect;
 import dev.lifeboat.core.sql.SqlText;
 import java.util.List;
@@ -46,8 +47,8 @@ public final class RowsElsewhere {
             default ->
                 job.omit(
                         object,
-                        "Saved without its rows, which the %s engine keeps outside the table. Back them up where they are, and leave the table out with --exclude."
-                                .formatted(table.engine()));
+                        "Saved without its rows, which the %s engine keeps outside the table. Back them up where they are, and leave the table out with %s."
+                                .formatted(table.engine(), Option.EXCLUDE));
         }
     }
 

@@ -7,6 +7,7 @@ import dev.lifeboat.core.catalog.Column;
 import dev.lifeboat.core.catalog.RawSql;
 import dev.lifeboat.core.catalog.Table;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.Session;
@@ -56,6 +57,7 @@ final class TableDefinition {
         if (table.columns().isEmpty()) {
             // information_schema passes over a table that it cannot open. Its rows would be saved as empty lines.
             throw Failure.failed(
+                    Subject.SERVER,
                     "Table %s was being changed when its columns were listed.".formatted(table.name()),
                     "Run the backup again when no table is being changed.");
         }

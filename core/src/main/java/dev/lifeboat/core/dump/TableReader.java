@@ -5,7 +5,9 @@ import dev.lifeboat.core.catalog.Table;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Event.TableProgress.Step;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.rows.RowDigest;
 import dev.lifeboat.core.rows.RowFormat;
@@ -74,6 +76,7 @@ final class TableReader {
             session.execute(shared.keepLocks() ? "DO 0" : "ROLLBACK TO SAVEPOINT " + SAVEPOINT);
             if (!session.inTransaction()) {
                 throw Failure.failed(
+                        Subject.SERVER,
                         "The server ended the snapshot's transaction.",
                         "Look in its error log, then run the backup again.");
             }
@@ -166,9 +169,10 @@ final class TableReader {
                 session.number("SELECT COUNT(*) FROM " + RowFormat.of(table).source(table.name()));
         if (actual != rows) {
             throw Failure.failed(
+                    Subject.SERVER,
                     "Table %s has %s, but reading it by ranges of its key gave %,d."
                             .formatted(table.name(), Units.count(actual, "row"), rows),
-                    "Run CHECK TABLE on it. With --threads 1, tables are read in one piece.");
+                    "Run CHECK TABLE on it. With %s 1, tables are read in one piece.".formatted(Option.THREADS));
         }
     }
 

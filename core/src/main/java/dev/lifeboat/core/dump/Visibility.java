@@ -3,6 +3,7 @@ package dev.lifeboat.core.dump;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.server.Privileges;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.Session;
@@ -20,7 +21,8 @@ final class Visibility {
         if (!selection.namesEverySchema() && !privileges.seesEverySchema()) {
             job.omit(
                     OmissionScope.UNSEEN_SCHEMAS,
-                    "Any that the account cannot see are not saved. Grant it SELECT on *.*, or name each schema with --database.");
+                    "Any that the account cannot see are not saved. Grant it SELECT on *.*, or name each schema with %s."
+                            .formatted(Option.DATABASE));
         }
         for (String schema : privileges.partlyRevoked()) {
             if (selection.reachesInto(schema)

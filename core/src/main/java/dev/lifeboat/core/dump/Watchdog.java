@@ -2,6 +2,8 @@ package dev.lifeboat.core.dump;
 
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
@@ -32,9 +34,10 @@ final class Watchdog {
     void limit(Duration maxDuration) throws InterruptedException {
         if (!stopped.await(maxDuration.toMillis(), TimeUnit.MILLISECONDS)) {
             throw Failure.failed(
+                    Subject.SERVER,
                     "The backup was still reading after %s, so it gave up and released the server."
                             .formatted(Units.duration(maxDuration)),
-                    "Raise --max-duration or --threads, or back up a replica.");
+                    "Raise %s or %s, or back up a replica.".formatted(Option.MAX_DURATION, Option.THREADS));
         }
     }
 
@@ -74,6 +77,7 @@ final class Watchdog {
             }
             if (stopped.getCount() > 0 && new HashSet<>(held.get()).containsAll(tables)) {
                 throw Failure.failed(
+                        Subject.SERVER,
                         "A statement such as ALTER TABLE or LOCK TABLES is waiting for the backup, and others must queue behind it. The backup gave way.",
                         "Run the backup again when no table is being changed, or back up a replica.");
             }

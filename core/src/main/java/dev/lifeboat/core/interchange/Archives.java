@@ -1,6 +1,7 @@
 package dev.lifeboat.core.interchange;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import java.io.Closeable;
 import java.io.IOException;
@@ -57,7 +58,8 @@ final class Archives {
 
     static void checkCount(String place, int files) {
         if (files > MAX_FILES) {
-            throw Failure.refused("%s holds more than %,d files.".formatted(place, MAX_FILES), "Import it in parts.");
+            throw Failure.refused(
+                    Subject.INPUT, "%s holds more than %,d files.".formatted(place, MAX_FILES), "Import it in parts.");
         }
     }
 
@@ -83,6 +85,7 @@ final class Archives {
             }
             if (!zip.canReadEntryData(entry)) {
                 throw Failure.refused(
+                        Subject.INPUT,
                         "%s in %s is encrypted, or packed in a way that cannot be read here."
                                 .formatted(entry.getName(), file.name()),
                         "Unpack it with the program that made it, and import what comes out.");

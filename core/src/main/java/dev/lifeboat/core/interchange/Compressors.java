@@ -2,6 +2,7 @@ package dev.lifeboat.core.interchange;
 
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -68,6 +69,7 @@ public final class Compressors {
                 }
                 if (layers == MAX_LAYERS) {
                     throw Failure.refused(
+                            Subject.INPUT,
                             "%s is compressed more than %d times over.".formatted(name, MAX_LAYERS),
                             "Expand it first, and import what comes out.");
                 }

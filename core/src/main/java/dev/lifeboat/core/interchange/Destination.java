@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.sql.Sql;
 import java.util.Collection;
 import java.util.List;
@@ -58,7 +59,8 @@ public record Destination(List<String> databases, List<String> tables, List<Stri
     /** The schema for a dump that names none. {@code what} is the dump, for the message. */
     public String requireSchema(String what) {
         return schema().orElseThrow(() -> Failure.usage(
-                "%s does not say which schema it belongs in.".formatted(what), "Name one with --database DB."));
+                "%s does not say which schema it belongs in.".formatted(what),
+                "Name one with %s DB.".formatted(Option.DATABASE)));
     }
 
     /** The one table that the options spell out, as a CSV file needs. */
@@ -84,7 +86,8 @@ public record Destination(List<String> databases, List<String> tables, List<Stri
             throw Failure.usage(
                     "The dump holds several schemas (%s), and %s is not among them."
                             .formatted(schemas.stream().limit(10).collect(joining(", ")), wanted.get()),
-                    "Choose one with --database OLD, and give it another name with --rename OLD=NEW.");
+                    "Choose one with %s OLD, and give it another name with %s OLD=NEW."
+                            .formatted(Option.DATABASE, Option.RENAME));
         }
         String own = Sql.name(schemas.iterator().next());
         return new Choice(

@@ -1,6 +1,7 @@
 package dev.lifeboat.core.interchange;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -165,6 +166,7 @@ public final class DumpFile {
             byte[] bytes = content.readNBytes(limit);
             if (content.read() >= 0) {
                 throw Failure.damaged(
+                        Subject.INPUT,
                         "%s is larger than the %,d bytes that such a file may have.".formatted(name, limit),
                         "Check that it belongs to the dump.");
             }

@@ -1,6 +1,7 @@
 package dev.lifeboat.core.interchange;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.IoErrors;
 import java.io.EOFException;
 import java.io.IOException;
@@ -34,6 +35,7 @@ final class GuardedStream extends InputStream {
             return Failure.cancelled().because(error);
         }
         return Failure.failed(
+                        Subject.INPUT,
                         "Cannot read %s: %s.".formatted(name, IoErrors.reason(error)),
                         "Check the file and its permissions.")
                 .because(error);
@@ -48,6 +50,7 @@ final class GuardedStream extends InputStream {
         String reason =
                 error instanceof EOFException || error.getMessage() == null ? "it ends too early" : error.getMessage();
         return Failure.damaged(
+                        Subject.INPUT,
                         "%s is damaged or cut short (%s: %s).".formatted(name, format, reason),
                         "Copy the file again, or make a new dump.")
                 .because(error);

@@ -3,6 +3,7 @@ package dev.lifeboat.core.interchange;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.storage.Location;
 import dev.lifeboat.core.storage.StorageSettings;
@@ -224,6 +225,7 @@ public final class Input implements AutoCloseable {
                 }
                 if (depth > MAX_NESTING) {
                     throw Failure.refused(
+                            Subject.INPUT,
                             "%s has archives more than %d deep.".formatted(description, MAX_NESTING),
                             "Unpack it first, and import what comes out.");
                 }

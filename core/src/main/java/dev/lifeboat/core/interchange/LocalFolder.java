@@ -1,6 +1,7 @@
 package dev.lifeboat.core.interchange;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -61,7 +62,9 @@ record LocalFolder(Path root) implements Folder {
         }
         return DumpFile.repeatable(name, 0, "", () -> {
             throw Failure.refused(
-                    "%s is a link that leads out of %s.".formatted(name, root), "Put the file itself in the folder.");
+                    Subject.INPUT,
+                    "%s is a link that leads out of %s.".formatted(name, root),
+                    "Put the file itself in the folder.");
         });
     }
 

@@ -1,6 +1,7 @@
 package dev.lifeboat.core.interchange;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.storage.Keys;
 import dev.lifeboat.core.storage.ObjectInfo;
@@ -82,6 +83,7 @@ record RemoteFolder(Transfer transfer, String prefix) implements Folder {
             boolean lastOfSeveral = position > 0 && position + range.length == size();
             if (lastOfSeveral && !transfer.find(object.key()).equals(Optional.of(object))) {
                 throw Failure.damaged(
+                        Subject.INPUT,
                         "%s was replaced while it was being read."
                                 .formatted(transfer.location().describe(object.key())),
                         "Import it again once it is complete.");

@@ -2,6 +2,7 @@ package dev.lifeboat.core.interchange;
 
 import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import java.io.Closeable;
 import java.io.IOException;
@@ -51,6 +52,7 @@ final class Spool implements Closeable {
             return () -> Files.newByteChannel(file);
         } catch (IOException e) {
             throw Failure.failed(
+                            Subject.DISK,
                             "Cannot keep the input in a temporary folder: %s.".formatted(e.getMessage()),
                             "Set TMPDIR to a folder with more room, or save and unpack the input yourself.")
                     .because(e);

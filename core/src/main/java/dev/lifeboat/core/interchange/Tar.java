@@ -1,6 +1,7 @@
 package dev.lifeboat.core.interchange;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import java.io.ByteArrayInputStream;
@@ -187,6 +188,7 @@ final class Tar {
                         ended = true;
                         if (next() != null) {
                             throw Failure.failed(
+                                    Subject.INPUT,
                                     "The tar archive in the pipe has further files after a large one.",
                                     "Save the archive, and import it by its name.");
                         }

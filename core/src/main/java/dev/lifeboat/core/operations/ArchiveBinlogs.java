@@ -3,6 +3,7 @@ package dev.lifeboat.core.operations;
 import dev.lifeboat.core.binlog.archive.Archiver;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
@@ -28,7 +29,7 @@ public final class ArchiveBinlogs {
             if (interval.compareTo(Duration.ofMillis(100)) < 0 || interval.compareTo(Duration.ofDays(1)) > 0) {
                 throw Failure.usage(
                         "Cannot look at the log every %s.".formatted(Units.duration(interval)),
-                        "Give an --interval from 100ms to 1d.");
+                        "Give an %s from 100ms to 1d.".formatted(Option.INTERVAL));
             }
         }
     }

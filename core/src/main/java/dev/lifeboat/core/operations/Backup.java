@@ -10,6 +10,7 @@ import dev.lifeboat.core.dump.OmissionScope;
 import dev.lifeboat.core.dump.ReplicaPosition;
 import dev.lifeboat.core.dump.StoredTable;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.repository.BackupWriter;
 import dev.lifeboat.core.repository.Coverage;
 import dev.lifeboat.core.repository.Layout;
@@ -89,7 +90,8 @@ public final class Backup {
                     && settings.recipients().isEmpty()
                     && !settings.consents().contains(RepositorySettings.Consent.NO_ENCRYPT)) {
                 job.warn(
-                        "The accounts' password hashes will be stored without encryption. Give --recipient to encrypt the backup.");
+                        "The accounts' password hashes will be stored without encryption. Give %s to encrypt the backup."
+                                .formatted(Option.RECIPIENT));
             }
             try (BackupWriter backup = repository.begin(options.name(), series, Manifest.Kind.LOGICAL)) {
                 Dump.Result dump = LogicalBackup.write(server, options.dump(), backup, job);

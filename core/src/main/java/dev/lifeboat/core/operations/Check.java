@@ -4,6 +4,7 @@ import dev.lifeboat.core.binlog.archive.BinlogArchive;
 import dev.lifeboat.core.binlog.archive.History;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.repository.BackupEntry;
 import dev.lifeboat.core.repository.BackupEntry.State;
@@ -38,7 +39,7 @@ public final class Check {
             if (maxAge == null && maxDrillAge == null && maxBinlogAge == null) {
                 throw Failure.usage(
                         "No limit was given to check against.",
-                        "Give one, such as --max-age 26h, here or in a profile.");
+                        "Give one, such as %s 26h, here or in a profile.".formatted(Option.MAX_AGE));
             }
         }
     }
@@ -75,9 +76,10 @@ public final class Check {
                     .map(finding -> (several ? finding.series() + ": " : "") + finding.problem())
                     .collect(Collectors.joining("\n"));
             return Optional.of(Failure.damaged(
+                    Failure.Subject.STORAGE,
                     problems,
                     "Find out why that job fails or has stopped."
-                            + (several ? " To watch one series alone, add --series." : "")));
+                            + (several ? " To watch one series alone, add %s.".formatted(Option.SERIES) : "")));
         }
     }
 

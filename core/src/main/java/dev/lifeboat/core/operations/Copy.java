@@ -3,7 +3,9 @@ package dev.lifeboat.core.operations;
 import dev.lifeboat.core.binlog.archive.BinlogArchive;
 import dev.lifeboat.core.binlog.archive.Segment;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.repository.BackupCopier;
 import dev.lifeboat.core.repository.BackupCopy;
@@ -50,7 +52,7 @@ public final class Copy {
                 throw Failure.usage(
                         "%s is both the source and the target."
                                 .formatted(to.storage().location()),
-                        "Give --to another repository.");
+                        "Give %s another repository.".formatted(Option.TO));
             }
         }
     }
@@ -184,6 +186,7 @@ public final class Copy {
         }
         if (all.isEmpty()) {
             throw Failure.damaged(
+                    Subject.STORAGE,
                     "%s holds no complete backup to copy."
                             .formatted(options.from().storage().location()),
                     "`lifeboat list` shows what it holds.");

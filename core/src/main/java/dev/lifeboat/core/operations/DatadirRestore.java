@@ -3,6 +3,7 @@ package dev.lifeboat.core.operations;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Secret;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.physical.DatadirBuilder;
@@ -136,7 +137,9 @@ public final class DatadirRestore {
 
     private static PrivateServer start(Options options, RestoreSource source, Path data, Job job) {
         if (options.restore().resume()) {
-            throw Failure.usage("A restore into a data directory leaves nothing to resume.", "Leave out --resume.");
+            throw Failure.usage(
+                    "A restore into a data directory leaves nothing to resume.",
+                    "Leave out %s.".formatted(Option.RESUME));
         }
         job.phase("Starting a private server", 0);
         return PrivateServer.create(

@@ -1,6 +1,7 @@
 package dev.lifeboat.core.operations;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.repository.BackupDeleter;
 import dev.lifeboat.core.repository.Layout;
@@ -28,6 +29,7 @@ public final class Delete {
                     .resolve(name, Optional.empty())
                     .isPresent()) {
                 throw Failure.refused(
+                        Subject.STORAGE,
                         "Backup %s is in xbcloud's layout, which does not record what builds on it.".formatted(name),
                         "Use `xbcloud delete`.");
             }

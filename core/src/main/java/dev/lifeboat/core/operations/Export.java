@@ -10,8 +10,10 @@ import dev.lifeboat.core.interchange.export.OutputFolder;
 import dev.lifeboat.core.interchange.export.SqlExport;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.IoErrors;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
@@ -53,12 +55,13 @@ public final class Export {
             if (format == Format.CSV && folder.isEmpty()) {
                 throw Failure.usage(
                         "CSV takes a file for each table, so it cannot go to standard output.",
-                        "Give --output a folder.");
+                        "Give %s a folder.".formatted(Option.OUTPUT));
             }
             if (format == Format.CSV ? users : !csv.equals(CsvStyle.DEFAULT)) {
                 throw Failure.usage(
-                        "--users is for SQL, and --null and --[no-]guard-formulas are for CSV.",
-                        "Drop the option, or change --format.");
+                        "%s is for SQL, and %s and --[no-]guard-formulas are for CSV."
+                                .formatted(Option.USERS, Option.NULL),
+                        "Drop the option, or change %s.".formatted(Option.FORMAT));
             }
         }
     }
@@ -80,6 +83,7 @@ public final class Export {
         } catch (IOException e) {
             job.checkCancelled();
             throw Failure.failed(
+                            Subject.DISK,
                             "Could not write to %s: %s."
                                     .formatted(
                                             options.folder().map(Path::toString).orElse("standard output"),

@@ -1,6 +1,7 @@
 package dev.lifeboat.core.operations;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.physical.Piping;
@@ -83,6 +84,7 @@ public final class Get {
 
     static Failure cannotWrite(IOException cause) {
         return Failure.failed(
+                        Subject.DISK,
                         "Cannot write the stream: %s.".formatted(cause.getMessage()),
                         "Check the program or the disk that it goes to.")
                 .because(cause);

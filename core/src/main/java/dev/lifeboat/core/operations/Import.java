@@ -12,6 +12,7 @@ import dev.lifeboat.core.interchange.script.ScriptFormat;
 import dev.lifeboat.core.interchange.script.ScriptOptions;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.restore.RestoreEngine;
 import dev.lifeboat.core.restore.RestoreOptions;
@@ -54,7 +55,7 @@ public final class Import {
             if (batchBytes < Units.KIB || batchBytes > MAX_BATCH_BYTES) {
                 throw Failure.usage(
                         "Cannot import in chunks of %s.".formatted(Units.size(batchBytes)),
-                        "Give --chunk-size from 1K to 256M.");
+                        "Give %s from 1K to 256M.".formatted(Option.CHUNK_SIZE));
             }
         }
 
@@ -116,7 +117,8 @@ public final class Import {
                         .apply(RestoreEngine.run(options.server(), dump.source(), restore, onPlan, job));
                 if (restore.verify() && report.verifiedTables() < report.tables()) {
                     job.omit(
-                            "--verify", "there were no digests to compare with: only Lifeboat's own backups hold them");
+                            Option.VERIFY.toString(),
+                            "there were no digests to compare with: only Lifeboat's own backups hold them");
                 }
                 return new Result(input.description(), format.name(), report.plan(), report);
             }
@@ -138,9 +140,10 @@ public final class Import {
                     .findFirst()
                     .orElseThrow(() -> Failure.usage(
                             "There is no format '%s'.".formatted(wanted),
-                            "Give one of %s, or leave --format out."
+                            "Give one of %s, or leave %s out."
                                     .formatted(
-                                            formats.stream().map(Format::name).collect(Collectors.joining(", ")))));
+                                            formats.stream().map(Format::name).collect(Collectors.joining(", ")),
+                                            Option.FORMAT)));
         }
         return formats.stream()
                 .filter(format -> format.recognises(input))

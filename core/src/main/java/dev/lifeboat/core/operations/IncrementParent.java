@@ -3,7 +3,9 @@ package dev.lifeboat.core.operations;
 import static java.util.Objects.requireNonNull;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Presence;
 import dev.lifeboat.core.repository.Proofs;
@@ -38,8 +40,10 @@ final class IncrementParent {
                 .reduce((older, newer) -> newer)
                 .or(() -> candidates.stream().reduce((older, newer) -> newer))
                 .orElseThrow(() -> Failure.refused(
+                        Subject.STORAGE,
                         "The series %s has no physical backup for an increment to build on.".formatted(series),
-                        "Take a full backup first, without --incremental, or name another series with --series."));
+                        "Take a full backup first, without %s, or name another series with %s."
+                                .formatted(Option.INCREMENTAL, Option.SERIES)));
         requireDescent.accept(parent);
         if (parent.skipped() > 0) {
             job.warn("Taking a full backup instead of an increment. Backup %s skipped something."

@@ -3,6 +3,7 @@ package dev.lifeboat.core.operations;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.IoErrors;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.repository.Identity;
@@ -54,10 +55,14 @@ public final class Keygen {
             Channels.newOutputStream(channel).write(text.getBytes(UTF_8));
             channel.force(true);
         } catch (FileAlreadyExistsException e) {
-            throw Failure.refused(file + " exists, and backups may depend on the key in it.", "Give another file name.")
+            throw Failure.refused(
+                            Subject.DISK,
+                            file + " exists, and backups may depend on the key in it.",
+                            "Give another file name.")
                     .because(e);
         } catch (IOException e) {
             throw Failure.failed(
+                            Subject.DISK,
                             "Cannot write %s: %s.".formatted(file, IoErrors.reason(e)),
                             "Check that its folder exists and can be written.")
                     .because(e);

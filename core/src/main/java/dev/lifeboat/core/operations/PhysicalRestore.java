@@ -2,7 +2,9 @@ package dev.lifeboat.core.operations;
 
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.physical.ChainPlan;
 import dev.lifeboat.core.physical.ChainPreparer;
@@ -120,12 +122,13 @@ public final class PhysicalRestore {
                     TableChecks.run(server, Runtime.getRuntime().availableProcessors(), job);
             if (!findings.faults().isEmpty()) {
                 throw Failure.damaged(
+                        Subject.STORAGE,
                         "Backup %s has %s. %s."
                                 .formatted(
                                         name,
                                         Units.count(findings.faults().size(), "faulty table"),
                                         findings.faults().get(0)),
-                        "Restore another backup, or leave out --verify to get what this one has.");
+                        "Restore another backup, or leave out %s to get what this one has.".formatted(Option.VERIFY));
             }
             job.phase("Shutting the private server down", 0);
             server.shutDown();

@@ -14,7 +14,9 @@ import dev.lifeboat.core.dump.LogicalBackup;
 import dev.lifeboat.core.dump.OmissionScope;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.repository.Layout;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
@@ -98,8 +100,10 @@ public final class PointInTime implements AutoCloseable {
     public static PointInTime plan(Options options, Job job) {
         if (!options.restore().renames().isEmpty()) {
             throw Failure.refused(
+                    Subject.INPUT,
                     "Binary logs cannot be replayed exactly under other names.",
-                    "Recover without --rename on another server or into a --datadir, and copy from there.");
+                    "Recover without %s on another server or into a %s, and copy from there."
+                            .formatted(Option.RENAME, Option.DATADIR));
         }
         Repository repository = Repository.open(options.repository(), job);
         try {
@@ -136,7 +140,8 @@ public final class PointInTime implements AutoCloseable {
             job.note(
                     resuming
                             ? "Backup %s is loaded already, and its replay goes on.".formatted(backup.name())
-                            : "The target holds an unfinished replay of this backup, which --resume would carry on.");
+                            : "The target holds an unfinished replay of this backup, which %s would carry on."
+                                    .formatted(Option.RESUME));
         }
         replayer.check(target, resuming);
         return resuming;
@@ -237,12 +242,14 @@ public final class PointInTime implements AutoCloseable {
         Selection chosen = options.selection();
         if (!saved.isWholeSchemas() || !chosen.isWholeSchemas()) {
             throw Failure.refused(
+                    Subject.INPUT,
                     "Binary logs cannot be replayed exactly onto some of a schema's tables, which is what %s has."
                             .formatted(
                                     saved.isWholeSchemas()
                                             ? "this selection"
                                             : "backup " + logical.manifest().name()),
-                    "Recover whole schemas on another server or into a --datadir, and copy the table from there.");
+                    "Recover whole schemas on another server or into a %s, and copy the table from there."
+                            .formatted(Option.DATADIR));
         }
 
         Predicate<String> restored = schema -> saved.includesSchema(schema) && chosen.includesSchema(schema);
@@ -266,6 +273,7 @@ public final class PointInTime implements AutoCloseable {
                 .findFirst()
                 .ifPresent(schema -> {
                     throw Failure.refused(
+                            Subject.INPUT,
                             "Cannot replay exactly: %s has a foreign key into %s, which is not being restored."
                                     .formatted(table.name(), schema),
                             "Restore both schemas.");

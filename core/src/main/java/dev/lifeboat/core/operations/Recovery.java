@@ -7,6 +7,7 @@ import dev.lifeboat.core.binlog.replay.ReplayPlan;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.physical.DatadirBuilder;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.restore.RestoreOptions;
@@ -158,7 +159,8 @@ public final class Recovery {
 
     private PhysicalRestore.Result physical(ToDatadir destination) {
         if (!options.selection().isEverything() || !options.restore().renames().isEmpty()) {
-            throw Failure.usage("A physical backup is restored whole.", "Leave out the selection and --rename.");
+            throw Failure.usage(
+                    "A physical backup is restored whole.", "Leave out the selection and %s.".formatted(Option.RENAME));
         }
         reportIdleOptions(true);
         PointInTime logs = replay;
@@ -195,11 +197,11 @@ public final class Recovery {
                 job.omit(option, "it has no effect on a physical backup, which is restored as its files are");
             }
         };
-        promised.accept("--events", asked.events() != RestoreOptions.Events.KEEP);
-        promised.accept("--definer", asked.definer() != RestoreOptions.Definer.KEEP);
-        promised.accept("--set-gtid-purged", asked.setGtidPurged());
+        promised.accept(Option.EVENTS.toString(), asked.events() != RestoreOptions.Events.KEEP);
+        promised.accept(Option.DEFINER.toString(), asked.definer() != RestoreOptions.Definer.KEEP);
+        promised.accept(Option.SET_GTID_PURGED.toString(), asked.setGtidPurged());
         if (!physical && !options.prepareOptions().isEmpty()) {
-            job.warn("--prepare-option has no effect on a logical backup.");
+            job.warn("%s has no effect on a logical backup.".formatted(Option.PREPARE_OPTION));
         }
     }
 

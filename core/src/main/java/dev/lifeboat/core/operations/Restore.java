@@ -3,6 +3,7 @@ package dev.lifeboat.core.operations;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
@@ -89,7 +90,7 @@ public final class Restore {
                     "%s is a %s backup, which cannot be loaded into a running server."
                             .formatted(backup.name(), backup.kind()),
                     backup.kind() == Manifest.Kind.PHYSICAL
-                            ? "Restore it with --datadir DIR."
+                            ? "Restore it with %s DIR.".formatted(Option.DATADIR)
                             : "Read it with `lifeboat get`.");
         }
         return backup;

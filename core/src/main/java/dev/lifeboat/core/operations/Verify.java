@@ -3,6 +3,7 @@ package dev.lifeboat.core.operations;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.dump.LogicalBackup;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.physical.ChunkedStream;
@@ -41,6 +42,7 @@ public final class Verify {
             return damage.stream()
                     .findFirst()
                     .map(first -> Failure.damaged(
+                            Subject.STORAGE,
                             "Backup %s is damaged (%s). %s".formatted(name, Units.count(damage.size(), "fault"), first),
                             "Use another backup, or a copy in another repository."));
         }
@@ -121,7 +123,7 @@ public final class Verify {
                     .map(StreamFile::path)
                     .collect(Collectors.toSet());
             if (!found.equals(stream.files().keySet())) {
-                throw Failure.damaged("The index does not list the files that the stream holds.", "");
+                throw Failure.damaged(Subject.STORAGE, "The index does not list the files that the stream holds.", "");
             }
             return;
         }

@@ -1,6 +1,7 @@
 package dev.lifeboat.core.operations;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.repository.Layout;
@@ -86,6 +87,7 @@ public final class Xbcloud {
         boolean ours = transfer.find(Layout.manifest(name)).isPresent();
         int slash = name.lastIndexOf('/');
         return Failure.failed(
+                Subject.STORAGE,
                 problem.formatted(name),
                 ours
                         ? "It is in Lifeboat's own format. Use `lifeboat %s -r %s %s`."

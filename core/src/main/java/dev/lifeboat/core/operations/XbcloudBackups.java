@@ -1,6 +1,7 @@
 package dev.lifeboat.core.operations;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Workers;
 import dev.lifeboat.core.physical.StoredStream;
@@ -57,7 +58,9 @@ public record XbcloudBackups(Repository repository, Job job) {
         repository.lease(backup);
         return stillThere(backup)
                 .orElseThrow(() -> Failure.damaged(
-                        "Backup %s has just been deleted.".formatted(backup.name()), "Use another backup."));
+                        Subject.STORAGE,
+                        "Backup %s has just been deleted.".formatted(backup.name()),
+                        "Use another backup."));
     }
 
     /** Names what no reading of the backup can show. */
@@ -95,6 +98,7 @@ public record XbcloudBackups(Repository repository, Job job) {
         Manifest backup = XbcloudManifest.of(last, repository.events());
         if (backup.physical() == null) {
             throw Failure.damaged(
+                    Subject.STORAGE,
                     "Backup %s has no checkpoints file, so it is not a physical backup.".formatted(last.name()),
                     "`lifeboat get` gives back a stream as it was stored.");
         }

@@ -1,6 +1,7 @@
 package dev.lifeboat.core.operations;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.physical.XbcloudManifest;
 import dev.lifeboat.core.repository.BackupCopy;
@@ -29,6 +30,7 @@ record XbcloudCopier(XbcloudBackups source, XbcloudBackups target, Manifest back
                 .isPresent();
         if (complete || (!objectsInTarget().isEmpty() && !wasBegun())) {
             throw Failure.refused(
+                    Subject.STORAGE,
                     "Something else has the name %s in %s."
                             .formatted(backup.name(), storage().location()),
                     "Copy to another prefix, or free the name there.");
@@ -92,6 +94,7 @@ record XbcloudCopier(XbcloudBackups source, XbcloudBackups target, Manifest back
 
     private Failure damaged(String problem) {
         return Failure.damaged(
+                Subject.STORAGE,
                 "The copy of %s is damaged. %s".formatted(backup.name(), problem),
                 "Remove it from %s, and copy again.".formatted(storage().location()));
     }

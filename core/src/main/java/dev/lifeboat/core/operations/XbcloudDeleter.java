@@ -1,6 +1,7 @@
 package dev.lifeboat.core.operations;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.repository.BackupEntry;
 import dev.lifeboat.core.repository.BackupEntry.State;
@@ -45,6 +46,7 @@ public final class XbcloudDeleter {
         XbcloudBackup found = backups.named(name)
                 .filter(now -> isAsListed(backups.entry(now), backup))
                 .orElseThrow(() -> Failure.refused(
+                        Subject.STORAGE,
                         "Backup %s has changed since it was listed.".formatted(name),
                         "Look at `lifeboat list` again."));
         requireUnused(backup);
@@ -89,12 +91,14 @@ public final class XbcloudDeleter {
         }
         if (repository.deleter().isInUse(backup)) {
             throw Failure.refused(
+                    Subject.STORAGE,
                     "Backup %s is in use by a restore, a drill or a copy.".formatted(backup.name()),
                     "Try again when that has finished.");
         }
         for (String name : backups.folders()) {
             if (!listed.contains(name) && backups.named(name).isPresent()) {
                 throw Failure.refused(
+                        Subject.STORAGE,
                         "Backup %s has just arrived, and may be an increment that needs %s."
                                 .formatted(name, backup.name()),
                         "Try again when it has finished.");

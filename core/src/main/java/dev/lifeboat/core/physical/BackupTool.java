@@ -3,7 +3,9 @@ package dev.lifeboat.core.physical;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.server.ChildProcess;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.VendorPrograms;
@@ -26,19 +28,22 @@ public record BackupTool(Path program, ServerVersion version) {
     public static BackupTool find(ServerVersion server, Optional<Path> folder, Job job) {
         String[] names =
                 server.mariaDb() ? new String[] {"mariadb-backup", "mariabackup"} : new String[] {"xtrabackup"};
-        String remedy = "Install %s, or give its folder with --server-bin.".formatted(wantedFor(server));
+        String remedy = "Install %s, or give its folder with %s.".formatted(wantedFor(server), Option.SERVER_BIN);
         Path program = VendorPrograms.of(folder.orElse(null))
                 .find(names)
                 .orElseThrow(() -> Failure.refused(
+                        Subject.DISK,
                         "Physical backups of %s need %s, which is not on the PATH."
                                 .formatted(server, String.join(" or ", names)),
                         remedy));
         ServerVersion version = VendorPrograms.version(program, job)
-                .orElseThrow(() -> Failure.refused(program + " --version gives no version.", remedy));
+                .orElseThrow(() -> Failure.refused(Subject.DISK, program + " --version gives no version.", remedy));
         BackupTool tool = new BackupTool(program, version);
         if (!tool.fits(server)) {
             throw Failure.refused(
-                    "%s is version %s, which does not fit %s.".formatted(program, version.text(), server), remedy);
+                    Subject.DISK,
+                    "%s is version %s, which does not fit %s.".formatted(program, version.text(), server),
+                    remedy);
         }
         return tool;
     }

@@ -1,7 +1,9 @@
 package dev.lifeboat.core.physical;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Workers;
 import dev.lifeboat.core.server.ChildProcess;
 import dev.lifeboat.core.server.ClientOptionFile;
@@ -29,7 +31,7 @@ public record Capture(
         if (extraOptions.stream().anyMatch(option -> option.matches("(?s)--(loose[-_])?encrypt(=.*)?"))) {
             throw Failure.usage(
                     "A backup that the backup program has encrypted can be neither checked nor restored by Lifeboat.",
-                    "Leave out --backup-option=--encrypt, and encrypt with --recipient.");
+                    "Leave out %s=--encrypt, and encrypt with %s.".formatted(Option.BACKUP_OPTION, Option.RECIPIENT));
         }
     }
 
@@ -54,6 +56,7 @@ public record Capture(
         long from = Descriptions.lsns(info).from();
         if (from != fromLsn.orElse(0)) {
             throw Failure.damaged(
+                    Subject.SERVER,
                     "The backup starts at LSN %d instead of %d.".formatted(from, fromLsn.orElse(0)),
                     "Pass no --incremental option of your own to the backup program.");
         }

@@ -2,7 +2,9 @@ package dev.lifeboat.core.physical;
 
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.xbstream.BackupInfo;
 import dev.lifeboat.core.xbstream.Members;
@@ -48,6 +50,7 @@ public record ChainPlan(
             BackupInfo.Lsns lsns = Descriptions.lsns(info);
             if (lsns.from() != reached) {
                 throw Failure.damaged(
+                        Subject.STORAGE,
                         "Backup %s starts at LSN %d, but the chain before it ends at %d."
                                 .formatted(link.name(), lsns.from(), reached),
                         "Restore an earlier backup of the chain, or another chain.");
@@ -59,9 +62,10 @@ public record ChainPlan(
         }
         if (info.value("server_version").isEmpty()) {
             throw Failure.damaged(
+                    Subject.STORAGE,
                     "Backup %s does not say which version of the server it is from."
                             .formatted(chain.get(chain.size() - 1).name()),
-                    "Use `lifeboat get --extract`, and prepare it with the vendor's program.");
+                    "Use `lifeboat get %s`, and prepare it with the vendor's program.".formatted(Option.EXTRACT));
         }
         ServerVersion server = ServerVersion.parse(info.value("server_version")
                 + (Descriptions.isMariaDb(info) && !info.value("server_version").contains("MariaDB")
@@ -126,9 +130,11 @@ public record ChainPlan(
     private static void requirePlainMembers(StoredStream link) {
         link.files().keySet().stream().filter(Members::needsVendor).findFirst().ifPresent(path -> {
             throw Failure.refused(
+                    Subject.STORAGE,
                     "Backup %s holds files such as %s, which only the vendor's program can decrypt."
                             .formatted(link.name(), path),
-                    "Use `lifeboat get --extract`, then the vendor's --decrypt, --decompress and --prepare.");
+                    "Use `lifeboat get %s`, then the vendor's --decrypt, --decompress and --prepare."
+                            .formatted(Option.EXTRACT));
         });
     }
 }

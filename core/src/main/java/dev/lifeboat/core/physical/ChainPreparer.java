@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.server.ChildProcess;
 import dev.lifeboat.core.server.PrivateFolder;
 import dev.lifeboat.core.xbstream.StreamContents;
@@ -76,7 +77,8 @@ public final class ChainPreparer {
         try (ChildProcess program = ChildProcess.working(command, job)) {
             try {
                 BackupTool.awaitCompletion(
-                        program, "Put right what it reports. --prepare-option passes options on to it.");
+                        program,
+                        "Put right what it reports. %s passes options on to it.".formatted(Option.PREPARE_OPTION));
             } catch (Failure failure) {
                 throw CorruptionSigns.judge(failure, program.messages());
             }

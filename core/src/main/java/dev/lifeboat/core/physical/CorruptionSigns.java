@@ -1,6 +1,7 @@
 package dev.lifeboat.core.physical;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -33,6 +34,7 @@ final class CorruptionSigns {
                 && surroundings(messages).isEmpty();
         return corrupt
                 ? Failure.damaged(
+                                Subject.STORAGE,
                                 failure.problem(),
                                 "The backup's files are corrupt. Use another backup, and take a new full one.")
                         .because(failure)

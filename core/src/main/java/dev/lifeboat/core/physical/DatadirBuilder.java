@@ -3,6 +3,7 @@ package dev.lifeboat.core.physical;
 import static java.util.Objects.requireNonNull;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.IoErrors;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
@@ -46,6 +47,7 @@ public final class DatadirBuilder {
         }
         if (!Files.isDirectory(existing) || !Files.isWritable(existing)) {
             throw Failure.refused(
+                    Subject.DISK,
                     "Cannot restore into %s: %s is not a folder that this user can write to."
                             .formatted(datadir, existing),
                     "Choose another path, or run as a user who may write there.");
@@ -53,6 +55,7 @@ public final class DatadirBuilder {
         long free = existing.toFile().getUsableSpace();
         if (free < bytes) {
             throw Failure.refused(
+                    Subject.DISK,
                     "The restore needs %s in %s, where %s is free."
                             .formatted(Units.size(bytes), existing, Units.size(free)),
                     "Free some space, or choose another disk.");
@@ -74,6 +77,7 @@ public final class DatadirBuilder {
             }
         } catch (IOException e) {
             throw Failure.failed(
+                            Subject.DISK,
                             "Cannot restore into %s: %s.".formatted(datadir, IoErrors.reason(e)),
                             "Check its free space and permissions.")
                     .because(e);
@@ -108,10 +112,10 @@ public final class DatadirBuilder {
         try {
             // The top of a fresh file system has this one folder.
             if (children(datadir).stream().anyMatch(file -> !file.equals(own) && !file.endsWith("lost+found"))) {
-                throw Failure.refused(datadir + " is not empty.", remedy);
+                throw Failure.refused(Subject.DISK, datadir + " is not empty.", remedy);
             }
         } catch (IOException e) {
-            throw Failure.refused(datadir + " is not a folder that can be read.", remedy)
+            throw Failure.refused(Subject.DISK, datadir + " is not a folder that can be read.", remedy)
                     .because(e);
         }
     }

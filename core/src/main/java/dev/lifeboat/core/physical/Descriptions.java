@@ -3,6 +3,7 @@ package dev.lifeboat.core.physical;
 import dev.lifeboat.core.dump.DataSample;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.repository.Coverage;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.server.ServerVersion.Flavour;
@@ -101,10 +102,12 @@ public final class Descriptions {
     public static BackupInfo.Lsns lsns(BackupInfo info) {
         BackupInfo.Lsns lsns = info.lsns()
                 .orElseThrow(() -> Failure.damaged(
+                        Subject.INPUT,
                         "The stream has no checkpoints file with LSNs, so it is not a physical backup.",
                         "Use a stream from `xtrabackup --backup` or `mariabackup --backup`."));
         if (lsns.from() > lsns.to()) {
             throw Failure.damaged(
+                    Subject.INPUT,
                     "The increment starts at LSN %d, but its server had only reached %d."
                             .formatted(lsns.from(), lsns.to()),
                     "Its parent is from another server, or from before a restore. Take a full backup.");

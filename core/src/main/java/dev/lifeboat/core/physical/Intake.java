@@ -3,6 +3,7 @@ package dev.lifeboat.core.physical;
 import dev.lifeboat.core.dump.DataSample;
 import dev.lifeboat.core.interchange.script.DumpEnding;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.repository.BackupWriter;
 import dev.lifeboat.core.repository.Manifest;
@@ -51,7 +52,10 @@ public final class Intake {
             awaitWriter.run();
             dump.finish();
         } catch (IOException e) {
-            throw Failure.failed("Cannot read the input: %s.".formatted(e.getMessage()), "Check what it comes from.")
+            throw Failure.failed(
+                            Subject.INPUT,
+                            "Cannot read the input: %s.".formatted(e.getMessage()),
+                            "Check what it comes from.")
                     .because(e);
         }
     }
@@ -65,6 +69,7 @@ public final class Intake {
     Optional<StreamContents> finish(Optional<SourceTables> source) {
         if (bytes == 0) {
             throw Failure.damaged(
+                    Subject.INPUT,
                     "The input is empty, so there is nothing to back up.",
                     "Look in the log of the program that should have written it.");
         }

@@ -1,6 +1,7 @@
 package dev.lifeboat.core.physical;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import java.io.IOException;
 import java.io.InputStream;
@@ -35,7 +36,7 @@ public final class Producer implements AutoCloseable {
                     new ProcessBuilder(command).redirectInput(Redirect.INHERIT).redirectError(Redirect.INHERIT),
                     new ProcessBuilder("/bin/sh", "-c", "command -p cat").redirectError(Redirect.INHERIT)));
         } catch (IOException e) {
-            throw Failure.failed(e.getMessage() + ".", "Check that the program may be run.")
+            throw Failure.failed(Subject.INPUT, e.getMessage() + ".", "Check that the program may be run.")
                     .because(e);
         }
         this.cancellation = job.onCancel(this::stop);
@@ -67,6 +68,7 @@ public final class Producer implements AutoCloseable {
             job.checkCancelled();
             if (status != 0) {
                 throw Failure.failed(
+                        Subject.INPUT,
                         "%s exited with status %d, so its output is not a backup.".formatted(program, status),
                         "Put right what it reports, and try again.");
             }

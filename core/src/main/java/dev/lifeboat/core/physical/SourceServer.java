@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerIdentity;
@@ -62,8 +64,9 @@ public record SourceServer(
         }
         if (reason != null) {
             throw Failure.refused(
+                    Subject.SERVER,
                     "Cannot add an increment to %s: it %s.".formatted(parent.name(), reason),
-                    "Take a full backup, without --incremental.");
+                    "Take a full backup, without %s.".formatted(Option.INCREMENTAL));
         }
     }
 
@@ -88,6 +91,7 @@ public record SourceServer(
         }
         if (reached < copied) {
             throw Failure.refused(
+                    Subject.SERVER,
                     "The files that were copied are another server's: they reach LSN %d, and %s has only reached %d."
                             .formatted(copied, settings.address(), reached),
                     "Run a physical backup on the server's host, or take a logical one.");
@@ -102,6 +106,7 @@ public record SourceServer(
             return lsn.find() ? OptionalLong.of(Long.parseLong(lsn.group(1))) : OptionalLong.empty();
         } catch (SqlError e) {
             throw Failure.refused(
+                            Subject.SERVER,
                             "The account cannot read InnoDB's status: " + e.getMessage(),
                             "Grant it RELOAD, PROCESS and LOCK TABLES, and BINLOG MONITOR on MariaDB or BACKUP_ADMIN and REPLICATION CLIENT on MySQL.")
                     .because(e);
@@ -114,6 +119,7 @@ public record SourceServer(
      */
     private static String lineage(Path datadir, String uuid, ServerSettings settings) {
         Failure elsewhere = Failure.refused(
+                Subject.SERVER,
                 "The data directory of %s, %s, is not here or cannot be read.".formatted(settings.address(), datadir),
                 "Run a physical backup on the server's host, as a user who can read its files; or take a logical one.");
         try {

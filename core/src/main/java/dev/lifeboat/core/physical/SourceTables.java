@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.IoErrors;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.repository.Manifest;
@@ -278,6 +279,7 @@ public final class SourceTables {
 
     private Failure unreadable(IOException cause) {
         return Failure.failed(
+                        Subject.DISK,
                         "Cannot read %s: %s."
                                 .formatted(
                                         cause instanceof FileSystemException named ? named.getFile() : datadir,

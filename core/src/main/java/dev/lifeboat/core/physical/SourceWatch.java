@@ -1,7 +1,9 @@
 package dev.lifeboat.core.physical;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerSettings;
@@ -62,15 +64,18 @@ final class SourceWatch {
         while (!stopped.await(INTERVAL.toMillis(), TimeUnit.MILLISECONDS)) {
             if (maxDuration.isPresent() && since(startNanos).compareTo(maxDuration.get()) > 0) {
                 throw Failure.failed(
+                        Subject.SERVER,
                         "The backup was still copying after %s, so it gave up and released the server."
                                 .formatted(Units.duration(maxDuration.get())),
-                        "Raise --max-duration or --threads, or back up a replica.");
+                        "Raise %s or %s, or back up a replica.".formatted(Option.MAX_DURATION, Option.THREADS));
             }
             if (!reading && since(lastReadNanos).compareTo(STALL_LIMIT) > 0 && othersWait(job)) {
                 throw Failure.unreachable(
+                        Subject.STORAGE,
                         "The storage has taken nothing for %s, and statements are waiting for the backup's locks. The backup gave way."
                                 .formatted(Units.duration(STALL_LIMIT)),
-                        "Check the storage and the link to it. On a slow link, lower --chunk-size, or back up a replica.");
+                        "Check the storage and the link to it. On a slow link, lower %s, or back up a replica."
+                                .formatted(Option.CHUNK_SIZE));
             }
             if (lastReadNanos != 0) {
                 eachRound.run();

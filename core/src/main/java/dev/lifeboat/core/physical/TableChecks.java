@@ -2,7 +2,9 @@ package dev.lifeboat.core.physical;
 
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Workers;
 import dev.lifeboat.core.server.PrivateServer;
 import dev.lifeboat.core.server.Row;
@@ -64,9 +66,11 @@ public final class TableChecks {
                     CorruptionSigns.surroundings(Stream.concat(words, errors).toList());
             if (cause.isPresent()) {
                 throw Failure.failed(
+                        Subject.SERVER,
                         "The private server could not check every table, for a reason that is not the backup's: "
                                 + cause.get(),
-                        "Give it room, and the source's plugins and keys. `lifeboat drill` takes --server-option and --work-dir.");
+                        "Give it room, and the source's plugins and keys. `lifeboat drill` takes %s and %s."
+                                .formatted(Option.SERVER_OPTION, Option.WORK_DIR));
             }
         }
         return findings;
@@ -125,6 +129,7 @@ public final class TableChecks {
             job.checkCancelled();
             if (e.connectionLost()) {
                 throw Failure.failed(
+                                Subject.SERVER,
                                 "The private server stopped while it checked %s.".formatted(table),
                                 "See whether it ran out of memory or was killed, and try again.")
                         .because(e);

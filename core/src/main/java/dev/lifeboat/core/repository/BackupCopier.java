@@ -1,6 +1,7 @@
 package dev.lifeboat.core.repository;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.storage.Tier;
 import dev.lifeboat.core.transfer.Transfer;
@@ -121,6 +122,7 @@ public final class BackupCopier implements BackupCopy {
         if (!Manifest.parse(manifest, backup.name(), Layout.manifest(backup.name()))
                 .equals(backup)) {
             throw Failure.failed(
+                    Subject.STORAGE,
                     "Backup %s was replaced while it was copied.".formatted(backup.name()),
                     "Delete the copy, and copy again.");
         }
@@ -136,6 +138,7 @@ public final class BackupCopier implements BackupCopy {
 
     private Failure nameTaken() {
         return Failure.refused(
+                Subject.STORAGE,
                 "Something else has the name %s in %s."
                         .formatted(backup.name(), target.transfer().location()),
                 "Copy to another prefix, or free the name there with `lifeboat delete`.");

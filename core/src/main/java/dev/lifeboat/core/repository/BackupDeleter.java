@@ -1,6 +1,7 @@
 package dev.lifeboat.core.repository;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.repository.BackupEntry.State;
 import dev.lifeboat.core.storage.ObjectInfo;
 import dev.lifeboat.core.transfer.Transfer;
@@ -84,6 +85,7 @@ public final class BackupDeleter {
     public long delete(BackupEntry backup) {
         if (backup.state() == State.RUNNING) {
             throw Failure.refused(
+                    Subject.STORAGE,
                     "Backup %s is still being written.".formatted(backup.name()),
                     "Stop it first. One that has died counts as incomplete within 2 minutes.");
         }
@@ -178,6 +180,7 @@ public final class BackupDeleter {
                 .children(backup).stream().map(Manifest::name).toList();
         if (!children.isEmpty()) {
             throw Failure.refused(
+                    Subject.STORAGE,
                     "Deleting %s would orphan %s, which cannot be restored without it."
                             .formatted(backup.name(), String.join(", ", children)),
                     "Delete the increments first, newest first.");
@@ -185,6 +188,7 @@ public final class BackupDeleter {
         for (BackupEntry other : listing) {
             if (mayBuildOn(other, backup)) {
                 throw Failure.refused(
+                        Subject.STORAGE,
                         "Backup %s is running, and may be an increment that needs %s."
                                 .formatted(other.name(), backup.name()),
                         "Try again when it has finished.");
@@ -195,6 +199,7 @@ public final class BackupDeleter {
     private void requireUnread(BackupEntry backup) {
         if (isInUse(backup)) {
             throw Failure.refused(
+                    Subject.STORAGE,
                     "Backup %s is in use by a restore, a drill, a copy or a new increment.".formatted(backup.name()),
                     "Try again when that has finished. One that has died stops counting within %d minutes."
                             .formatted(Leases.LAPSE.toMinutes()));
@@ -211,6 +216,7 @@ public final class BackupDeleter {
 
     private static Failure changed(BackupEntry backup) {
         return Failure.refused(
+                Subject.STORAGE,
                 "Backup %s has changed since it was listed.".formatted(backup.name()),
                 "Look at `lifeboat list` again.");
     }

@@ -1,6 +1,7 @@
 package dev.lifeboat.core.repository;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -64,10 +65,12 @@ public record BackupEntry(
         }
         if (state == State.RUNNING) {
             throw Failure.damaged(
+                    Subject.STORAGE,
                     "Backup %s is incomplete: it is still being written.".formatted(name),
                     "Wait for it, or use an earlier backup.");
         }
         throw Failure.damaged(
+                Subject.STORAGE,
                 "Backup %s is incomplete: %s is missing.".formatted(name, Layout.manifest(name)),
                 "Use another backup. `lifeboat delete` removes this one.");
     }

@@ -1,6 +1,7 @@
 package dev.lifeboat.core.repository;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.storage.Md5;
 import dev.lifeboat.core.storage.ObjectInfo;
@@ -78,6 +79,7 @@ public final class BackupReader {
         long size = digests.keySet().stream().mapToLong(this::storedSize).sum();
         if (size != manifest.storedBytes()) {
             throw Failure.damaged(
+                    Subject.STORAGE,
                     "The objects of backup %s hold %d bytes instead of %d."
                             .formatted(manifest.name(), size, manifest.storedBytes()),
                     "`lifeboat verify` lists all damage.");
@@ -238,6 +240,7 @@ public final class BackupReader {
         ObjectInfo info = present.get(path);
         if (info != null && info.archived()) {
             throw Failure.refused(
+                    Subject.STORAGE,
                     "Object %s is in an archive tier, and cannot be read yet.".formatted(describe(path)),
                     "Have the provider restore everything under %s, then try again.".formatted(describe("")));
         }

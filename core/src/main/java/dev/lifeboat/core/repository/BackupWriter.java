@@ -1,6 +1,7 @@
 package dev.lifeboat.core.repository;
 
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.storage.ObjectInfo;
 import dev.lifeboat.core.storage.Tier;
 import dev.lifeboat.core.transfer.Buffer;
@@ -154,8 +155,8 @@ public final class BackupWriter implements AutoCloseable {
                 .rival(manifest)
                 .ifPresent(rival -> job.omit(
                         name,
-                        "it %s. The earlier backups stay until you delete them, or back up with --supersede"
-                                .formatted(rival)));
+                        "it %s. The earlier backups stay until you delete them, or back up with %s"
+                                .formatted(rival, Option.SUPERSEDE)));
         return manifest;
     }
 

@@ -1,6 +1,8 @@
 package dev.lifeboat.core.repository;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.transfer.Transfer;
 import java.util.Comparator;
 import java.util.List;
@@ -18,9 +20,11 @@ final class EncryptionGuard {
         boolean backups = BackupEntry.manifests(listing.get()).stream().anyMatch(Manifest::encrypted);
         if (backups || archivesEncryptedLogs(transfer)) {
             throw Failure.refused(
+                    Subject.INPUT,
                     "%s holds encrypted %s, and no recipient was given, so the rows would be stored in the clear."
                             .formatted(transfer.location(), backups ? "backups" : "binary logs"),
-                    "Give --recipient your public key, or --no-encrypt if that is what you want.");
+                    "Give %s your public key, or %s if that is what you want."
+                            .formatted(Option.RECIPIENT, Option.NO_ENCRYPT));
         }
     }
 

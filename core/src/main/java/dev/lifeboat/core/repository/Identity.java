@@ -8,6 +8,8 @@ import com.exceptionfactory.jagged.x25519.X25519KeyFactory;
 import com.exceptionfactory.jagged.x25519.X25519KeyPairGenerator;
 import com.exceptionfactory.jagged.x25519.X25519RecipientStanzaReaderFactory;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Secret;
 import dev.lifeboat.core.job.Units;
 import java.io.IOException;
@@ -43,8 +45,9 @@ public record Identity(Secret key, Recipient recipient) {
             // People give the key itself by mistake.
             String name = file.toString().contains("AGE-SECRET-KEY") ? "given" : file.toString();
             throw Failure.refused(
+                    Subject.INPUT,
                     "Cannot read the identity file %s.".formatted(name),
-                    "Give --identity the path of a readable file that holds the private key.");
+                    "Give %s the path of a readable file that holds the private key.".formatted(Option.IDENTITY));
         }
     }
 
@@ -83,6 +86,7 @@ public record Identity(Secret key, Recipient recipient) {
 
     private static Failure notAnIdentity(String origin) {
         return Failure.refused(
+                Subject.INPUT,
                 origin + " does not hold valid age private keys.",
                 "Give a file from `lifeboat keygen` or `age-keygen`, with keys that start AGE-SECRET-KEY-1.");
     }

@@ -1,6 +1,8 @@
 package dev.lifeboat.core.repository;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.repository.BackupEntry.State;
 import dev.lifeboat.core.storage.Location;
 import java.util.List;
@@ -21,11 +23,13 @@ final class Latest {
                 .toList();
         if (candidates.isEmpty()) {
             throw Failure.damaged(
+                    Subject.STORAGE,
                     "%s holds no complete backup that this command can use%s."
                             .formatted(place, series == null ? "" : " in the series " + series),
                     usable.test(Manifest.Kind.PHYSICAL)
                             ? "`lifeboat list` shows what it holds."
-                            : "`lifeboat list` shows what it holds. A physical backup is restored with --datadir.");
+                            : "`lifeboat list` shows what it holds. A physical backup is restored with %s."
+                                    .formatted(Option.DATADIR));
         }
         List<String> allSeries = candidates.stream()
                 .map(BackupEntry::series)
@@ -36,7 +40,7 @@ final class Latest {
             throw Failure.usage(
                     "'latest' could mean any of %d series: %s."
                             .formatted(allSeries.size(), String.join(", ", allSeries)),
-                    "Choose one with --series, or give the backup's name.");
+                    "Choose one with %s, or give the backup's name.".formatted(Option.SERIES));
         }
         Manifest newest = candidates.get(candidates.size() - 1).requireComplete();
         // An unreadable backup has only its writer's clock to go by, which may be behind the storage's.

@@ -1,6 +1,7 @@
 package dev.lifeboat.core.repository;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
@@ -99,6 +100,7 @@ public final class Lineage {
         return Optional.of(chain(backup).get(0))
                 .filter(Manifest::isIncrement)
                 .map(oldest -> Failure.damaged(
+                        Subject.STORAGE,
                         "Backup %s builds on %s, which is not in the repository."
                                 .formatted(
                                         oldest.name(),

@@ -3,6 +3,7 @@ package dev.lifeboat.core.repository;
 import static java.util.Objects.requireNonNull;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -243,6 +244,7 @@ public record Manifest(
     }
 
     private static Failure tooNew(String name, String reason) {
-        return Failure.refused("Backup %s %s.".formatted(name, reason), "Use a newer release of Lifeboat.");
+        return Failure.refused(
+                Subject.STORAGE, "Backup %s %s.".formatted(name, reason), "Use a newer release of Lifeboat.");
     }
 }

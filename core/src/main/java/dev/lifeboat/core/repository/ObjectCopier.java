@@ -1,6 +1,7 @@
 package dev.lifeboat.core.repository;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.storage.Md5;
 import dev.lifeboat.core.storage.ObjectInfo;
@@ -117,6 +118,7 @@ public final class ObjectCopier {
     private void requireNone(Map<Item, String> faults) {
         faults.forEach((item, fault) -> {
             throw Failure.damaged(
+                    Subject.STORAGE,
                     "The copy is damaged: %s %s.".formatted(target.location().describe(item.key()), fault),
                     "Remove it from %s with `lifeboat delete`, and copy again.".formatted(target.location()));
         });

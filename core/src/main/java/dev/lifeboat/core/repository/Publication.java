@@ -1,6 +1,7 @@
 package dev.lifeboat.core.repository;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.transfer.Transfer;
 import java.util.Arrays;
@@ -30,6 +31,7 @@ record Publication(Transfer transfer, String name, String id, Job job) {
 
     static Failure disturbed(String name, String reason, Transfer transfer) {
         return Failure.failed(
+                Subject.STORAGE,
                 "Cannot complete backup %s: %s.".formatted(name, reason),
                 "Find out what else changes %s, and run the command again.".formatted(transfer.location()));
     }

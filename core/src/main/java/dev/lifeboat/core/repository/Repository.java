@@ -1,6 +1,7 @@
 package dev.lifeboat.core.repository;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.repository.BackupEntry.State;
 import dev.lifeboat.core.storage.Listing;
@@ -128,7 +129,10 @@ public final class Repository implements AutoCloseable {
     public boolean hold(Manifest backup) {
         boolean held = leases.take(backup);
         if (!isStillThere(backup)) {
-            throw Failure.damaged("Backup %s has just been deleted.".formatted(backup.name()), "Use another backup.");
+            throw Failure.damaged(
+                    Subject.STORAGE,
+                    "Backup %s has just been deleted.".formatted(backup.name()),
+                    "Use another backup.");
         }
         return held;
     }
@@ -152,6 +156,7 @@ public final class Repository implements AutoCloseable {
         leases.take(parent);
         if (deleter().isBeingDeleted(parent)) {
             throw Failure.damaged(
+                    Subject.STORAGE,
                     "Backup %s is being deleted, so no increment can build on it.".formatted(parent.name()),
                     "Take a full backup.");
         }
@@ -230,6 +235,7 @@ public final class Repository implements AutoCloseable {
                     && takesPrecedence.test(rival)
                     && !storageClock.hasPassed(Heartbeat.STALE_AFTER, rival.lastSignOfLife())) {
                 throw Failure.refused(
+                        Subject.STORAGE,
                         "Backup %s of the series %s is still running; it started at %s."
                                 .formatted(
                                         rival.name(),
@@ -244,6 +250,7 @@ public final class Repository implements AutoCloseable {
     private String claimName(String name, Started claim) {
         if (!tryClaim(name, claim)) {
             throw Failure.refused(
+                    Subject.STORAGE,
                     "The name %s is already taken in %s.".formatted(name, transfer.location()),
                     "Choose another name, or free this one with `lifeboat delete`.");
         }

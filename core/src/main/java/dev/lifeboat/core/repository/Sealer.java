@@ -4,6 +4,8 @@ import com.exceptionfactory.jagged.framework.stream.StandardEncryptingChannelFac
 import com.github.luben.zstd.RecyclingBufferPool;
 import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.transfer.Buffer;
 import dev.lifeboat.core.transfer.Codec;
 import java.io.ByteArrayOutputStream;
@@ -62,7 +64,10 @@ public record Sealer(Compression compression, List<Recipient> recipients) implem
                             Channels.newChannel(stored),
                             recipients.stream().map(Recipient::stanzaWriter).toList()));
         } catch (GeneralSecurityException e) {
-            throw Failure.failed("Cannot encrypt: %s.".formatted(e.getMessage()), "Check each --recipient.")
+            throw Failure.failed(
+                            Subject.INPUT,
+                            "Cannot encrypt: %s.".formatted(e.getMessage()),
+                            "Check each %s.".formatted(Option.RECIPIENT))
                     .because(e);
         }
     }

@@ -6,6 +6,8 @@ import com.exceptionfactory.jagged.framework.stream.StandardDecryptingChannelFac
 import com.github.luben.zstd.RecyclingBufferPool;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.transfer.Buffer;
 import dev.lifeboat.core.transfer.Codec;
 import java.io.ByteArrayInputStream;
@@ -22,7 +24,10 @@ public record Unsealer(List<Identity> identities) {
     /** Refuses unless one of the identities can read what was encrypted for {@code recipients}. */
     public void requireKey(String what, List<String> recipients) {
         if (!canRead(recipients)) {
-            throw noKey(what, "Give --identity with the private key for " + String.join(" or ", recipients) + ".");
+            throw noKey(
+                    what,
+                    "Give %s with the private key for ".formatted(Option.IDENTITY) + String.join(" or ", recipients)
+                            + ".");
         }
     }
 
@@ -64,7 +69,7 @@ public record Unsealer(List<Identity> identities) {
     }
 
     private InputStream decrypting(String object, InputStream stored) throws IOException {
-        String remedy = "Give --identity with the private key of one of its recipients.";
+        String remedy = "Give %s with the private key of one of its recipients.".formatted(Option.IDENTITY);
         if (identities.isEmpty()) {
             throw noKey("Object " + object, remedy);
         }
@@ -85,7 +90,7 @@ public record Unsealer(List<Identity> identities) {
     private Failure noKey(String what, String remedy) {
         String reason =
                 identities.isEmpty() ? "no identity was given" : "the identity given is not one of its recipients";
-        return Failure.refused("%s is encrypted, and %s.".formatted(what, reason), remedy);
+        return Failure.refused(Subject.INPUT, "%s is encrypted, and %s.".formatted(what, reason), remedy);
     }
 
     private static final class LimitedInput extends ProxyInputStream {

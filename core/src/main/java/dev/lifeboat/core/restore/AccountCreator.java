@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.lifeboat.core.catalog.Account;
 import dev.lifeboat.core.catalog.RawSql;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
@@ -49,12 +50,13 @@ final class AccountCreator {
         }
         if (origin != null
                 && ServerVersion.parse(origin).flavour() != target.version().flavour()) {
-            findings.refuse("MySQL and MariaDB do not share a form of account.", "Leave out --users.");
+            findings.refuse(
+                    "MySQL and MariaDB do not share a form of account.", "Leave out %s.".formatted(Option.USERS));
         }
         if (!target.grants().global("CREATE USER") || !target.grants().throughout("mysql", "SELECT")) {
             findings.refuse(
                     "The account may not create users.",
-                    "Use one with CREATE USER and SELECT on mysql.*, or leave out --users.");
+                    "Use one with CREATE USER and SELECT on mysql.*, or leave out %s.".formatted(Option.USERS));
             return List.of();
         }
         List<String> renamed = Stream.concat(
@@ -64,7 +66,8 @@ final class AccountCreator {
         if (accounts.stream()
                 .flatMap(account -> account.grants().stream())
                 .anyMatch(grant -> renamed.stream().anyMatch(grant.toString().replace("\\", "")::contains))) {
-            findings.omit("grants", "they keep the old names, since --rename does not apply to them");
+            findings.omit(
+                    "grants", "they keep the old names, since %s does not apply to them".formatted(Option.RENAME));
         }
         List<RestorePlan.Item> items = new ArrayList<>();
         for (Account account : accounts) {
@@ -112,7 +115,8 @@ final class AccountCreator {
                         run.job()
                                 .omit(
                                         "account " + account,
-                                        "the target's own account of that name was kept; --overwrite replaces it");
+                                        "the target's own account of that name was kept; %s replaces it"
+                                                .formatted(Option.OVERWRITE));
                     }
                     continue;
                 }

@@ -4,6 +4,7 @@ import dev.lifeboat.core.catalog.Definition;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.RawSql;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.ServerWarning;
 import dev.lifeboat.core.server.Session;
@@ -20,8 +21,8 @@ import java.util.function.BiPredicate;
 /** Creates stored code, each in the session that it was written in. One that fails is named, and costs nothing else. */
 final class CodeCreator {
     private static final String TRUST = ". " + Policy.TRUST_FUNCTIONS;
-    private static final Map<Integer, String> REMEDIES =
-            Map.of(1227, ". --definer current makes it the restoring account's", 1418, TRUST, 1419, TRUST);
+    private static final Map<Integer, String> REMEDIES = Map.of(
+            1227, ". %s current makes it the restoring account's".formatted(Option.DEFINER), 1418, TRUST, 1419, TRUST);
     private static final Set<Integer> ABSENT = Set.of(1146, 1305, 1347, 1360, 1539);
 
     /** A missing definer is only a note. */

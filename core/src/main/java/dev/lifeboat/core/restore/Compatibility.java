@@ -7,6 +7,7 @@ import dev.lifeboat.core.catalog.Definition;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.RawSql;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
@@ -339,6 +340,7 @@ public final class Compatibility {
     private void refuse(Object object, String need) {
         findings.refuse(
                 "%s needs %s, which %s lacks.".formatted(object, need, target.version()),
-                "Restore into a server like the source, or leave out what it lacks with --exclude or --table.");
+                "Restore into a server like the source, or leave out what it lacks with %s or %s."
+                        .formatted(Option.EXCLUDE, Option.TABLE));
     }
 }

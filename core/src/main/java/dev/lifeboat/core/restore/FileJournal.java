@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.IoErrors;
 import dev.lifeboat.core.server.Session;
 import java.io.IOException;
@@ -111,6 +112,7 @@ final class FileJournal implements Journal {
 
     private Failure failure(IOException cause) {
         return Failure.failed(
+                        Subject.DISK,
                         "Could not use the restore's journal %s: %s.".formatted(file, IoErrors.reason(cause)),
                         "Point XDG_STATE_HOME at a folder that can be written, or grant the account ALL on `\\_lifeboat\\_%`.*.")
                 .because(cause);

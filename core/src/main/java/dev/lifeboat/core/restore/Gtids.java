@@ -1,5 +1,6 @@
 package dev.lifeboat.core.restore;
 
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.server.GtidSet;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.Session;
@@ -14,7 +15,7 @@ final class Gtids {
     static void check(Session session, Target target, Outline outline, boolean resuming, PlanFindings findings) {
         String gtids = Objects.requireNonNullElse(outline.gtidExecuted(), "");
         String origin = outline.serverVersion();
-        String remedy = "Leave out --set-gtid-purged.";
+        String remedy = "Leave out %s.".formatted(Option.SET_GTID_PURGED);
         if (gtids.isBlank()) {
             findings.refuse("The source records no GTID set.", remedy);
         } else if (origin != null

@@ -3,6 +3,8 @@ package dev.lifeboat.core.restore;
 import dev.lifeboat.core.catalog.Column;
 import dev.lifeboat.core.catalog.Table;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.server.Outcome;
 import dev.lifeboat.core.server.ServerWarning;
 import dev.lifeboat.core.server.Session;
@@ -48,6 +50,7 @@ final class LoadWarnings {
             List<ServerWarning> warnings = session.warnings();
             if (warnings.isEmpty() && !areExcusable()) {
                 throw Failure.failed(
+                        Subject.SERVER,
                         "The server would change or skip rows, and does not say how.",
                         "Raise its max_error_count to see the warnings.");
             }
@@ -55,9 +58,11 @@ final class LoadWarnings {
             for (ServerWarning warning : warnings) {
                 if (!isExcused(warning, computes)) {
                     throw Failure.failed(
+                            Subject.SERVER,
                             "The server would change or skip a row: %s (warning %d)."
                                     .formatted(warning.message(), warning.code()),
-                            "Restore into a server of the same make and version as the source, or leave the table out with --exclude.");
+                            "Restore into a server of the same make and version as the source, or leave the table out with %s."
+                                    .formatted(Option.EXCLUDE));
                 }
             }
             excused = true;

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import java.util.Collection;
 import java.util.LinkedHashSet;
@@ -35,7 +36,7 @@ final class PlanFindings {
     /** Hands everything to the job and forgets it. Throws if there is a refusal. */
     void report(Job job) {
         for (RestorePlan.Refusal refusal : refusals) {
-            throw Failure.refused(refusal.problem(), refusal.remedy());
+            throw Failure.refused(Subject.SERVER, refusal.problem(), refusal.remedy());
         }
         warnings.forEach(job::warn);
         omissions.forEach(job::emit);

@@ -8,6 +8,7 @@ import dev.lifeboat.core.catalog.Sequence;
 import dev.lifeboat.core.catalog.View;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.restore.tuning.ServerMemory;
 import dev.lifeboat.core.restore.tuning.SettingChange;
 import dev.lifeboat.core.restore.tuning.Tuning;
@@ -146,7 +147,7 @@ final class Planner {
                     .findFirst()
                     .ifPresent(name -> {
                         throw Failure.usage(
-                                "--rename names %s, which is not among what is restored.".formatted(name),
+                                "%s names %s, which is not among what is restored.".formatted(Option.RENAME, name),
                                 "Check the spelling and the case of the old name, and the selection. A table is renamed as shop.orders=shop.orders_old.");
                     });
         }

@@ -7,6 +7,8 @@ import dev.lifeboat.core.catalog.Schema;
 import dev.lifeboat.core.catalog.Sequence;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.server.ServerWarning;
 import dev.lifeboat.core.sql.CreateTable;
 import dev.lifeboat.core.sql.Definer;
@@ -290,8 +292,8 @@ public final class Policy {
         sql.definer()
                 .filter(definer -> !target.mayDefineAs(definer))
                 .ifPresent(definer -> findings.warnings.add(
-                        "The account may not create objects for the definer %s. --definer current uses the restoring account instead."
-                                .formatted(definer)));
+                        "The account may not create objects for the definer %s. %s current uses the restoring account instead."
+                                .formatted(definer, Option.DEFINER)));
         neededDefiner(sql)
                 .filter(definer ->
                         !script.preparesServer() && !comingAccounts.contains(definer) && target.lacksAccount(definer))
@@ -303,7 +305,8 @@ public final class Policy {
     }
 
     private static String definerIsMissing(Definer definer) {
-        return "it fails until its definer %s exists. See --users and --definer current".formatted(definer);
+        return "it fails until its definer %s exists. See %s and %s current"
+                .formatted(definer, Option.USERS, Option.DEFINER);
     }
 
     private SqlText renamed(SqlText sql, String oldHome, String newHome) {
@@ -314,6 +317,7 @@ public final class Policy {
     private static CreateTable parse(ObjectName name, SqlText sql) {
         return CreateTable.parse(sql)
                 .orElseThrow(() -> Failure.damaged(
+                        Subject.INPUT,
                         "The definition of %s is not a CREATE TABLE with columns.".formatted(name),
                         "Check the source."));
     }

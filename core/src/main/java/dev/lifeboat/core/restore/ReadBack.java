@@ -2,6 +2,7 @@ package dev.lifeboat.core.restore;
 
 import dev.lifeboat.core.job.Event.TableProgress.Step;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.server.SqlError;
 import java.util.ArrayList;
@@ -63,6 +64,7 @@ final class ReadBack {
         });
         if (!differences.isEmpty()) {
             throw Failure.damaged(
+                    Subject.SERVER,
                     "What was restored differs from the source: %s.".formatted(PlanFindings.some(differences)),
                     "Unless other clients wrote to these tables meanwhile, the target stores some value differently. Restore into a server like the source.");
         }

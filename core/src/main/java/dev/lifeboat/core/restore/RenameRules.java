@@ -1,6 +1,7 @@
 package dev.lifeboat.core.restore;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.sql.QualifiedName;
 import dev.lifeboat.core.sql.Renames;
 import java.util.ArrayList;
@@ -37,7 +38,8 @@ public final class RenameRules {
                 throw malformed(rule);
             }
             if (repeated) {
-                throw Failure.usage("--rename names %s twice.".formatted(sides.get(0)), "Give it one new name.");
+                throw Failure.usage(
+                        "%s names %s twice.".formatted(Option.RENAME, sides.get(0)), "Give it one new name.");
             }
         }
         return new Renames(schemaRenames, tableRenames);
@@ -56,7 +58,7 @@ public final class RenameRules {
         List<String> names = parts(side);
         if (names.stream().anyMatch(name -> name.isEmpty() || name.endsWith(" ") || name.length() > LONGEST_NAME)) {
             throw Failure.usage(
-                    "--rename '%s' has a name that no server accepts.".formatted(rule),
+                    "%s '%s' has a name that no server accepts.".formatted(Option.RENAME, rule),
                     "A name has 1 to %d characters, and does not end in a space.".formatted(LONGEST_NAME));
         }
         return names;
@@ -80,7 +82,7 @@ public final class RenameRules {
 
     private static Failure malformed(String rule) {
         return Failure.usage(
-                "--rename '%s' gives neither two schemas nor two tables.".formatted(rule),
+                "%s '%s' gives neither two schemas nor two tables.".formatted(Option.RENAME, rule),
                 "Write it like shop=shop_copy or shop.orders=shop.orders_old. Put a name with a dot in backticks.");
     }
 }

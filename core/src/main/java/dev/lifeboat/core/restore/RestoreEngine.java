@@ -2,7 +2,9 @@ package dev.lifeboat.core.restore;
 
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.restore.tuning.ServerLock;
 import dev.lifeboat.core.restore.tuning.SettingChange;
 import dev.lifeboat.core.restore.tuning.Tuning;
@@ -10,24 +12,21 @@ import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
-import dev.lifeboat.core.storage.StorageException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Restores any {@link RestoreSource} into one server. */
 public final class RestoreEngine {
     /** Ends the remedy of a failure that left a journal behind. */
     public static final String RESUME_ADVICE =
-            "The restore is unfinished: the same command with --resume carries on from here.";
+            "The restore is unfinished: the same command with %s carries on from here.".formatted(Option.RESUME);
 
     /** Between attempts to get back to a server that was lost in the middle. */
     private static final List<Duration> DELAYS =
@@ -157,6 +156,7 @@ public final class RestoreEngine {
                         && io.getCause() != null
                         && !(io.getCause().getCause() instanceof Failure)
                 ? Failure.failed(
+                                Subject.SERVER,
                                 "Could not read %s: %s."
                                         .formatted(
                                                 source.description(),
@@ -172,9 +172,7 @@ public final class RestoreEngine {
             failure = TargetConnections.lost(server);
         }
         // Only a lost server is worth another attempt: the storage has had its own retries.
-        serverLost = failure.kind() == Failure.Kind.UNREACHABLE
-                && Stream.<Throwable>iterate(failure, Objects::nonNull, Throwable::getCause)
-                        .noneMatch(StorageException.class::isInstance);
+        serverLost = failure.kind() == Failure.Kind.UNREACHABLE && failure.subject() == Failure.Subject.SERVER;
         return keepSuppressed(thrown, failure);
     }
 

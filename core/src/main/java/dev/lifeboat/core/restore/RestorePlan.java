@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.restore.tuning.SettingChange;
 import java.util.List;
 import java.util.Locale;
@@ -88,6 +89,7 @@ public record RestorePlan(
             return Optional.empty();
         }
         return Optional.of(Failure.refused(
+                Subject.SERVER,
                 refusals.stream().map(Refusal::problem).collect(joining(" ")) + " Nothing was changed.",
                 refusals.stream().map(Refusal::remedy).distinct().collect(joining(" "))));
     }

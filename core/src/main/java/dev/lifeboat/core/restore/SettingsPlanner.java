@@ -3,6 +3,7 @@ package dev.lifeboat.core.restore;
 import static java.util.stream.Collectors.joining;
 
 import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.restore.tuning.Advisor;
 import dev.lifeboat.core.restore.tuning.ServerMemory;
 import dev.lifeboat.core.restore.tuning.SettingChange;
@@ -51,7 +52,8 @@ final class SettingsPlanner {
         if (!target.variables().isOn("log_bin")) {
             if (wish == RestoreOptions.Binlog.ON) {
                 findings.refuse(
-                        "The server's binary log is off.", "Start the server with log-bin, or leave out --binlog on.");
+                        "The server's binary log is off.",
+                        "Start the server with log-bin, or leave out %s on.".formatted(Option.BINLOG));
             }
             return false;
         }
@@ -66,7 +68,7 @@ final class SettingsPlanner {
         if (wish != RestoreOptions.Binlog.AUTO && logged != (wish == RestoreOptions.Binlog.ON)) {
             findings.refuse(
                     "The interrupted restore ran with the binlog %s.".formatted(logged ? "on" : "off"),
-                    "Resume without --binlog.");
+                    "Resume without %s.".formatted(Option.BINLOG));
         }
         if (logged) {
             return true;
@@ -85,7 +87,8 @@ final class SettingsPlanner {
                         tie -> findings.warnings.add(
                                 "The restore stays out of the binlog, although %s.".formatted(tie)),
                         () -> findings.notes.add(
-                                "The restore stays out of the binlog, so a replica or a replay that lacks these tables stops here with an error. --binlog on logs it."));
+                                "The restore stays out of the binlog, so a replica or a replay that lacks these tables stops here with an error. %s on logs it."
+                                        .formatted(Option.BINLOG)));
         return false;
     }
 
@@ -162,7 +165,7 @@ final class SettingsPlanner {
         if (obstacle.isEmpty()) {
             return TuningLevel.MAX;
         }
-        findings.warnings.add("The redo log stays on despite --tuning max, since %s.".formatted(obstacle));
+        findings.warnings.add("The redo log stays on despite %s max, since %s.".formatted(Option.TUNING, obstacle));
         return TuningLevel.AUTO;
     }
 
@@ -174,7 +177,8 @@ final class SettingsPlanner {
                 options.serverMemory() > 0 ? options.serverMemory() : ServerMemory.spare(address, target.variables());
         if (spare == 0) {
             findings.notes.add(
-                    "The buffer pool stays as it is, since the server's memory limit is unknown. --server-memory gives it.");
+                    "The buffer pool stays as it is, since the server's memory limit is unknown. %s gives it."
+                            .formatted(Option.SERVER_MEMORY));
         }
         return spare;
     }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lifeboat.core.catalog.Column;
 import dev.lifeboat.core.catalog.Table;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.rows.RowDecoder;
 import dev.lifeboat.core.rows.RowFormat;
@@ -53,6 +54,7 @@ final class StoredRows implements Batch.Rows {
         }
         if (loaded != rows) {
             throw Failure.failed(
+                    Subject.SERVER,
                     "The server took %,d of %s.".formatted(loaded, Units.count(rows, "row")),
                     "Look for the reason in the server's error log.");
         }
@@ -96,7 +98,9 @@ final class StoredRows implements Batch.Rows {
             b = in.read();
             if (b < 0) {
                 throw Failure.damaged(
-                        "A chunk has fewer rows than the index says.", "Run `lifeboat verify` on the backup.");
+                        Subject.STORAGE,
+                        "A chunk has fewer rows than the index says.",
+                        "Run `lifeboat verify` on the backup.");
             }
         }
     }
@@ -144,6 +148,7 @@ final class StoredRows implements Batch.Rows {
             }
             if (field.length > session.maxStatementBytes()) {
                 throw Failure.failed(
+                        Subject.SERVER,
                         "A value of %s in the column %s is longer than max_allowed_packet, and LOAD DATA LOCAL is off."
                                 .formatted(Units.size(field.length), column.name()),
                         "Turn local_infile on, or raise max_allowed_packet.");

@@ -5,7 +5,9 @@ import dev.lifeboat.core.catalog.Schema;
 import dev.lifeboat.core.catalog.Sequence;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
 import java.io.IOException;
@@ -157,8 +159,9 @@ final class TableCoordinator implements Stage {
         if (executable.past().has(number)) {
             if (!executable.past().isDone(number) || tables.stream().anyMatch(table -> table.begunAgain)) {
                 throw Failure.failed(
+                        Subject.SERVER,
                         "After the interruption it is unknown whether %s has had its effect.".formatted(description),
-                        "Start again, with --overwrite instead of --resume.");
+                        "Start again, with %s instead of %s.".formatted(Option.OVERWRITE, Option.RESUME));
             }
             return;
         }

@@ -2,6 +2,8 @@ package dev.lifeboat.core.restore;
 
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.server.Outcome;
 import dev.lifeboat.core.server.Session;
@@ -159,6 +161,7 @@ final class TableCreator {
             long present = session.number("SELECT COUNT(*) FROM " + rows);
             if (present != table.past.rows()) {
                 throw Failure.failed(
+                        Subject.SERVER,
                         "%s holds %s, but the interrupted restore loaded %,d."
                                 .formatted(table.place, Units.count(present, "row"), table.past.rows()),
                         "Something else has written to it. Empty or rename it, and it is loaded again.");
@@ -174,8 +177,9 @@ final class TableCreator {
             beginAgain(session, table);
         } else if (table.isResumed() && !table.exact && !table.past.has(JournalEntry.LOADED)) {
             throw Failure.failed(
+                    Subject.SERVER,
                     "It is unknown which rows the interrupted restore added to %s.".formatted(table.name),
-                    "Remove those rows, and run the command again without --resume.");
+                    "Remove those rows, and run the command again without %s.".formatted(Option.RESUME));
         }
         table.rows.set(table.past.rows());
     }

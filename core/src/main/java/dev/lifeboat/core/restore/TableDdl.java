@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.sql.CreateTable;
 import dev.lifeboat.core.sql.Dialect;
@@ -38,7 +39,8 @@ final class TableDdl {
         byte[] sql = session.row("SHOW CREATE TABLE " + name.sql()).bytes(1);
         return new TableDdl(
                 CreateTable.parse(SqlText.of(sql, new Dialect(true, true, "utf8mb4")))
-                        .orElseThrow(() -> Failure.failed("%s is not a table.".formatted(name), "Name a base table.")),
+                        .orElseThrow(() -> Failure.failed(
+                                Subject.INPUT, "%s is not a table.".formatted(name), "Name a base table.")),
                 name.schema());
     }
 

@@ -4,7 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
@@ -22,7 +24,8 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 final class TableLoader implements LoadScheduler.Steps {
 
     private static final int BINLOG_CACHE_FULL = 1197;
-    private static final String UNCREATABLE = "Remove that obstacle, or leave the table out with --exclude.";
+    private static final String UNCREATABLE =
+            "Remove that obstacle, or leave the table out with %s.".formatted(Option.EXCLUDE);
 
     private final AttemptContext run;
     private final Job job;
@@ -71,6 +74,7 @@ final class TableLoader implements LoadScheduler.Steps {
             // Dropping the old table makes room, and a grant on its name alone does not cover the trial's.
             if (!e.denied() && !ServerErrors.endsRestore(e)) {
                 throw Failure.refused(
+                        Subject.SERVER,
                         "%s was not dropped, since its replacement cannot be created: %s"
                                 .formatted(table.described(), e.words()),
                         UNCREATABLE);
@@ -94,7 +98,10 @@ final class TableLoader implements LoadScheduler.Steps {
                 throw e.failure("create " + table.described());
             }
             if (table.placement == TableTask.Placement.SHADOW) {
-                throw Failure.failed(e.failure("create " + table.described()).problem(), UNCREATABLE)
+                throw Failure.failed(
+                                Subject.SERVER,
+                                e.failure("create " + table.described()).problem(),
+                                UNCREATABLE)
                         .because(e);
             }
             table.abandoned = true;
@@ -155,6 +162,7 @@ final class TableLoader implements LoadScheduler.Steps {
         long expected = table.source.rows();
         if (!table.abandoned && expected != SourceTable.UNKNOWN && expected != table.rows.get()) {
             Failure wrong = Failure.failed(
+                    Subject.SERVER,
                     "%s got %s, but the source has %,d."
                             .formatted(table.name, Units.count(table.rows.get(), "row"), expected),
                     "Check the source for missing or repeated parts.");
@@ -186,6 +194,7 @@ final class TableLoader implements LoadScheduler.Steps {
         if (inDoubt) {
             if (!table.exact || !(run.journal() instanceof ServerJournal journal)) {
                 throw Failure.unreachable(
+                        Subject.SERVER,
                         "Lost the connection while loading %s.".formatted(table.name),
                         "Check the network and the server's error log.");
             }
@@ -284,8 +293,8 @@ final class TableLoader implements LoadScheduler.Steps {
         Failure advised = new Failure(
                 failure.kind(),
                 failure.problem(),
-                "%s To go on without it, restore again with --exclude %s --overwrite."
-                        .formatted(failure.remedy(), table.source.name()),
+                "%s To go on without it, restore again with %s %s %s."
+                        .formatted(failure.remedy(), Option.EXCLUDE, table.source.name(), Option.OVERWRITE),
                 failure);
         // Replacements are swapped in all together or not at all.
         if (table.placement == TableTask.Placement.SHADOW) {
@@ -299,7 +308,7 @@ final class TableLoader implements LoadScheduler.Steps {
     private static Failure explain(SqlError error, String action) {
         Failure failure = error.failure(action);
         return error.code() == BINLOG_CACHE_FULL
-                ? Failure.failed(failure.problem(), "Raise max_binlog_cache_size on the server.")
+                ? Failure.failed(Subject.SERVER, failure.problem(), "Raise max_binlog_cache_size on the server.")
                         .because(error)
                 : failure;
     }

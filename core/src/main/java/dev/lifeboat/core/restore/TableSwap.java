@@ -3,6 +3,7 @@ package dev.lifeboat.core.restore;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.RawSql;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
@@ -39,7 +40,10 @@ final class TableSwap {
             } catch (SqlError e) {
                 Failure failure = e.failure("put the new tables in place of the old");
                 throw e.lockConflict()
-                        ? Failure.failed(failure.problem(), "End the transactions that are using the old tables.")
+                        ? Failure.failed(
+                                Subject.SERVER,
+                                failure.problem(),
+                                "End the transactions that are using the old tables.")
                         : failure;
             }
 

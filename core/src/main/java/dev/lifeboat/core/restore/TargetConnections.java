@@ -3,6 +3,7 @@ package dev.lifeboat.core.restore;
 import static java.util.stream.Collectors.joining;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.restore.tuning.ServerLock;
 import dev.lifeboat.core.restore.tuning.SettingChange;
@@ -81,6 +82,7 @@ final class TargetConnections {
 
     static Failure lost(Server server) {
         return Failure.unreachable(
+                Subject.SERVER,
                 "Lost the connection to %s.".formatted(server.settings().address()),
                 "Check the network and the server's error log.");
     }
@@ -107,6 +109,7 @@ final class TargetConnections {
         }
         if (session.number("SELECT GET_LOCK(%s, %s)".formatted(name(slot), FENCE_SECONDS)) != 1) {
             throw Failure.failed(
+                    Subject.SERVER,
                     "A connection of an earlier restore does not end.",
                     "Find it with SELECT IS_USED_LOCK(%s), and kill it.".formatted(name(slot)));
         }

@@ -10,6 +10,7 @@ import dev.lifeboat.core.catalog.Schema;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.catalog.Sequence;
 import dev.lifeboat.core.job.Event;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.rows.ArchiveCounter;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.sql.Sql;
@@ -105,7 +106,7 @@ final class TargetMapping {
             findings.refuse(
                     "The interrupted restore had %s where the source now has %s."
                             .formatted(claim.get().table(), name),
-                    "Start again, with --overwrite instead of --resume.");
+                    "Start again, with %s instead of %s.".formatted(Option.OVERWRITE, Option.RESUME));
         }
         TableTask.Placement placement = TableTask.Placement.APPEND;
         RestorePlan.Action action = RestorePlan.Action.APPEND;
@@ -218,13 +219,16 @@ final class TargetMapping {
             findings.refuse(
                     "The target already has %s.".formatted(PlanFindings.some(inTheWay)),
                     journals.wasInterrupted() && !resuming
-                            ? "This restore was interrupted: carry on with --resume, or start again with --overwrite."
-                            : "Restore under another name with --rename, or replace what is there with --overwrite.");
+                            ? "This restore was interrupted: carry on with %s, or start again with %s."
+                                    .formatted(Option.RESUME, Option.OVERWRITE)
+                            : "Restore under another name with %s, or replace what is there with %s."
+                                    .formatted(Option.RENAME, Option.OVERWRITE));
         }
         if (!unchosen.isEmpty() && options.existing() != RestoreOptions.Existing.REFUSE) {
             findings.refuse(
                     "Besides what is renamed, this would replace %s.".formatted(PlanFindings.some(unchosen)),
-                    "Choose what to restore with --database or --table. To replace these too, name their schemas there.");
+                    "Choose what to restore with %s or %s. To replace these too, name their schemas there."
+                            .formatted(Option.DATABASE, Option.TABLE));
         }
         inTheWay.clear();
         unchosen.clear();
@@ -312,12 +316,14 @@ final class TargetMapping {
         if (!unsettled.add(target.fold(name))) {
             findings.refuse(
                     "Two objects would both be called %s on the target.".formatted(name),
-                    "Give one of them another name with --rename, or leave it out with --exclude.");
+                    "Give one of them another name with %s, or leave it out with %s."
+                            .formatted(Option.RENAME, Option.EXCLUDE));
         }
         if (Target.isSystem(name.schema())) {
             findings.refuse(
                     "%s belongs to the server itself, and is never restored into.".formatted(name.schema()),
-                    "Give the schema another name with --rename. For accounts, use --users.");
+                    "Give the schema another name with %s. For accounts, use %s."
+                            .formatted(Option.RENAME, Option.USERS));
         }
     }
 

@@ -2,6 +2,7 @@ package dev.lifeboat.core.restore;
 
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Schema;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.restore.tuning.Variables;
 import dev.lifeboat.core.server.Session;
@@ -60,7 +61,8 @@ final class TargetWarnings {
                                                     : "keeps its own")));
         }
         if (options.users() && objects.accounts().isEmpty() && !outline.tables().isEmpty()) {
-            findings.omit("accounts", "the source holds none; a backup saves them only with --users");
+            findings.omit(
+                    "accounts", "the source holds none; a backup saves them only with %s".formatted(Option.USERS));
         }
         if (options.verify()
                 && (tables.isEmpty()
@@ -68,7 +70,7 @@ final class TargetWarnings {
                         : tables.stream().anyMatch(table -> table.source.check() == null))) {
             findings.refuse(
                     "The source has no digests to verify the tables against.",
-                    "Leave out --verify. Row counts and warnings are checked anyway.");
+                    "Leave out %s. Row counts and warnings are checked anyway.".formatted(Option.VERIFY));
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.lifeboat.core.rows;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Units;
 import java.io.IOException;
 import java.io.InputStream;
@@ -50,7 +51,8 @@ public final class RowDecoder {
             }
             field[length++] = (byte) b;
         }
-        throw Failure.damaged("The stored rows end in the middle of a row.", "Run `lifeboat verify` on the backup.");
+        throw Failure.damaged(
+                Subject.STORAGE, "The stored rows end in the middle of a row.", "Run `lifeboat verify` on the backup.");
     }
 
     private static int unescape(int letter) {

@@ -1,6 +1,8 @@
 package dev.lifeboat.core.rows;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.server.RowStream;
 import java.lang.invoke.MethodHandles;
@@ -123,8 +125,10 @@ public final class RowEncoder {
         if (length + more > text.length) {
             if (length + more > LARGEST_ARRAY) {
                 throw Failure.failed(
+                        Subject.SERVER,
                         "A row takes more than 2 GiB, which is the most that a logical backup can hold.",
-                        "Leave its table out with --exclude, or take a backup with --physical.");
+                        "Leave its table out with %s, or take a backup with %s."
+                                .formatted(Option.EXCLUDE, Option.PHYSICAL));
             }
             text = Arrays.copyOf(text, (int) Math.min(length + more + BATCH_BYTES, LARGEST_ARRAY));
         }

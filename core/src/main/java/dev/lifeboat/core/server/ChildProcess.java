@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.IoErrors;
 import dev.lifeboat.core.job.Job;
 import java.io.ByteArrayOutputStream;
@@ -140,7 +141,7 @@ public final class ChildProcess implements AutoCloseable {
                 .skip(Math.max(0, shown.size() - SHOWN_LINES))
                 .map(line -> "\n  " + line)
                 .collect(Collectors.joining());
-        return Failure.failed(name + " " + what + (words.isEmpty() ? "." : ":" + words), remedy);
+        return Failure.failed(Subject.OTHER, name + " " + what + (words.isEmpty() ? "." : ":" + words), remedy);
     }
 
     /** Sends SIGTERM. */
@@ -202,6 +203,7 @@ public final class ChildProcess implements AutoCloseable {
                     name, process, tethered, onlyMessages ? process.getInputStream() : process.getErrorStream(), job);
         } catch (IOException e) {
             throw Failure.failed(
+                            Subject.OTHER,
                             "Could not run %s: %s.".formatted(command.get(0), IoErrors.innermost(e)),
                             "Check that it is installed.")
                     .because(e);

@@ -2,6 +2,7 @@ package dev.lifeboat.core.server;
 
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Secret;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -221,7 +222,7 @@ public final class ConnectionOptions {
         if (loginPath.isPresent() && options.stream().noneMatch(option -> isGroup(option, loginPath.get()))) {
             throw Failure.usage(
                     "There is no login path named %s.".formatted(loginPath.get()),
-                    "`mysql_config_editor print --all` lists those of this user.");
+                    "`mysql_config_editor print %s` lists those of this user.".formatted(Option.ALL));
         }
         return options;
     }
@@ -253,8 +254,8 @@ public final class ConnectionOptions {
             if (tls.mode().verifies() && path(unread) != null && !(unread.equals("ssl-capath") && tls.ca() != null)) {
                 throw Failure.usage(
                         "An option file sets %s, and Lifeboat cannot check certificates that way.".formatted(unread),
-                        "Name the authorities with --ssl-ca. To do without the option, add '%s =' under [lifeboat]."
-                                .formatted(unread));
+                        "Name the authorities with %s. To do without the option, add '%s =' under [lifeboat]."
+                                .formatted(Option.SSL_CA, unread));
             }
         }
         return tls;

@@ -4,8 +4,10 @@ import com.mysql.cj.jdbc.JdbcConnection;
 import com.mysql.cj.jdbc.NonRegisteringDriver;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.IoErrors;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.sql.SQLException;
@@ -123,47 +125,67 @@ final class Connector {
             }
             if (link instanceof SSLException && !(link.getCause() instanceof IOException)) {
                 return Failure.failed(
+                        Subject.SERVER,
                         "TLS with %s failed: %s.".formatted(settings.address(), IoErrors.innermost(error)),
-                        "Check --ssl-ca, --ssl-cert and --ssl-key, and for VERIFY_IDENTITY that the server's certificate names this host.");
+                        "Check %s, %s and %s, and for VERIFY_IDENTITY that the server's certificate names this host."
+                                .formatted(Option.SSL_CA, Option.SSL_CERT, Option.SSL_KEY));
             }
             network |= link instanceof IOException;
             silent |= link instanceof SocketTimeoutException && "Read timed out".equals(link.getMessage());
         }
         int code = error.getErrorCode();
         if (BUSY_OR_STOPPING.contains(code)) {
-            return Failure.unreachable(problem, "Lower --threads, raise the server's connection limit, or try later.");
+            return Failure.unreachable(
+                    Subject.SERVER,
+                    problem,
+                    "Lower %s, raise the server's connection limit, or try later.".formatted(Option.THREADS));
         }
         if (code == 1045 || code == 1698) {
             return Failure.failed(
+                    Subject.SERVER,
                     problem,
-                    "Check the user and the password. The command line takes it from -p, MYSQL_PWD, an option file or --login-path. A stored password goes only with the user and server that it is stored for.");
+                    "Check the user and the password. The command line takes it from -p, MYSQL_PWD, an option file or %s. A stored password goes only with the user and server that it is stored for."
+                            .formatted(Option.LOGIN_PATH));
         }
         if (problem.contains("Public Key Retrieval is not allowed")) {
             return Failure.failed(
+                    Subject.SERVER,
                     "Did not log in to %s: without TLS the password needs the server's public key, and an impostor could send its own."
                             .formatted(settings.address()),
-                    "Use TLS, or name a copy of the key with --server-public-key-path. On a network that you trust, add --get-server-public-key.");
+                    "Use TLS, or name a copy of the key with %s. On a network that you trust, add %s."
+                            .formatted(Option.SERVER_PUBLIC_KEY_PATH, Option.GET_SERVER_PUBLIC_KEY));
         }
         if (code == 3159 || problem.contains("SSL Connection required")) {
-            return Failure.failed(problem, "Choose an --ssl-mode that the server supports, or set up TLS on it.");
+            return Failure.failed(
+                    Subject.SERVER,
+                    problem,
+                    "Choose an %s that the server supports, or set up TLS on it.".formatted(Option.SSL_MODE));
         }
         if (problem.contains("Unable to load authentication plugin")) {
             return Failure.failed(
+                    Subject.SERVER,
                     problem,
                     "Lifeboat cannot log in that way. Use an account with mysql_native_password, caching_sha2_password or socket authentication.");
         }
         if (silent) {
             return Failure.unreachable(
+                    Subject.SERVER,
                     problem,
-                    "Something listens there, but does not answer as MySQL does. Check --port, and the server's load.");
+                    "Something listens there, but does not answer as MySQL does. Check %s, and the server's load."
+                            .formatted(Option.PORT));
         }
         if (network) {
             return Failure.unreachable(
+                    Subject.SERVER,
                     problem,
                     settings.socket() != null
-                            ? "Check that the server is running and that --socket is right, or use --host 127.0.0.1."
-                            : "Check that the server is running, and --host and --port.");
+                            ? "Check that the server is running and that %s is right, or use %s 127.0.0.1."
+                                    .formatted(Option.SOCKET, Option.HOST)
+                            : "Check that the server is running, and %s and %s.".formatted(Option.HOST, Option.PORT));
         }
-        return Failure.failed(problem, "Check that this is a MySQL or MariaDB server, and the account's state on it.");
+        return Failure.failed(
+                Subject.SERVER,
+                problem,
+                "Check that this is a MySQL or MariaDB server, and the account's state on it.");
     }
 }

@@ -8,6 +8,7 @@ import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeSet;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -37,7 +38,8 @@ public final class GtidSet {
     @JsonCreator
     public static GtidSet parse(String text) {
         return tryParse(text)
-                .orElseThrow(() -> Failure.damaged("'%s' is not a set of GTIDs.".formatted(text), "Check its source."));
+                .orElseThrow(() -> Failure.damaged(
+                        Subject.SERVER, "'%s' is not a set of GTIDs.".formatted(text), "Check its source."));
     }
 
     public static Optional<GtidSet> tryParse(String text) {

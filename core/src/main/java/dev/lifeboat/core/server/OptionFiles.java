@@ -132,7 +132,11 @@ public record OptionFiles(
                     && Files.getPosixFilePermissions(file).contains(PosixFilePermission.OTHERS_WRITE)) {
                 throw Failure.usage(
                         "Anyone may write to the option file %s.".formatted(file),
-                        "Make it private with chmod 600." + (required ? "" : " --no-defaults reads no such file."));
+                        "Make it private with chmod 600."
+                                + (required
+                                        ? ""
+                                        : " %s reads no such file."
+                                                .formatted(dev.lifeboat.core.job.Option.NO_DEFAULTS)));
             }
             parse(
                     new String(contents(file), UTF_8),

@@ -1,6 +1,7 @@
 package dev.lifeboat.core.server;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.IoErrors;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -64,6 +65,7 @@ public final class PrivateFolder implements AutoCloseable {
 
     private static Failure unwritable(Path folder, IOException cause) {
         return Failure.failed(
+                        Subject.DISK,
                         "Could not write a temporary file in %s: %s.".formatted(folder, IoErrors.reason(cause)),
                         "Make room there, or name another folder with LIFEBOAT_JAVA_OPTS=-Djava.io.tmpdir=DIR.")
                 .because(cause);

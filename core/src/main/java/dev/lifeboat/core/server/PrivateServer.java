@@ -3,8 +3,10 @@ package dev.lifeboat.core.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.IoErrors;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Secret;
 import dev.lifeboat.core.server.ServerVersion.Flavour;
 import dev.lifeboat.core.sql.Sql;
@@ -29,7 +31,8 @@ public final class PrivateServer implements AutoCloseable {
     private static final int LONGEST_SOCKET_PATH = 100;
     private static final Duration POLL = Duration.ofMillis(50);
     private static final String REMEDY =
-            "Check that the server's version suits the data (--server-bin chooses another), and that there is room on the disk.";
+            "Check that the server's version suits the data (%s chooses another), and that there is room on the disk."
+                    .formatted(Option.SERVER_BIN);
 
     private final Path datadir;
     private final PrivateFolder folder;
@@ -123,6 +126,7 @@ public final class PrivateServer implements AutoCloseable {
             Ownership.handOver(datadir, datadir);
         } catch (IOException e) {
             throw Failure.failed(
+                            Subject.DISK,
                             "Could not give the files in %s to its owner: %s.".formatted(datadir, IoErrors.reason(e)),
                             "Run chown -R on it.")
                     .because(e);
@@ -232,7 +236,8 @@ public final class PrivateServer implements AutoCloseable {
             }
             try (Stream<Path> entries = Files.list(datadir)) {
                 if (entries.anyMatch(entry -> !entry.endsWith("lost+found"))) {
-                    throw Failure.refused("%s is not empty.".formatted(datadir), "Name an empty or a new directory.");
+                    throw Failure.refused(
+                            Subject.DISK, "%s is not empty.".formatted(datadir), "Name an empty or a new directory.");
                 }
             }
         } catch (IOException e) {

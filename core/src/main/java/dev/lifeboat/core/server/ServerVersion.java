@@ -1,6 +1,7 @@
 package dev.lifeboat.core.server;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -43,6 +44,7 @@ public record ServerVersion(Flavour flavour, int major, int minor, int patch, St
         Matcher numbers = NUMBERS.matcher(text);
         if (!numbers.lookingAt()) {
             throw Failure.failed(
+                    Subject.SERVER,
                     "'%s' is not the version of a MySQL or MariaDB server.".formatted(text),
                     "Use MySQL 5.7 or later, or MariaDB 10.5 or later.");
         }

@@ -1,6 +1,7 @@
 package dev.lifeboat.core.server;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Option;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -67,6 +68,7 @@ public final class SqlError extends RuntimeException {
     private static Failure explain(int code, String words, String address, @Nullable Throwable cause) {
         if (lost(code)) {
             return new Failure(
+                    Failure.Subject.SERVER,
                     Failure.Kind.UNREACHABLE,
                     "%s: %s.".formatted(address, words(code, words)),
                     "Check the network and the server's error log, then run the command again.",
@@ -75,11 +77,16 @@ public final class SqlError extends RuntimeException {
         String remedy = "Remove the cause that the server names, then run the command again.";
         if (DENIED.contains(code)) {
             remedy =
-                    "`lifeboat doctor` prints the GRANT that is missing. For another job than a logical backup, add --for.";
+                    "`lifeboat doctor` prints the GRANT that is missing. For another job than a logical backup, add %s."
+                            .formatted(Option.FOR);
         } else if (code == PACKET_TOO_LARGE) {
             remedy = "Raise max_allowed_packet on the server.";
         }
         return new Failure(
-                Failure.Kind.FAILED, "%s answered: %s.".formatted(address, words(code, words)), remedy, cause);
+                Failure.Subject.SERVER,
+                Failure.Kind.FAILED,
+                "%s answered: %s.".formatted(address, words(code, words)),
+                remedy,
+                cause);
     }
 }

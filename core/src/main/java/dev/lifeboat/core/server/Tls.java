@@ -1,6 +1,7 @@
 package dev.lifeboat.core.server;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Option;
 import java.nio.file.Path;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +41,8 @@ public record Tls(
 
     public Tls {
         if (key != null && certificate == null) {
-            throw Failure.usage("A client key was given without its certificate.", "Add --ssl-cert.");
+            throw Failure.usage(
+                    "A client key was given without its certificate.", "Add %s.".formatted(Option.SSL_CERT));
         }
     }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.IoErrors;
+import dev.lifeboat.core.job.Option;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -45,7 +46,8 @@ final class TlsContexts {
         } catch (GeneralSecurityException | IOException | IllegalArgumentException e) {
             throw Failure.usage(
                             "Could not use the TLS files: %s.".formatted(IoErrors.innermost(e)),
-                            "Give --ssl-ca, --ssl-cert and --ssl-key as PEM files, the key without a passphrase.")
+                            "Give %s, %s and %s as PEM files, the key without a passphrase."
+                                    .formatted(Option.SSL_CA, Option.SSL_CERT, Option.SSL_KEY))
                     .because(e);
         }
     }

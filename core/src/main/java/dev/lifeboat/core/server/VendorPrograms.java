@@ -2,6 +2,7 @@ package dev.lifeboat.core.server;
 
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.server.ServerVersion.Flavour;
 import java.io.File;
 import java.io.IOException;
@@ -34,7 +35,7 @@ public final class VendorPrograms {
             if (!Files.isDirectory(serverBin)) {
                 throw Failure.usage(
                         "%s is not a folder.".formatted(serverBin),
-                        "Give --server-bin the folder that holds the programs.");
+                        "Give %s the folder that holds the programs.".formatted(Option.SERVER_BIN));
             }
             folders.add(serverBin.toAbsolutePath());
             Stream.of("bin", "../sbin", "../libexec", "../scripts")
@@ -132,6 +133,6 @@ public final class VendorPrograms {
     private static Failure missing(String program, String purpose) {
         return Failure.usage(
                 "%s is needed to %s, and was not found.".formatted(program, purpose),
-                "Install it, put it on the PATH, or name its folder with --server-bin.");
+                "Install it, put it on the PATH, or name its folder with %s.".formatted(Option.SERVER_BIN));
     }
 }

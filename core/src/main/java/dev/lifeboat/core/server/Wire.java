@@ -10,6 +10,7 @@ import com.mysql.cj.jdbc.JdbcConnection;
 import com.mysql.cj.protocol.a.NativePacketPayload;
 import com.mysql.cj.protocol.a.NativeProtocol;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.IoErrors;
 import dev.lifeboat.core.job.Units;
 import java.io.IOException;
@@ -227,6 +228,7 @@ final class Wire {
         if (upload == null) {
             abort();
             throw Failure.failed(
+                    Subject.SERVER,
                     "%s asked for a file from this machine, and was not given it.".formatted(address),
                     "Lifeboat never sends local files. Unless the statement was a LOAD DATA LOCAL of your own, distrust that server.");
         }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.sql.Lexer.Kind;
 import dev.lifeboat.core.sql.ScriptStatement.Ending;
@@ -277,7 +278,7 @@ public final class ScriptSplitter {
     }
 
     private static Failure unusable(long line, String problem) {
-        return Failure.failed("Line %d: %s.".formatted(line, problem), "Correct the script.");
+        return Failure.failed(Subject.INPUT, "Line %d: %s.".formatted(line, problem), "Correct the script.");
     }
 
     private static byte[] ascii(String text) {

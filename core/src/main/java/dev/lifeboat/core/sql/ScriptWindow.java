@@ -1,6 +1,7 @@
 package dev.lifeboat.core.sql;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Units;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -153,6 +154,7 @@ final class ScriptWindow {
 
     private Failure tooLong() {
         return Failure.damaged(
+                Subject.INPUT,
                 "The statement that starts on line %d is longer than %s.".formatted(line, Units.size(maxBytes)),
                 "Look there for a quote that is never closed, or make the dump with shorter statements.");
     }

@@ -2,6 +2,7 @@ package dev.lifeboat.core.storage;
 
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.IoErrors;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.storage.StorageException.Kind;
 import java.io.IOException;
 import java.io.InputStream;
@@ -61,7 +62,8 @@ public final class Network {
                 return new StorageException(
                         Kind.REJECTED,
                         "the server's certificate is not trusted (%s)".formatted(link.getMessage()),
-                        "Check the endpoint's host name, or give the certificate of a private CA with --storage-ca.",
+                        "Check the endpoint's host name, or give the certificate of a private CA with %s."
+                                .formatted(Option.STORAGE_CA),
                         error);
             }
             if (link instanceof SSLException
@@ -90,7 +92,7 @@ public final class Network {
                 new StorageException(
                         Kind.DENIED,
                         "the proxy wants a valid password",
-                        "Give it as --proxy http://USER:PASSWORD@HOST:PORT.",
+                        "Give it as %s http://USER:PASSWORD@HOST:PORT.".formatted(Option.PROXY),
                         error);
             case 412 -> StorageException.exists(error);
             case 429, 503 -> StorageException.throttled(reason, error);

@@ -1,5 +1,6 @@
 package dev.lifeboat.core.storage;
 
+import dev.lifeboat.core.job.Option;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -37,13 +38,17 @@ public final class StorageException extends Exception {
         return new StorageException(
                 Kind.RETRYABLE,
                 reason,
-                "Check the network and the storage endpoint. --retries sets how long to keep trying.",
+                "Check the network and the storage endpoint. %s sets how long to keep trying."
+                        .formatted(Option.RETRIES),
                 cause);
     }
 
     public static StorageException throttled(String reason, @Nullable Throwable cause) {
         return new StorageException(
-                Kind.THROTTLED, reason, "Lower --parallel, or try again when the service is less busy.", cause);
+                Kind.THROTTLED,
+                reason,
+                "Lower %s, or try again when the service is less busy.".formatted(Option.PARALLEL),
+                cause);
     }
 
     public static StorageException missing(@Nullable Throwable cause) {

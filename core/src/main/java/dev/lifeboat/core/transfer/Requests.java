@@ -2,6 +2,7 @@ package dev.lifeboat.core.transfer;
 
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.storage.StorageException;
@@ -62,7 +63,8 @@ final class Requests implements AutoCloseable {
                 if (number > retries) {
                     String problem =
                             "Cannot %s after %s: %s.".formatted(action, Units.count(number, "attempt"), e.reason());
-                    throw Failure.unreachable(problem, e.remedy()).because(e);
+                    throw Failure.unreachable(Subject.STORAGE, problem, e.remedy())
+                            .because(e);
                 }
                 Duration delay = backoff(number, settings.maxBackoff());
                 job.emit(new Event.Retry(action, number, delay, e.reason()));

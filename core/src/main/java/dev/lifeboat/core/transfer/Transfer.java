@@ -1,6 +1,7 @@
 package dev.lifeboat.core.transfer;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.job.Workers;
@@ -293,6 +294,7 @@ public final class Transfer implements AutoCloseable {
 
     Failure damaged(String key, String fault) {
         return Failure.damaged(
+                Subject.STORAGE,
                 "Object %s %s.".formatted(location().describe(key), fault),
                 "Use another backup, or a copy in another repository. `lifeboat verify` lists all damage.");
     }
@@ -368,6 +370,11 @@ public final class Transfer implements AutoCloseable {
             case MISSING -> verb.equals("download") ? Failure.Kind.DAMAGED : Failure.Kind.FAILED;
             default -> Failure.Kind.FAILED;
         };
-        return new Failure(kind, "Cannot %s: %s.".formatted(action(verb, key), error.reason()), error.remedy(), error);
+        return new Failure(
+                Failure.Subject.STORAGE,
+                kind,
+                "Cannot %s: %s.".formatted(action(verb, key), error.reason()),
+                error.remedy(),
+                error);
     }
 }

@@ -1,6 +1,7 @@
 package dev.lifeboat.core.transfer;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
 import java.time.Duration;
 
@@ -25,12 +26,13 @@ public record TransferSettings(
         if (parallel < 0 || parallel > MAX_PARALLEL) {
             throw Failure.usage(
                     "Cannot run %d requests at once.".formatted(parallel),
-                    "Give --parallel from 1 to %d, or leave it out.".formatted(MAX_PARALLEL));
+                    "Give %s from 1 to %d, or leave it out.".formatted(Option.PARALLEL, MAX_PARALLEL));
         }
         checkChunkSize(chunkSize);
         if (memory < Units.MIB) {
             throw Failure.usage(
-                    "%s of memory is too little.".formatted(Units.size(memory)), "Give --memory 1M or more.");
+                    "%s of memory is too little.".formatted(Units.size(memory)),
+                    "Give %s 1M or more.".formatted(Option.MEMORY));
         }
         if (limitRate < 0 || retries < 0 || maxBackoff.isNegative()) {
             throw Failure.usage("The rate limit, retries and backoff cannot be negative.", "Use 0 or more.");
@@ -64,7 +66,8 @@ public record TransferSettings(
     private static int checkChunkSize(long bytes) {
         if (bytes < Units.KIB || bytes > Units.GIB) {
             throw Failure.usage(
-                    "Cannot use chunks of %s.".formatted(Units.size(bytes)), "Give --chunk-size from 1K to 1G.");
+                    "Cannot use chunks of %s.".formatted(Units.size(bytes)),
+                    "Give %s from 1K to 1G.".formatted(Option.CHUNK_SIZE));
         }
         return (int) bytes;
     }

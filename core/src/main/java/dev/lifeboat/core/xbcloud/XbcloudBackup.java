@@ -1,6 +1,7 @@
 package dev.lifeboat.core.xbcloud;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.repository.Layout;
@@ -175,7 +176,7 @@ public final class XbcloudBackup {
                 try (Fetched<Part> fetched = next) {
                     Optional<Fault> fault = inspect(fetched, check);
                     if (fault.isPresent()) {
-                        throw Failure.damaged(fault.get().problem(), remedy());
+                        throw Failure.damaged(Subject.STORAGE, fault.get().problem(), remedy());
                     }
                     fetched.bytes().writeTo(sink);
                     onObject.accept(fetched.item().object());
@@ -289,6 +290,7 @@ public final class XbcloudBackup {
             String more =
                     faults.size() == 1 ? "" : " It has %s.".formatted(Units.count(faults.size() - 1L, "more fault"));
             throw Failure.damaged(
+                    Subject.STORAGE,
                     "Backup %s is incomplete or damaged. %s%s"
                             .formatted(name(), faults.get(0).problem(), more),
                     remedy());
@@ -350,6 +352,7 @@ public final class XbcloudBackup {
         long archived = parts.stream().filter(part -> part.object().archived()).count();
         if (archived > 0) {
             throw Failure.refused(
+                    Subject.STORAGE,
                     "Backup %s has %s in an archive tier.".formatted(name(), Units.count(archived, "object")),
                     transfer.location().cloud().map(Provider::archiveRemedy).orElse(REMEDY));
         }

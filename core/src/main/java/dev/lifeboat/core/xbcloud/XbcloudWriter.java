@@ -1,6 +1,7 @@
 package dev.lifeboat.core.xbcloud;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.storage.Keys;
@@ -72,6 +73,7 @@ public final class XbcloudWriter {
     /** Worded as Percona's xbcloud words it, since scripts look for that. */
     public static Failure nameIsTaken(String name) {
         return Failure.refused(
+                Subject.STORAGE,
                 "error: backup named %s already exists!".formatted(name),
                 "Choose another name, or remove it with `xbcloud delete`.");
     }
@@ -125,6 +127,7 @@ public final class XbcloudWriter {
         } catch (IOException e) {
             job.checkCancelled();
             throw Failure.failed(
+                            Subject.INPUT,
                             "Cannot read the stream: %s.".formatted(e.getMessage()),
                             "Check the program that writes it.")
                     .because(e);
@@ -183,6 +186,7 @@ public final class XbcloudWriter {
 
     private Failure deletedMeanwhile() {
         return Failure.failed(
+                Subject.STORAGE,
                 "Objects of %s were deleted or replaced during the upload.".formatted(name),
                 "Find what else writes to this name or deletes there, and take the backup again.");
     }
@@ -283,7 +287,7 @@ public final class XbcloudWriter {
                 what = "a frame of %s, which is over %s".formatted(Units.size(frame.size()), Units.size(LARGEST_FRAME));
             }
             if (what != null) {
-                throw Failure.failed("The xbcloud layout cannot hold %s.".formatted(what), USE_LIFEBOAT);
+                throw Failure.failed(Subject.INPUT, "The xbcloud layout cannot hold %s.".formatted(what), USE_LIFEBOAT);
             }
         }
     }

@@ -1,6 +1,7 @@
 package dev.lifeboat.core.xbstream;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.IoErrors;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
@@ -214,6 +215,7 @@ public final class Extractor implements FrameHandler, AutoCloseable {
     private Failure cannotWrite(String path, IOException e) {
         job.checkCancelled();
         return Failure.failed(
+                        Subject.DISK,
                         "Cannot write %s in %s: %s.".formatted(path, folder, IoErrors.reason(e)),
                         "Check the folder's free space and permissions.")
                 .because(e);

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.xbstream.Frame.Extent;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
@@ -99,7 +100,9 @@ public final class FrameReader {
     /** The failure for any fault in a stream. */
     static Failure fault(String problem) {
         return Failure.damaged(
-                problem + ".", "Look in the log of the program that wrote the stream, and take the backup again.");
+                Subject.INPUT,
+                problem + ".",
+                "Look in the log of the program that wrote the stream, and take the backup again.");
     }
 
     private static ByteBuffer take(ByteBuffer input, long most) {

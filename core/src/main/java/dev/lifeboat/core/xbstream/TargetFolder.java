@@ -1,6 +1,7 @@
 package dev.lifeboat.core.xbstream;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -24,7 +25,8 @@ final class TargetFolder {
     TargetFolder(Path root) {
         this.root = root.toAbsolutePath();
         if (Files.exists(root) && !Files.isDirectory(root)) {
-            throw Failure.refused(root + " is not a folder.", "Give a folder, or a path where one can be made.");
+            throw Failure.refused(
+                    Subject.DISK, root + " is not a folder.", "Give a folder, or a path where one can be made.");
         }
     }
 
@@ -40,6 +42,7 @@ final class TargetFolder {
                 || path.contains("\0")
                 || path.contains("\uFFFD")) {
             throw Failure.damaged(
+                    Subject.INPUT,
                     "The stream holds the path '%s', which does not name a file inside the folder.".formatted(path),
                     "Do not trust this backup. Other files can be extracted from it by name.");
         }
@@ -57,7 +60,9 @@ final class TargetFolder {
             if (Files.exists(part, LinkOption.NOFOLLOW_LINKS)
                     && (part.equals(file) || !Files.isDirectory(part, LinkOption.NOFOLLOW_LINKS))) {
                 throw Failure.refused(
-                        "Cannot extract %s: %s is in the way.".formatted(path, part), "Extract into an empty folder.");
+                        Subject.DISK,
+                        "Cannot extract %s: %s is in the way.".formatted(path, part),
+                        "Extract into an empty folder.");
             }
         }
     }

@@ -3,6 +3,7 @@ package dev.lifeboat.core.job;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.lifeboat.core.job.Failure.Subject;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -21,7 +22,7 @@ class WorkersTest {
             workers.start(socket::acquireUninterruptibly);
             workers.start(new CountDownLatch(1)::await);
             workers.start(() -> {
-                throw Failure.damaged("Chunk 7 is bad.", "Use another backup.");
+                throw Failure.damaged(Subject.STORAGE, "Chunk 7 is bad.", "Use another backup.");
             });
             assertThatThrownBy(workers::join).hasMessage("Chunk 7 is bad.");
         }

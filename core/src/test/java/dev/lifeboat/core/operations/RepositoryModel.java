@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lifeboat.core.config.Retention;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.repository.BackupEntry;
 import dev.lifeboat.core.repository.BackupReader;
@@ -173,7 +174,7 @@ final class RepositoryModel {
                 .anyMatch(backup -> backup.physical() != null && backup.server().equals(truth.server));
         Consumer<Manifest> requireDescent = parent -> {
             if (!parent.server().equals(truth.server)) {
-                throw Failure.refused("The parent is another server's.", "");
+                throw Failure.refused(Subject.SERVER, "The parent is another server's.", "");
             }
         };
         Manifest parent = possible && random.nextInt(3) > 0

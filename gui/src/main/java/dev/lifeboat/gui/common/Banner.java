@@ -30,9 +30,9 @@ public final class Banner extends VBox {
 
     public Banner show(Tone tone, String headline, String more) {
         getStyleClass().setAll("banner", tone.name().toLowerCase(Locale.ROOT));
-        title.setText(headline);
-        detail.setText(more);
-        setAccessibleText(headline + " " + more);
+        title.setText(OptionWords.in(headline));
+        detail.setText(OptionWords.in(more));
+        setAccessibleText(title.getText() + " " + detail.getText());
         setVisible(true);
         notifyAccessibleAttributeChanged(AccessibleAttribute.TEXT);
         return this;

@@ -3,6 +3,7 @@ package dev.lifeboat.gui.progress;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Pace;
 import dev.lifeboat.core.job.Units;
+import dev.lifeboat.gui.common.OptionWords;
 import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
@@ -77,8 +78,8 @@ final class JobState implements Consumer<Event> {
     }
 
     synchronized void write(String line) {
-        newLines.add(
-                LocalTime.now(ZoneId.systemDefault()).format(DateTimeFormatter.ofPattern("HH:mm:ss")) + "  " + line);
+        newLines.add(LocalTime.now(ZoneId.systemDefault()).format(DateTimeFormatter.ofPattern("HH:mm:ss")) + "  "
+                + OptionWords.in(line));
     }
 
     /** The warnings and omissions so far. */

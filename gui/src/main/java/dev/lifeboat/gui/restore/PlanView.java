@@ -4,6 +4,7 @@ import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.restore.RestorePlan;
 import dev.lifeboat.core.restore.tuning.SettingChange;
 import dev.lifeboat.gui.common.Banner;
+import dev.lifeboat.gui.common.OptionWords;
 import dev.lifeboat.gui.common.Ui;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -40,7 +41,7 @@ final class PlanView {
         }
         preview.replay().ifPresent(replay -> parts.add(Ui.heading("Then replays " + ResultText.describe(replay))));
         if (!plan.notes().isEmpty()) {
-            parts.add(Ui.muted(bullets(plan.notes())));
+            parts.add(Ui.muted(OptionWords.in(bullets(plan.notes()))));
         }
         if (!plan.settings().isEmpty()) {
             parts.addAll(List.of(Ui.heading("Settings that change only until the restore ends"), settings(plan)));

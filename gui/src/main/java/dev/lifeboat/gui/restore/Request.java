@@ -3,6 +3,7 @@ package dev.lifeboat.gui.restore;
 import dev.lifeboat.core.binlog.replay.ReplayPlan;
 import dev.lifeboat.core.config.Environment;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.restore.RestoreOptions;
 import dev.lifeboat.core.restore.RestorePlan;
@@ -40,6 +41,7 @@ interface Request {
                     .findFirst()
                     .ifPresent(name -> {
                         throw Failure.refused(
+                                Subject.SERVER,
                                 "The %s has appeared since you saw the plan. Nothing was changed.".formatted(name),
                                 "Ask for the restore again to see a new plan.");
                     });

@@ -6,6 +6,7 @@ import dev.lifeboat.core.binlog.event.LogEvent;
 import dev.lifeboat.core.binlog.event.Opening;
 import dev.lifeboat.core.binlog.event.Position;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.Unsealer;
 import dev.lifeboat.core.transfer.Download;
@@ -91,6 +92,7 @@ public final class ArchiveReader implements AutoCloseable {
     /** The failure for a backup whose position does not fit the archived log. */
     public static Failure otherLog(Position start) {
         return Failure.refused(
+                Subject.STORAGE,
                 "No transaction starts at %s in the archive, so that is not the log that the backup belongs to."
                         .formatted(start),
                 "The server's log was probably reset. Choose a later backup.");
@@ -170,6 +172,7 @@ public final class ArchiveReader implements AutoCloseable {
 
     private Failure damaged(String fault) {
         return Failure.damaged(
+                Subject.STORAGE,
                 "Object %s %s.".formatted(repository.transfer().location().describe(key), fault),
                 "Recover to an earlier time, or from a copy in another repository.");
     }

@@ -6,6 +6,7 @@ import dev.lifeboat.core.binlog.archive.Segment.Extent;
 import dev.lifeboat.core.binlog.event.LogEvent;
 import dev.lifeboat.core.binlog.event.Position;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.server.Server;
@@ -73,6 +74,7 @@ public final class Archiver {
                 LogEvent event = reader.next();
                 if (event == null) {
                     throw Failure.failed(
+                            Subject.SERVER,
                             "The binary log ended at %s, before %s.".formatted(reader.position(), log.head()),
                             "Run the command again. If the log was just reset, that starts a new history.");
                 }
@@ -95,6 +97,7 @@ public final class Archiver {
                 .hex();
         if (control.number("SELECT GET_LOCK(%s, 2)".formatted(Sql.literal("lifeboat.binlog." + place))) != 1) {
             throw Failure.refused(
+                    Subject.STORAGE,
                     "Another run is archiving the binary logs of %s to %s."
                             .formatted(
                                     server.settings().address(),

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lifeboat.core.binlog.event.LogEvent;
 import dev.lifeboat.core.binlog.event.Position;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.server.BinlogDump;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.Session;
@@ -96,6 +97,7 @@ final class LogReader implements AutoCloseable {
 
     private Failure damaged(String fault) {
         return Failure.damaged(
+                Subject.SERVER,
                 "The server's event before %s %s.".formatted(position(), fault),
                 "Check that file with the vendor's binlog program. To get past it, purge it and take a new backup.");
     }

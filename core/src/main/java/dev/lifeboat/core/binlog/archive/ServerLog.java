@@ -2,6 +2,7 @@ package dev.lifeboat.core.binlog.archive;
 
 import dev.lifeboat.core.binlog.event.Position;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
@@ -26,6 +27,7 @@ record ServerLog(NavigableMap<Long, String> files, Position head, Instant now, D
         Row status = session.first(
                         session.version().mysqlAtLeast(8, 2, 0) ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS")
                 .orElseThrow(() -> Failure.refused(
+                        Subject.SERVER,
                         "The server keeps no binary log.",
                         "Start it with --log-bin, and preferably --binlog-format=ROW."));
         NavigableMap<Long, String> files = new TreeMap<>();
@@ -44,6 +46,7 @@ record ServerLog(NavigableMap<Long, String> files, Position head, Instant now, D
                 .orElse("ON");
         if (logged.equals("OFF") && isReplica(session)) {
             throw Failure.refused(
+                    Subject.SERVER,
                     "The server is a replica that leaves replicated changes out of its binary log.",
                     "Archive from its source, or start it with --log-slave-updates.");
         }
@@ -65,6 +68,8 @@ record ServerLog(NavigableMap<Long, String> files, Position head, Instant now, D
     private static Position position(String file, long offset) {
         return Position.of(file, offset)
                 .orElseThrow(() -> Failure.failed(
-                        "The binary log %s has no number.".formatted(file), "Check the server's --log-bin."));
+                        Subject.SERVER,
+                        "The binary log %s has no number.".formatted(file),
+                        "Check the server's --log-bin."));
     }
 }

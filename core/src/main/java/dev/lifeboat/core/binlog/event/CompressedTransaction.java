@@ -3,6 +3,7 @@ package dev.lifeboat.core.binlog.event;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import com.google.common.io.ByteStreams;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Units;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
@@ -87,7 +88,9 @@ public final class CompressedTransaction implements AutoCloseable {
 
     private static Failure damaged(IOException cause) {
         return Failure.damaged(
-                        "A compressed transaction in the binary log cannot be expanded.", "Recover to an earlier time.")
+                        Subject.SERVER,
+                        "A compressed transaction in the binary log cannot be expanded.",
+                        "Recover to an earlier time.")
                 .because(cause);
     }
 }

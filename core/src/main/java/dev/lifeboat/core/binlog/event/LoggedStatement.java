@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.primitives.Bytes;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.sql.Dialect;
 import dev.lifeboat.core.sql.EventStatement;
 import dev.lifeboat.core.sql.Lexer;
@@ -156,6 +157,7 @@ public final class LoggedStatement {
             return in.readAllBytes();
         } catch (IOException e) {
             throw Failure.damaged(
+                            Subject.STORAGE,
                             "A compressed statement in the binary log cannot be expanded.",
                             "Recover to an earlier time.")
                     .because(e);

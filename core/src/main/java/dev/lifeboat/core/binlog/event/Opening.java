@@ -3,6 +3,7 @@ package dev.lifeboat.core.binlog.event;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.server.Gtid;
 import java.nio.ByteBuffer;
 import java.time.Instant;
@@ -91,6 +92,7 @@ public record Opening(@Nullable Gtid gtid, Instant time, boolean precise, boolea
         private void field(int id) {
             if (integer() != id) {
                 throw Failure.refused(
+                        Subject.STORAGE,
                         "The binary log has a tagged GTID in a form that is not known.",
                         "Use a newer release of Lifeboat.");
             }

@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lifeboat.core.binlog.event.Opening;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.repository.Layout;
 import dev.lifeboat.core.server.GtidSet;
 import dev.lifeboat.core.server.Row;
@@ -75,8 +77,9 @@ final class ReplayJournal {
         awaitEarlierClient(job);
         Row row = session.first("SELECT gtids_before, last_applied, state FROM " + table)
                 .orElseThrow(() -> Failure.refused(
+                        Subject.SERVER,
                         "The journal %s is empty.".formatted(schema),
-                        "Restore again with --overwrite instead of --resume."));
+                        "Restore again with %s instead of %s.".formatted(Option.OVERWRITE, Option.RESUME)));
         kept = true;
         resuming = true;
         last = row.text(1);
@@ -195,7 +198,8 @@ final class ReplayJournal {
         while (session.column("SELECT client FROM " + table).stream()
                 .anyMatch(session.column(CONNECTIONS + " WHERE ID <> CONNECTION_ID()")::contains)) {
             if (System.nanoTime() > deadline) {
-                throw Failure.refused("An earlier replay is still running on the target.", "Wait for it to end.");
+                throw Failure.refused(
+                        Subject.SERVER, "An earlier replay is still running on the target.", "Wait for it to end.");
             }
             job.sleep(POLL);
         }
@@ -203,8 +207,10 @@ final class ReplayJournal {
 
     private static Failure pastTarget(String evidence) {
         return Failure.refused(
+                Subject.SERVER,
                 "The interrupted replay has already applied %s, which this one does not include.".formatted(evidence),
-                "Resume with the same --until and selection, or restore again into an empty server.");
+                "Resume with the same %s and selection, or restore again into an empty server."
+                        .formatted(Option.UNTIL));
     }
 
     private static String schema(ReplayPlan plan) {

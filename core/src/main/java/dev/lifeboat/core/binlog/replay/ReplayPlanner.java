@@ -9,7 +9,9 @@ import dev.lifeboat.core.binlog.event.LogEvent;
 import dev.lifeboat.core.binlog.event.Opening;
 import dev.lifeboat.core.binlog.event.Position;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.server.Gtid;
@@ -72,6 +74,7 @@ public final class ReplayPlanner {
         Optional<Position> start = Position.of(backup);
         if (source == null || source.server().isEmpty() || start.isEmpty()) {
             throw Failure.refused(
+                    Subject.STORAGE,
                     "Backup %s does not record which server's binary log follows it, and from where."
                             .formatted(backup.name()),
                     "Recovery to a point in time needs a `lifeboat backup` of a server with a binary log; `lifeboat doctor` checks the account.");
@@ -83,6 +86,7 @@ public final class ReplayPlanner {
         List<Segment> chain = archive.chain(backup);
         if (chain.isEmpty()) {
             throw Failure.refused(
+                    Subject.STORAGE,
                     "The archive does not have %s of %s, where backup %s stands: it ends sooner, or has a gap there."
                             .formatted(start.get(), source.server(), backup.name()),
                     "Run `lifeboat binlog archive` while the server still has its logs, or choose another backup.");
@@ -127,6 +131,7 @@ public final class ReplayPlanner {
 
     private static Failure alreadyPast(Manifest backup, String evidence, RecoveryTarget target) {
         return Failure.refused(
+                Subject.STORAGE,
                 "Backup %s is already past %s: %s.".formatted(backup.name(), target, evidence),
                 "Choose an earlier backup; `lifeboat list` shows the window of each.");
     }
@@ -150,6 +155,7 @@ public final class ReplayPlanner {
                     break;
                 }
                 throw Failure.refused(
+                        Subject.STORAGE,
                         "The server noted at %s that its binary log has a gap: some changes could not be logged."
                                 .formatted(event.time()),
                         "Recover to an earlier time, or from a later backup.");
@@ -238,6 +244,7 @@ public final class ReplayPlanner {
             plan.passages.add(
                     0,
                     first.orElseThrow(() -> Failure.refused(
+                                    Subject.STORAGE,
                                     "Cannot replay exactly: %s commits the XA transaction %s, which was prepared before the backup, in a binary log that is not archived."
                                             .formatted(conclusion.opening().describe(), xid),
                                     "Recover to just before it, or from another backup."))
@@ -276,13 +283,16 @@ public final class ReplayPlanner {
         }
         if (gap) {
             throw Failure.refused(
+                    Subject.STORAGE,
                     "The archived binary logs have a gap after %s, before they reach %s."
                             .formatted(archivedUntil, target),
                     "Recover to an earlier time, or from a backup that was taken after the gap.");
         }
         throw Failure.refused(
+                Subject.STORAGE,
                 "The archived binary logs end at %s, and do not reach %s.".formatted(archivedUntil, target),
-                "Run `lifeboat binlog archive` if the server still has its logs. `--until end` replays all that is archived.");
+                "Run `lifeboat binlog archive` if the server still has its logs. `%s end` replays all that is archived."
+                        .formatted(Option.UNTIL));
     }
 
     private ReplayPlan finish(@Nullable Opening stop) {

@@ -3,7 +3,9 @@ package dev.lifeboat.core.binlog.replay;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.job.Workers;
 import dev.lifeboat.core.repository.Repository;
@@ -112,8 +114,9 @@ public final class Replayer {
             TargetCheck.requireVersion(plan.source, version, program.toString());
             if (onSourcesFiles && version.number() / 100 != plan.source.number() / 100) {
                 throw Failure.refused(
+                        Subject.DISK,
                         "%s is %s, and would upgrade the files of %s.".formatted(program, version, plan.source),
-                        "Name the folder of the same series with --server-bin.");
+                        "Name the folder of the same series with %s.".formatted(Option.SERVER_BIN));
             }
         });
     }
@@ -142,7 +145,12 @@ public final class Replayer {
             // By now the backup has been loaded, so nothing counts as a refusal any more.
             Failure failure = Failure.of(e);
             Failure.Kind kind = failure.kind() == Failure.Kind.REFUSED ? Failure.Kind.FAILED : failure.kind();
-            throw new Failure(kind, failure.problem(), journal != null && journal.isKept() ? RESUME : REMEDY, e);
+            throw new Failure(
+                    Failure.Subject.SERVER,
+                    kind,
+                    failure.problem(),
+                    journal != null && journal.isKept() ? RESUME : REMEDY,
+                    e);
         }
     }
 
@@ -163,7 +171,8 @@ public final class Replayer {
         if (keepGtids && plan.source.mysql()) {
             GtidSet missing = plan.gtids.minus(GtidSet.parse(session.text("SELECT @@global.gtid_executed")));
             if (!missing.isEmpty()) {
-                throw Failure.failed("The replay ended without executing %s.".formatted(missing.describe()), REMEDY);
+                throw Failure.failed(
+                        Subject.SERVER, "The replay ended without executing %s.".formatted(missing.describe()), REMEDY);
             }
         }
     }

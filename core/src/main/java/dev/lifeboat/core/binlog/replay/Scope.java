@@ -2,7 +2,9 @@ package dev.lifeboat.core.binlog.replay;
 
 import dev.lifeboat.core.binlog.archive.LogFilter;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -39,9 +41,11 @@ public record Scope(
         List<String> unlogged = restored.stream().filter(filter::leavesOut).toList();
         if (!unlogged.isEmpty()) {
             throw Failure.refused(
+                    Subject.SERVER,
                     "The source ran with %s, so its binary log lacks the changes to %s."
                             .formatted(filter, String.join(", ", unlogged)),
-                    "Recover the other schemas with --database, and restore these without --until.");
+                    "Recover the other schemas with %s, and restore these without %s."
+                            .formatted(Option.DATABASE, Option.UNTIL));
         }
         if (accounts && filter.leavesOut("mysql")) {
             job.omit("changes to accounts", "the source ran with %s, and may not have logged them".formatted(filter));

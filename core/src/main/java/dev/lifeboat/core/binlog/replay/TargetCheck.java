@@ -1,6 +1,8 @@
 package dev.lifeboat.core.binlog.replay;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.server.Gtid;
 import dev.lifeboat.core.server.GtidSet;
@@ -30,6 +32,7 @@ final class TargetCheck {
         requirePrivileges(plan, session, address);
         if (plan.longestStatement + HEADROOM > session.maxStatementBytes()) {
             throw Failure.refused(
+                    Subject.SERVER,
                     "Replaying needs a statement of %s, which is more than %s takes."
                             .formatted(Units.size(plan.longestStatement), address),
                     "Raise max_allowed_packet there.");
@@ -66,6 +69,7 @@ final class TargetCheck {
     static void requireVersion(ServerVersion source, ServerVersion target, String where) {
         if (source.flavour() != target.flavour() || target.number() / 100 < source.number() / 100) {
             throw Failure.refused(
+                    Subject.SERVER,
                     "The binary logs of %s cannot be replayed on %s, which is %s.".formatted(source, where, target),
                     "Recover on %s %d.%d.".formatted(source.flavour().title(), source.major(), source.minor()));
         }
@@ -86,9 +90,10 @@ final class TargetCheck {
         }
         if (!lacking.isEmpty()) {
             throw Failure.refused(
+                    Subject.SERVER,
                     "%s may not replay binary logs on %s.".formatted(privileges.account(), address),
-                    "GRANT %s ON *.* TO %s; or recover into a --datadir."
-                            .formatted(String.join(", ", lacking), privileges.account()));
+                    "GRANT %s ON *.* TO %s; or recover into a %s."
+                            .formatted(String.join(", ", lacking), privileges.account(), Option.DATADIR));
         }
     }
 
@@ -96,9 +101,11 @@ final class TargetCheck {
         GtidSet overlap = plan.gtids.common(GtidSet.parse(session.text("SELECT @@global.gtid_executed")));
         if (!overlap.isEmpty()) {
             throw Failure.refused(
+                    Subject.SERVER,
                     "%s has already executed %s, and would skip those transactions in silence."
                             .formatted(address, overlap.describe()),
-                    "Recover on another server or into a --datadir, and copy from there what you need.");
+                    "Recover on another server or into a %s, and copy from there what you need."
+                            .formatted(Option.DATADIR));
         }
     }
 
@@ -109,9 +116,11 @@ final class TargetCheck {
             for (Gtid first : plan.firsts.values()) {
                 if (GtidSet.parse(state.text(0)).contains(first)) {
                     throw Failure.refused(
+                            Subject.SERVER,
                             "%s has already executed transactions up to %s, and the replay starts at %s."
                                     .formatted(address, state.text(0), first),
-                            "Recover on another server or into a --datadir, and copy from there what you need.");
+                            "Recover on another server or into a %s, and copy from there what you need."
+                                    .formatted(Option.DATADIR));
                 }
             }
         }

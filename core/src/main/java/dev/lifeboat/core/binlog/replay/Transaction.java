@@ -6,6 +6,7 @@ import dev.lifeboat.core.binlog.event.LogEvent;
 import dev.lifeboat.core.binlog.event.LoggedStatement;
 import dev.lifeboat.core.binlog.event.Opening;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.sql.EventStatement;
 import dev.lifeboat.core.sql.QualifiedName;
 import java.util.Optional;
@@ -177,6 +178,7 @@ final class Transaction {
 
     private Failure refusal(String fault, String alternative) {
         return Failure.refused(
+                Subject.INPUT,
                 "Cannot replay exactly: %s %s.".formatted(opening.describe(), fault),
                 "Recover to just before it." + alternative);
     }

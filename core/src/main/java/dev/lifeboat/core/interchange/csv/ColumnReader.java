@@ -7,6 +7,7 @@ import dev.lifeboat.core.interchange.csv.CsvOptions.DateOrder;
 import dev.lifeboat.core.interchange.csv.CsvOptions.DecimalMark;
 import dev.lifeboat.core.interchange.csv.TargetColumn.Family;
 import dev.lifeboat.core.interchange.delimited.ColumnType;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.sql.SqlText;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -20,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the fields of one column into the text that the server stores unchanged, or says why it cannot. */
 final class ColumnReader {
-    private static final String CORRECT_IT = "Correct the value. If it stands for NULL, name it with --null.";
+    private static final String CORRECT_IT =
+            "Correct the value. If it stands for NULL, name it with %s.".formatted(Option.NULL);
     private static final Pattern YEAR = Pattern.compile("0000|19(?!00)\\d\\d|20\\d\\d|21[0-4]\\d|215[0-5]");
     private static final Map<String, String> TRUTHS =
             Map.of("true", "1", "false", "0", "yes", "1", "no", "0", "t", "1", "f", "0", "y", "1", "n", "0");
@@ -50,12 +52,12 @@ final class ColumnReader {
                 options.decimalMark(),
                 DecimalMark.POINT,
                 DecimalMark.COMMA,
-                "Say which is meant with --decimal point or --decimal comma.");
+                "Say which is meant with %s point or %s comma.".formatted(Option.DECIMAL, Option.DECIMAL));
         this.dateOrder = new Convention<>(
                 options.dateOrder(),
                 DateOrder.DMY,
                 DateOrder.MDY,
-                "Say which is meant with --date-order dmy or --date-order mdy.");
+                "Say which is meant with %s dmy or %s mdy.".formatted(Option.DATE_ORDER, Option.DATE_ORDER));
     }
 
     TargetColumn column() {
@@ -78,7 +80,8 @@ final class ColumnReader {
             if (!column.nullable() && !column.autoIncrement()) {
                 throw Misfit.wrong(
                         "leaves a NOT NULL column without a value",
-                        "Fill it in, let the column take NULL, or leave the column out with --columns.");
+                        "Fill it in, let the column take NULL, or leave the column out with %s."
+                                .formatted(Option.COLUMNS));
             }
             sawNull = true;
             return null;
@@ -155,7 +158,8 @@ final class ColumnReader {
                             "Format the column as dates, and save the file again.")
                     : Misfit.wrong(
                             "is not a date",
-                            "Write it like 2024-01-31 or 31 Jan 2024. If it stands for NULL, name it with --null.");
+                            "Write it like 2024-01-31 or 31 Jan 2024. If it stands for NULL, name it with %s."
+                                    .formatted(Option.NULL));
         }
         return date;
     }

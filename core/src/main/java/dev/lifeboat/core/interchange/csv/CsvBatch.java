@@ -4,6 +4,8 @@ import dev.lifeboat.core.catalog.RawSql;
 import dev.lifeboat.core.interchange.Destination;
 import dev.lifeboat.core.interchange.delimited.RowLayout;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.restore.Batch;
 import dev.lifeboat.core.server.ServerWarning;
 import java.io.IOException;
@@ -72,7 +74,8 @@ final class CsvBatch implements Batch, Batch.Rows {
                     place,
                     row.replaceFirst(""),
                     NO_PARENT.contains(first.code())
-                            ? "Load the rows that it refers to first, or give --no-foreign-key-checks."
+                            ? "Load the rows that it refers to first, or give %s."
+                                    .formatted(Option.NO_FOREIGN_KEY_CHECKS)
                             : "Correct the row.");
         }
         if (loaded.rows() != lines.length) {
@@ -86,6 +89,7 @@ final class CsvBatch implements Batch, Batch.Rows {
 
     private Failure refused(String place, String words, String remedy) {
         return Failure.failed(
+                Subject.INPUT,
                 "The server cannot store %s as it is: %s.".formatted(place, words),
                 origin.single()
                         ? remedy

@@ -2,7 +2,9 @@ package dev.lifeboat.core.interchange.csv;
 
 import dev.lifeboat.core.interchange.csv.Shape.Slot;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
 import java.io.IOException;
 import java.io.InputStream;
@@ -97,7 +99,7 @@ final class CsvFile {
             throw Failure.usage(
                     "Line %d of %s has a backslash that may be an escape, as the mysql client and INTO OUTFILE write them."
                             .formatted(firstEscapeLine, name),
-                    "Give --escape '\\' if it is one, or --escape none if it is text.");
+                    "Give %s '\\' if it is one, or %s none if it is text.".formatted(Option.ESCAPE, Option.ESCAPE));
         }
         job.note("%s is in %s, with %s between fields and %s."
                 .formatted(
@@ -121,10 +123,11 @@ final class CsvFile {
         for (int index : strayFields) {
             job.omit(
                     "field %d of %s".formatted(index + 1, name),
-                    "%s has no column %s; leave it out with - in --columns"
+                    "%s has no column %s; leave it out with - in %s"
                             .formatted(
                                     table.name(),
-                                    Misfit.show(shape.slots().get(index).heading())));
+                                    Misfit.show(shape.slots().get(index).heading()),
+                                    Option.COLUMNS));
         }
     }
 
@@ -226,13 +229,17 @@ final class CsvFile {
                         .allMatch(slot -> slot.heading().isEmpty());
         if (!spareFields && !spareHeadings) {
             throw Failure.damaged(
+                    Subject.INPUT,
                     "Line %d of %s has %s instead of %d."
                             .formatted(row.line(), name, Units.count(cells.size(), "field"), slots.size()),
                     cells.size() > slots.size()
-                            ? "Put quotes around a value that holds the delimiter. If backslashes escape it, give --escape '\\'."
+                            ? "Put quotes around a value that holds the delimiter. If backslashes escape it, give %s '\\'."
+                                    .formatted(Option.ESCAPE)
                             : row.ended()
-                                    ? "Complete the row, and put quotes around a value that holds a line break. --footer-rows leaves out text below the table."
-                                    : "The file may be cut short. If the line is text below the table, give --footer-rows 1.");
+                                    ? "Complete the row, and put quotes around a value that holds a line break. %s leaves out text below the table."
+                                            .formatted(Option.FOOTER_ROWS)
+                                    : "The file may be cut short. If the line is text below the table, give %s 1."
+                                            .formatted(Option.FOOTER_ROWS));
         }
     }
 
@@ -246,13 +253,15 @@ final class CsvFile {
                 && TOTALS.matcher(Encoding.guess(label.bytes()).strip()).matches()) {
             throw Failure.usage(
                     "Line %d of %s looks like a row of totals.".formatted(last.line(), name),
-                    "Give --footer-rows 1 to leave it out, or --footer-rows 0 to load it.");
+                    "Give %s 1 to leave it out, or %s 0 to load it.".formatted(Option.FOOTER_ROWS, Option.FOOTER_ROWS));
         }
     }
 
     private Failure notInEncoding(CharacterCodingException cause) {
         return Failure.damaged(
-                        "%s is not all in %s, or is cut short.".formatted(name, encoding.name()), Encoding.REMEDY)
+                        Subject.INPUT,
+                        "%s is not all in %s, or is cut short.".formatted(name, encoding.name()),
+                        Encoding.REMEDY)
                 .because(cause);
     }
 }

@@ -6,6 +6,7 @@ import dev.lifeboat.core.interchange.Format;
 import dev.lifeboat.core.interchange.Input;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.restore.RestoreOptions;
 import dev.lifeboat.core.server.Session;
 import java.util.List;
@@ -32,18 +33,21 @@ public final class CsvFormat implements Format {
     public Dump open(Input input, Context context, Job job) {
         if (input.single().isEmpty()) {
             throw Failure.usage(
-                    input.description() + " is a folder.", "Import CSV files one at a time, each with its --table.");
+                    input.description() + " is a folder.",
+                    "Import CSV files one at a time, each with its %s.".formatted(Option.TABLE));
         }
         ObjectName table = context.destination()
                 .table()
                 .orElseThrow(() -> Failure.usage(
                         "%s is not a dump. If it is CSV, it needs a table to go into.".formatted(input.description()),
-                        "Name one that exists with --table DB.T."));
+                        "Name one that exists with %s DB.T.".formatted(Option.TABLE)));
         if (context.restore().existing() != RestoreOptions.Existing.REFUSE
                 || !context.restore().renames().isEmpty()) {
             throw Failure.usage(
-                    "A CSV file adds rows to the table that --table names, and replaces or renames nothing.",
-                    "Drop --overwrite, --drop-first and --rename. To replace the rows, empty the table first.");
+                    "A CSV file adds rows to the table that %s names, and replaces or renames nothing."
+                            .formatted(Option.TABLE),
+                    "Drop %s, %s and %s. To replace the rows, empty the table first."
+                            .formatted(Option.OVERWRITE, Option.DROP_FIRST, Option.RENAME));
         }
         TargetTable target;
         try (Session session = context.server().open()) {

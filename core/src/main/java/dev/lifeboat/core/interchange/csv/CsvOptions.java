@@ -1,6 +1,7 @@
 package dev.lifeboat.core.interchange.csv;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Option;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -59,18 +60,19 @@ public record CsvOptions(
         if ("".equals(delimiter) || "".equals(lineEnd)) {
             throw Failure.usage(
                     "Fields and lines cannot be separated by nothing.",
-                    "Give a character, such as --delimiter ';' or --delimiter tab.");
+                    "Give a character, such as %s ';' or %s tab.".formatted(Option.DELIMITER, Option.DELIMITER));
         }
-        requireOneCharacter("--quote", quote);
-        requireOneCharacter("--escape", escape);
+        requireOneCharacter(Option.QUOTE.toString(), quote);
+        requireOneCharacter(Option.ESCAPE.toString(), escape);
         if ((skipLines != null && skipLines < 0) || (footerRows != null && (footerRows < 0 || footerRows > 1000))) {
             throw Failure.usage(
-                    "Cannot skip that many lines.", "Give --skip-lines from 0 up, and --footer-rows from 0 to 1000.");
+                    "Cannot skip that many lines.",
+                    "Give %s from 0 up, and %s from 0 to 1000.".formatted(Option.SKIP_LINES, Option.FOOTER_ROWS));
         }
         if (centuryStart != null && (centuryStart < 1000 || centuryStart > 9900)) {
             throw Failure.usage(
                     "%d cannot start a century.".formatted(centuryStart),
-                    "Give a full year, such as --century-start 1950.");
+                    "Give a full year, such as %s 1950.".formatted(Option.CENTURY_START));
         }
     }
 

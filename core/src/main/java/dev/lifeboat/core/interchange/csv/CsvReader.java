@@ -2,6 +2,8 @@ package dev.lifeboat.core.interchange.csv;
 
 import dev.lifeboat.core.interchange.delimited.TextFormat;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
 import java.io.IOException;
 import java.io.InputStream;
@@ -90,7 +92,7 @@ final class CsvReader {
             if (cells.size() == MAX_FIELDS) {
                 throw damaged(
                         "has more than " + Units.count(MAX_FIELDS, "field"),
-                        "Check that it is a CSV file, and its --delimiter.");
+                        "Check that it is a CSV file, and its %s.".formatted(Option.DELIMITER));
             }
             after = readField(cells);
         } while (after == delimiter);
@@ -117,7 +119,8 @@ final class CsvReader {
             if (b != delimiter && b != END && !endsLine(b)) {
                 throw damaged(
                         "has text after the closing quote of field " + (cells.size() + 1),
-                        "Double each quote inside a quoted field. If backslashes escape them, give --escape '\\'; if quotes are plain text in this file, --quote none.");
+                        "Double each quote inside a quoted field. If backslashes escape them, give %s '\\'; if quotes are plain text in this file, %s none."
+                                .formatted(Option.ESCAPE, Option.QUOTE));
             }
         } else {
             for (; b != delimiter && b != END && !endsLine(b); b = read()) {
@@ -136,7 +139,8 @@ final class CsvReader {
             if (b == END) {
                 throw damaged(
                         "opens a quote that is never closed",
-                        "The file may be cut short. If quotes are plain text in it, give --quote none.");
+                        "The file may be cut short. If quotes are plain text in it, give %s none."
+                                .formatted(Option.QUOTE));
             }
             if (b != quote) {
                 countLine(b);
@@ -227,6 +231,6 @@ final class CsvReader {
     }
 
     private Failure damaged(String problem, String remedy) {
-        return Failure.damaged("Line %d of %s %s.".formatted(rowLine, file, problem), remedy);
+        return Failure.damaged(Subject.INPUT, "Line %d of %s %s.".formatted(rowLine, file, problem), remedy);
     }
 }

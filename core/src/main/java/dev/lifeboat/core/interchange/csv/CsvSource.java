@@ -9,7 +9,9 @@ import dev.lifeboat.core.interchange.DumpFile;
 import dev.lifeboat.core.interchange.delimited.RowBuffer;
 import dev.lifeboat.core.interchange.delimited.RowLayout;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.restore.Outline;
 import dev.lifeboat.core.restore.RestorePlan;
 import dev.lifeboat.core.restore.RestoreSource;
@@ -73,7 +75,8 @@ final class CsvSource implements RestoreSource {
             if (options.timeZone() == null
                     && source.file.columns().stream()
                             .anyMatch(column -> column.type().equals("timestamp"))) {
-                job.note("A TIMESTAMP without an offset counts as UTC. --time-zone names another zone.");
+                job.note("A TIMESTAMP without an offset counts as UTC. %s names another zone."
+                        .formatted(Option.TIME_ZONE));
             }
             return source;
         } catch (IOException e) {
@@ -126,6 +129,7 @@ final class CsvSource implements RestoreSource {
         }
         if (checksum.getValue() != checkedSum) {
             throw Failure.damaged(
+                    Subject.INPUT,
                     name + " changed while it was being loaded.",
                     "Delete the rows that came from it, and import it again once it is complete.");
         }
@@ -138,6 +142,7 @@ final class CsvSource implements RestoreSource {
 
     private static Failure unreadable(String name, IOException cause) {
         return Failure.damaged(
+                        Subject.INPUT,
                         "Could not read %s: %s.".formatted(name, cause.getMessage()),
                         "Check that the file is whole and readable.")
                 .because(cause);

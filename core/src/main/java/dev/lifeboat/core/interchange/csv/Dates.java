@@ -1,6 +1,7 @@
 package dev.lifeboat.core.interchange.csv;
 
 import dev.lifeboat.core.interchange.csv.CsvOptions.DateOrder;
+import dev.lifeboat.core.job.Option;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.LocalDate;
@@ -107,7 +108,7 @@ final class Dates {
             if (options.timeZone() == null && !offset.equals(ZoneOffset.UTC)) {
                 throw Misfit.ambiguous(
                         "has an offset from UTC, which a datetime column does not keep",
-                        "Give the --time-zone that the column is in, such as UTC or Europe/Berlin.");
+                        "Give the %s that the column is in, such as UTC or Europe/Berlin.".formatted(Option.TIME_ZONE));
             }
             time = LocalDateTime.ofInstant(time.toInstant(offset), options.zone());
         }
@@ -200,7 +201,8 @@ final class Dates {
         if (start == null) {
             throw Misfit.ambiguous(
                     "has a year of two digits",
-                    "Give the earliest year that is meant, such as --century-start 1950. If the year comes first, add --date-order ymd.");
+                    "Give the earliest year that is meant, such as %s 1950. If the year comes first, add %s ymd."
+                            .formatted(Option.CENTURY_START, Option.DATE_ORDER));
         }
         return start + Math.floorMod(Integer.parseInt(digits) - start, 100);
     }

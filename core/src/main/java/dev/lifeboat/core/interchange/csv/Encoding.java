@@ -8,6 +8,7 @@ import com.ibm.icu.text.CharsetDetector;
 import com.ibm.icu.text.CharsetMatch;
 import dev.lifeboat.core.interchange.MarkedText;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -28,8 +29,8 @@ import org.jspecify.annotations.Nullable;
  * that ICU takes for something else needs its encoding named, since related encodings differ in only a few letters.
  */
 final class Encoding {
-    static final String REMEDY =
-            "Give its --encoding, such as utf-8, windows-1252 or shift_jis, or save it again as UTF-8.";
+    static final String REMEDY = "Give its %s, such as utf-8, windows-1252 or shift_jis, or save it again as UTF-8."
+            .formatted(Option.ENCODING);
 
     private static final Charset WINDOWS = Charset.forName("windows-1252");
     private static final Set<String> WESTERN = Set.of("ISO-8859-1", "windows-1252");

@@ -32,6 +32,6 @@ final class Misfit extends RuntimeException {
 
     /** @param subject the start of the sentence */
     Failure about(String subject) {
-        return new Failure(kind, subject + " " + getMessage() + ".", remedy, null);
+        return new Failure(Failure.Subject.INPUT, kind, subject + " " + getMessage() + ".", remedy, null);
     }
 }

@@ -1,5 +1,6 @@
 package dev.lifeboat.core.interchange.csv;
 
+import dev.lifeboat.core.job.Option;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -52,8 +53,10 @@ final class Nulls {
         }
         return Optional.of(
                 hasMarkers()
-                        ? "\\N and NULL load as NULL, and an empty text field as empty text. --null names another spelling."
-                        : "An empty text field loads as NULL where the column allows it. With --null '\\N' it stays empty text.");
+                        ? "\\N and NULL load as NULL, and an empty text field as empty text. %s names another spelling."
+                                .formatted(Option.NULL)
+                        : "An empty text field loads as NULL where the column allows it. With %s '\\N' it stays empty text."
+                                .formatted(Option.NULL));
     }
 
     private void observe(boolean marker, boolean quoted) {

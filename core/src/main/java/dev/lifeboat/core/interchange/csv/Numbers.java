@@ -1,6 +1,7 @@
 package dev.lifeboat.core.interchange.csv;
 
 import dev.lifeboat.core.interchange.csv.CsvOptions.DecimalMark;
+import dev.lifeboat.core.job.Option;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.text.Normalizer;
@@ -82,7 +83,8 @@ final class Numbers {
                 && value.stripTrailingZeros().scale() > column.scale()) {
             throw Misfit.wrong(
                     "has more decimal places than %s keeps".formatted(column.declaration()),
-                    "Round it in the file, or change the column. If the mark separates thousands, give --decimal comma or --decimal point.");
+                    "Round it in the file, or change the column. If the mark separates thousands, give %s comma or %s point."
+                            .formatted(Option.DECIMAL, Option.DECIMAL));
         }
         if (!inRange(value, column)) {
             throw Misfit.wrong(

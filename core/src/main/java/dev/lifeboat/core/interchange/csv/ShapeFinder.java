@@ -6,6 +6,8 @@ import static java.util.stream.Collectors.joining;
 import dev.lifeboat.core.interchange.csv.CsvReader.Syntax;
 import dev.lifeboat.core.interchange.csv.Shape.Slot;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -52,8 +54,8 @@ final class ShapeFinder {
         long firstLine = candidates.stream()
                 .mapToLong(candidate -> candidate.row().line())
                 .min()
-                .orElseThrow(() ->
-                        Failure.damaged(file + " has no header and no rows.", "Check the program that wrote it."));
+                .orElseThrow(() -> Failure.damaged(
+                        Subject.INPUT, file + " has no header and no rows.", "Check the program that wrote it."));
         List<Candidate> first = candidates.stream()
                 .filter(candidate -> candidate.row().line() == firstLine)
                 .toList();
@@ -88,11 +90,12 @@ final class ShapeFinder {
         throw Failure.usage(
                 "No line at the top of %s names the columns of %s (%s), and line %d is not clearly a row of it: %s."
                         .formatted(file, table.name(), names(table.columns()), firstLine, Misfit.show(text(top))),
-                "Give --no-header if it is a row. If it is a header with other names, give --header, and --columns with the column of each field, or - to skip one.");
+                "Give %s if it is a row. If it is a header with other names, give %s, and %s with the column of each field, or - to skip one."
+                        .formatted(Option.NO_HEADER, Option.HEADER, Option.COLUMNS));
     }
 
     private List<Candidate> candidates() throws IOException {
-        CsvOptions.requireOneCharacter("--delimiter", options.delimiter());
+        CsvOptions.requireOneCharacter(Option.DELIMITER.toString(), options.delimiter());
         List<Candidate> candidates = new ArrayList<>();
         Failure unreadable = null;
         for (byte delimiter :
@@ -157,7 +160,8 @@ final class ShapeFinder {
                                     options.columns().isEmpty()
                                             ? names(table.columns())
                                             : String.join(", ", options.columns())),
-                    "Give --columns with the column of each field, or - to skip one. --skip-lines passes over a title.");
+                    "Give %s with the column of each field, or - to skip one. %s passes over a title."
+                            .formatted(Option.COLUMNS, Option.SKIP_LINES));
         }
         return checked(new Shape(top.syntax(), Objects.requireNonNullElse(options.skipLines(), 0), null, slots));
     }
@@ -186,8 +190,8 @@ final class ShapeFinder {
                                 ? null
                                 : headings.find(name)
                                         .orElseThrow(() -> Failure.usage(
-                                                "--columns names '%s', which %s does not have."
-                                                        .formatted(name, table.name()),
+                                                "%s names '%s', which %s does not have."
+                                                        .formatted(Option.COLUMNS, name, table.name()),
                                                 "Its columns are " + names(table.columns()) + "."))))
                 .toList();
     }
@@ -225,8 +229,8 @@ final class ShapeFinder {
                 throw Failure.usage(
                         "Line %d of %s looks like a row, but stands above the header in line %d."
                                 .formatted(above.row().line(), file, shape.skipLines() + 1),
-                        "Give --skip-lines %d to leave out what is above the header, or move the header to the top."
-                                .formatted(shape.skipLines()));
+                        "Give %s %d to leave out what is above the header, or move the header to the top."
+                                .formatted(Option.SKIP_LINES, shape.skipLines()));
             }
         }
     }
@@ -237,7 +241,7 @@ final class ShapeFinder {
             if (!filled.add(column)) {
                 throw Failure.usage(
                         "Two fields of %s would go to column %s.".formatted(file, column.name()),
-                        "Give --columns with the column of each field, or - to skip one.");
+                        "Give %s with the column of each field, or - to skip one.".formatted(Option.COLUMNS));
             }
         }
         List<TargetColumn> missing = table.columns().stream()
@@ -251,7 +255,8 @@ final class ShapeFinder {
             throw Failure.usage(
                     "The header of %s has %s, which %s lacks, and nothing for %s."
                             .formatted(file, strays, table.name(), names(missing)),
-                    "Correct the header, or give --columns with the column of each field, or - to skip one.");
+                    "Correct the header, or give %s with the column of each field, or - to skip one."
+                            .formatted(Option.COLUMNS));
         }
         List<TargetColumn> needed = filled.isEmpty()
                 ? table.columns()

@@ -2,6 +2,8 @@ package dev.lifeboat.core.interchange.csv;
 
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.sql.Sql;
@@ -21,8 +23,10 @@ record TargetTable(ObjectName name, List<TargetColumn> columns, boolean orderMat
                 session.query("SELECT * FROM information_schema.COLUMNS" + where + " ORDER BY ORDINAL_POSITION");
         if (columns.isEmpty()) {
             throw Failure.refused(
+                    Subject.SERVER,
                     "There is no table %s, or this account may not see it.".formatted(name),
-                    "A CSV file loads into a table that exists. Create it first, or correct --table.");
+                    "A CSV file loads into a table that exists. Create it first, or correct %s."
+                            .formatted(Option.TABLE));
         }
         boolean keyless =
                 columns.stream().noneMatch(column -> column.text("COLUMN_KEY").equals("PRI"));

@@ -1,6 +1,7 @@
 package dev.lifeboat.core.interchange.delimited;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 
 /**
  * The FIELDS and LINES clauses of SELECT INTO OUTFILE and LOAD DATA.
@@ -14,6 +15,7 @@ public record TextFormat(String fieldEnd, String quote, String escape, String li
     public TextFormat {
         if (fieldEnd.isEmpty() || lineEnd.isEmpty() || quote.length() > 1 || escape.length() > 1) {
             throw Failure.refused(
+                    Subject.INPUT,
                     "The rows are in a text format without separators, or with a quote or escape of several characters.",
                     "Make the dump again in its program's default format.");
         }

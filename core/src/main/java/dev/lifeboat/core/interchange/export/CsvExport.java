@@ -10,7 +10,9 @@ import dev.lifeboat.core.catalog.Table;
 import dev.lifeboat.core.dump.LogicalBackup;
 import dev.lifeboat.core.dump.StoredTable;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.sql.CreateTable;
 import dev.lifeboat.core.sql.Dialect;
@@ -67,7 +69,8 @@ public final class CsvExport {
                 .forEach(column -> omit(
                         column.name(),
                         table,
-                        "it is generated, and no backup holds its values; --format sql keeps its expression"));
+                        "it is generated, and no backup holds its values; %s sql keeps its expression"
+                                .formatted(Option.FORMAT)));
         if (!table.holdsRows() && !table.engine().equalsIgnoreCase("BLACKHOLE")) {
             job.omit(
                     "table " + table.name(),
@@ -105,14 +108,18 @@ public final class CsvExport {
             omit(
                     column.name(),
                     table,
-                    "it has characters that UTF-8 cannot express, written as U+FFFD; --format sql keeps them");
+                    "it has characters that UTF-8 cannot express, written as U+FFFD; %s sql keeps them"
+                            .formatted(Option.FORMAT));
         }
         if (column.guardedCells() > 0 && style.formulas() == CsvStyle.Formulas.GUARD_AND_NAME) {
             omit(
                     column.name(),
                     table,
-                    "an apostrophe was put before %s that a spreadsheet would run as a formula; --no-guard-formulas writes the exact text, and --guard-formulas accepts the change"
-                            .formatted(Units.count(column.guardedCells(), "cell")));
+                    "an apostrophe was put before %s that a spreadsheet would run as a formula; %s writes the exact text, and %s accepts the change"
+                            .formatted(
+                                    Units.count(column.guardedCells(), "cell"),
+                                    Option.NO_GUARD_FORMULAS,
+                                    Option.GUARD_FORMULAS));
         }
     }
 
@@ -124,8 +131,9 @@ public final class CsvExport {
         Map<String, SqlText> definitions = new HashMap<>();
         CreateTable.parse(SqlText.of(table.create().bytes(), Dialect.DEFAULT))
                 .orElseThrow(() -> Failure.failed(
+                        Subject.STORAGE,
                         "Cannot read the definition of %s.".formatted(table.name()),
-                        "Leave it out with --exclude, or use --format sql."))
+                        "Leave it out with %s, or use %s sql.".formatted(Option.EXCLUDE, Option.FORMAT)))
                 .columns()
                 .forEach(column -> definitions.put(column.name(), column.sql()));
         return table.storedColumns().stream()

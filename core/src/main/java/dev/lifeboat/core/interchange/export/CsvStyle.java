@@ -1,6 +1,7 @@
 package dev.lifeboat.core.interchange.export;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Option;
 
 /**
  * How cells are spelt, within RFC 4180.
@@ -23,7 +24,8 @@ public record CsvStyle(String nullText, Formulas formulas) {
     public CsvStyle {
         if (nullText.matches("(?s).*[,\"\\r\\n].*")) {
             throw Failure.usage(
-                    "NULL cannot be spelt with a comma, a quote or a line break.", "Use a word, such as --null NULL.");
+                    "NULL cannot be spelt with a comma, a quote or a line break.",
+                    "Use a word, such as %s NULL.".formatted(Option.NULL));
         }
     }
 

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -59,7 +61,9 @@ public final class OutputFolder implements AutoCloseable {
             }
         }
         throw Failure.refused(
-                "%s exists, and is not an empty folder.".formatted(folder), "Give --output a new or empty folder.");
+                Subject.DISK,
+                "%s exists, and is not an empty folder.".formatted(folder),
+                "Give %s a new or empty folder.".formatted(Option.OUTPUT));
     }
 
     /** A file name that shows the table's, stays inside the folder, and differs from the others in more than case. */

@@ -6,6 +6,7 @@ import dev.lifeboat.core.catalog.Sequence;
 import dev.lifeboat.core.interchange.DumpFile;
 import dev.lifeboat.core.interchange.Words;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.sql.Dialect;
 import dev.lifeboat.core.sql.Sql;
@@ -70,7 +71,9 @@ final class Sequences {
         String number = (words.accept("-") ? "-" : "") + words.text();
         if (!number.matches("-?\\d{1,20}")) {
             throw Failure.damaged(
-                    "A sequence in the dump has '%s' where a number belongs.".formatted(number), Incomplete.REMEDY);
+                    Subject.INPUT,
+                    "A sequence in the dump has '%s' where a number belongs.".formatted(number),
+                    Incomplete.REMEDY);
         }
         return number;
     }

@@ -10,6 +10,7 @@ import dev.lifeboat.core.interchange.Input;
 import dev.lifeboat.core.interchange.delimited.RowLayout;
 import dev.lifeboat.core.interchange.delimited.TextFormat;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.sql.CreateTable;
 import dev.lifeboat.core.sql.Sql;
@@ -80,12 +81,15 @@ final class ShellFolder {
         String version = root.path("version").asText();
         if (!version.matches("[12]\\..*")) {
             throw Failure.refused(
-                    "The dump is in MySQL Shell's format '%s', and only 1 and 2 are known.".formatted(version), remedy);
+                    Subject.INPUT,
+                    "The dump is in MySQL Shell's format '%s', and only 1 and 2 are known.".formatted(version),
+                    remedy);
         }
         for (JsonNode capability : root.path("capabilities")) {
             String id = capability.path("id").asText();
             if (!CAPABILITIES.contains(id)) {
-                throw Failure.refused("The dump needs MySQL Shell's capability '%s'.".formatted(id), remedy);
+                throw Failure.refused(
+                        Subject.INPUT, "The dump needs MySQL Shell's capability '%s'.".formatted(id), remedy);
             }
         }
     }
@@ -167,6 +171,7 @@ final class ShellFolder {
             String decoder = options.path("decodeColumns").path(column).asText();
             if (!RowLayout.isCharacterSet(characterSet) || (!decoder.isEmpty() && !DECODERS.contains(decoder))) {
                 throw Failure.refused(
+                        Subject.INPUT,
                         "The rows of %s are in an unknown encoding: %s %s.".formatted(table, characterSet, decoder),
                         "Load it with MySQL Shell's util.loadDump.");
             }

@@ -15,7 +15,9 @@ import dev.lifeboat.core.interchange.delimited.TextFormat;
 import dev.lifeboat.core.interchange.delimited.TextReader;
 import dev.lifeboat.core.interchange.delimited.TextReader.Unescaped;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.restore.RestoreSource;
 import dev.lifeboat.core.sql.CreateTable;
 import dev.lifeboat.core.sql.TablePart;
@@ -68,7 +70,7 @@ final class TabFolder {
         if (!RowLayout.isCharacterSet(characterSet)) {
             throw Failure.usage(
                     "Cannot read rows in the character set '%s'.".formatted(characterSet),
-                    "Give the --default-character-set of the dump, such as utf8mb4.");
+                    "Give the %s of the dump, such as utf8mb4.".formatted(Option.DEFAULT_CHARACTER_SET));
         }
     }
 
@@ -119,8 +121,10 @@ final class TabFolder {
         }
         if (create.isEmpty() && rows != null) {
             throw Failure.damaged(
+                    Subject.INPUT,
                     "%s does not create the table for %s.".formatted(file.name(), rows.name()),
-                    "If the dump was made with --no-create-info, import each .txt file by itself, with --table, --no-header, --quote none and --escape '\\'.");
+                    "If the dump was made with --no-create-info, import each .txt file by itself, with %s, %s, %s none and %s '\\'."
+                            .formatted(Option.TABLE, Option.NO_HEADER, Option.QUOTE, Option.ESCAPE));
         }
         return create;
     }
@@ -163,9 +167,11 @@ final class TabFolder {
                 (table, file, cause) -> {
                     if (!(cause instanceof TextReader.Malformed malformed) || malformed.cut()) {
                         throw Failure.damaged(
+                                        Subject.INPUT,
                                         Incomplete.file(file, cause).problem(),
                                         Incomplete.REMEDY
-                                                + " If it is whole, give the --fields-... options that it was made with, and its --default-character-set as --encoding.")
+                                                + " If it is whole, give the --fields-... options that it was made with, and its --default-character-set as %s."
+                                                        .formatted(Option.ENCODING))
                                 .because(cause);
                     }
                     garbled.put(table, "in %s, %s".formatted(file.name(), cause.getMessage()));
@@ -174,8 +180,10 @@ final class TabFolder {
         if (!garbled.isEmpty()
                 && tables.stream().filter(table -> table.rows() > 0).count() <= garbled.size()) {
             throw Failure.damaged(
+                    Subject.INPUT,
                     "The rows of the dump cannot be read: %s.".formatted(Collections.min(garbled.values())),
-                    "If it was made with --fields-terminated-by or the like, give the same options here.");
+                    "If it was made with %s or the like, give the same options here."
+                            .formatted(Option.FIELDS_TERMINATED_BY));
         }
         tables.stream()
                 .filter(garbled::containsKey)
@@ -186,7 +194,8 @@ final class TabFolder {
             throw Failure.usage(
                     "The rows of %s are in UTF-8, and some of its columns are not. The dump does not say whether it converted them."
                             .formatted(looksConverted),
-                    "Give --encoding utf8mb4 if it was made with that --default-character-set, and --encoding binary if without.");
+                    "Give %s utf8mb4 if it was made with that --default-character-set, and %s binary if without."
+                            .formatted(Option.ENCODING, Option.ENCODING));
         }
     }
 

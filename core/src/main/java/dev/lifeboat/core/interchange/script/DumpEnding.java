@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.lifeboat.core.interchange.Compressors;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.job.Workers;
@@ -119,6 +120,7 @@ public final class DumpEnding extends OutputStream {
         Optional<String> fault = markers.broken().map("it lacks the closing line \"%s\""::formatted);
         if (fault.isPresent() || (midStatement && markers.isFromProgram())) {
             throw Failure.damaged(
+                    Subject.INPUT,
                     "The input is an SQL dump that was cut short: %s."
                             .formatted(fault.orElse("it ends inside a statement")),
                     "Look in the log of the program that wrote it, and make the dump again.");

@@ -2,6 +2,7 @@ package dev.lifeboat.core.interchange.script;
 
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Option;
 import java.util.HashSet;
 import java.util.Set;
 
@@ -54,6 +55,6 @@ final class LostState {
                 .place()
                 .failure(
                         "the script relies on %s that was lost with the interrupted connection.".formatted(what),
-                        "Start again, with --overwrite instead of --resume.");
+                        "Start again, with %s instead of %s.".formatted(Option.OVERWRITE, Option.RESUME));
     }
 }

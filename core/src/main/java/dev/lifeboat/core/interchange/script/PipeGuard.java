@@ -2,6 +2,7 @@ package dev.lifeboat.core.interchange.script;
 
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.restore.RestoreOptions;
 import dev.lifeboat.core.server.Session;
 import java.util.HashMap;
@@ -80,9 +81,11 @@ final class PipeGuard {
 
     private Failure refusal(Statement statement, Object existing) {
         return new Failure(
+                Failure.Subject.SERVER,
                 anyAdmitted ? Failure.Kind.FAILED : Failure.Kind.REFUSED,
                 "At %s: the target already has %s.".formatted(statement.place(), existing),
-                "Import under another name with --rename, or replace what is there with --overwrite.",
+                "Import under another name with %s, or replace what is there with %s."
+                        .formatted(Option.RENAME, Option.OVERWRITE),
                 null);
     }
 

@@ -10,7 +10,9 @@ import dev.lifeboat.core.interchange.DumpFile;
 import dev.lifeboat.core.interchange.Format;
 import dev.lifeboat.core.interchange.Input;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.restore.RenameRules;
 import dev.lifeboat.core.restore.RestoreOptions;
@@ -96,6 +98,7 @@ public final class ScriptFormat implements Format {
         ScriptScan scan = ScriptScan.of(script, job);
         if (scan.statements() == 0) {
             throw Failure.damaged(
+                    Subject.INPUT,
                     "%s holds no statement.".formatted(input.description()),
                     "Check that the program which wrote it succeeded.");
         }
@@ -141,7 +144,7 @@ public final class ScriptFormat implements Format {
         if (restore.resume()) {
             throw Failure.usage(
                     "An import from a pipe cannot be resumed, since nothing shows that the same rows come again.",
-                    "Start again with --overwrite. An import from a file can be resumed.");
+                    "Start again with %s. An import from a file can be resumed.".formatted(Option.OVERWRITE));
         }
         boolean mayMove = !context.destination().databases().isEmpty()
                 && script.schema() != null

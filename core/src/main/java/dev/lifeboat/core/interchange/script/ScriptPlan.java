@@ -3,6 +3,7 @@ package dev.lifeboat.core.interchange.script;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.interchange.Format;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.restore.Policy;
 import dev.lifeboat.core.restore.RestorePlan;
 import dev.lifeboat.core.restore.RestoreSource;
@@ -119,7 +120,7 @@ record ScriptPlan(
                 .findFirst()
                 .ifPresent(name -> {
                     throw Failure.usage(
-                            "--rename names %s, which is not in the script.".formatted(name),
+                            "%s names %s, which is not in the script.".formatted(Option.RENAME, name),
                             "Check the spelling and the case of the old name.");
                 });
         Set<String> targets = new HashSet<>();
@@ -127,7 +128,7 @@ record ScriptPlan(
             if (filter.reaches(schema) && !targets.add(filter.target(schema))) {
                 throw Failure.usage(
                         "Two of the script's schemas would both be called %s.".formatted(filter.target(schema)),
-                        "Rename the other one too, or leave it out with --exclude.");
+                        "Rename the other one too, or leave it out with %s.".formatted(Option.EXCLUDE));
             }
         }
     }

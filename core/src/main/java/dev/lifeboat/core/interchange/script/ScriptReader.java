@@ -3,7 +3,9 @@ package dev.lifeboat.core.interchange.script;
 import dev.lifeboat.core.interchange.DumpFile;
 import dev.lifeboat.core.interchange.Words;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
@@ -128,6 +130,7 @@ final class ScriptReader implements AutoCloseable {
         boolean unended = found.ending() == ScriptStatement.Ending.END_OF_INPUT;
         if (found.ending() == ScriptStatement.Ending.CUT || (unended && !mayEndSo(file, found, settings))) {
             throw Failure.damaged(
+                    Subject.INPUT,
                     "The script ends in the middle of the statement at %s.".formatted(place),
                     "If the file was cut short, copy or make it again. If not, look there for a mistake or an open quote.");
         }
@@ -211,6 +214,7 @@ final class ScriptReader implements AutoCloseable {
     private void source(SourcePosition place, String path) {
         if (open.size() > MAX_SOURCE_DEPTH || ++sourcedFiles > MAX_SOURCED_FILES) {
             throw Failure.refused(
+                    Subject.INPUT,
                     "At %s: source goes more than %d files deep, or reads more than %,d."
                             .formatted(place, MAX_SOURCE_DEPTH, MAX_SOURCED_FILES),
                     "Look for a file that names itself.");
@@ -218,6 +222,7 @@ final class ScriptReader implements AutoCloseable {
         DumpFile file = script.input()
                 .find(path.replace('\\', '/'))
                 .orElseThrow(() -> Failure.refused(
+                        Subject.INPUT,
                         "At %s: source names %s, which is not in the script's folder.".formatted(place, path),
                         "Put the file there, and name it by a relative path. An import reads nothing else."));
         enter(file, bytes -> {});
@@ -250,8 +255,10 @@ final class ScriptReader implements AutoCloseable {
             String problem = "%s was cut short: it lacks the closing line \"%s\".".formatted(file.name, footer);
             if (!script.options().allowUnfinished()) {
                 throw Failure.damaged(
+                        Subject.INPUT,
                         problem,
-                        "Copy or make the dump again. If you shortened it on purpose, add --allow-unfinished.");
+                        "Copy or make the dump again. If you shortened it on purpose, add %s."
+                                .formatted(Option.ALLOW_UNFINISHED));
             }
             job.omit(file.name, "it lacks the closing line \"%s\", so its end may be missing".formatted(footer));
         });

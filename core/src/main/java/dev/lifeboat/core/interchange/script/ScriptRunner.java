@@ -3,7 +3,9 @@ package dev.lifeboat.core.interchange.script;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.interchange.Words;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.restore.RestoreOptions;
 import dev.lifeboat.core.restore.Stage;
@@ -320,8 +322,10 @@ final class ScriptRunner {
 
     private static Failure cannotRollBack(String where) {
         return Failure.failed(
+                Subject.INPUT,
                 "At %s a transaction is rolled back, but its rows are already in: dump programs commit all that they write."
                         .formatted(where),
-                "Import the script from a file, which is read through before it runs, with --overwrite.");
+                "Import the script from a file, which is read through before it runs, with %s."
+                        .formatted(Option.OVERWRITE));
     }
 }

@@ -2,6 +2,7 @@ package dev.lifeboat.core.interchange.script;
 
 import dev.lifeboat.core.interchange.MarkedText;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -20,6 +21,7 @@ final class ScriptText {
                 protected void handleIOException(IOException e) throws IOException {
                     if (e instanceof CharacterCodingException) {
                         throw Failure.damaged(
+                                        Subject.INPUT,
                                         "%s starts as UTF-16, but is damaged or cut short.".formatted(name),
                                         "Make the dump again with --result-file instead of a redirection.")
                                 .because(e);

@@ -1,6 +1,7 @@
 package dev.lifeboat.core.interchange.script;
 
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.restore.RestoreOptions;
 import java.util.HashSet;
 import java.util.List;
@@ -92,7 +93,8 @@ final class SelectedStatements implements AutoCloseable {
             if (filter.selection().reachesInto(schema)) {
                 job.omit(
                         "schema " + schema,
-                        "it is the server's own, and is imported only with --users and --overwrite");
+                        "it is the server's own, and is imported only with %s and %s"
+                                .formatted(Option.USERS, Option.OVERWRITE));
             } else if (usedDestination && script.schema() != null) {
                 job.omit("schema " + schema, "the script's statements for it are outside " + script.schema());
             } else {
@@ -112,11 +114,13 @@ final class SelectedStatements implements AutoCloseable {
         boolean gtids = assignments.global().contains("gtid_purged");
         boolean binlog = assignments.session().contains("sql_log_bin");
         if (gtids && !options.setGtidPurged() && said.add("gtid_purged")) {
-            job.note("The dump's GTID set is not applied. To seed a replica, add --set-gtid-purged.");
+            job.note(
+                    "The dump's GTID set is not applied. To seed a replica, add %s.".formatted(Option.SET_GTID_PURGED));
         }
         if (binlog && options.binlog() == RestoreOptions.Binlog.AUTO && said.add("sql_log_bin")) {
             job.note(
-                    "The script's sql_log_bin is not applied: the plan says whether the import is logged, and --binlog decides.");
+                    "The script's sql_log_bin is not applied: the plan says whether the import is logged, and %s decides."
+                            .formatted(Option.BINLOG));
         }
         return gtids || binlog ? Assignments.without(statement, Set.of("gtid_purged", "sql_log_bin")) : statement;
     }

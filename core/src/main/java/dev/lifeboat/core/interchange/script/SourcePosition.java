@@ -1,6 +1,7 @@
 package dev.lifeboat.core.interchange.script;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.server.SqlError;
 
 /** Where a statement starts. */
@@ -14,7 +15,7 @@ record SourcePosition(String file, long line) {
     }
 
     Failure failure(String problem, String remedy) {
-        return Failure.failed("At %s: %s".formatted(this, problem), remedy);
+        return Failure.failed(Subject.INPUT, "At %s: %s".formatted(this, problem), remedy);
     }
 
     @Override

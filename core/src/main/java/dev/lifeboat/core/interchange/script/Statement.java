@@ -3,6 +3,7 @@ package dev.lifeboat.core.interchange.script;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.interchange.Words;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.SqlError;
 import dev.lifeboat.core.sql.QualifiedName;
@@ -144,6 +145,6 @@ final class Statement {
         return currentSchema()
                 .orElseThrow(() -> Failure.usage(
                         "The script does not say which schema the statement at %s belongs in.".formatted(place),
-                        "Name one with --database DB."));
+                        "Name one with %s DB.".formatted(Option.DATABASE)));
     }
 }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.operations.doctor.Finding.Status;
 import dev.lifeboat.core.physical.BackupTool;
@@ -63,6 +64,7 @@ public final class Doctor {
             return bad.isEmpty()
                     ? Optional.empty()
                     : Optional.of(new Failure(
+                            Failure.Subject.OTHER,
                             kind,
                             "Found %s.".formatted(Units.count(bad.size(), "problem")),
                             "Each is listed with its remedy.",
@@ -106,12 +108,12 @@ public final class Doctor {
                                         .program()
                                         .toString()),
                         program(
-                                "drill and --datadir",
+                                "drill and %s".formatted(Option.DATADIR),
                                 purposes.contains(Purpose.DRILL),
                                 () -> programs.require(flavour, "mysqld", "start a private server", job)
                                         .toString()),
                         program(
-                                "--until",
+                                Option.UNTIL.toString(),
                                 purposes.containsAll(Set.of(Purpose.BINLOG, Purpose.RESTORE)),
                                 () -> programs.require(flavour, "mysqlbinlog", "replay binary logs", job) + ", "
                                         + programs.require(flavour, "mysql", "replay binary logs", job)))

@@ -2,6 +2,7 @@ package dev.lifeboat.core.operations.doctor;
 
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.operations.doctor.Doctor.Purpose;
 import dev.lifeboat.core.server.ServerSettings;
@@ -59,7 +60,9 @@ final class ServerChecks {
         return settings.host().matches("localhost|127\\.[\\d.]+|::1")
                 ? Finding.ok("connection", detail + ", on this machine.")
                 : Finding.warning(
-                        "connection", detail + ".", "Use --ssl-mode VERIFY_IDENTITY, with --ssl-ca if need be.");
+                        "connection",
+                        detail + ".",
+                        "Use %s VERIFY_IDENTITY, with %s if need be.".formatted(Option.SSL_MODE, Option.SSL_CA));
     }
 
     private static Finding binaryLog(Session session, boolean needed) {

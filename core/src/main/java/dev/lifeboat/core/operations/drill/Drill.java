@@ -4,7 +4,9 @@ import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.dump.LogicalBackup;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.operations.PhysicalRestore;
 import dev.lifeboat.core.operations.Restore;
@@ -89,6 +91,7 @@ public final class Drill {
             return Stream.concat(faults.stream(), untrue)
                     .findFirst()
                     .map(first -> Failure.damaged(
+                            Subject.STORAGE,
                             "Backup %s failed its drill. %s.".formatted(name, first),
                             "Do not rely on it. Find the cause, take a new backup and drill that."));
         }
@@ -146,7 +149,7 @@ public final class Drill {
         if (!Files.isDirectory(folder) || !Files.isWritable(folder)) {
             throw Failure.usage(
                     "%s is not a folder that this user can write to.".formatted(folder),
-                    "Create it, or give --work-dir another with room for the whole database.");
+                    "Create it, or give %s another with room for the whole database.".formatted(Option.WORK_DIR));
         }
     }
 
@@ -184,9 +187,10 @@ public final class Drill {
         long free = options.workFolder().toFile().getUsableSpace();
         if (free < backup.rawBytes()) {
             throw Failure.refused(
+                    Subject.DISK,
                     "%s has %s free, and the rows alone take about %s."
                             .formatted(options.workFolder(), Units.size(free), Units.size(backup.rawBytes())),
-                    "Give --work-dir a folder with more room.");
+                    "Give %s a folder with more room.".formatted(Option.WORK_DIR));
         }
         job.phase("Starting a private server", 0);
         try (PrivateServer target = PrivateServer.create(programs, flavour, datadir, options.serverOptions(), job)) {

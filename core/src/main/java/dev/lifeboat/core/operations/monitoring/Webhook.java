@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Secret;
 import dev.lifeboat.core.storage.HttpConnections;
@@ -75,7 +76,9 @@ public final class Webhook {
             }
             if (!worthRetrying || attempt == ATTEMPTS || job.isCancelled()) {
                 throw Failure.unreachable(
-                        "Could not call the webhook at %s: %s.".formatted(address.getHost(), reason), "Check its URL.");
+                        Subject.OTHER,
+                        "Could not call the webhook at %s: %s.".formatted(address.getHost(), reason),
+                        "Check its URL.");
             }
             job.sleep(Duration.ofMillis(500L * attempt));
         }

@@ -4,7 +4,9 @@ import dev.lifeboat.core.binlog.archive.BinlogArchive;
 import dev.lifeboat.core.binlog.archive.Segment;
 import dev.lifeboat.core.config.Retention;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.job.Workers;
 import dev.lifeboat.core.operations.XbcloudBackups;
@@ -51,7 +53,9 @@ public final class Prune {
             if (!retention.hasRule()) {
                 throw Failure.usage(
                         "No retention rule was given, so nothing was deleted.",
-                        "Give --keep-last, --keep-daily, --keep-weekly or --keep-monthly a number above 0, here or in a profile.");
+                        "Give %s, %s, %s or %s a number above 0, here or in a profile."
+                                .formatted(
+                                        Option.KEEP_LAST, Option.KEEP_DAILY, Option.KEEP_WEEKLY, Option.KEEP_MONTHLY));
             }
         }
     }
@@ -90,6 +94,7 @@ public final class Prune {
                     .filter(backup -> backup.action() == Action.FAILED)
                     .findFirst()
                     .map(first -> Failure.failed(
+                            Subject.STORAGE,
                             "Could not delete %s. %s"
                                     .formatted(
                                             Units.count(count(Action.FAILED), "backup"),
@@ -215,12 +220,14 @@ public final class Prune {
     private void requireSound(Manifest standIn, Lineage lineage) {
         Presence.damage(repository, lineage, standIn).ifPresent(damage -> {
             throw Failure.damaged(
+                    Subject.STORAGE,
                     "The newest backup, %s, is damaged, so nothing was deleted. %s"
                             .formatted(standIn.name(), damage.problem()),
                     "Take a new full backup, or delete that one, and prune again.");
         });
         Proofs.objection(repository, lineage, standIn).ifPresent(objection -> {
             throw Failure.damaged(
+                    Subject.STORAGE,
                     "The newest backup, %s, %s, so nothing was deleted.".formatted(standIn.name(), objection),
                     "Have it pass a drill, or take a new full backup, and prune again.");
         });

@@ -1,6 +1,7 @@
 package dev.lifeboat.core.restore.tuning;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.Session;
@@ -90,6 +91,7 @@ public final class ServerLock implements AutoCloseable {
             idleBefore = idle;
         }
         throw Failure.refused(
+                Subject.SERVER,
                 "Another restore is running on %s. Nothing was changed.".formatted(address),
                 "Wait for it to end; it puts its own settings back.");
     }

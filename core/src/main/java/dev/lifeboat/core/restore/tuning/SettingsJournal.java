@@ -3,6 +3,7 @@ package dev.lifeboat.core.restore.tuning;
 import static java.util.stream.Collectors.joining;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
@@ -40,6 +41,7 @@ final class SettingsJournal {
     static String assignment(String name, String value) {
         if (!WORD.matcher(name).matches() || !WORD.matcher(value).matches()) {
             throw Failure.damaged(
+                    Subject.SERVER,
                     "The journal %s holds something that is not a setting.".formatted(SCHEMA),
                     "Check the server's settings by hand, then drop that schema.");
         }

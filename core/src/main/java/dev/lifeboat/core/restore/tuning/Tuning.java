@@ -2,6 +2,7 @@ package dev.lifeboat.core.restore.tuning;
 
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.Session;
@@ -97,6 +98,7 @@ public final class Tuning implements AutoCloseable {
         }
         if (!left.isEmpty()) {
             throw Failure.failed(
+                    Subject.SERVER,
                     "Could not set back %s.".formatted(String.join("; ", left)),
                     "Remove the cause, such as a full disk, and run `lifeboat tuning revert`.");
         }
@@ -136,7 +138,8 @@ public final class Tuning implements AutoCloseable {
         while (!(trySet(session, name, change.original())
                 && Variables.current(session, name).equals(change.original()))) {
             if (!pool || System.nanoTime() > deadline) {
-                throw Failure.failed("it is still " + Variables.current(session, name), "Set it by hand.");
+                throw Failure.failed(
+                        Subject.SERVER, "it is still " + Variables.current(session, name), "Set it by hand.");
             }
             job.sleep(RESIZE_POLL);
         }

@@ -11,6 +11,7 @@ import com.azure.storage.blob.BlobServiceVersion;
 import com.azure.storage.common.StorageSharedKeyCredential;
 import com.azure.storage.common.policy.RequestRetryOptions;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.storage.HttpConnections;
 import dev.lifeboat.core.storage.Network;
 import dev.lifeboat.core.storage.StorageSettings;
@@ -110,7 +111,7 @@ final class AzureClients {
         if (account.filter(name -> !name.matches("[a-z0-9]{3,24}")).isPresent()) {
             throw Failure.usage(
                     "The name of the Azure storage account is not valid.",
-                    "It is 3 to 24 lower-case letters and digits. A URL goes in --azure-endpoint.");
+                    "It is 3 to 24 lower-case letters and digits. A URL goes in %s.".formatted(Option.AZURE_ENDPOINT));
         }
         useEndpoint(Optional.ofNullable(settings.endpoint())
                 .or(() -> account.map(name -> URI.create("https://%s.blob.core.windows.net".formatted(name))))
@@ -169,6 +170,7 @@ final class AzureClients {
     private static Failure noAccount() {
         return Failure.usage(
                 "No Azure storage account was given.",
-                "Set AZURE_STORAGE_CONNECTION_STRING or AZURE_STORAGE_ACCOUNT, or give --azure-account.");
+                "Set AZURE_STORAGE_CONNECTION_STRING or AZURE_STORAGE_ACCOUNT, or give %s."
+                        .formatted(Option.AZURE_ACCOUNT));
     }
 }

@@ -17,6 +17,7 @@ import com.azure.storage.blob.models.DownloadRetryOptions;
 import com.azure.storage.blob.models.ListBlobsOptions;
 import com.azure.storage.blob.options.BlockBlobSimpleUploadOptions;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.storage.ConditionalPut;
 import dev.lifeboat.core.storage.Keys;
 import dev.lifeboat.core.storage.Listing;
@@ -78,12 +79,14 @@ final class AzureStore implements ObjectStore {
     static ObjectStore open(Location.Bucket bucket, StorageSettings settings, Map<String, String> environment) {
         if (settings.sse() != null) {
             throw Failure.usage(
-                    "--sse applies to S3 only.", "Azure encrypts every blob. Name an encryption scope with --kms-key.");
+                    "%s applies to S3 only.".formatted(Option.SSE),
+                    "Azure encrypts every blob. Name an encryption scope with %s.".formatted(Option.KMS_KEY));
         }
         if (!bucket.name().matches("(?=.{3,63}$)[a-z0-9]+(-[a-z0-9]+)*")) {
             throw Failure.usage(
                     "'%s' is not the name of an Azure container.".formatted(bucket.name()),
-                    "It is 3 to 63 lower-case letters, digits and single hyphens. The account goes in --azure-account.");
+                    "It is 3 to 63 lower-case letters, digits and single hyphens. The account goes in %s."
+                            .formatted(Option.AZURE_ACCOUNT));
         }
         try {
             return new AzureStore(bucket, settings, environment);

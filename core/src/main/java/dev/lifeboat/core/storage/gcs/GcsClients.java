@@ -10,6 +10,7 @@ import com.google.cloud.http.HttpTransportOptions;
 import com.google.cloud.storage.Storage;
 import com.google.cloud.storage.StorageOptions;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.storage.HttpProxy;
 import dev.lifeboat.core.storage.Network;
 import dev.lifeboat.core.storage.StorageSettings;
@@ -117,6 +118,7 @@ final class GcsClients {
             return found.createScopedRequired() ? found.createScoped(SCOPE) : found;
         } catch (IOException e) {
             throw Failure.failed(
+                            Subject.STORAGE,
                             "No usable Google credentials were found.",
                             "Set GOOGLE_APPLICATION_CREDENTIALS to a key file, or run `gcloud auth application-default login`.")
                     .because(e);

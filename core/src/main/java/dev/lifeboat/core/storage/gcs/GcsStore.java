@@ -16,6 +16,7 @@ import com.google.cloud.storage.Storage.BlobListOption;
 import com.google.cloud.storage.Storage.BlobWriteOption;
 import com.google.cloud.storage.StorageClass;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.storage.Blocks;
 import dev.lifeboat.core.storage.ConditionalPut;
 import dev.lifeboat.core.storage.Keys;
@@ -68,7 +69,8 @@ final class GcsStore implements ObjectStore {
     static ObjectStore open(Location.Bucket bucket, StorageSettings settings, Map<String, String> environment) {
         if (settings.sse() != null) {
             throw Failure.usage(
-                    "--sse applies to S3 only.", "Google encrypts every object. Choose your own key with --kms-key.");
+                    "%s applies to S3 only.".formatted(Option.SSE),
+                    "Google encrypts every object. Choose your own key with %s.".formatted(Option.KMS_KEY));
         }
         return new GcsStore(bucket, settings, environment);
     }

@@ -1,5 +1,6 @@
 package dev.lifeboat.core.storage.s3;
 
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.storage.Location;
 import dev.lifeboat.core.storage.Network;
 import dev.lifeboat.core.storage.StorageException;
@@ -67,7 +68,8 @@ final class S3Errors {
                         "Renew the session token, or use a role or profile, which renew themselves.",
                         error);
             case "PermanentRedirect", "AuthorizationHeaderMalformed" ->
-                new StorageException(Kind.REJECTED, reason, "Give the bucket's region with --s3-region.", error);
+                new StorageException(
+                        Kind.REJECTED, reason, "Give the bucket's region with %s.".formatted(Option.S3_REGION), error);
             case "InvalidStorageClass" ->
                 new StorageException(
                         Kind.REJECTED, reason, "Give a storage class that this service offers, or none.", error);
