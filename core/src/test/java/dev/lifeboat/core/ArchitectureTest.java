@@ -1,5 +1,9 @@
 package dev.lifeboat.core;
 
+import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.type;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
+import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.GeneralCodingRules.NO_CLASSES_SHOULD_ACCESS_STANDARD_STREAMS;
@@ -7,6 +11,7 @@ import static com.tngtech.archunit.library.GeneralCodingRules.NO_CLASSES_SHOULD_
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.lifeboat.core.server.ServerVersion;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -54,6 +59,18 @@ class ArchitectureTest {
                     .resideInAPackage(ORDER.get(i))
                     .check(CORE);
         }
+    }
+
+    @Test
+    void versionsAreComparedOnlyByTheTableOfCapabilities() {
+        // XtraBackup has versions of its own, and ReplayPlan copies one.
+        noClasses()
+                .that()
+                .haveNameNotMatching(".*\\.(ServerVersion|Capability|BackupTool|ReplayPlan)")
+                .should()
+                .callMethodWhere(
+                        target(owner(type(ServerVersion.class))).and(target(nameMatching("major|minor|patch|number"))))
+                .check(CORE);
     }
 
     @Test

@@ -7,6 +7,7 @@ import dev.lifeboat.core.catalog.Account;
 import dev.lifeboat.core.catalog.RawSql;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
+import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
@@ -35,9 +36,9 @@ final class Accounts {
     private Accounts() {}
 
     static List<Account> read(Session session, Job job) {
-        String isRole = session.version().mariaDb()
+        String isRole = session.version().has(Capability.HOSTLESS_ROLES)
                 ? "is_role = 'Y'"
-                : session.version().mysqlAtLeast(8, 0, 0)
+                : session.version().has(Capability.ROLES_AS_LOCKED_ACCOUNTS)
                         ? "account_locked = 'Y' AND password_expired = 'Y' AND authentication_string = ''"
                         : "FALSE";
         List<Row> rows;
@@ -63,7 +64,7 @@ final class Accounts {
     }
 
     private static Account account(Session session, String user, String host, boolean role) {
-        boolean hostless = role && session.version().mariaDb();
+        boolean hostless = role && session.version().has(Capability.HOSTLESS_ROLES);
         String name = hostless ? Sql.name(user) : Sql.account(user, host);
         List<RawSql> grants = new ArrayList<>();
         for (Row row : session.query("SHOW GRANTS FOR " + name)) {
@@ -79,7 +80,7 @@ final class Accounts {
         // As Latin-1, every byte of a password's hash stays as it is.
         String create = new String(session.row("SHOW CREATE USER " + name).bytes(0), ISO_8859_1);
         Matcher defaultRoles = DEFAULT_ROLES.matcher(create);
-        if (session.version().mysql() && defaultRoles.find()) {
+        if (session.version().has(Capability.DEFAULT_ROLE_IN_CREATE_USER) && defaultRoles.find()) {
             grants.add(RawSql.of(("ALTER USER " + new String(name.getBytes(UTF_8), ISO_8859_1) + defaultRoles.group())
                     .getBytes(ISO_8859_1)));
             create = create.substring(0, defaultRoles.start()) + create.substring(defaultRoles.end());

@@ -3,6 +3,7 @@ package dev.lifeboat.core.dump;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.ServerWarning;
 import dev.lifeboat.core.server.SqlError;
 import java.util.Set;
@@ -11,19 +12,51 @@ import java.util.Set;
 final class BadObjects {
     static final String GRANT_REMEDY = " `lifeboat doctor` prints the GRANT that is missing.";
 
-    private static final Set<Integer> BROKEN = Set.of(
-            29, 126, 127, 134, 144, 145, 1016, 1017, 1030, 1033, 1034, 1168, 1194, 1195, // files missing or crashed
-            1712, 1812, 1814, 1877, 1932, // InnoDB tablespaces missing or corrupt
-            1286, 1296, 1429, // engines that are absent or cannot reach their data
-            1305, 1345, 1356, 1449, 1457, 1728); // views and stored code that refer to what is gone
+    private static final Set<ErrorCode> BROKEN = Set.of(
+            // Files that are missing or crashed
+            ErrorCode.OS_FILE_NOT_FOUND,
+            ErrorCode.INDEX_FILE_CRASHED,
+            ErrorCode.RECORD_FILE_CRASHED,
+            ErrorCode.RECORD_DELETED,
+            ErrorCode.ENGINE_REPAIR_FAILED,
+            ErrorCode.ENGINE_NEEDS_REPAIR,
+            ErrorCode.CANNOT_OPEN_FILE,
+            ErrorCode.FILE_NOT_FOUND,
+            ErrorCode.ENGINE_ERROR,
+            ErrorCode.BAD_DEFINITION_FILE,
+            ErrorCode.BAD_KEY_FILE,
+            ErrorCode.BAD_MERGE_TABLE,
+            ErrorCode.TABLE_CRASHED,
+            ErrorCode.TABLE_REPAIR_FAILED,
+            // InnoDB tablespaces that are missing or corrupt
+            ErrorCode.INDEX_CORRUPT,
+            ErrorCode.TABLESPACE_MISSING,
+            ErrorCode.TABLESPACE_DISCARDED,
+            ErrorCode.TABLE_CORRUPT,
+            ErrorCode.NO_SUCH_TABLE_IN_ENGINE,
+            // Engines that are absent or cannot reach their data
+            ErrorCode.UNKNOWN_ENGINE,
+            ErrorCode.ENGINE_MESSAGE,
+            ErrorCode.FOREIGN_SOURCE_UNREACHABLE,
+            // Views and stored code that refer to what is gone
+            ErrorCode.NO_SUCH_ROUTINE,
+            ErrorCode.VIEW_NOT_EXPLAINABLE,
+            ErrorCode.VIEW_INVALID,
+            ErrorCode.NO_SUCH_DEFINER,
+            ErrorCode.ROUTINE_TABLE_CORRUPT,
+            ErrorCode.CANNOT_LOAD_SYSTEM_TABLE);
 
-    private static final Set<Integer> CHANGED = Set.of(1049, 1054, 1146, 1412);
+    private static final Set<ErrorCode> CHANGED = Set.of(
+            ErrorCode.NO_SUCH_SCHEMA,
+            ErrorCode.NO_SUCH_COLUMN,
+            ErrorCode.NO_SUCH_TABLE,
+            ErrorCode.TABLE_DEFINITION_CHANGED);
 
     private BadObjects() {}
 
     /** Most warnings about a definition are no such thing: a deprecated character set, say. */
     static boolean showsBreakage(ServerWarning warning) {
-        return BROKEN.contains(warning.code());
+        return BROKEN.contains(warning.errorCode());
     }
 
     /** Names the object as left out if the error is its own, and otherwise throws. */
@@ -33,7 +66,7 @@ final class BadObjects {
     }
 
     static void requireOwnFault(String object, SqlError error) {
-        if (CHANGED.contains(error.code())) {
+        if (CHANGED.contains(error.errorCode())) {
             throw Failure.failed(
                             Subject.SERVER,
                             "%s was changed while the backup ran: %s.".formatted(object, error.words()),
@@ -48,7 +81,7 @@ final class BadObjects {
                             "Run the backup again when that has ended.")
                     .because(error);
         }
-        if (!error.denied() && !BROKEN.contains(error.code())) {
+        if (!error.denied() && !BROKEN.contains(error.errorCode())) {
             throw error.failure("read " + object);
         }
     }

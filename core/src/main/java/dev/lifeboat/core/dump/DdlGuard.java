@@ -6,6 +6,7 @@ import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Option;
+import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
 import java.time.Duration;
@@ -44,7 +45,7 @@ final class DdlGuard {
 
     static DdlGuard open(Sessions sessions, Duration patience) {
         Session session = connect(sessions, patience);
-        if (sessions.version().mysqlAtLeast(8, 0, 0)) {
+        if (sessions.version().has(Capability.BACKUP_LOCK)) {
             try {
                 session.execute("LOCK INSTANCE FOR BACKUP");
                 return new DdlGuard(sessions, patience, session, true);

@@ -3,6 +3,7 @@ package dev.lifeboat.core.dump;
 import dev.lifeboat.core.catalog.Column;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Table;
+import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
 import dev.lifeboat.core.sql.Sql;
@@ -43,7 +44,7 @@ final class EnumMembers {
     }
 
     private synchronized byte[] convert(ObjectName table, String column, String number) {
-        if (helper.version().mariaDb()) {
+        if (helper.version().has(Capability.ANONYMOUS_BLOCKS)) {
             return helper.row("BEGIN NOT ATOMIC DECLARE v TYPE OF %s.%s; SET v = %s; SELECT v; END"
                             .formatted(table.sql(), column, number))
                     .bytes(0);

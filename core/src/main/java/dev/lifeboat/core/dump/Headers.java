@@ -3,6 +3,7 @@ package dev.lifeboat.core.dump;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.sql.Sql;
@@ -49,7 +50,7 @@ final class Headers {
         Matcher front = FRONT.matcher(text);
         int copied = front.lookingAt() ? front.end() : 0;
         boolean routine = text.startsWith("(", copied);
-        if (session.version().mariaDb() && !keyword.equals("EVENT")) {
+        if (session.version().has(Capability.ROUTINE_NAMES_IN_CLIENT_CHARSET) && !keyword.equals("EVENT")) {
             // MariaDB has the names after the definer in the client's character set already.
             Matcher definer = DEFINER.matcher(text);
             copied = definer.lookingAt() ? definer.end() : 0;

@@ -1,5 +1,6 @@
 package dev.lifeboat.core.dump;
 
+import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.ServerVersion;
 
 /**
@@ -7,14 +8,12 @@ import dev.lifeboat.core.server.ServerVersion;
  * DECIMAL, a time, a binary string or an integer of the other signedness shows only in its type.
  */
 final class JsonRoundTrip {
-    /** Earlier versions lack JSON_TABLE, or demand privileges on its result. */
-    private static final int FIRST_PATCH_WITH_JSON_TABLE = 14;
 
     private JsonRoundTrip() {}
 
     /** A condition on the quoted column. */
     static String isExact(String column, ServerVersion version) {
-        String sameTypes = version.mysqlAtLeast(8, 0, FIRST_PATCH_WITH_JSON_TABLE)
+        String sameTypes = version.has(Capability.JSON_TABLE)
                 ? everyScalarKeepsItsType(column)
                 : noScalarCanChangeItsType(column, version);
         return "(%1$s IS NULL OR CAST(%1$s AS BINARY) = CAST(%2$s AS BINARY) AND %3$s)"
@@ -35,7 +34,7 @@ final class JsonRoundTrip {
      * slack of partial updates.
      */
     private static String noScalarCanChangeItsType(String column, ServerVersion version) {
-        String sameSize = version.mysqlAtLeast(5, 7, 22)
+        String sameSize = version.has(Capability.JSON_STORAGE_SIZE)
                 ? " AND JSON_STORAGE_SIZE(JSON_REMOVE(%1$s, '$[4000000000]')) = JSON_STORAGE_SIZE(%2$s)"
                 : "";
         return ("%1$s = %2$s AND CONVERT(%1$s USING utf8mb4) NOT REGEXP '(^|\\\\[|[:,] )-?[0-9]+[.][0-9]+(\\\\]|[,}]|$)'"

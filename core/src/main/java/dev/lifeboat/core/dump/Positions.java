@@ -3,6 +3,7 @@ package dev.lifeboat.core.dump;
 import static java.util.stream.Collectors.joining;
 
 import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.Session;
@@ -21,12 +22,13 @@ final class Positions {
 
     static Optional<Manifest.Binlog> binlog(Session session) {
         ServerVersion version = session.version();
-        String gtids = version.mariaDb() ? session.text("SELECT @@GLOBAL.gtid_binlog_pos") : "";
-        return ifAllowed(session, version.mysqlAtLeast(8, 2, 0) ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS")
-                .stream()
+        String gtids = version.has(Capability.DOMAIN_GTIDS) ? session.text("SELECT @@GLOBAL.gtid_binlog_pos") : "";
+        return ifAllowed(session, version.showBinlogStatus()).stream()
                 .findFirst()
                 .map(row -> new Manifest.Binlog(
-                        row.text(0), row.number(1), version.mariaDb() ? gtids : oneLine(row.text(4))));
+                        row.text(0),
+                        row.number(1),
+                        version.has(Capability.DOMAIN_GTIDS) ? gtids : oneLine(row.text(4))));
     }
 
     /** MariaDB knows the position that belongs to a session's snapshot, whatever was or was not locked. */
@@ -58,16 +60,20 @@ final class Positions {
 
     static List<ReplicaPosition> replicas(Session session) {
         ServerVersion version = session.version();
-        boolean renamed = version.mysqlAtLeast(8, 0, 22);
+        boolean renamed = version.has(Capability.REPLICA_KEYWORDS);
         String source = renamed ? "Source" : "Master";
         return ifAllowed(session, version.showReplicaStatus()).stream()
                 .map(row -> new ReplicaPosition(
-                        row.text(version.mariaDb() ? "Connection_name" : "Channel_Name"),
+                        row.text(
+                                version.has(Capability.NAMED_REPLICATION_CONNECTIONS)
+                                        ? "Connection_name"
+                                        : "Channel_Name"),
                         row.text(source + "_Host"),
                         (int) row.number(source + "_Port"),
                         row.text("Relay_" + source + "_Log_File"),
                         row.number("Exec_" + source + "_Log_Pos"),
-                        oneLine(row.text(version.mariaDb() ? "Gtid_Slave_Pos" : "Executed_Gtid_Set")),
+                        oneLine(row.text(
+                                version.has(Capability.DOMAIN_GTIDS) ? "Gtid_Slave_Pos" : "Executed_Gtid_Set")),
                         true))
                 .toList();
     }
@@ -77,7 +83,8 @@ final class Positions {
      * with every transaction, so the snapshot holds the true one: the furthest, provided that they commit in order.
      */
     static ReplicaPosition corrected(Session reader, ReplicaPosition shown) {
-        if (reader.version().mariaDb() || variable(reader, "parallel_workers").equals("0")) {
+        if (!reader.version().has(Capability.WORKER_POSITIONS)
+                || variable(reader, "parallel_workers").equals("0")) {
             return shown;
         }
         List<Row> workers = ifAllowed(

@@ -1,6 +1,7 @@
 package dev.lifeboat.core.dump;
 
 import dev.lifeboat.core.rows.RowFormat;
+import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.Session;
@@ -12,7 +13,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 
 /** Opens the connections of one backup, set up so that the server's defaults change nothing of what is read. */
 final class Sessions implements AutoCloseable {
-    private static final int UNKNOWN_VARIABLE = 1193;
 
     /** Each exists in some versions only. */
     private static final List<String> OPTIONAL_SETTINGS = List.of(
@@ -49,7 +49,7 @@ final class Sessions implements AutoCloseable {
             session.execute("SET SESSION " + setting);
             return true;
         } catch (SqlError e) {
-            if (e.code() == UNKNOWN_VARIABLE) {
+            if (e.errorCode() == ErrorCode.UNKNOWN_VARIABLE) {
                 return false;
             }
             throw e;

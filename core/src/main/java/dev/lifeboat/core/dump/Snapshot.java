@@ -3,6 +3,7 @@ package dev.lifeboat.core.dump;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.rows.RowDigest;
+import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.Session;
 import java.io.ByteArrayOutputStream;
 import java.time.Duration;
@@ -38,7 +39,7 @@ record Snapshot(
     /** The same snapshot with the positions that only it can tell. */
     Snapshot settled() {
         Session first = readers.get(0);
-        Manifest.Binlog position = first.version().mariaDb()
+        Manifest.Binlog position = first.version().has(Capability.SNAPSHOT_POSITION)
                 ? Positions.ofSnapshot(first)
                         .map(at -> Positions.withGtids(first, at, Optional.ofNullable(binlog)))
                         .orElse(null)

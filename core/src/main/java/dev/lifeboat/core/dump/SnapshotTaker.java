@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.Session;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -56,7 +57,7 @@ final class SnapshotTaker {
     private Optional<Snapshot> withPause(List<SourceTable> tables, Duration lockWait) {
         WritePause pause = new WritePause(sessions, helper, readers, tables, job);
         Deque<Consistency> ways = new ArrayDeque<>();
-        if (sessions.version().mariaDbAtLeast(10, 4, 1)) {
+        if (sessions.version().has(Capability.BACKUP_STAGES)) {
             ways.add(Consistency.BACKUP_STAGE);
         } else if (seesOthers) {
             ways.add(Consistency.GLOBAL_LOCK);
@@ -112,7 +113,7 @@ final class SnapshotTaker {
      * is still consistent with itself.
      */
     private Snapshot withoutLocks() {
-        boolean provable = sessions.version().mariaDb()
+        boolean provable = sessions.version().has(Capability.SNAPSHOT_POSITION)
                 || helper.globalVariable("gtid_mode").orElse("").equals("ON");
         for (int attempt = 0; provable && attempt < QUIET_ATTEMPTS; attempt++) {
             String lsn = redoPosition();
@@ -143,7 +144,7 @@ final class SnapshotTaker {
         Optional<Manifest.Binlog> binlog = Positions.binlog(helper);
         List<ReplicaPosition> sources = Positions.replicas(helper);
         // A transaction that is in the log already, but not yet visible, moves no position when it commits.
-        boolean committing = sessions.version().mysql()
+        boolean committing = sessions.version().has(Capability.UUID_GTIDS)
                 && !helper.text("SELECT @@GLOBAL.gtid_owned").isEmpty();
         Snapshot.begin(some);
         boolean still =
@@ -159,7 +160,7 @@ final class SnapshotTaker {
     }
 
     private boolean agreeOnPosition() {
-        return sessions.version().mysql()
+        return !sessions.version().has(Capability.SNAPSHOT_POSITION)
                 || readers.stream().map(Positions::ofSnapshot).distinct().count() == 1;
     }
 

@@ -13,6 +13,7 @@ import dev.lifeboat.core.catalog.Sequence;
 import dev.lifeboat.core.catalog.Trigger;
 import dev.lifeboat.core.catalog.View;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
@@ -135,7 +136,7 @@ final class StoredCode {
     }
 
     private void nameLibraries(String schema) {
-        if (session.version().mysqlAtLeast(9, 2, 0)) {
+        if (session.version().has(Capability.LIBRARIES)) {
             Inventory.inSchema(
                             session,
                             schema,

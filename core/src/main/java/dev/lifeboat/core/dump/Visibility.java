@@ -4,6 +4,7 @@ import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
+import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.Privileges;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.Session;
@@ -61,7 +62,7 @@ final class Visibility {
 
     /** Seeing their names is enough here: a body that cannot be read is reported when it is asked for. */
     private static boolean seesRoutines(Privileges privileges, ServerVersion version, String schema) {
-        boolean everywhere = version.mysqlAtLeast(8, 0, 0)
+        boolean everywhere = version.has(Capability.DATA_DICTIONARY)
                 ? privileges.global("SELECT") || privileges.global("SHOW_ROUTINE")
                 : privileges.onTable("SELECT", "mysql", "proc");
         return everywhere

@@ -14,10 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Steps through the tokens that one server would act on: it passes over versioned comments meant for others. */
 public final class Words {
-    /** MariaDB ignores comments for MySQL 5.7 and later, although its own number is higher. */
-    private static final int FIRST_MYSQL_ONLY = 50700;
-
-    private static final int FIRST_MARIADB_ONLY = 100_000;
 
     private final byte[] sql;
     private final Dialect dialect;
@@ -167,10 +163,7 @@ public final class Words {
         int number = digits == opening.end()
                 ? 0
                 : Integer.parseInt(new String(sql, digits, opening.end() - digits, ISO_8859_1));
-        boolean forOthers = version.mariaDb()
-                ? !mariaDbOnly && number >= FIRST_MYSQL_ONLY && number < FIRST_MARIADB_ONLY
-                : mariaDbOnly;
-        return !forOthers && number <= version.number();
+        return version.runsComment(mariaDbOnly, number);
     }
 
     private static void skipComment(Lexer lexer) {

@@ -17,6 +17,7 @@ import dev.lifeboat.core.restore.RestorePlan;
 import dev.lifeboat.core.restore.RestoreReport;
 import dev.lifeboat.core.restore.RestoreSource;
 import dev.lifeboat.core.restore.tuning.TuningLevel;
+import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.PrivateFolder;
 import dev.lifeboat.core.server.PrivateServer;
 import dev.lifeboat.core.server.Row;
@@ -153,7 +154,7 @@ public final class DatadirRestore {
     /** A crash only costs the directory that is being made, so the redo log goes too unless the user asked for less. */
     private static RestoreOptions tuned(Options options, RestoreSource source) {
         RestoreOptions asked = options.restore();
-        boolean hasSwitch = origin(source).mysqlAtLeast(8, 0, 21);
+        boolean hasSwitch = origin(source).has(Capability.REDO_LOG_SWITCH);
         return asked.toBuilder()
                 .tuning(asked.tuning() == TuningLevel.AUTO && hasSwitch ? TuningLevel.MAX : asked.tuning())
                 .existing(RestoreOptions.Existing.OVERWRITE)
@@ -177,8 +178,9 @@ public final class DatadirRestore {
         String rootPassword = Secret.randomPassword().reveal();
         try (Server server = Server.connect(settings, job);
                 Session session = server.open()) {
-            String canLogIn =
-                    server.version().mariaDb() ? "is_role = 'N' AND User <> 'mariadb.sys'" : "account_locked = 'N'";
+            String canLogIn = server.version().has(Capability.HOSTLESS_ROLES)
+                    ? "is_role = 'N' AND User <> 'mariadb.sys'"
+                    : "account_locked = 'N'";
             for (Row row : session.query("SELECT User, Host FROM mysql.user WHERE authentication_string = ''"
                     + " AND (plugin = '' OR plugin LIKE '%\\_password') AND " + canLogIn)) {
                 String account = Sql.account(row.text(0), row.text(1));

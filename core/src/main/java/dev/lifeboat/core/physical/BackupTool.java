@@ -6,6 +6,7 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
+import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.ChildProcess;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.VendorPrograms;
@@ -26,8 +27,9 @@ public record BackupTool(Path program, ServerVersion version) {
 
     /** Looks in {@code folder} and then on the PATH. Refuses if there is none, or its version does not fit. */
     public static BackupTool find(ServerVersion server, Optional<Path> folder, Job job) {
-        String[] names =
-                server.mariaDb() ? new String[] {"mariadb-backup", "mariabackup"} : new String[] {"xtrabackup"};
+        String[] names = server.has(Capability.MARIADB_BACKUP)
+                ? new String[] {"mariadb-backup", "mariabackup"}
+                : new String[] {"xtrabackup"};
         String remedy = "Install %s, or give its folder with %s.".formatted(wantedFor(server), Option.SERVER_BIN);
         Path program = VendorPrograms.of(folder.orElse(null))
                 .find(names)
@@ -57,14 +59,11 @@ public record BackupTool(Path program, ServerVersion version) {
     }
 
     boolean fits(ServerVersion server) {
-        if (server.mysql() && server.major() == 5) {
-            return version.major() == 2 && version.minor() == 4;
+        if (!server.has(Capability.MARIADB_BACKUP) && !server.has(Capability.DATA_DICTIONARY)) {
+            return version.series().equals("2.4");
         }
-        boolean patchMatters = server.mysql() && !version.mysqlAtLeast(8, 0, FORWARD_COMPATIBLE_PATCH);
-        return version.flavour() == server.flavour()
-                && version.major() == server.major()
-                && version.minor() == server.minor()
-                && (!patchMatters || version.patch() >= server.patch());
+        boolean patchMatters = version.series().equals("8.0") && version.patch() < FORWARD_COMPATIBLE_PATCH;
+        return version.isSameSeries(server) && (!patchMatters || version.patch() >= server.patch());
     }
 
     /** The option file must be the first argument. */
@@ -73,7 +72,7 @@ public record BackupTool(Path program, ServerVersion version) {
         List<String> command =
                 start(optionFile, "--backup", "--stream=xbstream", "--target-dir=" + scratch, "--parallel=" + threads);
         // Otherwise xtrabackup reports the server's version to Percona. Not every release has the option.
-        if (version.mysql() && knows(NO_VERSION_CHECK, job)) {
+        if (!version.has(Capability.MARIADB_BACKUP) && knows(NO_VERSION_CHECK, job)) {
             command.add(NO_VERSION_CHECK);
         }
         fromLsn.ifPresent(lsn -> command.add("--incremental-lsn=" + lsn));
@@ -88,7 +87,7 @@ public record BackupTool(Path program, ServerVersion version) {
     List<String> prepare(Path base, Optional<Path> increment, boolean last, List<String> extra) {
         List<String> command =
                 start("--defaults-file=" + base.resolve("backup-my.cnf"), "--prepare", "--target-dir=" + base);
-        if (version.mysql() && !last) {
+        if (!version.has(Capability.MARIADB_BACKUP) && !last) {
             command.add("--apply-log-only");
         }
         increment.ifPresent(folder -> command.add("--incremental-dir=" + folder));
@@ -111,13 +110,13 @@ public record BackupTool(Path program, ServerVersion version) {
     }
 
     private static String wantedFor(ServerVersion server) {
-        String series = server.major() + "." + server.minor();
-        if (server.mariaDb()) {
+        String series = server.series();
+        if (server.has(Capability.MARIADB_BACKUP)) {
             return "mariadb-backup " + series;
         }
         if (series.equals("8.0")) {
             return "Percona XtraBackup 8.0.%d or later".formatted(Math.min(server.patch(), FORWARD_COMPATIBLE_PATCH));
         }
-        return "Percona XtraBackup " + (server.major() == 5 ? "2.4" : series);
+        return "Percona XtraBackup " + (server.has(Capability.DATA_DICTIONARY) ? series : "2.4");
     }
 }

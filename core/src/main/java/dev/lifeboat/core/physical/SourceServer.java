@@ -8,6 +8,7 @@ import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerIdentity;
 import dev.lifeboat.core.server.ServerSettings;
@@ -57,8 +58,7 @@ public record SourceServer(
             reason = "is of another server, or the data directory has been replaced since";
         } else if (lsn.isPresent() && lsn.getAsLong() < physical.toLsn()) {
             reason = "ends at LSN %d, and the server has only reached %d".formatted(physical.toLsn(), lsn.getAsLong());
-        } else if (parent.source() != null
-                && !parent.source().version().startsWith(version.major() + "." + version.minor() + ".")) {
+        } else if (parent.source() != null && !parent.source().version().startsWith(version.series() + ".")) {
             reason = "is of version %s, and the server is now %s"
                     .formatted(parent.source().version(), version);
         }
@@ -76,7 +76,7 @@ public record SourceServer(
      */
     public void requireSourceOf(BackupInfo info, ServerSettings settings, Job job) {
         long copied = Descriptions.lsns(info).to();
-        if (!version.mariaDb() || copied <= lsn.orElse(copied)) {
+        if (!version.has(Capability.MARIADB_BACKUP) || copied <= lsn.orElse(copied)) {
             return;
         }
         long reached;

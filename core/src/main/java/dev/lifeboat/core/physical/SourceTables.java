@@ -8,6 +8,7 @@ import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.IoErrors;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.core.xbstream.DdlTrace;
 import dev.lifeboat.core.xbstream.IndexHeader;
@@ -58,7 +59,9 @@ public final class SourceTables {
         this.datadir = server.datadir();
         this.job = job;
         this.before = list();
-        this.innoDb = server.version().mariaDb() ? InnoDbTables.read(settings, datadir, job) : InnoDbTables.NONE;
+        this.innoDb = server.version().has(Capability.MARIADB_BACKUP)
+                ? InnoDbTables.read(settings, datadir, job)
+                : InnoDbTables.NONE;
         this.ddlLog = new DdlLog(datadir);
     }
 

@@ -1,6 +1,7 @@
 package dev.lifeboat.core.restore;
 
 import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.sql.Sql;
@@ -28,7 +29,7 @@ final class BinlogGap {
         return !files.isEmpty()
                 && files.size() <= MOST_FILES
                 && files.get(0).endsWith(".000001")
-                && (target.version().mariaDb()
+                && (!target.version().has(Capability.UUID_GTIDS)
                         || session.text("SELECT @@GLOBAL.gtid_executed").isEmpty())
                 && files.stream().allMatch(file -> {
                     List<Row> events =

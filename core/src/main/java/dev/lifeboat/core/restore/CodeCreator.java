@@ -5,6 +5,7 @@ import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.RawSql;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
+import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.ServerWarning;
 import dev.lifeboat.core.server.Session;
@@ -21,9 +22,19 @@ import java.util.function.BiPredicate;
 /** Creates stored code, each in the session that it was written in. One that fails is named, and costs nothing else. */
 final class CodeCreator {
     private static final String TRUST = ". " + Policy.TRUST_FUNCTIONS;
-    private static final Map<Integer, String> REMEDIES = Map.of(
-            1227, ". %s current makes it the restoring account's".formatted(Option.DEFINER), 1418, TRUST, 1419, TRUST);
-    private static final Set<Integer> ABSENT = Set.of(1146, 1305, 1347, 1360, 1539);
+    private static final Map<ErrorCode, String> REMEDIES = Map.of(
+            ErrorCode.PRIVILEGE_NEEDED,
+            ". %s current makes it the restoring account's".formatted(Option.DEFINER),
+            ErrorCode.BINLOG_UNSAFE_ROUTINE,
+            TRUST,
+            ErrorCode.LOGGED_ROUTINE_NEEDS_SUPER,
+            TRUST);
+    private static final Set<ErrorCode> ABSENT = Set.of(
+            ErrorCode.NO_SUCH_TABLE,
+            ErrorCode.NO_SUCH_ROUTINE,
+            ErrorCode.WRONG_OBJECT_TYPE,
+            ErrorCode.NO_SUCH_TRIGGER,
+            ErrorCode.NO_SUCH_EVENT);
 
     /** A missing definer is only a note. */
     private static final List<RawSql> WITH_NOTES = List.of(RawSql.of("SET sql_notes = 1"));
@@ -65,7 +76,7 @@ final class CodeCreator {
             if (kind != RestorePlan.Kind.VIEW || failed.size() == left.size()) {
                 failed.forEach((code, error) -> job.omit(
                         code.toString(),
-                        "it could not be created: " + error.words() + REMEDIES.getOrDefault(error.code(), "")));
+                        "it could not be created: " + error.words() + REMEDIES.getOrDefault(error.errorCode(), "")));
                 return;
             }
             left = List.copyOf(failed.keySet());
@@ -154,7 +165,7 @@ final class CodeCreator {
             row = session.row(
                     "SHOW CREATE %s %s".formatted(code.keyword(), code.name().sql()));
         } catch (SqlError e) {
-            if (ABSENT.contains(e.code())) {
+            if (ABSENT.contains(e.errorCode())) {
                 return Optional.empty();
             }
             throw e;

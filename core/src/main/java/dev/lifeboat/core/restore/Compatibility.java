@@ -8,6 +8,8 @@ import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.RawSql;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
+import dev.lifeboat.core.server.Capability;
+import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
@@ -50,10 +52,7 @@ public final class Compatibility {
             Pattern.compile("(?m)^(\\)) /\\*!50100 TABLESPACE `((?:[^`]++|``)++)` \\*/");
     private static final Pattern QUOTED_OR_VERSIONED = Pattern.compile(
             QUOTED + "|/\\*(?<mariaDb>M)?!(?<version>\\d{5,6}+)(?=\\s*+(?<clause>.*?)\\s*\\*/)", Pattern.DOTALL);
-    /** MariaDB passes over the comments that are meant for MySQL 5.7 and later. */
-    private static final int FIRST_MYSQL_ONLY = 50_700;
 
-    private static final int FIRST_MARIADB = 100_000;
     private static final Pattern QUOTED_OR_MYISAM =
             Pattern.compile(QUOTED + "|(?i)(ENGINE\\s*=?\\s*)MyISAM\\b", Pattern.DOTALL);
     private static final Pattern REFUSED_VALUE = Pattern.compile("'(\\w+)'[^']*$");
@@ -61,9 +60,6 @@ public final class Compatibility {
 
     /** The most characters of utf8mb4 that fit an InnoDB key. */
     private static final int LONGEST_KEY = 768;
-
-    private static final int WRONG_VALUE = 1231;
-    private static final int UNKNOWN_COLLATION = 1273;
 
     private final TargetFacts target;
     private final PlanFindings findings;
@@ -90,14 +86,14 @@ public final class Compatibility {
             String name = value.find() ? value.group(1) : "";
             String text = new String(sql, ISO_8859_1);
             String without = text.replaceAll("(?i),%1$s\\b|\\b%1$s\\b,?".formatted(name), "");
-            if (e.code() == WRONG_VALUE
+            if (e.errorCode() == ErrorCode.WRONG_VALUE_FOR_VARIABLE
                     && DISPENSABLE_MODES.contains(name.toUpperCase(Locale.ROOT))
                     && !without.equals(text)) {
                 job.warn(lacksMode(session.version(), name));
                 set(session, without.getBytes(ISO_8859_1), job);
                 return;
             }
-            for (String standIn : e.code() == UNKNOWN_COLLATION ? standIns(name) : List.<String>of()) {
+            for (String standIn : e.errorCode() == ErrorCode.UNKNOWN_COLLATION ? standIns(name) : List.<String>of()) {
                 try {
                     session.execute(text.replace(name, standIn).getBytes(ISO_8859_1));
                     job.omit("the script's connection", lacksCollation(session.version(), name, standIn));
@@ -133,8 +129,7 @@ public final class Compatibility {
 
     /** Whether the source was another make, or a later release, whose syntax the target may not know. */
     private boolean isForeign() {
-        ServerVersion here = target.version();
-        return origin != null && (origin.flavour() != here.flavour() || origin.number() / 100 > here.number() / 100);
+        return origin != null && !target.version().canUpgradeFrom(origin);
     }
 
     /** For a schema or a table. */
@@ -155,23 +150,20 @@ public final class Compatibility {
                 continue;
             }
             int version = Integer.parseInt(comment.group("version"));
-            boolean otherMake = comment.group("mariaDb") != null
-                    ? here.mysql()
-                    : here.mariaDb() && version >= FIRST_MYSQL_ONLY && version < FIRST_MARIADB;
-            if (otherMake || version > here.number()) {
+            if (!here.runsComment(comment.group("mariaDb") != null, version)) {
                 findings.omit(object, "%s ignores %s in its definition".formatted(here, comment.group("clause")));
             }
         }
     }
 
     SqlText table(ObjectName name, CreateTable table) {
-        SqlText sql = target.version().mysqlAtLeast(8, 0, 0) ? forMysql8(name, table) : table.sql();
+        SqlText sql = target.version().has(Capability.STRICT_DEFINITIONS) ? forMysql8(name, table) : table.sql();
         return tablespace(definition(sql, name), name);
     }
 
     /** Mends what older servers and MariaDB accept, and MySQL 8 does not. */
     private SqlText forMysql8(ObjectName name, CreateTable original) {
-        boolean fromMariaDb = origin != null && origin.mariaDb();
+        boolean fromMariaDb = origin != null && origin.has(Capability.LITERAL_LOB_DEFAULTS);
         CreateTable table = original;
         for (TablePart.Column column : original.columns()) {
             SqlText mended = column.sql().withDefaultAsExpression(fromMariaDb && isLob(column));
@@ -230,7 +222,9 @@ public final class Compatibility {
         }
         String space = new String(tablespace.group(2).replace("``", "`").getBytes(ISO_8859_1), UTF_8);
         if (space.startsWith("innodb_")
-                || !(target.version().mariaDb() ? origin == null || origin.mysql() : target.lacksTablespace(space))) {
+                || !(!target.version().has(Capability.GENERAL_TABLESPACES)
+                        ? origin == null || origin.has(Capability.GENERAL_TABLESPACES)
+                        : target.lacksTablespace(space))) {
             return sql;
         }
         findings.omit(name, "the target has no tablespace %s, so it goes into the default one".formatted(space));
@@ -240,7 +234,7 @@ public final class Compatibility {
     /** The code with {@code sql} as its text. Empty if the target cannot parse it. */
     Optional<StoredObject> code(StoredObject object, SqlText sql) {
         if (object.keyword().startsWith("PACKAGE")) {
-            requireMariaDb(object, "packages");
+            require(Capability.PACKAGES, object, "packages");
         }
         Definition definition = object.definition();
         String databaseCollation = definition.databaseCollation();
@@ -248,7 +242,7 @@ public final class Compatibility {
         SqlText collated = sql.withCollations(name -> collation(name, object));
         ServerVersion here = target.version();
         // A later release has more reserved words, so it may refuse code as well.
-        boolean otherRelease = origin != null && (isForeign() || origin.number() / 100 != here.number() / 100);
+        boolean otherRelease = origin != null && !here.isSameSeries(origin);
         Optional<String> error = otherRelease ? target.syntaxError(collated, mode) : Optional.empty();
         if (error.isPresent()) {
             findings.omit(object, "%s finds a syntax error in it, %s".formatted(here, error.get()));
@@ -290,8 +284,8 @@ public final class Compatibility {
         }
     }
 
-    void requireMariaDb(Object object, String feature) {
-        if (!target.version().mariaDb()) {
+    void require(Capability capability, Object object, String feature) {
+        if (!target.version().has(capability)) {
             refuse(object, feature);
         }
     }
@@ -300,10 +294,14 @@ public final class Compatibility {
     private SqlText pinDefaultCollation(SqlText sql) {
         if (origin == null
                 || !pinsCollation
-                || (origin.mysqlAtLeast(8, 0, 0) == target.version().mysqlAtLeast(8, 0, 0) && !isForeign())) {
+                || (origin.has(Capability.DEFAULT_COLLATION_0900)
+                                == target.version().has(Capability.DEFAULT_COLLATION_0900)
+                        && !isForeign())) {
             return sql;
         }
-        String collate = origin.mysqlAtLeast(8, 0, 0) ? " COLLATE utf8mb4_0900_ai_ci" : " COLLATE utf8mb4_general_ci";
+        String collate = origin.has(Capability.DEFAULT_COLLATION_0900)
+                ? " COLLATE utf8mb4_0900_ai_ci"
+                : " COLLATE utf8mb4_general_ci";
         return replaceOutsideQuotes(sql, QUOTED_OR_BARE_UTF8MB4, "$0" + collate);
     }
 
@@ -328,7 +326,7 @@ public final class Compatibility {
             if (mode.isEmpty() || target.hasSqlMode(mode)) {
                 kept.add(mode);
             } else if (DISPENSABLE_MODES.contains(mode)
-                    || (mode.equals("ORACLE") && origin != null && origin.mysql())) {
+                    || (mode.equals("ORACLE") && origin != null && !origin.has(Capability.ORACLE_SYNTAX))) {
                 findings.warnings.add(lacksMode(target.version(), mode));
             } else {
                 refuse(object, "the sql_mode " + mode);

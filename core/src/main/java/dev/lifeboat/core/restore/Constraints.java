@@ -3,6 +3,7 @@ package dev.lifeboat.core.restore;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.toSet;
 
+import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.SqlError;
 import dev.lifeboat.core.sql.Sql;
 import dev.lifeboat.core.sql.SqlText;
@@ -28,7 +29,7 @@ final class Constraints {
             add(connection, table, ddl.namedChecks(), run);
         }
         if (table.deferredForeignKeys && !ddl.foreignKeys().isEmpty()) {
-            boolean keepsRestrict = run.target().version().mysqlAtLeast(8, 0, 0);
+            boolean keepsRestrict = run.target().version().has(Capability.KEEPS_RESTRICT);
             add(
                     connection,
                     table,

@@ -1,6 +1,7 @@
 package dev.lifeboat.core.restore;
 
 import dev.lifeboat.core.job.Option;
+import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.GtidSet;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.Session;
@@ -25,27 +26,30 @@ final class Gtids {
             findings.refuse("The account may not set the server's GTID state.", remedy);
         } else if (!target.variables().text("group_replication_group_name").isEmpty()) {
             findings.refuse("The server is in a replication group, whose GTID state is the group's.", remedy);
-        } else if (target.version().mysql() && !(resuming && holdsAll(session, gtids)) && !canAdd(session, gtids)) {
+        } else if (target.version().has(Capability.UUID_GTIDS)
+                && !(resuming && holdsAll(session, gtids))
+                && !canAdd(session, gtids)) {
             findings.refuse(
                     "The server has already executed transactions that stand in the way of the source's GTID set.",
                     "Clear its history first, with %s."
                             .formatted(
-                                    target.version().mysqlAtLeast(8, 2, 0)
+                                    target.version().has(Capability.BINARY_LOG_KEYWORDS)
                                             ? "RESET BINARY LOGS AND GTIDS"
                                             : "RESET MASTER"));
         } else {
             findings.notes.add("At the end, %s becomes %s."
-                    .formatted(target.version().mariaDb() ? "gtid_slave_pos" : "gtid_purged", gtids));
+                    .formatted(
+                            target.version().has(Capability.DOMAIN_GTIDS) ? "gtid_slave_pos" : "gtid_purged", gtids));
         }
     }
 
     static void set(Session session, String gtids) {
         try {
-            if (session.version().mariaDb()) {
+            if (session.version().has(Capability.DOMAIN_GTIDS)) {
                 session.execute("SET GLOBAL gtid_slave_pos = " + Sql.quoted(gtids));
             } else if (!holdsAll(session, gtids)) {
                 session.execute("SET GLOBAL gtid_purged = "
-                        + Sql.quoted((session.version().mysqlAtLeast(8, 0, 0) ? "+" : "") + gtids));
+                        + Sql.quoted((session.version().has(Capability.ADDS_TO_GTID_PURGED) ? "+" : "") + gtids));
             }
         } catch (SqlError e) {
             throw e.failure("set the server's GTID state");
@@ -58,7 +62,10 @@ final class Gtids {
 
     private static boolean canAdd(Session session, String gtids) {
         GtidSet executed = executed(session);
-        return (session.version().mysqlAtLeast(8, 0, 0) ? executed.common(GtidSet.parse(gtids)) : executed).isEmpty();
+        return (session.version().has(Capability.ADDS_TO_GTID_PURGED)
+                        ? executed.common(GtidSet.parse(gtids))
+                        : executed)
+                .isEmpty();
     }
 
     private static GtidSet executed(Session session) {

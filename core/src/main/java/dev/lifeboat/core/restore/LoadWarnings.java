@@ -5,6 +5,7 @@ import dev.lifeboat.core.catalog.Table;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Option;
+import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.Outcome;
 import dev.lifeboat.core.server.ServerWarning;
 import dev.lifeboat.core.server.Session;
@@ -19,11 +20,14 @@ import java.util.regex.Pattern;
  * real one, so a table that had any is read back.
  */
 final class LoadWarnings {
-    private static final int TRUNCATED = 1265;
-    /** When an expression cannot read a value, MariaDB names the column that the value came from. */
-    private static final int UNREADABLE = 1292;
     /** A duplicate key, no partition for the row, or a check that it fails. */
-    private static final Set<Integer> ROW_SKIPPED = Set.of(1022, 1062, 1526, 1586, 3819, 4025);
+    private static final Set<ErrorCode> ROW_SKIPPED = Set.of(
+            ErrorCode.DUPLICATE_KEY,
+            ErrorCode.DUPLICATE_ENTRY,
+            ErrorCode.NO_PARTITION_FOR_VALUE,
+            ErrorCode.DUPLICATE_ENTRY_NAMED,
+            ErrorCode.CHECK_VIOLATED,
+            ErrorCode.CONSTRAINT_FAILED);
 
     private static final Pattern CHECK_OR_INDEXED_EXPRESSION = Pattern.compile(" CHECK \\(|KEY `.*[(,]\\(");
 
@@ -60,7 +64,7 @@ final class LoadWarnings {
                     throw Failure.failed(
                             Subject.SERVER,
                             "The server would change or skip a row: %s (warning %d)."
-                                    .formatted(warning.message(), warning.code()),
+                                    .formatted(warning.message(), warning.number()),
                             "Restore into a server of the same make and version as the source, or leave the table out with %s."
                                     .formatted(Option.EXCLUDE));
                 }
@@ -71,12 +75,13 @@ final class LoadWarnings {
     }
 
     private boolean isExcused(ServerWarning warning, boolean computes) {
-        if (warning.level().equals("Note") || (computes && warning.code() == UNREADABLE)) {
+        // When an expression cannot read a value, MariaDB names the column that the value came from.
+        if (warning.level().equals("Note") || (computes && warning.errorCode() == ErrorCode.TRUNCATED_WRONG_VALUE)) {
             return true;
         }
         return loadedColumnNamedIn(warning.message())
-                .map(column -> isEnum(column) && warning.code() == TRUNCATED)
-                .orElse(computes && !ROW_SKIPPED.contains(warning.code()));
+                .map(column -> isEnum(column) && warning.errorCode() == ErrorCode.DATA_TRUNCATED)
+                .orElse(computes && !ROW_SKIPPED.contains(warning.errorCode()));
     }
 
     /** Only an ENUM's warning is recognised in any language. The others then pass for an expression's, or fail. */

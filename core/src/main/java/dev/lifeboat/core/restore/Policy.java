@@ -9,6 +9,7 @@ import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Option;
+import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.ServerWarning;
 import dev.lifeboat.core.sql.CreateTable;
 import dev.lifeboat.core.sql.Definer;
@@ -30,10 +31,6 @@ import org.jspecify.annotations.Nullable;
  * refuses to the plan's findings. Asking twice about a definition gives the same answer.
  */
 public final class Policy {
-
-    private static final int NO_SUCH_DEFINER = 1449;
-    private static final int PAST_EVENT_DISABLED = 1544;
-    private static final int PAST_EVENT_DROPPED = 1588;
 
     static final String TRUST_FUNCTIONS = "SET GLOBAL log_bin_trust_function_creators = 1 allows it";
 
@@ -73,7 +70,7 @@ public final class Policy {
 
     /** What a warning from the statement that created stored code means, if it means a loss. */
     public static Optional<Event.Omission> omission(StoredObject code, ServerWarning warning) {
-        Optional<String> reason = switch (warning.code()) {
+        Optional<String> reason = switch (warning.errorCode()) {
             case NO_SUCH_DEFINER -> neededDefiner(code.sql()).map(Policy::definerIsMissing);
             case PAST_EVENT_DROPPED -> Optional.of("its time has passed, so the server dropped it");
             case PAST_EVENT_DISABLED -> Optional.of("its time has passed, so the server disabled it");
@@ -153,7 +150,7 @@ public final class Policy {
 
     Sequence sequence(Sequence old) {
         ObjectName name = name(old.name());
-        compatibility.requireMariaDb(name, "sequences");
+        compatibility.require(Capability.SEQUENCES, name, "sequences");
         return new Sequence(name, raw(text(old.create()).withName(TableDdl.qualified(name))), old.state());
     }
 
@@ -168,7 +165,7 @@ public final class Policy {
         }
         table = table.without(
                 table.foreignKeys().stream().filter(key -> isCutOff(old, key)).toList());
-        if (isolation.isRenamedAlone(old) && target.version().mysql()) {
+        if (isolation.isRenamedAlone(old) && target.version().has(Capability.SCHEMA_WIDE_CHECK_NAMES)) {
             for (TablePart.Check check : table.checks()) {
                 table = table.replacing(check, TableDdl.renamed(check, ""));
                 findings.notes.add(
@@ -281,8 +278,7 @@ public final class Policy {
         }
         if (options.setGtidPurged()) {
             findings.notes.add("Events arrive disabled for the replica, as they would through replication.");
-            return sql.withEventStatus(
-                    target.version().mysqlAtLeast(8, 2, 0) ? "DISABLE ON REPLICA" : "DISABLE ON SLAVE");
+            return sql.withEventStatus(target.version().disableOnReplica());
         }
         return sql;
     }

@@ -3,6 +3,7 @@ package dev.lifeboat.core.restore;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
@@ -17,7 +18,6 @@ import java.util.Optional;
 final class ServerJournal implements Journal {
     static final String PREFIX = "_lifeboat_restore_";
 
-    private static final int NO_SUCH_TABLE = 1146;
     private static final int MARKS_A_STATEMENT = 500;
 
     private final String schema;
@@ -55,7 +55,7 @@ final class ServerJournal implements Journal {
                     .map(ServerJournal::mark)
                     .toList();
         } catch (SqlError e) {
-            if (e.code() == NO_SUCH_TABLE) {
+            if (e.errorCode() == ErrorCode.NO_SUCH_TABLE) {
                 return List.of();
             }
             throw e;

@@ -1,13 +1,13 @@
 package dev.lifeboat.core.restore;
 
 import dev.lifeboat.core.catalog.Schema;
+import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
 import java.io.IOException;
 
 /** Single statements that must take effect exactly once. */
 final class Statements {
-    private static final int SCHEMA_EXISTS = 1007;
 
     private Statements() {}
 
@@ -17,7 +17,7 @@ final class Statements {
                     "create the schema " + schema.name(),
                     (session, inDoubt) -> session.execute(schema.create().bytes()));
         } catch (SqlError e) {
-            if (e.code() != SCHEMA_EXISTS) {
+            if (e.errorCode() != ErrorCode.SCHEMA_EXISTS) {
                 throw e.failure("create the schema " + schema.name());
             }
         }

@@ -5,6 +5,8 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.server.Capability;
+import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.Outcome;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
@@ -18,12 +20,26 @@ final class TableCreator {
     /** Below this, a second statement costs more than keeping the indexes up to date does. */
     private static final long SMALL_BYTES = 512L * Units.KIB;
 
-    private static final int TABLE_EXISTS = 1050;
-    private static final int CHECK_NAME_TAKEN = 3822;
     /** The many ways in which servers say that a foreign key, of this table or onto it, cannot stand yet. */
-    private static final Set<Integer> FOREIGN_KEY_TROUBLE = Set.of(1005, 1022, 1215, 1822, 1826, 3734, 3780, 6125);
+    private static final Set<ErrorCode> FOREIGN_KEY_TROUBLE = Set.of(
+            ErrorCode.CANNOT_CREATE_TABLE,
+            ErrorCode.DUPLICATE_KEY,
+            ErrorCode.CANNOT_ADD_FOREIGN_KEY,
+            ErrorCode.PARENT_LACKS_INDEX,
+            ErrorCode.FOREIGN_KEY_NAME_TAKEN,
+            ErrorCode.PARENT_LACKS_COLUMN,
+            ErrorCode.FOREIGN_KEY_COLUMNS_DIFFER,
+            ErrorCode.PARENT_LACKS_UNIQUE_INDEX);
     /** Warnings which mean that the table is not as it was defined. */
-    private static final Set<Integer> ALTERED = Set.of(1071, 1101, 1246, 1266, 1286, 1478, 1628, 1629);
+    private static final Set<ErrorCode> ALTERED = Set.of(
+            ErrorCode.KEY_TOO_LONG,
+            ErrorCode.BLOB_CANNOT_HAVE_DEFAULT,
+            ErrorCode.COLUMN_TYPE_CONVERTED,
+            ErrorCode.USING_OTHER_ENGINE,
+            ErrorCode.UNKNOWN_ENGINE,
+            ErrorCode.ILLEGAL_CREATE_OPTION,
+            ErrorCode.TABLE_COMMENT_TOO_LONG,
+            ErrorCode.COLUMN_COMMENT_TOO_LONG);
 
     private final AttemptContext run;
     private final Set<ObjectName> smallTables = ConcurrentHashMap.newKeySet();
@@ -80,7 +96,7 @@ final class TableCreator {
         try {
             createLean(session, table, ddl);
         } catch (SqlError e) {
-            if (!inDoubt || e.code() != TABLE_EXISTS) {
+            if (!inDoubt || e.errorCode() != ErrorCode.TABLE_EXISTS) {
                 throw e;
             }
         }
@@ -92,7 +108,7 @@ final class TableCreator {
         session.execute("USE " + Sql.name(name.schema()));
         TableSwap.drop(session, trial);
         session.execute(
-                ddl.create(trial, List.of(), false, false, session.version().mysql()));
+                ddl.create(trial, List.of(), false, false, session.version().has(Capability.SCHEMA_WIDE_CHECK_NAMES)));
         TableSwap.drop(session, trial);
     }
 
@@ -102,8 +118,8 @@ final class TableCreator {
         // same name as the old table's, and follow an old parent away.
         table.deferredForeignKeys = !smallTables.contains(table.name)
                 || !ddl.foreignKeys().stream().allMatch(key -> smallTables.contains(ddl.parent(key)));
-        table.deferredChecks = shadow && session.version().mysql();
-        if (session.version().mariaDb() && run.stopsAtFirstError()) {
+        table.deferredChecks = shadow && session.version().has(Capability.SCHEMA_WIDE_CHECK_NAMES);
+        if (session.version().has(Capability.CACHES_SCHEMA_DEFAULTS) && run.stopsAtFirstError()) {
             // MariaDB keeps the current schema's defaults until it leaves it, and a script may have changed them.
             session.execute("USE information_schema");
         }
@@ -115,10 +131,10 @@ final class TableCreator {
                         table.deferredIndexes,
                         !table.deferredForeignKeys,
                         !table.deferredChecks,
-                        session.version().mysql()));
+                        session.version().has(Capability.SCHEMA_WIDE_CHECK_NAMES)));
                 if (outcome.warnings() > 0) {
                     session.warnings().stream()
-                            .filter(warning -> ALTERED.contains(warning.code()))
+                            .filter(warning -> ALTERED.contains(warning.errorCode()))
                             .forEach(warning -> run.job()
                                     .omit(
                                             table.name.toString(),
@@ -126,11 +142,11 @@ final class TableCreator {
                 }
                 return;
             } catch (SqlError e) {
-                if (FOREIGN_KEY_TROUBLE.contains(e.code()) && !table.deferredForeignKeys) {
+                if (FOREIGN_KEY_TROUBLE.contains(e.errorCode()) && !table.deferredForeignKeys) {
                     table.deferredForeignKeys = true;
-                } else if (FOREIGN_KEY_TROUBLE.contains(e.code()) && !table.deferredIndexes.isEmpty()) {
+                } else if (FOREIGN_KEY_TROUBLE.contains(e.errorCode()) && !table.deferredIndexes.isEmpty()) {
                     table.deferredIndexes = List.of(); // A table that is already there refers to one of them.
-                } else if (e.code() == CHECK_NAME_TAKEN && !table.deferredChecks) {
+                } else if (e.errorCode() == ErrorCode.CHECK_NAME_TAKEN && !table.deferredChecks) {
                     table.deferredChecks = true;
                 } else {
                     throw e;

@@ -126,11 +126,15 @@ final class TableDdl {
     }
 
     byte[] create(
-            ObjectName place, List<TablePart.Index> deferred, boolean foreignKeys, boolean namedChecks, boolean mysql) {
+            ObjectName place,
+            List<TablePart.Index> deferred,
+            boolean foreignKeys,
+            boolean namedChecks,
+            boolean schemaWideCheckNames) {
         CreateTable lean = table.without(deferred)
                 .without(foreignKeys ? List.of() : foreignKeys())
                 .without(namedChecks ? List.of() : namedChecks());
-        if (mysql && !place.name().equals(table.name().name())) {
+        if (schemaWideCheckNames && !place.name().equals(table.name().name())) {
             // MySQL renames these along with the table, so they get their own names back.
             for (TablePart.Check check : lean.checks()) {
                 if (check.name().startsWith(generatedPrefix())) {

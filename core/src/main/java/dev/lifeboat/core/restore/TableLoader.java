@@ -8,6 +8,7 @@ import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
 import dev.lifeboat.core.sql.TablePart;
@@ -23,7 +24,6 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 /** The steps of one table: create it, load each batch in a transaction that records itself, build its indexes. */
 final class TableLoader implements LoadScheduler.Steps {
 
-    private static final int BINLOG_CACHE_FULL = 1197;
     private static final String UNCREATABLE =
             "Remove that obstacle, or leave the table out with %s.".formatted(Option.EXCLUDE);
 
@@ -307,7 +307,7 @@ final class TableLoader implements LoadScheduler.Steps {
 
     private static Failure explain(SqlError error, String action) {
         Failure failure = error.failure(action);
-        return error.code() == BINLOG_CACHE_FULL
+        return error.errorCode() == ErrorCode.BINLOG_CACHE_FULL
                 ? Failure.failed(Subject.SERVER, failure.problem(), "Raise max_binlog_cache_size on the server.")
                         .because(error)
                 : failure;

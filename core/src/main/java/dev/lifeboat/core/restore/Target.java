@@ -3,6 +3,7 @@ package dev.lifeboat.core.restore;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Routine;
 import dev.lifeboat.core.restore.tuning.Variables;
+import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.Session;
@@ -22,7 +23,7 @@ import java.util.TreeMap;
 final class Target {
     private static final Set<String> SYSTEM_SCHEMAS =
             Set.of("mysql", "sys", "information_schema", "performance_schema");
-    private static final Set<Integer> ABSENT = Set.of(1049, 1146);
+    private static final Set<ErrorCode> ABSENT = Set.of(ErrorCode.NO_SUCH_SCHEMA, ErrorCode.NO_SUCH_TABLE);
     private static final Map<String, String> ENGINE_ALIASES =
             Map.of("heap", "memory", "merge", "mrg_myisam", "innobase", "innodb");
 
@@ -228,7 +229,7 @@ final class Target {
         try {
             return session.query(query);
         } catch (SqlError e) {
-            if (e.denied() || ABSENT.contains(e.code())) {
+            if (e.denied() || ABSENT.contains(e.errorCode())) {
                 return List.of();
             }
             throw e;

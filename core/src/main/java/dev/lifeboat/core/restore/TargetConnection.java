@@ -3,6 +3,7 @@ package dev.lifeboat.core.restore;
 import dev.lifeboat.core.catalog.RawSql;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
 import java.io.IOException;
@@ -21,7 +22,6 @@ final class TargetConnection implements AutoCloseable {
     private static final int ATTEMPTS = 12;
     private static final long FIRST_DELAY_MILLIS = 50;
     private static final long LONGEST_DELAY_MILLIS = 5000;
-    private static final int KILLED = 1317;
 
     /** Something to try until it works. */
     interface Attempt {
@@ -80,10 +80,10 @@ final class TargetConnection implements AutoCloseable {
                 job.checkCancelled();
                 if (!(e instanceof SqlError error)
                         || number == ATTEMPTS
-                        || !(ServerErrors.isPassing(error) || error.code() == KILLED)) {
+                        || !(ServerErrors.isPassing(error) || error.errorCode() == ErrorCode.QUERY_INTERRUPTED)) {
                     throw e;
                 }
-                inDoubt |= error.connectionLost() || error.code() == KILLED;
+                inDoubt |= error.connectionLost() || error.errorCode() == ErrorCode.QUERY_INTERRUPTED;
                 long ceiling = Math.min(FIRST_DELAY_MILLIS << number, LONGEST_DELAY_MILLIS);
                 Duration delay = Duration.ofMillis(ThreadLocalRandom.current().nextLong(ceiling / 2, ceiling));
                 job.emit(new Event.Retry(action, number, delay, error.words()));

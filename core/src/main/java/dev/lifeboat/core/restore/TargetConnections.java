@@ -9,6 +9,7 @@ import dev.lifeboat.core.restore.tuning.ServerLock;
 import dev.lifeboat.core.restore.tuning.SettingChange;
 import dev.lifeboat.core.restore.tuning.Variables;
 import dev.lifeboat.core.rows.RowFormat;
+import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.Session;
@@ -26,7 +27,6 @@ final class TargetConnections {
     private static final int MOST = RestoreOptions.MAX_THREADS + 2;
 
     private static final int FENCE_SECONDS = 3600;
-    private static final int NO_SUCH_THREAD = 1094;
 
     private final Server server;
     private final ServerLock lock;
@@ -103,7 +103,7 @@ final class TargetConnections {
         } catch (SqlError e) {
             if (e.denied()) {
                 job.note("Waiting for a connection of an earlier restore to end.");
-            } else if (e.code() != NO_SUCH_THREAD) {
+            } else if (e.errorCode() != ErrorCode.NO_SUCH_THREAD) {
                 throw e;
             }
         }

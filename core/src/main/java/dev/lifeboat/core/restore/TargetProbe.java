@@ -1,5 +1,7 @@
 package dev.lifeboat.core.restore;
 
+import dev.lifeboat.core.server.Capability;
+import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
@@ -19,9 +21,6 @@ import java.util.function.Supplier;
 /** Asks a server for its {@link TargetFacts}. It changes nothing there. */
 final class TargetProbe implements TargetFacts {
 
-    private static final int SYNTAX = 1064;
-    private static final int UNKNOWN_TYPE = 4161;
-
     private final Target target;
     private final Session planning;
     private final Supplier<Session> connect;
@@ -38,7 +37,7 @@ final class TargetProbe implements TargetFacts {
         this.connect = connect;
         planning.column("SHOW COLLATION").forEach(name -> collations.add(Compatibility.canonical(name)));
         // MariaDB's newer collations have their full names only in this second list.
-        if (target.version().mariaDbAtLeast(10, 10, 0)) {
+        if (target.version().has(Capability.FULL_COLLATION_NAMES)) {
             planning.column("SELECT FULL_COLLATION_NAME FROM information_schema.COLLATION_CHARACTER_SET_APPLICABILITY")
                     .forEach(name -> collations.add(Compatibility.canonical(name)));
         }
@@ -113,7 +112,8 @@ final class TargetProbe implements TargetFacts {
                                                 Sql.literal(sql.bytes()),
                                                 Sql.name(sql.dialect().characterSet())),
                                 "PREPARE lifeboat FROM @lifeboat")
-                        .filter(error -> error.code() == SYNTAX || error.code() == UNKNOWN_TYPE)
+                        .filter(error -> error.errorCode() == ErrorCode.SYNTAX_ERROR
+                                || error.errorCode() == ErrorCode.UNKNOWN_DATA_TYPE)
                         .map(error -> error.words()
                                 .replaceFirst("(?s)^.* to use ", "")
                                 .replaceAll("\\s+", " ")));

@@ -26,7 +26,8 @@ public final class BinlogDump {
                 .order(ByteOrder.LITTLE_ENDIAN)
                 .put(COM_BINLOG_DUMP)
                 .putInt((int) position)
-                .putShort((short) (DO_NOT_WAIT | (version.mariaDb() ? MARIADB_ANNOTATIONS : 0)))
+                .putShort((short)
+                        (DO_NOT_WAIT | (version.has(Capability.ANNOTATE_ROWS_EVENTS) ? MARIADB_ANNOTATIONS : 0)))
                 .putInt(NOT_A_REPLICA)
                 .put(name)
                 .array());

@@ -23,7 +23,11 @@ import org.jspecify.annotations.Nullable;
 final class Connector {
     private static final Duration TIMEOUT = Duration.ofSeconds(20);
     private static final List<Duration> RETRY_DELAYS = List.of(Duration.ofMillis(300), Duration.ofSeconds(1));
-    private static final Set<Integer> BUSY_OR_STOPPING = Set.of(1040, 1053, 1203, 1226);
+    private static final Set<ErrorCode> BUSY_OR_STOPPING = Set.of(
+            ErrorCode.TOO_MANY_CONNECTIONS,
+            ErrorCode.SERVER_SHUTDOWN,
+            ErrorCode.TOO_MANY_USER_CONNECTIONS,
+            ErrorCode.USER_LIMIT_REACHED);
 
     private final ServerSettings settings;
     private @Nullable SSLContext tlsContext;
@@ -133,14 +137,14 @@ final class Connector {
             network |= link instanceof IOException;
             silent |= link instanceof SocketTimeoutException && "Read timed out".equals(link.getMessage());
         }
-        int code = error.getErrorCode();
+        ErrorCode code = ErrorCode.of(error.getErrorCode(), null);
         if (BUSY_OR_STOPPING.contains(code)) {
             return Failure.unreachable(
                     Subject.SERVER,
                     problem,
                     "Lower %s, raise the server's connection limit, or try later.".formatted(Option.THREADS));
         }
-        if (code == 1045 || code == 1698) {
+        if (code == ErrorCode.ACCESS_DENIED || code == ErrorCode.ACCESS_DENIED_NO_PASSWORD) {
             return Failure.failed(
                     Subject.SERVER,
                     problem,
@@ -155,7 +159,7 @@ final class Connector {
                     "Use TLS, or name a copy of the key with %s. On a network that you trust, add %s."
                             .formatted(Option.SERVER_PUBLIC_KEY_PATH, Option.GET_SERVER_PUBLIC_KEY));
         }
-        if (code == 3159 || problem.contains("SSL Connection required")) {
+        if (code == ErrorCode.TLS_REQUIRED || problem.contains("SSL Connection required")) {
             return Failure.failed(
                     Subject.SERVER,
                     problem,

@@ -17,11 +17,16 @@ record Link(JdbcConnection jdbc, Wire wire, long id, ServerVersion version, Stri
         Row about = ask(
                 wire, "SELECT CONNECTION_ID(), VERSION(), CONCAT(@@hostname, ':', @@port), UNIX_TIMESTAMP() LIMIT 1");
         ServerVersion version = ServerVersion.parse(about.text(1));
-        ask(wire, """
+        ask(
+                wire,
+                """
                 SET NAMES utf8mb4, time_zone = '+00:00', sql_mode = '', autocommit = 1, completion_type = 0,
                   sql_quote_show_create = 1, sql_safe_updates = 0, sql_big_selects = 1, sql_auto_is_null = 0,
                   sql_select_limit = 18446744073709551615, wait_timeout = 2147483,
-                  net_read_timeout = 3600, net_write_timeout = 3600""" + (version.mariaDb() ? ", max_statement_time = 0" : " /*!50708 , max_execution_time = 0 */"));
+                  net_read_timeout = 3600, net_write_timeout = 3600"""
+                        + (version.has(Capability.MAX_STATEMENT_TIME)
+                                ? ", max_statement_time = 0"
+                                : " /*!50708 , max_execution_time = 0 */"));
         long uptime = ask(wire, "SHOW GLOBAL STATUS LIKE 'Uptime'").number(1);
         return new Link(jdbc, wire, about.number(0), version, about.text(2), about.number(3) - uptime);
     }

@@ -59,7 +59,7 @@ public final class Privileges {
         try {
             return new Privileges(account, session.column("SHOW GRANTS"), !partialRevokes);
         } catch (SqlError e) {
-            if (e.code() == 1290) { // The server runs with --skip-grant-tables.
+            if (e.errorCode() == ErrorCode.OPTION_PREVENTS_STATEMENT) { // The server runs with --skip-grant-tables.
                 return new Privileges(account, List.of("GRANT ALL PRIVILEGES ON *.* TO everyone"), true);
             }
             throw e;

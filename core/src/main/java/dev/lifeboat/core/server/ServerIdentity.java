@@ -8,9 +8,9 @@ public final class ServerIdentity {
 
     /** Letters, digits and dashes. MariaDB has no UUID, so there it changes with host name, port, id or data directory. */
     public static String of(Session session) {
-        boolean mariaDb = session.version().mariaDb();
+        boolean lacksUuid = !session.version().has(Capability.SERVER_UUID);
         Row row = session.row(
-                mariaDb
+                lacksUuid
                         ? "SELECT CONCAT_WS('/', @@hostname, @@port, @@global.server_id, @@datadir)"
                         : "SELECT @@server_uuid");
         return session.version().flavour().key() + "-"

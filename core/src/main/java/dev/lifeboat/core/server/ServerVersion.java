@@ -35,6 +35,10 @@ public record ServerVersion(Flavour flavour, int major, int minor, int patch, St
             return name().toLowerCase(Locale.ROOT);
         }
 
+        static Flavour ofVersion(String text) {
+            return text.toLowerCase(Locale.ROOT).contains("mariadb") ? MARIADB : MYSQL;
+        }
+
         public static Flavour ofKey(String key) {
             return key.equals(MARIADB.key()) ? MARIADB : MYSQL;
         }
@@ -49,34 +53,61 @@ public record ServerVersion(Flavour flavour, int major, int minor, int patch, St
                     "Use MySQL 5.7 or later, or MariaDB 10.5 or later.");
         }
         return new ServerVersion(
-                text.toLowerCase(Locale.ROOT).contains("mariadb") ? Flavour.MARIADB : Flavour.MYSQL,
+                Flavour.ofVersion(text),
                 Integer.parseInt(numbers.group(1)),
                 Integer.parseInt(numbers.group(2)),
                 numbers.group(3) == null ? 0 : Integer.parseInt(numbers.group(3)),
                 text);
     }
 
-    public boolean mariaDb() {
-        return flavour == Flavour.MARIADB;
+    public boolean has(Capability capability) {
+        return capability.isIn(this);
     }
 
-    public boolean mysql() {
-        return flavour == Flavour.MYSQL;
+    /** Such as {@code 8.4}. */
+    public String series() {
+        return major + "." + minor;
     }
 
-    public boolean mysqlAtLeast(int major, int minor, int patch) {
-        return mysql() && number() >= number(major, minor, patch);
+    /** Whether the make, the major and the minor version are the same. */
+    public boolean isSameSeries(ServerVersion other) {
+        return flavour == other.flavour && major == other.major && minor == other.minor;
     }
 
-    public boolean mariaDbAtLeast(int major, int minor, int patch) {
-        return mariaDb() && number() >= number(major, minor, patch);
+    /** Whether this server is of the same make as {@code origin}, and of its series or a later one. */
+    public boolean canUpgradeFrom(ServerVersion origin) {
+        return flavour == origin.flavour && number(major, minor, 0) >= number(origin.major, origin.minor, 0);
+    }
+
+    /**
+     * Whether the server runs what a versioned comment holds.
+     *
+     * @param mariaDbOnly whether the comment opens with {@code M!}
+     * @param number the comment's version, or 0 if it has none
+     */
+    public boolean runsComment(boolean mariaDbOnly, int number) {
+        // MariaDB ignores comments for MySQL 5.7 and later, although its own number is higher.
+        boolean forOthers = flavour == Flavour.MARIADB
+                ? !mariaDbOnly && number >= number(5, 7, 0) && number < number(10, 0, 0)
+                : mariaDbOnly;
+        return !forOthers && number <= number();
+    }
+
+    /** The status of an event that has arrived by replication. */
+    public String disableOnReplica() {
+        return has(Capability.DISABLE_ON_REPLICA) ? "DISABLE ON REPLICA" : "DISABLE ON SLAVE";
+    }
+
+    /** The statement that gives the position of the binary log. */
+    public String showBinlogStatus() {
+        return has(Capability.BINARY_LOG_KEYWORDS) ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS";
     }
 
     /** The statement that lists the sources from which the server replicates. */
     public String showReplicaStatus() {
-        return mariaDb()
+        return has(Capability.NAMED_REPLICATION_CONNECTIONS)
                 ? "SHOW ALL SLAVES STATUS"
-                : mysqlAtLeast(8, 0, 22) ? "SHOW REPLICA STATUS" : "SHOW SLAVE STATUS";
+                : has(Capability.REPLICA_KEYWORDS) ? "SHOW REPLICA STATUS" : "SHOW SLAVE STATUS";
     }
 
     /** As a versioned comment spells it: 80402 for 8.4.2. */
@@ -90,7 +121,7 @@ public record ServerVersion(Flavour flavour, int major, int minor, int patch, St
         return flavour.title() + " " + major + "." + minor + "." + patch;
     }
 
-    private static int number(int major, int minor, int patch) {
+    static int number(int major, int minor, int patch) {
         return major * 10_000 + minor * 100 + Math.min(patch, 99);
     }
 }

@@ -1,4 +1,4 @@
 package dev.lifeboat.core.server;
 
 /** One line of {@code SHOW WARNINGS}. The level is Note, Warning or Error. */
-public record ServerWarning(String level, int code, String message) {}
+public record ServerWarning(String level, int number, ErrorCode errorCode, String message) {}

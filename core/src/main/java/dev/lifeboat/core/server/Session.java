@@ -146,7 +146,11 @@ public final class Session implements AutoCloseable {
     /** The warnings of the last statement, up to the server's {@code max_error_count}. */
     public List<ServerWarning> warnings() {
         return query("SHOW WARNINGS").stream()
-                .map(row -> new ServerWarning(row.text(0), (int) row.number(1), row.text(2)))
+                .map(row -> new ServerWarning(
+                        row.text(0),
+                        (int) row.number(1),
+                        ErrorCode.of((int) row.number(1), version().flavour()),
+                        row.text(2)))
                 .toList();
     }
 

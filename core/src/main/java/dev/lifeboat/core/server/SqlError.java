@@ -3,7 +3,6 @@ package dev.lifeboat.core.server;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Option;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,44 +10,41 @@ import org.jspecify.annotations.Nullable;
  * wraps. It never holds the statement, which may contain rows or password hashes.
  */
 public final class SqlError extends RuntimeException {
-    public static final int PACKET_TOO_LARGE = 1153;
-    public static final int LOCK_WAIT_TIMEOUT = 1205;
-    public static final int DEADLOCK = 1213;
-    /** The client library's code for a connection that broke. */
-    public static final int CONNECTION_LOST = 2013;
+    private final int number;
+    private final ErrorCode errorCode;
 
-    private static final Set<Integer> DENIED = Set.of(1044, 1045, 1095, 1142, 1143, 1227, 1370, 1410, 1419, 1698);
-    private static final Set<Integer> CLOSED_BY_SERVER = Set.of(1053, 1152, 1158, 1159, 1160, 1161, 1927, 4031);
-
-    private final int code;
-
-    SqlError(int code, String words, String address, @Nullable Throwable cause) {
-        super(words, explain(code, words, address, cause));
-        this.code = code;
+    SqlError(ErrorCode errorCode, String words, String address, @Nullable Throwable cause) {
+        this(errorCode.number(), errorCode, words, address, cause);
     }
 
-    public int code() {
-        return code;
+    SqlError(int number, ErrorCode errorCode, String words, String address, @Nullable Throwable cause) {
+        super(words, explain(errorCode, words(number, words), address, cause));
+        this.number = number;
+        this.errorCode = errorCode;
+    }
+
+    public ErrorCode errorCode() {
+        return errorCode;
     }
 
     /** What the server said, followed by its code. */
     public String words() {
-        return words(code, Objects.requireNonNull(getMessage()));
+        return words(number, Objects.requireNonNull(getMessage()));
     }
 
     /** The session is gone, and whether its last statement took effect is unknown. */
     public boolean connectionLost() {
-        return lost(code);
+        return errorCode.kind() == ErrorCode.Kind.LOST;
     }
 
     /** A deadlock or a lock timeout: the same transaction may well succeed next time. */
     public boolean lockConflict() {
-        return code == DEADLOCK || code == LOCK_WAIT_TIMEOUT;
+        return errorCode == ErrorCode.DEADLOCK || errorCode == ErrorCode.LOCK_WAIT_TIMEOUT;
     }
 
     /** The account lacks a privilege. */
     public boolean denied() {
-        return DENIED.contains(code);
+        return errorCode.kind() == ErrorCode.Kind.DENIED;
     }
 
     /** A failure that reads "Could not {@code action}: ...", with this error's kind and remedy. */
@@ -57,35 +53,31 @@ public final class SqlError extends RuntimeException {
         return new Failure(general.kind(), "Could not %s: %s".formatted(action, words()), general.remedy(), general);
     }
 
-    private static boolean lost(int code) {
-        return code == CONNECTION_LOST || CLOSED_BY_SERVER.contains(code);
-    }
-
     private static String words(int code, String message) {
         return "%s (error %d)".formatted(message, code);
     }
 
-    private static Failure explain(int code, String words, String address, @Nullable Throwable cause) {
-        if (lost(code)) {
+    private static Failure explain(ErrorCode code, String words, String address, @Nullable Throwable cause) {
+        if (code.kind() == ErrorCode.Kind.LOST) {
             return new Failure(
                     Failure.Subject.SERVER,
                     Failure.Kind.UNREACHABLE,
-                    "%s: %s.".formatted(address, words(code, words)),
+                    "%s: %s.".formatted(address, words),
                     "Check the network and the server's error log, then run the command again.",
                     cause);
         }
         String remedy = "Remove the cause that the server names, then run the command again.";
-        if (DENIED.contains(code)) {
+        if (code.kind() == ErrorCode.Kind.DENIED) {
             remedy =
                     "`lifeboat doctor` prints the GRANT that is missing. For another job than a logical backup, add %s."
                             .formatted(Option.FOR);
-        } else if (code == PACKET_TOO_LARGE) {
+        } else if (code == ErrorCode.PACKET_TOO_LARGE) {
             remedy = "Raise max_allowed_packet on the server.";
         }
         return new Failure(
                 Failure.Subject.SERVER,
                 Failure.Kind.FAILED,
-                "%s answered: %s.".formatted(address, words(code, words)),
+                "%s answered: %s.".formatted(address, words),
                 remedy,
                 cause);
     }

@@ -45,6 +45,7 @@ final class Wire {
     private final NativeProtocol protocol;
     private final Socket socket;
     private final String address;
+    private final ServerVersion.Flavour flavour;
     private final int maxPacket;
     private final boolean endsWithOk;
     private final Packet packet = new Packet();
@@ -60,6 +61,8 @@ final class Wire {
         this.protocol = ((NativeSession) connection.getSession()).getProtocol();
         this.socket = socket;
         this.address = address;
+        this.flavour = ServerVersion.Flavour.ofVersion(
+                protocol.getServerSession().getServerVersion().toString());
         this.endsWithOk = protocol.getServerSession().isEOFDeprecated();
         // The driver would apply the server's limit to rows too, although the server sends longer ones.
         RuntimeProperty<Integer> limit = connection.getPropertySet().getIntegerProperty(PropertyKey.maxAllowedPacket);
@@ -87,7 +90,7 @@ final class Wire {
         if (length > maxStatementBytes()) {
             String words = "A statement of %s is longer than max_allowed_packet, which is %s"
                     .formatted(Units.size(length), Units.size(maxPacket));
-            throw new SqlError(SqlError.PACKET_TOO_LARGE, words, address, null);
+            throw new SqlError(ErrorCode.PACKET_TOO_LARGE, words, address, null);
         }
         byte[] head = protocol.getServerSession().supportsQueryAttributes()
                 ? new byte[] {COM_QUERY, 0, 1}
@@ -311,14 +314,19 @@ final class Wire {
         if (cancelled) {
             return Failure.cancelled().because(thrown);
         }
-        SqlError error = thrown.getVendorCode() > 0
-                ? new SqlError(thrown.getVendorCode(), serverWords(thrown), address, thrown)
+        // The driver takes every error 4031 for MySQL's idle timeout and drops the number, so MariaDB's is known by its
+        // words.
+        int number = thrown.getVendorCode() == 0 && serverWords(thrown).startsWith("Referenced trigger ")
+                ? ErrorCode.IDLE_TIMEOUT.number()
+                : thrown.getVendorCode();
+        SqlError error = number > 0
+                ? new SqlError(number, ErrorCode.of(number, flavour), serverWords(thrown), address, thrown)
                 : new SqlError(
-                        SqlError.CONNECTION_LOST,
+                        ErrorCode.CONNECTION_LOST,
                         "Lost the connection: " + IoErrors.innermost(thrown),
                         address,
                         thrown);
-        if (error.connectionLost() || error.code() == SqlError.PACKET_TOO_LARGE) {
+        if (error.connectionLost() || error.errorCode() == ErrorCode.PACKET_TOO_LARGE) {
             abort();
         }
         return error;

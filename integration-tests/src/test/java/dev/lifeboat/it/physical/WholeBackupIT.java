@@ -8,8 +8,8 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Secret;
 import dev.lifeboat.core.operations.PhysicalBackup;
 import dev.lifeboat.core.repository.RepositorySettings;
+import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.ServerSettings;
-import dev.lifeboat.core.server.SqlError;
 import dev.lifeboat.core.transfer.TransferSettings;
 import dev.lifeboat.it.fixture.Command;
 import dev.lifeboat.it.fixture.DatabaseServer;
@@ -372,7 +372,7 @@ class WholeBackupIT {
             probe.execute("SET STATEMENT lock_wait_timeout = 0 FOR DELETE FROM stage.probe WHERE id = 0");
             return false;
         } catch (SQLException e) {
-            assertThat(e.getErrorCode()).isEqualTo(SqlError.LOCK_WAIT_TIMEOUT);
+            assertThat(e.getErrorCode()).isEqualTo(ErrorCode.LOCK_WAIT_TIMEOUT.number());
             return true;
         }
     }

@@ -9,6 +9,7 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Secret;
 import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.Outcome;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.RowStream;
@@ -47,7 +48,7 @@ class SessionIT {
             for (boolean compress : new boolean[] {false, true}) {
                 try (Server server = Server.connect(settings(database).withCompression(compress), Job.silent());
                         Session session = server.open()) {
-                    assertThat(server.version().mariaDb()).isEqualTo(product.isMariaDb());
+                    assertThat(server.version().flavour().title()).isEqualTo(product.isMariaDb() ? "MariaDB" : "MySQL");
                     assertThat(session.text("SELECT CONCAT(@@time_zone, @@sql_mode)"))
                             .isEqualTo("+00:00");
                     session.execute("USE session_bytes");
@@ -61,7 +62,7 @@ class SessionIT {
                     assertThat(loaded.affectedRows()).isEqualTo(3);
                     assertThat(loaded.info()).contains("Skipped: 1");
                     assertThat(session.warnings())
-                            .extracting(ServerWarning::code)
+                            .extracting(ServerWarning::number)
                             .containsExactly(1062);
 
                     session.execute("SET NAMES sjis");
@@ -96,7 +97,7 @@ class SessionIT {
             }
             assertThatThrownBy(() -> session.execute("SELECT * FROM mysql.größe"))
                     .isInstanceOfSatisfying(SqlError.class, error -> {
-                        assertThat(error.code()).isEqualTo(1146);
+                        assertThat(error.errorCode()).isEqualTo(ErrorCode.NO_SUCH_TABLE);
                         assertThat(Failure.of(error).problem()).contains("größe");
                     });
             assertThatThrownBy(() -> session.execute(new byte[session.maxStatementBytes() + 1]))
@@ -122,6 +123,24 @@ class SessionIT {
             assertThatThrownBy(endless::join)
                     .satisfies(e -> assertThat(Failure.of(e).kind()).isEqualTo(Failure.Kind.CANCELLED));
             await().atMost(Duration.ofMinutes(1)).until(() -> database.number(running) == 0);
+        }
+    }
+
+    /** MySQL gives the same number when it closes an idle session. */
+    @Test
+    void mariaDbsError4031IsNoLostConnection() {
+        Database database = Servers.mariadb();
+        database.execute("CREATE DATABASE ordered", "CREATE TABLE ordered.t (n INT)");
+        try (Server server = Server.connect(
+                        ServerSettings.tcp(Loopback.HOST, database.port(), "root", new Secret("")), Job.silent());
+                Session session = server.open()) {
+            assertThatThrownBy(() -> session.execute(
+                            "CREATE TRIGGER ordered.late BEFORE INSERT ON ordered.t FOR EACH ROW FOLLOWS absent DO 1"))
+                    .isInstanceOfSatisfying(
+                            SqlError.class, error -> assertThat(error.words()).endsWith("(error 4031)"));
+            assertThat(session.number("SELECT 1")).isEqualTo(1);
+        } finally {
+            database.dropSchemas("ordered");
         }
     }
 

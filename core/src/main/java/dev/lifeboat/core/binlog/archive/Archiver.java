@@ -9,6 +9,7 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.repository.Repository;
+import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerIdentity;
 import dev.lifeboat.core.server.Session;
@@ -22,7 +23,6 @@ import java.util.Optional;
 
 /** Ships a server's binary logs to a repository, going on from the archive's last segment. */
 public final class Archiver {
-    private static final int CANNOT_READ_LOG = 1236;
 
     /**
      * What has been shipped by this archiver.
@@ -122,7 +122,7 @@ public final class Archiver {
             LogEvent event = reader.next();
             same = event != null && event.mark().equals(tail.finalEvent());
         } catch (SqlError e) {
-            if (e.code() != CANNOT_READ_LOG) {
+            if (e.errorCode() != ErrorCode.CANNOT_READ_BINLOG) {
                 throw e;
             }
         } catch (Failure e) {

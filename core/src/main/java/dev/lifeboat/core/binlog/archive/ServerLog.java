@@ -24,8 +24,7 @@ record ServerLog(NavigableMap<Long, String> files, Position head, Instant now, D
     static ServerLog read(Session session, Clock clock) {
         Instant ours = clock.instant();
         Instant now = Instant.ofEpochMilli(session.number("SELECT FLOOR(UNIX_TIMESTAMP(NOW(3)) * 1000)"));
-        Row status = session.first(
-                        session.version().mysqlAtLeast(8, 2, 0) ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS")
+        Row status = session.first(session.version().showBinlogStatus())
                 .orElseThrow(() -> Failure.refused(
                         Subject.SERVER,
                         "The server keeps no binary log.",

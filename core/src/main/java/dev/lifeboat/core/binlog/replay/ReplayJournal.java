@@ -8,6 +8,7 @@ import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.repository.Layout;
+import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.GtidSet;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.Session;
@@ -89,12 +90,13 @@ final class ReplayJournal {
             GtidSet before = GtidSet.parse(row.text(0));
             GtidSet now = GtidSet.parse(recordedGtids());
             // MariaDB remembers the GTID that each server wrote last, even if it is lower than an earlier one.
-            applied = plan.source.mariaDb()
+            applied = plan.source.has(Capability.DOMAIN_GTIDS)
                     ? GtidSet.of(now.lasts().stream()
                             .filter(gtid -> !before.lasts().contains(gtid))
                             .toList())
                     : now.minus(before);
-            String own = session.text(plan.source.mariaDb() ? "SELECT @@global.server_id" : "SELECT @@server_uuid");
+            String own = session.text(
+                    !plan.source.has(Capability.SERVER_UUID) ? "SELECT @@global.server_id" : "SELECT @@server_uuid");
 
             GtidSet beyond = applied.minus(applied.from(own)).minus(plan.gtids);
             if (!beyond.isEmpty()) {
@@ -189,7 +191,9 @@ final class ReplayJournal {
 
     private String recordedGtids() {
         return session.text(
-                session.version().mariaDb() ? "SELECT @@global.gtid_binlog_state" : "SELECT @@global.gtid_executed");
+                session.version().has(Capability.DOMAIN_GTIDS)
+                        ? "SELECT @@global.gtid_binlog_state"
+                        : "SELECT @@global.gtid_executed");
     }
 
     /** The client of a killed run goes on until it has used up its input. */

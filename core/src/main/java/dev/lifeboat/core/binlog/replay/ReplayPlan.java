@@ -4,6 +4,7 @@ import dev.lifeboat.core.binlog.archive.BinlogArchive;
 import dev.lifeboat.core.binlog.archive.Segment;
 import dev.lifeboat.core.binlog.event.Position;
 import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.Gtid;
 import dev.lifeboat.core.server.GtidSet;
 import dev.lifeboat.core.server.ServerVersion;
@@ -78,7 +79,7 @@ public final class ReplayPlan {
 
     /** What a private server needs in order to record the replayed transactions under their own GTIDs. */
     public List<String> serverOptions() {
-        return source.mysql() && !gtids.isEmpty() && !hasAnonymous
+        return source.has(Capability.UUID_GTIDS) && !gtids.isEmpty() && !hasAnonymous
                 ? List.of("--gtid-mode=ON", "--enforce-gtid-consistency=ON")
                 : List.of();
     }

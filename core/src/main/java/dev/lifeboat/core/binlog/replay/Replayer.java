@@ -10,13 +10,13 @@ import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.job.Workers;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.restore.RestoreEngine;
+import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.ChildProcess;
 import dev.lifeboat.core.server.ClientOptionFile;
 import dev.lifeboat.core.server.GtidSet;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerSettings;
-import dev.lifeboat.core.server.ServerVersion.Flavour;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
 import dev.lifeboat.core.server.VendorPrograms;
@@ -112,7 +112,7 @@ public final class Replayer {
                 programs.require(plan.source.flavour(), "mysqld", "replay binary logs into a data directory", job);
         VendorPrograms.version(program, job).ifPresent(version -> {
             TargetCheck.requireVersion(plan.source, version, program.toString());
-            if (onSourcesFiles && version.number() / 100 != plan.source.number() / 100) {
+            if (onSourcesFiles && !version.isSameSeries(plan.source)) {
                 throw Failure.refused(
                         Subject.DISK,
                         "%s is %s, and would upgrade the files of %s.".formatted(program, version, plan.source),
@@ -168,7 +168,7 @@ public final class Replayer {
             job.note("The replayed transactions cannot keep their GTIDs on this server.");
         }
         pipe(target, keepGtids, journal);
-        if (keepGtids && plan.source.mysql()) {
+        if (keepGtids && plan.source.has(Capability.UUID_GTIDS)) {
             GtidSet missing = plan.gtids.minus(GtidSet.parse(session.text("SELECT @@global.gtid_executed")));
             if (!missing.isEmpty()) {
                 throw Failure.failed(
@@ -181,14 +181,14 @@ public final class Replayer {
         if (options.throwaway()) {
             rollBackPrepared(session);
         }
-        if (plan.source.mariaDb() && (options.seedReplica() || options.throwaway())) {
+        if (plan.source.has(Capability.DOMAIN_GTIDS) && (options.seedReplica() || options.throwaway())) {
             session.execute("SET GLOBAL gtid_slave_pos = " + Sql.quoted(plan.summary.gtidPosition()));
         }
         if (plan.events != null && options.enableEvents()) {
             String status = "ENABLE";
             if (options.seedReplica()) {
                 session.execute("SET sql_log_bin = 0");
-                status = session.version().mysqlAtLeast(8, 2, 0) ? "DISABLE ON REPLICA" : "DISABLE ON SLAVE";
+                status = session.version().disableOnReplica();
             }
             plan.events.release(
                     session, status, Objects.requireNonNullElse(plan.summary.lastCommit(), plan.snapshot), job);
@@ -267,7 +267,7 @@ public final class Replayer {
 
     private List<String> decoder(boolean keepGtids) {
         List<String> command = new ArrayList<>(List.of(decoder.toString(), "--no-defaults"));
-        if (plan.source.flavour() == Flavour.MARIADB) {
+        if (plan.source.has(Capability.DOMAIN_GTIDS)) {
             command.add("--loose-skip-gtid-strict-mode"); // It would take the transactions that we skip for a fault.
         } else if (!keepGtids) {
             command.add("--skip-gtids");

@@ -4,6 +4,7 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.Gtid;
 import dev.lifeboat.core.server.GtidSet;
 import dev.lifeboat.core.server.Privileges;
@@ -37,7 +38,7 @@ final class TargetCheck {
                             .formatted(Units.size(plan.longestStatement), address),
                     "Raise max_allowed_packet there.");
         }
-        if (!resuming && plan.source.mariaDb()) {
+        if (!resuming && plan.source.has(Capability.DOMAIN_GTIDS)) {
             requireUnusedOnMariaDb(plan, session, address);
         } else if (!resuming) {
             requireUnusedOnMysql(plan, session, address);
@@ -46,7 +47,7 @@ final class TargetCheck {
 
     /** Whether the transactions can keep their GTIDs there. */
     static boolean keepsGtids(ReplayPlan plan, Session session) {
-        if (plan.source.mariaDb()) {
+        if (plan.source.has(Capability.DOMAIN_GTIDS)) {
             return true;
         }
         Row state = session.row("SELECT @@global.gtid_mode, @@server_uuid");
@@ -59,7 +60,7 @@ final class TargetCheck {
 
     /** Whether the server will afterwards tell which of them it has executed, apart from transactions of its own. */
     static boolean recordsGtids(ReplayPlan plan, Session session) {
-        if (plan.source.mysql()) {
+        if (plan.source.has(Capability.UUID_GTIDS)) {
             return keepsGtids(plan, session);
         }
         Row state = session.row("SELECT @@global.log_bin, @@global.server_id");
@@ -67,22 +68,25 @@ final class TargetCheck {
     }
 
     static void requireVersion(ServerVersion source, ServerVersion target, String where) {
-        if (source.flavour() != target.flavour() || target.number() / 100 < source.number() / 100) {
+        if (!target.canUpgradeFrom(source)) {
             throw Failure.refused(
                     Subject.SERVER,
                     "The binary logs of %s cannot be replayed on %s, which is %s.".formatted(source, where, target),
-                    "Recover on %s %d.%d.".formatted(source.flavour().title(), source.major(), source.minor()));
+                    "Recover on %s %s.".formatted(source.flavour().title(), source.series()));
         }
     }
 
     private static void requirePrivileges(ReplayPlan plan, Session session, String address) {
         Privileges privileges = Privileges.of(session);
         ServerVersion version = session.version();
-        List<String> enough = version.mariaDb()
+        List<String> enough = version.has(Capability.BINLOG_REPLAY_PRIVILEGE)
                 ? List.of("BINLOG REPLAY")
-                : version.major() < 8 ? List.of("SUPER") : List.of("BINLOG_ADMIN", "SYSTEM_VARIABLES_ADMIN");
+                : version.has(Capability.BINLOG_ADMIN_PRIVILEGE)
+                        ? List.of("BINLOG_ADMIN", "SYSTEM_VARIABLES_ADMIN")
+                        : List.of("SUPER");
         List<String> lacking = new ArrayList<>(enough);
-        lacking.removeIf(privilege -> privileges.global(privilege) || (version.mysql() && privileges.global("SUPER")));
+        lacking.removeIf(privilege -> privileges.global(privilege)
+                || (!version.has(Capability.BINLOG_REPLAY_PRIVILEGE) && privileges.global("SUPER")));
         if (plan.gtids.lasts().stream().anyMatch(Gtid::isTagged)
                 && keepsGtids(plan, session)
                 && !privileges.global(TAGS)) {

@@ -7,6 +7,7 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.restore.Batch;
+import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.ServerWarning;
 import java.io.IOException;
 import java.util.List;
@@ -17,7 +18,8 @@ import java.util.regex.Pattern;
 /** Checked rows of a file, which load together or not at all. */
 final class CsvBatch implements Batch, Batch.Rows {
     private static final Pattern AT_ROW = Pattern.compile(" at row (\\d{1,9})$");
-    private static final Set<Integer> NO_PARENT = Set.of(1216, 1452);
+    private static final Set<ErrorCode> NO_PARENT =
+            Set.of(ErrorCode.NO_REFERENCED_ROW, ErrorCode.NO_REFERENCED_ROW_NAMED);
 
     /** What the batches of one file share. {@code single} says that the file makes only one. */
     record Origin(String file, RowLayout layout, List<RawSql> session, boolean single) {}
@@ -73,7 +75,7 @@ final class CsvBatch implements Batch, Batch.Rows {
             throw refused(
                     place,
                     row.replaceFirst(""),
-                    NO_PARENT.contains(first.code())
+                    NO_PARENT.contains(first.errorCode())
                             ? "Load the rows that it refers to first, or give %s."
                                     .formatted(Option.NO_FOREIGN_KEY_CHECKS)
                             : "Correct the row.");

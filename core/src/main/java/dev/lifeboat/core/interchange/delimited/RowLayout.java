@@ -4,6 +4,7 @@ import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.restore.Batch;
 import dev.lifeboat.core.rows.RowDecoder;
+import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.Outcome;
 import dev.lifeboat.core.server.ServerWarning;
 import dev.lifeboat.core.server.Session;
@@ -31,7 +32,12 @@ public record RowLayout(String characterSet, List<Field> fields) {
     public static final String AS_UTF8 = "CONVERT(" + VALUE + " USING utf8mb4)";
 
     /** Warnings about the statement or the server's settings, which say nothing of the rows. */
-    private static final Set<Integer> NOT_ABOUT_ROWS = Set.of(1287, 1592, 1681, 3719, 3778);
+    private static final Set<ErrorCode> NOT_ABOUT_ROWS = Set.of(
+            ErrorCode.DEPRECATED_SYNTAX,
+            ErrorCode.BINLOG_UNSAFE_STATEMENT,
+            ErrorCode.DEPRECATED_WITHOUT_REPLACEMENT,
+            ErrorCode.DEPRECATED_UTF8_ALIAS,
+            ErrorCode.DEPRECATED_UTF8MB3_COLLATION);
 
     private static final int INSERT_BYTES = Units.MIB;
 
@@ -79,10 +85,10 @@ public record RowLayout(String characterSet, List<Field> fields) {
         }
         List<ServerWarning> all = session.warnings();
         return all.isEmpty()
-                ? List.of(
-                        new ServerWarning("Warning", 0, "it has warnings, which max_error_count keeps it from showing"))
+                ? List.of(new ServerWarning(
+                        "Warning", 0, ErrorCode.OTHER, "it has warnings, which max_error_count keeps it from showing"))
                 : all.stream()
-                        .filter(warning -> !NOT_ABOUT_ROWS.contains(warning.code()))
+                        .filter(warning -> !NOT_ABOUT_ROWS.contains(warning.errorCode()))
                         .toList();
     }
 
@@ -114,7 +120,10 @@ public record RowLayout(String characterSet, List<Field> fields) {
             // Their row numbers count from the start of a statement that the caller knows nothing of.
             warnings(session, outcome).stream()
                     .map(warning -> new ServerWarning(
-                            warning.level(), warning.code(), warning.message().replaceFirst(" at row \\d+$", "")))
+                            warning.level(),
+                            warning.number(),
+                            warning.errorCode(),
+                            warning.message().replaceFirst(" at row \\d+$", "")))
                     .forEach(warnings::add);
         }
         return new Loaded(loaded, warnings);

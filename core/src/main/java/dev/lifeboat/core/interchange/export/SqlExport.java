@@ -22,6 +22,7 @@ import dev.lifeboat.core.dump.StoredTable;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.rows.ArchiveCounter;
 import dev.lifeboat.core.rows.RowFormat;
+import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.sql.CreateTable;
 import dev.lifeboat.core.sql.Dialect;
@@ -80,7 +81,7 @@ public final class SqlExport {
         text("-- Lifeboat dump of backup %s, from %s\n\n"
                 .formatted(backup.manifest().name(), version));
         text(SESSION + "SET foreign_key_checks = 0, autocommit = 1;\n");
-        if (version.mariaDb()) {
+        if (version.has(Capability.CHECK_CONSTRAINT_SWITCH)) {
             text("/*M!100201 SET check_constraint_checks = 0 */;\n");
         }
         for (Schema schema : catalog.schemas()) {
@@ -205,7 +206,7 @@ public final class SqlExport {
         String raw = new String(sql, ISO_8859_1);
         boolean controls = raw.contains("\r\n") || raw.contains("\0");
         // MariaDB's client strips comments unless told not to, and either client drops the CR of a CRLF.
-        if (version.mariaDbAtLeast(10, 6, 2) && (controls || hasComment(definition))) {
+        if (version.has(Capability.EXECUTE_IMMEDIATE_DDL) && (controls || hasComment(definition))) {
             text("EXECUTE IMMEDIATE _" + definition.characterSet() + " " + Sql.literal(sql) + ";\n");
             return;
         }

@@ -10,6 +10,7 @@ import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.job.Workers;
 import dev.lifeboat.core.restore.Batch;
 import dev.lifeboat.core.restore.SourceTable;
+import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.ServerWarning;
 import dev.lifeboat.core.sql.CreateTable;
 import dev.lifeboat.core.sql.TablePart;
@@ -25,7 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A table of a dump folder: its definition, its files, and what reading them through has shown. */
 final class DumpedTable {
-    private static final int DATA_TRUNCATED = 1265;
     /** A compressed file has to be read from its start for each of its batches, so it gets few, and large ones. */
     private static final int MOST_BATCHES_OF_COMPRESSED_FILE = 8;
 
@@ -165,7 +165,7 @@ final class DumpedTable {
     /** A dump spells an ENUM's error value as '', which draws a warning and loads as just that. */
     private boolean isHarmless(ServerWarning warning) {
         return create != null
-                && warning.code() == DATA_TRUNCATED
+                && warning.errorCode() == ErrorCode.DATA_TRUNCATED
                 && create.columns().stream()
                         .anyMatch(column -> column.type().equals("enum")
                                 && warning.message().contains("'" + column.name() + "'")

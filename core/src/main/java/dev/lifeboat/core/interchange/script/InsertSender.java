@@ -8,6 +8,7 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.restore.Batch;
 import dev.lifeboat.core.restore.ServerErrors;
+import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.Outcome;
 import dev.lifeboat.core.server.ServerWarning;
 import dev.lifeboat.core.server.Session;
@@ -34,12 +35,18 @@ final class InsertSender {
     /** Room for a longer name of the table. */
     private static final int NAME_BYTES = 600;
     /** Warnings that dumps cause without harm: values for generated columns, and bytes in a string. */
-    private static final Set<Integer> HARMLESS = Set.of(1906, 1300);
+    private static final Set<ErrorCode> HARMLESS =
+            Set.of(ErrorCode.GENERATED_VALUE_IGNORED, ErrorCode.INVALID_CHARACTER_STRING);
 
     /** A value was out of range, cut, not convertible, or NULL where none may be. */
-    private static final Set<Integer> VALUE_CHANGED = Set.of(1048, 1263, 1264, 1265, 1366, 1406);
+    private static final Set<ErrorCode> VALUE_CHANGED = Set.of(
+            ErrorCode.NULL_NOT_ALLOWED,
+            ErrorCode.NULL_TO_NOT_NULL,
+            ErrorCode.OUT_OF_RANGE,
+            ErrorCode.DATA_TRUNCATED,
+            ErrorCode.WRONG_VALUE_FOR_COLUMN,
+            ErrorCode.DATA_TOO_LONG);
 
-    private static final int DUPLICATE_KEY = 1062;
     private static final Pattern TRUNCATED = Pattern.compile("Data truncated for column '(.*)' at row (\\d{1,9})");
     private static final Pattern EMPTY_STRING = Pattern.compile("[(,]\\s*''\\s*[,)]");
 
@@ -112,9 +119,12 @@ final class InsertSender {
         boolean addsRows = statement.verb() == Verb.INSERT || statement.words().is("REPLACE", "LOAD");
         for (ServerWarning warning : RowLayout.warnings(session, outcome)) {
             boolean loss = !warning.level().equals("Note")
-                    && (addsRows ? !HARMLESS.contains(warning.code()) : VALUE_CHANGED.contains(warning.code()))
+                    && (addsRows
+                            ? !HARMLESS.contains(warning.errorCode())
+                            : VALUE_CHANGED.contains(warning.errorCode()))
                     // An INSERT that only warns of a duplicate has asked for that, with IGNORE.
-                    && !(warning.code() == DUPLICATE_KEY && statement.words().is("INSERT"));
+                    && !(warning.errorCode() == ErrorCode.DUPLICATE_ENTRY
+                            && statement.words().is("INSERT"));
             if (loss && !excused.test(warning) && warnedOf.add(statement.subject())) {
                 job.omit(
                         "table " + statement.subject(),

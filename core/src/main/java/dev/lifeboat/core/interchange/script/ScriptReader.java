@@ -7,6 +7,7 @@ import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
 import dev.lifeboat.core.sql.ScriptSplitter;
@@ -28,8 +29,6 @@ final class ScriptReader implements AutoCloseable {
     private static final int MAX_SOURCED_FILES = 100_000;
     /** Nobody types more than this, and programs end every statement. */
     private static final int TYPED_BYTES = Units.MIB;
-
-    private static final int SYNTAX_ERROR = 1064;
 
     private static final class OpenFile {
         final String name;
@@ -246,7 +245,7 @@ final class ScriptReader implements AutoCloseable {
             session.execute("PREPARE parsed FROM @last");
             return true;
         } catch (SqlError e) {
-            return e.code() != SYNTAX_ERROR;
+            return e.errorCode() != ErrorCode.SYNTAX_ERROR;
         }
     }
 

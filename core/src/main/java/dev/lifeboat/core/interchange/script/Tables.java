@@ -7,6 +7,7 @@ import dev.lifeboat.core.catalog.RawSql;
 import dev.lifeboat.core.interchange.Words;
 import dev.lifeboat.core.restore.SourceTable;
 import dev.lifeboat.core.restore.Stage;
+import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.sql.CreateTable;
 import dev.lifeboat.core.sql.Dialect;
@@ -72,8 +73,8 @@ final class Tables {
     /** Takes a CREATE TABLE on, unless only the script's own connection would give it its meaning. */
     boolean define(Statement statement, ServerVersion version) {
         SessionSettings settings = statement.settings();
-        Optional<SqlText> text =
-                inDefaultDialect(statement.text()).map(sql -> version.mariaDb() ? withoutRestrict(sql, version) : sql);
+        Optional<SqlText> text = inDefaultDialect(statement.text())
+                .map(sql -> version.has(Capability.RESTRICT_BECOMES_NO_ACTION) ? withoutRestrict(sql, version) : sql);
         Optional<TableTraits> traits =
                 text.flatMap(CreateTable::parse).flatMap(table -> TableTraits.of(table, version));
         if (traits.isEmpty()

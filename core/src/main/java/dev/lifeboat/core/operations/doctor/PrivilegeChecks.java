@@ -2,6 +2,7 @@ package dev.lifeboat.core.operations.doctor;
 
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.operations.doctor.Doctor.Purpose;
+import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.Privileges;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.Session;
@@ -80,8 +81,8 @@ final class PrivilegeChecks {
         List<String> grants = onSchemas(READING);
         if (!schemas.isEmpty() && !privileges.global("SELECT")) {
             grants.addAll(
-                    version.mysqlAtLeast(8, 0, 0)
-                            ? global(version.mysqlAtLeast(8, 0, 20) ? "SHOW_ROUTINE" : "SELECT")
+                    version.has(Capability.DATA_DICTIONARY)
+                            ? global(version.has(Capability.SHOW_ROUTINE_PRIVILEGE) ? "SHOW_ROUTINE" : "SELECT")
                             : onTable("SELECT", "mysql", "proc"));
         }
         if (!schemas.isEmpty() && !selection.namesEverySchema() && !privileges.seesEverySchema()) {
@@ -89,19 +90,19 @@ final class PrivilegeChecks {
         }
         require("read every object for a backup", grants);
         List<String> locks = new ArrayList<>(List.of("RELOAD", "PROCESS", "LOCK TABLES", seePosition()));
-        if (version.mysqlAtLeast(8, 0, 0)) {
+        if (version.has(Capability.BACKUP_LOCK)) {
             locks.add("BACKUP_ADMIN");
-        } else if (version.mariaDbAtLeast(10, 5, 9)) {
+        } else if (version.has(Capability.SLAVE_MONITOR_PRIVILEGE)) {
             locks.add("SLAVE MONITOR");
         }
         advise("take the best snapshot and record its position", global(locks.toArray(String[]::new)));
     }
 
     private void physical() {
-        List<String> grants = version.mysqlAtLeast(8, 0, 0)
+        List<String> grants = version.has(Capability.BACKUP_LOCK)
                 ? global("RELOAD", "PROCESS", "LOCK TABLES", seePosition(), "BACKUP_ADMIN")
                 : global("RELOAD", "PROCESS", "LOCK TABLES", seePosition());
-        if (version.mysqlAtLeast(8, 0, 0)) {
+        if (version.has(Capability.LOG_STATUS_TABLE)) {
             Stream.of("log_status", "keyring_component_status", "replication_group_members")
                     .forEach(table -> grants.addAll(onTable("SELECT", "performance_schema", table)));
         }
@@ -111,13 +112,13 @@ final class PrivilegeChecks {
     private void restore() {
         require("create and fill every kind of object", onSchemas(WRITING));
         List<String> administration = new ArrayList<>(List.of("PROCESS"));
-        if (version.mysqlAtLeast(8, 0, 14)) {
+        if (version.has(Capability.SESSION_VARIABLES_ADMIN_PRIVILEGE)) {
             administration.addAll(List.of("SYSTEM_VARIABLES_ADMIN", "SESSION_VARIABLES_ADMIN"));
             administration.addAll(
-                    version.mysqlAtLeast(8, 2, 0)
+                    version.has(Capability.SET_ANY_DEFINER_PRIVILEGE)
                             ? List.of("SET_ANY_DEFINER", "ALLOW_NONEXISTENT_DEFINER")
                             : List.of("SET_USER_ID"));
-            if (version.mysqlAtLeast(8, 0, 16)) {
+            if (version.has(Capability.SYSTEM_USER_PRIVILEGE)) {
                 administration.add("SYSTEM_USER"); // Without it, root cannot be named as a definer.
             }
         } else {
@@ -127,7 +128,7 @@ final class PrivilegeChecks {
     }
 
     private String seePosition() {
-        return version.mariaDbAtLeast(10, 5, 2) ? "BINLOG MONITOR" : "REPLICATION CLIENT";
+        return version.has(Capability.BINLOG_MONITOR_PRIVILEGE) ? "BINLOG MONITOR" : "REPLICATION CLIENT";
     }
 
     private void require(String ability, List<String> grants) {

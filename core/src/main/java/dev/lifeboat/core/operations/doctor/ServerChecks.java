@@ -5,6 +5,7 @@ import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.operations.doctor.Doctor.Purpose;
+import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.Session;
@@ -40,7 +41,7 @@ final class ServerChecks {
         ServerVersion version = session.version();
         String detail =
                 "%s at %s, as %s.".formatted(version, settings.address(), session.text("SELECT CURRENT_USER()"));
-        return version.mysqlAtLeast(5, 7, 0) || version.mariaDbAtLeast(10, 5, 0)
+        return version.has(Capability.SUPPORTED)
                 ? Finding.ok("server", detail)
                 : Finding.warning("server", detail, "Lifeboat is made for MySQL from 5.7 and MariaDB from 10.5 on.");
     }

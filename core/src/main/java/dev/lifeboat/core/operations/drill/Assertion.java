@@ -1,6 +1,7 @@
 package dev.lifeboat.core.operations.drill;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
@@ -20,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 public record Assertion(
         String sql, @Nullable String problem, @JsonIgnore boolean disproves) {
     /** No such schema, column, table or routine. */
-    private static final Set<Integer> ABSENT = Set.of(1049, 1054, 1146, 1305);
+    private static final Set<ErrorCode> ABSENT = Set.of(
+            ErrorCode.NO_SUCH_SCHEMA, ErrorCode.NO_SUCH_COLUMN, ErrorCode.NO_SUCH_TABLE, ErrorCode.NO_SUCH_ROUTINE);
 
     private static final Pattern TRUE = Pattern.compile("-?(?=[0-9.]*[1-9])[0-9.]+(e-?[0-9]+)?");
 
@@ -42,7 +44,7 @@ public record Assertion(
             if (e.connectionLost()) {
                 throw e;
             }
-            return new Assertion(sql, e.words(), ABSENT.contains(e.code()));
+            return new Assertion(sql, e.words(), ABSENT.contains(e.errorCode()));
         }
     }
 }

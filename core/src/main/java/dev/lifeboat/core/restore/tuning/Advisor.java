@@ -1,6 +1,7 @@
 package dev.lifeboat.core.restore.tuning;
 
 import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.ServerVersion;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -17,11 +18,11 @@ public final class Advisor {
     private static final long UNKNOWN_SIZE = 4 * Units.GIB;
 
     private final Variables variables;
-    private final boolean mariaDb;
+    private final ServerVersion version;
 
     public Advisor(Variables variables, ServerVersion version) {
         this.variables = variables;
-        this.mariaDb = version.mariaDb();
+        this.version = version;
     }
 
     /** Settings of the restore's own connections. */
@@ -36,7 +37,7 @@ public final class Advisor {
             return changes.list;
         }
         // With both checks off, MariaDB locks an empty table for one connection's bulk insert.
-        if (!mariaDb) {
+        if (!version.has(Capability.BULK_INSERT_LOCK)) {
             changes.set("unique_checks", "OFF", "the rows were unique at the source");
         }
         changes.raise("innodb_ddl_buffer_size", 16L * Units.MIB, "fewer merge passes in index builds");
@@ -44,7 +45,7 @@ public final class Advisor {
             changes.set("innodb_parallel_read_threads", "1", "on few cores, parallel scans only add merging");
         }
         changes.raise(
-                mariaDb ? "aria_sort_buffer_size" : "myisam_sort_buffer_size",
+                version.has(Capability.ARIA) ? "aria_sort_buffer_size" : "myisam_sort_buffer_size",
                 64L * Units.MIB,
                 "index builds outside InnoDB");
         if (variables.isOn("slow_query_log")) {
@@ -80,7 +81,7 @@ public final class Advisor {
         changes.raise(BUFFER_POOL, pool, "tables stay in memory until their indexes are built");
         if (stored > STEP) {
             changes.raise(
-                    mariaDb ? "innodb_log_file_size" : Variables.REDO_CAPACITY,
+                    version.has(Capability.RESIZABLE_LOG_FILE) ? "innodb_log_file_size" : Variables.REDO_CAPACITY,
                     Math.min(Math.min(roundUp(stored, STEP), LARGEST_REDO), redoRoom(bytes, freeDisk) / STEP * STEP),
                     "loads do not wait for checkpoints");
         }
@@ -125,7 +126,7 @@ public final class Advisor {
     /** A size that the server takes without rounding, and that leaves half of the spare memory alone. */
     private long bufferPool(long stored, long spareMemory) {
         long current = variables.number(BUFFER_POOL);
-        long unit = mariaDb
+        long unit = !version.has(Capability.BUFFER_POOL_CHUNKS)
                 ? STEP
                 : Math.max(
                         1,

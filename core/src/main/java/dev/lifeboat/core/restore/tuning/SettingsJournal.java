@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
+import dev.lifeboat.core.server.Capability;
+import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
@@ -19,8 +21,6 @@ import java.util.stream.IntStream;
 final class SettingsJournal {
     static final String SCHEMA = "_lifeboat_tuning";
 
-    private static final int NO_SUCH_SCHEMA = 1049;
-    private static final int NO_SUCH_TABLE = 1146;
     private static final Pattern WORD = Pattern.compile("\\w+");
 
     private final Session session;
@@ -87,7 +87,9 @@ final class SettingsJournal {
                     : "";
             part.insert(0, assignment(change.name(), change.original()) + "; " + readBack);
         }
-        String status = session.version().mariaDb() ? "information_schema" : "performance_schema";
+        String status = !session.version().has(Capability.STATUS_IN_PERFORMANCE_SCHEMA)
+                ? "information_schema"
+                : "performance_schema";
         session.execute("""
                 CREATE EVENT %1$s.revert ON SCHEDULE EVERY 2 SECOND DO BEGIN
                   DECLARE failed, restarted BOOL DEFAULT FALSE;
@@ -123,7 +125,7 @@ final class SettingsJournal {
             rows = session.query(
                     "SELECT name, original, tuned, server_started FROM " + SCHEMA + ".settings ORDER BY position");
         } catch (SqlError e) {
-            if (e.code() == NO_SUCH_SCHEMA || e.code() == NO_SUCH_TABLE) {
+            if (e.errorCode() == ErrorCode.NO_SUCH_SCHEMA || e.errorCode() == ErrorCode.NO_SUCH_TABLE) {
                 return List.of();
             }
             throw e;

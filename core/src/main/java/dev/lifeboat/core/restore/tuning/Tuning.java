@@ -4,6 +4,7 @@ import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
@@ -26,11 +27,12 @@ public final class Tuning implements AutoCloseable {
 
     private static final Duration RESIZE_POLL = Duration.ofMillis(200);
 
-    /** While the buffer pool is resized, servers answer a new size with one of these, as an error or a warning. */
-    private static final Set<Integer> RESIZE_IN_PROGRESS = Set.of(1210, 3166, 3174);
-
-    /** As a warning, this only says that the pool has the size already. */
-    private static final int WRONG_ARGUMENTS = 1210;
+    /**
+     * While the buffer pool is resized, servers answer a new size with one of these, as an error or a warning.
+     * As a warning, {@code WRONG_ARGUMENTS} only says that the pool has the size already.
+     */
+    private static final Set<ErrorCode> RESIZE_IN_PROGRESS =
+            Set.of(ErrorCode.WRONG_ARGUMENTS, ErrorCode.BUFFER_POOL_RESIZING);
 
     private final Server server;
     private final ServerLock lock;
@@ -213,10 +215,10 @@ public final class Tuning implements AutoCloseable {
             return session.execute(SettingsJournal.assignment(name, value)).warnings() == 0
                     || !pool
                     || session.warnings().stream()
-                            .noneMatch(warning ->
-                                    warning.code() != WRONG_ARGUMENTS && RESIZE_IN_PROGRESS.contains(warning.code()));
+                            .noneMatch(warning -> warning.errorCode() != ErrorCode.WRONG_ARGUMENTS
+                                    && RESIZE_IN_PROGRESS.contains(warning.errorCode()));
         } catch (SqlError e) {
-            if (pool && RESIZE_IN_PROGRESS.contains(e.code())) {
+            if (pool && RESIZE_IN_PROGRESS.contains(e.errorCode())) {
                 return false;
             }
             throw e;
