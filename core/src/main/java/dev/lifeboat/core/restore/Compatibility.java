@@ -240,12 +240,7 @@ public final class Compatibility {
         String databaseCollation = definition.databaseCollation();
         String mode = mode(definition.sqlMode(), object);
         SqlText collated = sql.withCollations(name -> collation(name, object));
-        ServerVersion here = target.version();
-        // A later release has more reserved words, so it may refuse code as well.
-        boolean otherRelease = origin != null && !here.isSameSeries(origin);
-        Optional<String> error = otherRelease ? target.syntaxError(collated, mode) : Optional.empty();
-        if (error.isPresent()) {
-            findings.omit(object, "%s finds a syntax error in it, %s".formatted(here, error.get()));
+        if (!parses(object, collated, mode)) {
             return Optional.empty();
         }
         return Optional.of(object.with(new Definition(
@@ -271,17 +266,31 @@ public final class Compatibility {
         return standIn.orElse(name);
     }
 
-    void checkTable(ObjectName name, CreateTable table) {
+    /** False if the table is left out, because a later release of the same make cannot parse it. */
+    boolean checkTable(ObjectName name, CreateTable table) {
         String engine = table.option("ENGINE").orElse("");
         if (!target.hasEngine(engine)) {
             refuse(name, "the engine " + engine);
-        } else if (isForeign()) {
-            SqlText sql = table.sql();
-            String mode = (sql.dialect().ansiQuotes() ? "ANSI_QUOTES," : "")
-                    + (sql.dialect().backslashEscapes() ? "" : "NO_BACKSLASH_ESCAPES");
+            return true;
+        }
+        SqlText sql = table.sql();
+        String mode = (sql.dialect().ansiQuotes() ? "ANSI_QUOTES," : "")
+                + (sql.dialect().backslashEscapes() ? "" : "NO_BACKSLASH_ESCAPES");
+        if (isForeign()) {
             target.syntaxError(sql, mode)
                     .ifPresent(error -> refuse(name, "something in its definition (" + error + ")"));
+            return true;
         }
+        return parses(name, sql, mode);
+    }
+
+    /** Names it if not. A later release has more reserved words, so it may refuse what an earlier one wrote. */
+    private boolean parses(Object object, SqlText sql, String mode) {
+        ServerVersion here = target.version();
+        boolean otherRelease = origin != null && !here.isSameSeries(origin);
+        Optional<String> error = otherRelease ? target.syntaxError(sql, mode) : Optional.empty();
+        error.ifPresent(where -> findings.omit(object, "%s finds a syntax error in it, %s".formatted(here, where)));
+        return error.isEmpty();
     }
 
     void require(Capability capability, Object object, String feature) {

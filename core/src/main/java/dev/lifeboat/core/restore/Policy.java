@@ -174,7 +174,10 @@ public final class Policy {
         }
         SqlText sql = renamed(compatibility.table(name, table), old.schema(), name.schema());
         table = parse(old, sql);
-        compatibility.checkTable(name, table);
+        if (!compatibility.checkTable(name, table)) {
+            leftOut.add(old);
+            return Optional.empty();
+        }
         tables.add(name);
         return Optional.of(table);
     }

@@ -1,6 +1,7 @@
 package dev.lifeboat.it.interchange;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -229,5 +230,21 @@ class ScriptSafetyIT {
 
         Imports.fails(Failure.Kind.DAMAGED, () -> Imports.into(server).pipe(start));
         Imports.into(server).pipe(start + "-- Dump end time: Mon Jan  6 02:00:01 2025\n");
+    }
+
+    @Test
+    void aStatementThatPreparesItselfCountsAsHidden() {
+        server.load(LIVE);
+        Imports.fails(
+                Failure.Kind.REFUSED,
+                () -> Imports.into(server).pipe("SET @s = 'PREPARE s FROM @s'; PREPARE s FROM @s;"));
+    }
+
+    @Test
+    void utf16WithoutItsMarkIsNotGuessedAt() throws IOException {
+        Path script = Files.writeString(folder.resolve("wide.sql"), "CREATE DATABASE safe;\n", UTF_16LE);
+
+        assertThat(Imports.fails(Failure.Kind.USAGE, () -> Imports.into(server).file(script)))
+                .contains("UTF-16");
     }
 }

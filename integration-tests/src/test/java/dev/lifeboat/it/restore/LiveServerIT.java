@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -166,5 +167,36 @@ class LiveServerIT {
                 .contains("--prepare-option has no effect");
         assertThat(store.command(target, "--overwrite").run().expectExit(3).stderr())
                 .contains("view store_x.stale: the backup says");
+    }
+
+    @Test
+    @Tag("wide")
+    void thePlanNamesWhatMysql84WillNotTakeFrom57() {
+        String script = SCRIPT + """
+                CREATE TABLE store_x.parts (n INT) ENGINE = MyISAM PARTITION BY HASH (n) PARTITIONS 2;
+                CREATE TABLE store_x.ranks (rank INT) PARTITION BY HASH (rank) PARTITIONS 2;
+                INSERT INTO store_x.ranks VALUES (1);
+                CREATE TRIGGER store_x.kept BEFORE INSERT ON store_x.t FOR EACH ROW SET @x = 1;
+                CREATE PROCEDURE store_x.ranked() SELECT rank FROM ranks;
+                """;
+        Database target = Servers.secondMysql();
+        try (DatabaseServer old = DatabaseServer.start(Product.MYSQL_5_7)) {
+            old.load(script + "CREATE USER store_old IDENTIFIED BY 'x';");
+            Path dump = old.client("mysqldump", "-R", "--databases", "store_x")
+                    .succeed()
+                    .stdoutFile();
+            Store store = Store.take(old, "", "store_x", "--users");
+
+            assertThat(store.plan(target, Store.options().users(true)).omissions())
+                    .extracting(Event.Omission::object)
+                    .contains("store_x.parts", "store_x.ranks", "procedure store_x.ranked", "account 'store_old'@'%'");
+            assertThat(Lifeboat.run("import", dump, target, "--json")
+                            .expectExit(3)
+                            .json()
+                            .path("omissions")
+                            .findValuesAsText("object"))
+                    .containsExactly("store_x.parts", "store_x.ranks", "procedure store_x.ranked");
+            assertThat(target.column("SHOW TRIGGERS FROM store_x")).containsExactly("kept");
+        }
     }
 }

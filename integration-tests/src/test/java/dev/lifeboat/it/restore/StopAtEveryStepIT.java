@@ -84,12 +84,13 @@ class StopAtEveryStepIT {
         stopAt(steps, first(steps, "RENAME USER `steps_app`"), Stop.VANISH);
     }
 
+    /** After a failure, {@code -DfromStep=N} starts at the step that it names. */
     @ParameterizedTest
     @EnumSource(names = {"MARIADB", "MYSQL"})
     @Tag("wide")
     void everyStep(Product product) throws IOException {
         List<String> steps = start(product);
-        for (int step = 0; step < steps.size(); step++) {
+        for (int step = Integer.getInteger("fromStep", 0); step < steps.size(); step++) {
             boolean changes = !CHANGES_NOTHING.matcher(steps.get(step)).matches();
             for (Stop stop : changes ? List.of(Stop.values()) : List.of(Stop.values()[step % Stop.values().length])) {
                 stopAt(steps, step, stop);

@@ -37,7 +37,10 @@ final class NestedStatements {
                     .map(texts -> texts.stream()
                             .map(text -> statement.with(
                                     text.getBytes(statement.settings().dialect().charset())))
-                            .toList());
+                            .toList())
+                    // A variable may hold a statement that prepares that same variable.
+                    .filter(inner ->
+                            inner.stream().noneMatch(each -> each.words().seek("PREPARE", "IMMEDIATE")));
         }
         if (!first.equals("EXECUTE")) {
             follow(statement);

@@ -109,7 +109,7 @@ public final class ScriptFormat implements Format {
             job.note("The script's schema %s goes into %s.".formatted(named.get(0), schema));
             script = script.withMoved(Map.of(named.get(0), schema));
         }
-        ScriptOrigin origin = origin(script, header, !scan.choosesSchema(), scan.preparesServer());
+        ScriptOrigin origin = origin(script, header, !scan.choosesSchema(), scan.preparesServer() || restore.users());
         script = script.withMoved(origin.moved());
         ScriptPlan plan = new ScriptPlan(script, filter, scan, header, origin, context, new Tally());
         plan.requireMatches(scan.contents(), script.moved());

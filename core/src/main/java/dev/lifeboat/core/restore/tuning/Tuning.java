@@ -25,6 +25,7 @@ public final class Tuning implements AutoCloseable {
     /** Resizing the buffer pool or the redo log, and turning that on, write pages. */
     private static final Duration LONGEST_INNODB_STEP = Duration.ofMinutes(3);
 
+    private static final int STEP_ATTEMPTS = 3;
     private static final Duration RESIZE_POLL = Duration.ofMillis(200);
 
     /**
@@ -112,16 +113,22 @@ public final class Tuning implements AutoCloseable {
 
     /** Says why the step failed, if it did. It has its own connection, so that one that hangs costs no other. */
     private static Optional<String> step(Server server, Job job, Consumer<Session> work) {
-        try (Session session = server.open(job)) {
-            session.readTimeout(LONGEST_STEP);
-            try {
-                work.accept(session);
-                return Optional.empty();
-            } catch (SqlError e) {
-                return Optional.of(e.words());
-            } catch (Failure e) {
-                job.checkCancelled();
-                return Optional.of(e.problem());
+        long deadline = System.nanoTime() + LONGEST_STEP.toNanos();
+        for (int attempt = 1; ; attempt++) {
+            try (Session session = server.open(job)) {
+                session.readTimeout(LONGEST_STEP);
+                try {
+                    work.accept(session);
+                    return Optional.empty();
+                } catch (SqlError e) {
+                    // A connection that broke is worth another try. One that timed out has used up the time.
+                    if (!e.connectionLost() || attempt == STEP_ATTEMPTS || System.nanoTime() > deadline) {
+                        return Optional.of(e.words());
+                    }
+                } catch (Failure e) {
+                    job.checkCancelled();
+                    return Optional.of(e.problem());
+                }
             }
         }
     }
