@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lifeboat.core.dump.StoredTable;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.job.Units;
+import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.Servers;
@@ -98,7 +98,7 @@ class ChunkingIT {
         fill("nullable_unique", "a INT UNIQUE", "IF(n % 5, n, NULL)", ROWS);
 
         TestBackup backup =
-                TestBackup.of(database, "chunking").chunkSize(16 * Units.KIB).run();
+                TestBackup.of(database, "chunking").chunkSize(16 * Core.KIB).run();
 
         assertThat(backup.omitted()).isEmpty();
         assertThat(backup.contents().tables()).hasSize(tables.size() + 3);
@@ -116,7 +116,7 @@ class ChunkingIT {
             for (Keyed table : KEYS) {
                 softly.assertThat(backup.table(table.name()).chunks().get(0).bytes())
                         .as("first range of " + table.name())
-                        .isLessThan(40 * Units.KIB);
+                        .isLessThan(40 * Core.KIB);
             }
         });
     }
@@ -166,7 +166,7 @@ class ChunkingIT {
                 "FLUSH TABLES chunking.t");
 
         TestBackup backup =
-                TestBackup.of(database, "chunking").chunkSize(16 * Units.KIB).run();
+                TestBackup.of(database, "chunking").chunkSize(16 * Core.KIB).run();
 
         assertThat(serials(backup, "t")).hasSize(ROWS).doesNotHaveDuplicates();
         assertThat(backup.table("t").chunks().size()).isLessThan(60);

@@ -2,7 +2,7 @@ package dev.lifeboat.it.dump;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lifeboat.core.job.Units;
+import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.Servers;
@@ -61,7 +61,7 @@ class ReportedFaultsIT {
         }
 
         TestBackup backup =
-                TestBackup.of(source, "reported*").chunkSize(2 * Units.KIB).run();
+                TestBackup.of(source, "reported*").chunkSize(2 * Core.KIB).run();
         backup.restoreTo(target).expectExit(0);
 
         assertThat(backup.omitted()).isEmpty();

@@ -6,8 +6,8 @@ import static org.awaitility.Awaitility.await;
 
 import dev.lifeboat.core.dump.Consistency;
 import dev.lifeboat.core.job.Failure;
-import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.Lifeboat;
 import dev.lifeboat.it.fixture.Product;
@@ -58,7 +58,7 @@ class SnapshotIT {
             for (int round = 0; round < 2; round++) {
                 for (String user : List.of("root", "reader", "managed")) {
                     TestBackup backup = backup(user)
-                            .chunkSize(8 * Units.KIB)
+                            .chunkSize(8 * Core.KIB)
                             .beforeRows(bank::awaitTransfers)
                             .run();
 

@@ -13,12 +13,11 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Secret;
 import dev.lifeboat.core.operations.Backup;
 import dev.lifeboat.core.repository.Repository;
-import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.core.transfer.TransferSettings;
+import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.Lifeboat;
-import dev.lifeboat.it.fixture.Loopback;
 import dev.lifeboat.it.fixture.Repo;
 import dev.lifeboat.it.fixture.Result;
 import java.io.IOException;
@@ -47,8 +46,8 @@ record TestBackup(Repo repo, Backup.Result result, List<Event> events) {
         private Consumer<Event> listener = event -> {};
 
         private Builder(Database database, String schema) {
-            server = ServerSettings.tcp(Loopback.HOST, database.port(), "root", new Secret(""));
-            selection = Selection.of(List.of(schema), List.of(), List.of());
+            server = Core.root(database);
+            selection = Core.schemas(schema);
         }
 
         Builder as(String user) {
@@ -57,7 +56,7 @@ record TestBackup(Repo repo, Backup.Result result, List<Event> events) {
         }
 
         Builder table(String name) {
-            selection = Selection.of(List.of(), List.of(name), List.of());
+            selection = Core.tables(name);
             return this;
         }
 
@@ -97,7 +96,7 @@ record TestBackup(Repo repo, Backup.Result result, List<Event> events) {
 
         TestBackup run() {
             Backup.Options options = new Backup.Options(
-                    RepositorySettings.of(repo.location()).withTransfer(transfer),
+                    Core.settings(repo).withTransfer(transfer),
                     server,
                     NAME,
                     null,
@@ -147,7 +146,7 @@ record TestBackup(Repo repo, Backup.Result result, List<Event> events) {
     }
 
     LogicalBackup.Contents contents() {
-        return read(backup -> backup.select(Selection.all()));
+        return read(backup -> backup.select(Core.everything()));
     }
 
     StoredTable table(String name) {
@@ -173,7 +172,7 @@ record TestBackup(Repo repo, Backup.Result result, List<Event> events) {
     }
 
     private <T> T read(Function<LogicalBackup, T> reader) {
-        try (Repository repository = Repository.open(RepositorySettings.of(repo.location()), Job.silent())) {
+        try (Repository repository = Core.open(repo)) {
             return reader.apply(LogicalBackup.open(repository, repository.resolve(NAME, null)));
         }
     }

@@ -3,7 +3,7 @@ package dev.lifeboat.it.dump;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lifeboat.core.dump.Consistency;
-import dev.lifeboat.core.job.Units;
+import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.Result;
@@ -57,7 +57,7 @@ class VersionsIT {
             }
 
             TestBackup backup =
-                    TestBackup.of(source, "awkward*").chunkSize(16 * Units.KIB).run();
+                    TestBackup.of(source, "awkward*").chunkSize(16 * Core.KIB).run();
             Result restore = backup.restoreTo(target);
 
             assertThat(backup.omitted())
@@ -85,7 +85,7 @@ class VersionsIT {
             source.load(SHOP);
 
             TestBackup backup =
-                    TestBackup.of(source, "shop").chunkSize(16 * Units.KIB).run();
+                    TestBackup.of(source, "shop").chunkSize(16 * Core.KIB).run();
             Result restore = backup.restoreTo(target);
 
             assertThat(backup.omitted()).isEmpty();

@@ -2,18 +2,12 @@ package dev.lifeboat.it.interchange;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lifeboat.core.catalog.Selection;
-import dev.lifeboat.core.dump.DumpOptions;
-import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.job.Secret;
-import dev.lifeboat.core.operations.Backup;
-import dev.lifeboat.core.repository.RepositorySettings;
-import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.it.fixture.Command;
+import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.Lifeboat;
-import dev.lifeboat.it.fixture.Loopback;
 import dev.lifeboat.it.fixture.Product;
+import dev.lifeboat.it.fixture.Repo;
 import dev.lifeboat.it.fixture.Result;
 import dev.lifeboat.it.fixture.Scratch;
 import dev.lifeboat.it.fixture.Servers;
@@ -274,14 +268,7 @@ class ExportIT {
     }
 
     private void backUp(Database source, String schemas) {
-        Backup.run(
-                new Backup.Options(
-                        RepositorySettings.of(folder.resolve("repo").toString()),
-                        ServerSettings.tcp(Loopback.HOST, source.port(), "root", new Secret("")),
-                        "b",
-                        null,
-                        DumpOptions.of(Selection.of(List.of(schemas), List.of(), List.of()))),
-                new Job(event -> {}, Clock.systemUTC()));
+        Core.backUp(source, new Repo(folder.resolve("repo").toString(), Map.of()), "b", Clock.systemUTC(), schemas);
     }
 
     private Command export(String format) {

@@ -11,14 +11,11 @@ import dev.lifeboat.core.interchange.script.ScriptOptions;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.job.Secret;
-import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.operations.Import;
 import dev.lifeboat.core.restore.RestoreOptions;
 import dev.lifeboat.core.restore.tuning.TuningLevel;
-import dev.lifeboat.core.server.ServerSettings;
+import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.Database;
-import dev.lifeboat.it.fixture.Loopback;
 import java.io.ByteArrayInputStream;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -127,8 +124,8 @@ final class Imports {
                         destination,
                         ScriptOptions.DEFAULTS,
                         csv,
-                        128 * Units.KIB,
-                        ServerSettings.tcp(Loopback.HOST, server.port(), "root", new Secret("")),
+                        128 * Core.KIB,
+                        Core.root(server),
                         restore.build()),
                 plan -> {},
                 job.get());

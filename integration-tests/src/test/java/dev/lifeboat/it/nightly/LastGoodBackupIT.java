@@ -4,14 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.lifeboat.core.catalog.Selection;
-import dev.lifeboat.core.dump.DumpOptions;
-import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.job.Secret;
-import dev.lifeboat.core.operations.Backup;
 import dev.lifeboat.core.repository.Identity;
-import dev.lifeboat.core.repository.RepositorySettings;
-import dev.lifeboat.core.server.ServerSettings;
+import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Lifeboat;
@@ -166,14 +160,7 @@ class LastGoodBackupIT {
     void aHostWhoseClockIsAnHourSlowTakesABackupThatCanBeRolledForward() {
         try (DatabaseServer server = DatabaseServer.start(Product.MARIADB, "--log-bin=bin", "--binlog-format=ROW")) {
             server.load(SHOP);
-            Backup.run(
-                    new Backup.Options(
-                            RepositorySettings.of(repo.location()),
-                            ServerSettings.tcp(Loopback.HOST, server.port(), "root", new Secret("")),
-                            "slow",
-                            null,
-                            new DumpOptions(Selection.all(), 2, false, DumpOptions.DEFAULT_LOCK_WAIT, null)),
-                    new Job(event -> {}, Clock.offset(Clock.systemUTC(), Duration.ofHours(-1))));
+            Core.backUp(server, repo, "slow", Clock.offset(Clock.systemUTC(), Duration.ofHours(-1)));
             server.execute("DELETE FROM shop.orders WHERE id = 7");
             List<String> expected = server.fingerprint("shop");
             Lifeboat.succeed("binlog", "archive", repo, server);

@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.operations.Put;
-import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.it.fixture.Command;
+import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.Lifeboat;
 import dev.lifeboat.it.fixture.Product;
@@ -120,11 +120,7 @@ class StreamIT {
     private void put(String name, byte[] bytes) {
         Put.run(
                 new Put.Options(
-                        RepositorySettings.of(repo.location()),
-                        name,
-                        Optional.empty(),
-                        List.of(),
-                        new ByteArrayInputStream(bytes)),
+                        Core.settings(repo), name, Optional.empty(), List.of(), new ByteArrayInputStream(bytes)),
                 Job.silent());
     }
 

@@ -3,17 +3,15 @@ package dev.lifeboat.it.restore;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.job.Secret;
 import dev.lifeboat.core.restore.RestoreOptions;
 import dev.lifeboat.core.restore.RestoreReport;
 import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.it.fixture.Command;
+import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.DatabaseServer;
-import dev.lifeboat.it.fixture.Loopback;
 import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.Servers;
 import java.time.Clock;
@@ -41,15 +39,15 @@ class AccountsIT {
                     """.formatted(product.isMariaDb() ? "FOR" : "TO"), "store_users", "--users");
             target.execute(
                     "CREATE USER store_admin IDENTIFIED BY 'own'", "GRANT ALL ON *.* TO store_admin WITH GRANT OPTION");
-            ServerSettings admin = ServerSettings.tcp(Loopback.HOST, target.port(), "store_admin", new Secret("own"));
+            ServerSettings admin = Core.account(target, "store_admin", "own");
 
-            store.restore(admin, Selection.all(), Store.options().users(true), Job.silent());
+            store.restore(admin, Core.everything(), Store.options().users(true), Job.silent());
             assertThat(query(target, "store_app", "saved").succeed().stdout()).isEqualTo("4\n");
             query(target, "store_admin", "own").succeed();
 
             target.execute("ALTER USER store_app IDENTIFIED BY 'changed'", "DROP DATABASE store_users");
             Job job = Job.silent();
-            store.restore(admin, Selection.all(), Store.options().users(true), job);
+            store.restore(admin, Core.everything(), Store.options().users(true), job);
             assertThat(job.omissions()).anyMatch(omission -> omission.object().contains("store_app"));
             query(target, "store_app", "changed").succeed();
         } finally {
@@ -84,7 +82,7 @@ class AccountsIT {
                 "GRANT ALL ON store.* TO store_owner",
                 "SET GLOBAL log_bin_trust_function_creators = 1");
         try {
-            ServerSettings owner = ServerSettings.tcp(Loopback.HOST, target.port(), "store_owner", new Secret("pw"));
+            ServerSettings owner = Core.account(target, "store_owner", "pw");
             RestoreOptions.Builder options = Store.options();
             AtomicReference<Job> first = new AtomicReference<>();
             first.set(new Job(
@@ -96,12 +94,12 @@ class AccountsIT {
                         }
                     },
                     Clock.systemUTC()));
-            assertThatThrownBy(() -> store.restore(owner, Selection.all(), options, first.get()))
+            assertThatThrownBy(() -> store.restore(owner, Core.everything(), options, first.get()))
                     .hasMessage("Interrupted.");
 
             Job second = Job.silent();
             RestoreReport report =
-                    store.restore(owner, Selection.all(), options.resume(true).verify(true), second);
+                    store.restore(owner, Core.everything(), options.resume(true).verify(true), second);
             assertThat(report.verifiedTables()).isEqualTo(6);
             assertThat(report.plan().notes())
                     .anyMatch(note -> note.contains("INSERT statements"))
@@ -113,7 +111,7 @@ class AccountsIT {
             Job third = Job.silent();
             store.restore(
                     owner,
-                    Selection.all(),
+                    Core.everything(),
                     Store.options().existing(RestoreOptions.Existing.OVERWRITE).definer(RestoreOptions.Definer.CURRENT),
                     third);
             assertThat(third.omissions()).isEmpty();

@@ -3,11 +3,11 @@ package dev.lifeboat.it.restore;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.restore.RestoreOptions;
 import dev.lifeboat.core.restore.RestoreReport;
+import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Lifeboat;
@@ -92,7 +92,7 @@ class InterruptionIT {
         Job refusing = atFirstRows(() -> assertThatThrownBy(
                         () -> store.restore(target, Store.options().resume(true)))
                 .hasMessageContaining("Another restore is running"));
-        store.restore(Store.root(target), Selection.all(), Store.options().resume(true), refusing);
+        store.restore(Core.root(target), Core.everything(), Store.options().resume(true), refusing);
         assertWhole(store, target, original);
     }
 
@@ -135,7 +135,7 @@ class InterruptionIT {
             target.kill();
             target.startAgain();
         });
-        assertThat(store.restore(Store.root(target), Selection.all(), Store.options(), crashing)
+        assertThat(store.restore(Core.root(target), Core.everything(), Store.options(), crashing)
                         .plan()
                         .resuming())
                 .isTrue();
@@ -161,8 +161,8 @@ class InterruptionIT {
                     },
                     Clock.systemUTC());
             store.restore(
-                    Store.root(target.via(link.port())),
-                    Selection.all(),
+                    Core.root(target.via(link.port())),
+                    Core.everything(),
                     Store.options().threads(2),
                     job);
         }
@@ -209,18 +209,14 @@ class InterruptionIT {
         assertWhole(store, target, original);
 
         interrupt(store, target, overwrite);
-        store.restore(
-                Store.root(target),
-                Selection.of(List.of(), List.of("store.keyless"), List.of()),
-                overwrite,
-                Job.silent());
+        store.restore(Core.root(target), Core.tables("store.keyless"), overwrite, Job.silent());
         assertWhole(store, target, original);
     }
 
     private static void interrupt(Store store, Database target, RestoreOptions.Builder options) {
         AtomicReference<Job> job = new AtomicReference<>();
         job.set(atFirstRows(() -> job.get().cancel()));
-        assertThatThrownBy(() -> store.restore(Store.root(target), Selection.all(), options, job.get()))
+        assertThatThrownBy(() -> store.restore(Core.root(target), Core.everything(), options, job.get()))
                 .hasMessage("Interrupted.");
     }
 

@@ -2,9 +2,9 @@ package dev.lifeboat.it.restore;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Lifeboat;
@@ -139,7 +139,7 @@ class LiveServerIT {
         List<Event.Omission> foreseen = store.plan(target, Store.options()).omissions();
         Job job = Job.silent();
 
-        store.restore(Store.root(target), Selection.all(), Store.options(), job);
+        store.restore(Core.root(target), Core.everything(), Store.options(), job);
 
         assertThat(job.omissions())
                 .isEqualTo(foreseen)

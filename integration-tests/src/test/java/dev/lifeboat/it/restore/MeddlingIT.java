@@ -7,6 +7,7 @@ import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.restore.RestoreOptions;
+import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.Servers;
@@ -35,14 +36,14 @@ class MeddlingIT {
         target.execute(
                 "CREATE DATABASE store", "CREATE TABLE store.keyless (old INT)", "CREATE TABLE store.digit (old INT)");
         List<String> old = target.fingerprint("store");
-        Selection both = Selection.of(List.of(), List.of("store.keyless", "store.digit"), List.of());
+        Selection both = Core.tables("store.keyless", "store.digit");
 
         target.execute("SET GLOBAL sql_require_primary_key = ON");
         try {
             for (RestoreOptions.Existing rule :
                     List.of(RestoreOptions.Existing.DROP_FIRST, RestoreOptions.Existing.OVERWRITE)) {
                 assertThatThrownBy(() -> store.restore(
-                                Store.root(target), both, Store.options().existing(rule), Job.silent()))
+                                Core.root(target), both, Store.options().existing(rule), Job.silent()))
                         .hasMessageContainingAll("store.keyless", "primary key");
                 assertThat(target.fingerprint("store")).isEqualTo(old);
                 assertThat(Store.journals(target)).isEmpty();
@@ -55,7 +56,7 @@ class MeddlingIT {
     @Test
     void aResumeNoticesWhatOthersDidMeanwhile() {
         interrupt(
-                Selection.all(),
+                Core.everything(),
                 Store.options(),
                 event -> event instanceof Event.TableProgress table
                         && table.table().equals("store.keyless")
@@ -74,7 +75,7 @@ class MeddlingIT {
     @Test
     void aShadowThatWasDroppedIsNotTakenForSwapped() throws SQLException {
         target.execute("CREATE DATABASE store", "CREATE TABLE store.digit (n INT)");
-        Selection digit = Selection.of(List.of(), List.of("store.digit"), List.of());
+        Selection digit = Core.tables("store.digit");
         RestoreOptions.Builder overwrite = Store.options().existing(RestoreOptions.Existing.OVERWRITE);
         try (Connection client = target.connect();
                 Statement statement = client.createStatement()) {
@@ -83,7 +84,7 @@ class MeddlingIT {
         }
         target.execute("DROP TABLE store." + target.value("SHOW TABLES FROM store LIKE '\\_lifeboat%'"));
 
-        store.restore(Store.root(target), digit, overwrite.resume(true), Job.silent());
+        store.restore(Core.root(target), digit, overwrite.resume(true), Job.silent());
         assertThat(target.number("SELECT COUNT(*) FROM store.digit")).isEqualTo(10);
     }
 
@@ -100,7 +101,7 @@ class MeddlingIT {
                     }
                 },
                 Clock.systemUTC()));
-        assertThatThrownBy(() -> store.restore(Store.root(target), selection, options, job.get()))
+        assertThatThrownBy(() -> store.restore(Core.root(target), selection, options, job.get()))
                 .hasMessage("Interrupted.");
     }
 }

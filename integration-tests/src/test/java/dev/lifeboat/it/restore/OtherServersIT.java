@@ -2,12 +2,12 @@ package dev.lifeboat.it.restore;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.operations.DatadirRestore;
 import dev.lifeboat.core.restore.tuning.TuningLevel;
 import dev.lifeboat.it.fixture.Command;
+import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Lifeboat;
@@ -74,11 +74,7 @@ class OtherServersIT {
         Database target = Servers.secondMariadb();
         Job job = Job.silent();
 
-        store.restore(
-                Store.root(target),
-                Selection.of(List.of(), List.of(), List.of("store_x.excluded")),
-                Store.options(),
-                job);
+        store.restore(Core.root(target), Core.without("store_x.excluded"), Store.options(), job);
         assertThat(job.omissions())
                 .anyMatch(omission -> omission.object().equals("view store_x.stale")
                         && omission.reason().contains("could not be created"))
@@ -138,8 +134,8 @@ class OtherServersIT {
         Job job = Job.silent();
 
         assertThat(store.restore(
-                                Store.root(target),
-                                Selection.all(),
+                                Core.root(target),
+                                Core.everything(),
                                 Store.options().verify(true),
                                 job)
                         .rows())

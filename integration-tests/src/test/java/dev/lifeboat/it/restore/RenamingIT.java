@@ -3,10 +3,10 @@ package dev.lifeboat.it.restore;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.restore.RestorePlan;
+import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.Servers;
@@ -51,8 +51,8 @@ class RenamingIT {
 
         Job job = Job.silent();
         store.restore(
-                Store.root(target),
-                Selection.of(List.of(), List.of("store.orders"), List.of()),
+                Core.root(target),
+                Core.tables("store.orders"),
                 Store.options()
                         .renames(List.of("store.orders=store.orders_old"))
                         .verify(true),
@@ -74,8 +74,8 @@ class RenamingIT {
         Database target = Servers.secondMariadb();
         Store.of(Product.MARIADB)
                 .restore(
-                        Store.root(target),
-                        Selection.of(List.of(), List.of("store.digit"), List.of()),
+                        Core.root(target),
+                        Core.tables("store.digit"),
                         Store.options().renames(List.of("store.digit=`store.b`.`x``y`")),
                         Job.silent());
 

@@ -3,11 +3,11 @@ package dev.lifeboat.it.restore;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.restore.RestoreOptions;
 import dev.lifeboat.core.restore.RestoreReport;
+import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.Servers;
@@ -95,11 +95,7 @@ class ReplacingIT {
                 .contains(chunk.getParent().getFileName() + "/" + chunk.getFileName());
         assertThat(target.column("SHOW DATABASES LIKE 'store'")).isEmpty();
 
-        store.restore(
-                Store.root(target),
-                Selection.of(List.of(), List.of("store.keyless"), List.of()),
-                Store.options(),
-                Job.silent());
+        store.restore(Core.root(target), Core.tables("store.keyless"), Store.options(), Job.silent());
         assertThat(target.column("SHOW TABLES FROM store")).containsExactly("keyless");
         assertThat(target.number("SELECT COUNT(*) FROM store.keyless")).isEqualTo(Store.ROWS);
 
@@ -147,7 +143,7 @@ class ReplacingIT {
                 Clock.systemUTC());
 
         assertThatThrownBy(() -> store.restore(
-                        Store.root(target), Selection.all(), Store.options().verify(true), meddling))
+                        Core.root(target), Core.everything(), Store.options().verify(true), meddling))
                 .hasMessageContaining("store.keyless has 12,000 rows with digest");
     }
 
@@ -187,7 +183,7 @@ class ReplacingIT {
                         }
                     },
                     Clock.systemUTC());
-            store.restore(Store.root(target), Selection.all(), overwrite, job);
+            store.restore(Core.root(target), Core.everything(), overwrite, job);
             assertThat(retries).containsExactly("swap the new tables in");
         }
         assertThat(target.fingerprint("store%")).isEqualTo(store.fingerprint());
@@ -211,7 +207,7 @@ class ReplacingIT {
 
         Job job = Job.silent();
         store.restore(
-                Store.root(target), Selection.all(), Store.options().existing(RestoreOptions.Existing.OVERWRITE), job);
+                Core.root(target), Core.everything(), Store.options().existing(RestoreOptions.Existing.OVERWRITE), job);
         assertThat(job.omissions()).isEmpty();
         assertThat(target.fingerprint("store%")).isEqualTo(store.fingerprint());
     }

@@ -3,11 +3,11 @@ package dev.lifeboat.it.restore;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.restore.tuning.TuningLevel;
 import dev.lifeboat.it.fixture.Command;
+import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.Lifeboat;
 import dev.lifeboat.it.fixture.Product;
@@ -84,7 +84,7 @@ class SilentChangesIT {
 
         for (TuningLevel level : List.of(TuningLevel.AUTO, TuningLevel.NONE)) { // MySQL takes INSERTs for the second.
             Job job = Job.silent();
-            store.restore(Store.root(target), Selection.all(), Store.options().tuning(level), job);
+            store.restore(Core.root(target), Core.everything(), Store.options().tuning(level), job);
             assertThat(job.omissions()).isEmpty();
             assertThat(target.fingerprint("store\\_x")).isEqualTo(store.fingerprint());
             target.dropSchemas("store%");
@@ -103,14 +103,14 @@ class SilentChangesIT {
         Database target = Servers.secondMysql();
         Job job = Job.silent();
 
-        assertThatThrownBy(() -> store.restore(Store.root(target), Selection.all(), Store.options(), job))
+        assertThatThrownBy(() -> store.restore(Core.root(target), Core.everything(), Store.options(), job))
                 .hasMessageContainingAll("store_x.shown", "would change or skip a row");
         assertThat(job.omissions()).extracting(Event.Omission::object).containsExactly("store_x.hidden");
 
         target.execute("DROP TABLE store_x.shown");
         Job resumed = Job.silent();
         assertThatThrownBy(() -> store.restore(
-                        Store.root(target), Selection.all(), Store.options().resume(true), resumed))
+                        Core.root(target), Core.everything(), Store.options().resume(true), resumed))
                 .hasMessageContaining("store_x.shown");
         target.dropSchemas("\\_lifeboat\\_restore%");
         assertThat(resumed.omissions()).extracting(Event.Omission::object).containsExactly("store_x.hidden");
@@ -219,7 +219,7 @@ class SilentChangesIT {
 
     private static List<Event.Omission> omissions(Store store, Database target) {
         Job job = Job.silent();
-        store.restore(Store.root(target), Selection.all(), Store.options(), job);
+        store.restore(Core.root(target), Core.everything(), Store.options(), job);
         return job.omissions();
     }
 }

@@ -3,10 +3,10 @@ package dev.lifeboat.it.restore;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
-import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.restore.RestoreOptions;
+import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.StatementProxy;
@@ -158,7 +158,7 @@ class StopAtEveryStepIT {
             }
         })) {
             self.complete(proxy);
-            store.restore(Store.root(proxy.database()), Selection.all(), options(), job);
+            store.restore(Core.root(proxy.database()), Core.everything(), options(), job);
             finished = true;
         } catch (Failure stopped) {
             assertThat(stopped.kind())
@@ -172,7 +172,7 @@ class StopAtEveryStepIT {
         if (!finished) {
             Job resumed = Job.silent();
             assertThatCode(() -> store.restore(
-                            Store.root(server), Selection.all(), options().resume(true), resumed))
+                            Core.root(server), Core.everything(), options().resume(true), resumed))
                     .as(where)
                     .doesNotThrowAnyException();
             assertThat(resumed.omissions()).as(where).isEmpty();

@@ -3,9 +3,7 @@ package dev.lifeboat.it.restore;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.dump.LogicalBackup;
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.job.Secret;
 import dev.lifeboat.core.repository.Repository;
-import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.restore.BackupSource;
 import dev.lifeboat.core.restore.RestoreEngine;
 import dev.lifeboat.core.restore.RestoreOptions;
@@ -13,11 +11,10 @@ import dev.lifeboat.core.restore.RestorePlan;
 import dev.lifeboat.core.restore.RestoreReport;
 import dev.lifeboat.core.restore.RestoreSource;
 import dev.lifeboat.core.server.ServerSettings;
-import dev.lifeboat.core.storage.StorageSettings;
 import dev.lifeboat.it.fixture.Command;
+import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.Lifeboat;
-import dev.lifeboat.it.fixture.Loopback;
 import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.Repo;
 import dev.lifeboat.it.fixture.Running;
@@ -91,10 +88,6 @@ record Store(Repo repo, List<String> fingerprint) {
         return RestoreOptions.builder().stateFolder(Scratch.folder());
     }
 
-    static ServerSettings root(Database server) {
-        return ServerSettings.tcp(Loopback.HOST, server.port(), "root", new Secret(""));
-    }
-
     /** Every global that a restore may change. */
     static List<List<String>> settings(Database server) {
         List<List<String>> settings = new ArrayList<>(
@@ -119,20 +112,20 @@ record Store(Repo repo, List<String> fingerprint) {
     }
 
     RestoreReport restore(Database target, RestoreOptions.Builder options) {
-        return restore(root(target), Selection.all(), options, Job.silent());
+        return restore(Core.root(target), Core.everything(), options, Job.silent());
     }
 
     RestoreReport restore(ServerSettings target, Selection selection, RestoreOptions.Builder options, Job job) {
-        try (Repository repository = open(job)) {
+        try (Repository repository = Repository.open(Core.settings(repo), job)) {
             RestoreSource source = new BackupSource(repository, repository.resolve("b", null), selection);
             return RestoreEngine.run(target, source, options.build(), plan -> {}, job);
         }
     }
 
     RestorePlan plan(Database target, RestoreOptions.Builder options) {
-        try (Repository repository = open(Job.silent())) {
-            RestoreSource source = new BackupSource(repository, repository.resolve("b", null), Selection.all());
-            return RestoreEngine.plan(root(target), source, options.build(), Job.silent());
+        try (Repository repository = Core.open(repo)) {
+            RestoreSource source = new BackupSource(repository, repository.resolve("b", null), Core.everything());
+            return RestoreEngine.plan(Core.root(target), source, options.build(), Job.silent());
         }
     }
 
@@ -145,9 +138,9 @@ record Store(Repo repo, List<String> fingerprint) {
 
     /** The stored chunks of one table, in order. */
     List<Path> chunks(String table) {
-        try (Repository repository = open(Job.silent())) {
+        try (Repository repository = Core.open(repo)) {
             return LogicalBackup.open(repository, repository.resolve("b", null))
-                    .select(Selection.of(List.of(), List.of("*." + table), List.of()))
+                    .select(Core.tables("*." + table))
                     .tables()
                     .get(0)
                     .chunks()
@@ -155,10 +148,6 @@ record Store(Repo repo, List<String> fingerprint) {
                     .map(chunk -> repo.path().resolve("b").resolve(chunk.path()))
                     .toList();
         }
-    }
-
-    private Repository open(Job job) {
-        return Repository.open(RepositorySettings.of(StorageSettings.of(repo.location())), job);
     }
 
     private static boolean isHalfWay(Database server) {

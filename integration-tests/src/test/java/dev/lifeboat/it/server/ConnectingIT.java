@@ -17,6 +17,7 @@ import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.Tls;
 import dev.lifeboat.core.sql.Sql;
 import dev.lifeboat.it.fixture.Command;
+import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Lifeboat;
 import dev.lifeboat.it.fixture.Loopback;
@@ -90,7 +91,7 @@ class ConnectingIT {
     }
 
     private static ServerSettings as(String user, String password) {
-        return ServerSettings.tcp(Loopback.HOST, mysql.port(), user, new Secret(password));
+        return Core.account(mysql, user, password);
     }
 
     private static Tls tls(Tls.Mode mode, String ca) {
@@ -114,7 +115,7 @@ class ConnectingIT {
         assertThatThrownBy(() -> cipher(otherName.withTls(tls(Tls.Mode.VERIFY_IDENTITY, "server.pem"))))
                 .hasMessageStartingWith("TLS with");
 
-        ServerSettings plainServer = SessionIT.settings(Servers.mariadb());
+        ServerSettings plainServer = Core.root(Servers.mariadb());
         assertThatThrownBy(() -> cipher(plainServer.withTls(new Tls(Tls.Mode.REQUIRED, null, null, null))))
                 .isInstanceOfSatisfying(
                         Failure.class, failure -> assertThat(failure.remedy()).contains("--ssl-mode"));
@@ -231,7 +232,7 @@ class ConnectingIT {
                 "--ssl-cert=" + FILES.resolve("server.pem"),
                 "--ssl-key=" + FILES.resolve("server.key"))) {
             for (String ca : List.of("server.pem", "client.pem")) {
-                ServerSettings settings = SessionIT.settings(mariadb).withTls(tls(Tls.Mode.VERIFY_CA, ca));
+                ServerSettings settings = Core.root(mariadb).withTls(tls(Tls.Mode.VERIFY_CA, ca));
                 try (ClientOptionFile options = ClientOptionFile.write(settings, Flavour.MARIADB)) {
                     for (Command program : List.of(
                             Command.of(Product.MARIADB.program("mysql"), options.argument(), "-e", "DO 0"),

@@ -20,8 +20,8 @@ import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SessionPool;
 import dev.lifeboat.core.server.SqlError;
 import dev.lifeboat.core.sql.Sql;
+import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.Database;
-import dev.lifeboat.it.fixture.Loopback;
 import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.Scratch;
 import dev.lifeboat.it.fixture.Servers;
@@ -34,9 +34,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class SessionIT {
-    static ServerSettings settings(Database database) {
-        return ServerSettings.tcp(Loopback.HOST, database.port(), "root", new Secret(""));
-    }
 
     @ParameterizedTest
     @EnumSource(names = {"MYSQL", "MARIADB"})
@@ -46,7 +43,7 @@ class SessionIT {
         database.execute("SET GLOBAL local_infile = 1", "CREATE DATABASE session_bytes");
         try {
             for (boolean compress : new boolean[] {false, true}) {
-                try (Server server = Server.connect(settings(database).withCompression(compress), Job.silent());
+                try (Server server = Server.connect(Core.root(database).withCompression(compress), Job.silent());
                         Session session = server.open()) {
                     assertThat(server.version().flavour().title()).isEqualTo(product.isMariaDb() ? "MariaDB" : "MySQL");
                     assertThat(session.text("SELECT CONCAT(@@time_zone, @@sql_mode)"))
@@ -82,7 +79,7 @@ class SessionIT {
     @ParameterizedTest
     @EnumSource(names = {"MYSQL", "MARIADB"})
     void quotesUnderEveryModeAndSurvivesErrors(Product product) {
-        try (Server server = Server.connect(settings(Servers.target(product)), Job.silent());
+        try (Server server = Server.connect(Core.root(Servers.target(product)), Job.silent());
                 Session session = server.open()) {
             for (String mode : List.of(
                     "",
@@ -112,7 +109,7 @@ class SessionIT {
     void cancellingEndsTheStatementOnTheServer(Product product) {
         Database database = Servers.target(product);
         Job job = Job.silent();
-        try (Server server = Server.connect(settings(database), job);
+        try (Server server = Server.connect(Core.root(database), job);
                 Session session = server.open()) {
             String running = "SELECT COUNT(*) FROM information_schema.PROCESSLIST WHERE INFO IS NOT NULL AND ID = "
                     + session.id();
@@ -131,8 +128,7 @@ class SessionIT {
     void mariaDbsError4031IsNoLostConnection() {
         Database database = Servers.mariadb();
         database.execute("CREATE DATABASE ordered", "CREATE TABLE ordered.t (n INT)");
-        try (Server server = Server.connect(
-                        ServerSettings.tcp(Loopback.HOST, database.port(), "root", new Secret("")), Job.silent());
+        try (Server server = Server.connect(Core.root(database), Job.silent());
                 Session session = server.open()) {
             assertThatThrownBy(() -> session.execute(
                             "CREATE TRIGGER ordered.late BEFORE INSERT ON ordered.t FOR EACH ROW FOLLOWS absent DO 1"))
@@ -146,7 +142,7 @@ class SessionIT {
 
     @Test
     void aResultIsWholeOrFails() {
-        try (Server server = Server.connect(settings(Servers.mysql()), Job.silent());
+        try (Server server = Server.connect(Core.root(Servers.mysql()), Job.silent());
                 Session session = server.open()) {
             // With its four bytes of length, the middle one fills a frame exactly, and an empty frame follows.
             for (int length = 0xFF_FFFF - 5; length <= 0xFF_FFFF - 3; length++) {
@@ -166,7 +162,7 @@ class SessionIT {
     @Test
     void aPoolReplacesWhatIsLostAndReportsAFailedSetUp() {
         Database database = Servers.mariadb();
-        try (Server server = Server.connect(settings(database), Job.silent())) {
+        try (Server server = Server.connect(Core.root(database), Job.silent())) {
             SessionPool pool = server.pool("test", 1, session -> session.execute("SET @ready = 7"));
             long first;
             try (Session session = pool.borrow()) {
@@ -194,8 +190,7 @@ class SessionIT {
 
     @Test
     void tellsARefusedLoginFromAServerOutOfReach() {
-        ServerSettings wrong =
-                ServerSettings.tcp(Loopback.HOST, Servers.mariadb().port(), "root", new Secret("hunter2"));
+        ServerSettings wrong = Core.account(Servers.mariadb(), "root", "hunter2");
         assertThatThrownBy(() -> Server.connect(wrong, Job.silent())).isInstanceOfSatisfying(Failure.class, failure -> {
             assertThat(failure.kind()).isEqualTo(Failure.Kind.FAILED);
             assertThat(failure.problem()).contains("Access denied").doesNotContain("hunter2");
