@@ -69,7 +69,9 @@ final class WebhookMessage {
         }
         if (node.isObject()) {
             ObjectNode copy = nodes.objectNode();
-            node.forEachEntry((name, value) -> copy.set(name, redacted(value, redact)));
+            // A statement has no opening that is safe to keep: its numbers and hexadecimal strings have no quotes.
+            node.forEachEntry((name, value) ->
+                    copy.set(name, name.equals("sql") ? nodes.textNode("withheld") : redacted(value, redact)));
             return copy;
         }
         return node.isTextual() ? nodes.textNode(redact.apply(node.asText())) : node;

@@ -7,6 +7,7 @@ import dev.lifeboat.cli.output.Json;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
+import dev.lifeboat.core.operations.drill.Assertion;
 import dev.lifeboat.core.operations.monitoring.Run;
 import dev.lifeboat.core.storage.StorageException;
 import java.time.Instant;
@@ -44,6 +45,18 @@ class WebhookMessageTest {
                 Failure.failed(Subject.STORAGE, problem, "Check the policy.").because(StorageException.missing(null));
 
         assertThat(send("restore", failure).at("/error/problem").asText()).isEqualTo(problem);
+    }
+
+    @Test
+    void aDrillsAssertionIsNotSent() {
+        Map<String, Object> result =
+                Map.of("assertions", List.of(new Assertion("SELECT pin = 4711 FROM shop.cards", null, false)));
+        JsonNode message = WebhookMessage.of(
+                new Run("drill", "", "", Instant.EPOCH, Instant.EPOCH, 0, 0),
+                new Outcome<>(result, List.of(), null, 0),
+                Json.tree(result));
+
+        assertThat(message.at("/result/assertions/0/sql").asText()).isEqualTo("withheld");
     }
 
     private static JsonNode send(String command, Failure failure) {

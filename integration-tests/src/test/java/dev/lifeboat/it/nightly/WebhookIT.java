@@ -70,6 +70,23 @@ class WebhookIT {
     }
 
     @Test
+    void anyRefusalOfTheExitCodesPathLeadsToTheReceiversOwnUrlButThrottlingDoesNot() {
+        hook.statuses.addAll(List.of(429, 403, 200));
+        post(hook.origin() + CHECK, 1);
+
+        assertThat(hook.targets).extracting(URI::getPath).containsExactly(CHECK + "/1", CHECK + "/1", CHECK);
+    }
+
+    @Test
+    void googleChatGetsTheTextAlone() {
+        String url = hook.origin() + "/v1/spaces/AAAA/messages?key=k&token=t";
+        Lifeboat.run("check", Repo.folder(), "--webhook", url);
+
+        assertThat(hook.last().fieldNames()).toIterable().containsExactly("text");
+        assertThat(hook.last().get("text").asText()).contains("lifeboat check", "failure");
+    }
+
+    @Test
     void discordGetsContentAndTeamsACard() {
         post(hook.origin() + "/api/webhooks/123/a-token", 0);
         assertThat(hook.last().get("content").asText()).startsWith("It ran.").hasSize(2000);

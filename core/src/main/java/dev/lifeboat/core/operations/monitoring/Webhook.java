@@ -30,7 +30,6 @@ import javax.net.ssl.SSLContext;
 public final class Webhook {
     private static final int ATTEMPTS = 3;
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
-    private static final int NOT_FOUND = 404;
 
     private final URI address;
     private final Map<String, String> environment;
@@ -98,11 +97,15 @@ public final class Webhook {
                 : Optional.empty();
         // These follow no redirect, which would turn the POST into a GET, whose 200 would pass for a delivery.
         try (HttpConnections http = new HttpConnections(TIMEOUT, TIMEOUT, proxy(), tls, false)) {
-            int status = NOT_FOUND;
-            for (int i = 0; i < targets.size() && status == NOT_FOUND; i++) {
-                status = http.prepare("POST", withoutLogin(targets.get(i)), headers, body)
+            int status = 0;
+            for (URI target : targets) {
+                status = http.prepare("POST", withoutLogin(target), headers, body)
                         .send()
                         .status();
+                // A gateway answers a path that it does not know with 403 or 405 as often as with 404.
+                if (status / 100 != 4 || Network.isTransient(status)) {
+                    break;
+                }
             }
             return status;
         }

@@ -13,6 +13,8 @@ enum WebhookService {
     DISCORD,
     /** Teams' Workflows, which post the Adaptive Cards that a message has attached. */
     TEAMS,
+    /** Refuses a message with any field that it does not know. */
+    GOOGLE_CHAT,
     OTHER;
 
     private static final String UUID = "\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12}";
@@ -30,10 +32,13 @@ enum WebhookService {
         if (path.matches("/api(/v\\d+)?/webhooks/\\d+/[^/]+/?")) {
             return DISCORD;
         }
+        if (path.matches("/v1/spaces/[^/]+/messages")) {
+            return GOOGLE_CHAT;
+        }
         return path.matches(".*/workflows/[^/]+/triggers/[^/]+/paths/invoke/?") ? TEAMS : OTHER;
     }
 
-    /** Where to report. A later address is for when the one before does not exist. */
+    /** Where to report. A later address is for when the one before is refused. */
     List<URI> addresses(URI address, int exitCode) {
         if (this != HEALTHCHECKS || exitCode == 0) {
             return List.of(address);
@@ -45,13 +50,15 @@ enum WebhookService {
                 : List.of(failed, address);
     }
 
-    /** Adds the fields under which this service shows the message's {@code text}. */
+    /** Gives the message the fields with which this service shows its {@code text}. */
     void dress(ObjectNode message) {
         String text = message.path("text").asText();
         if (this == DISCORD) {
             message.put("content", StringUtils.abbreviate(text, DISCORD_LIMIT));
             // A table's name must not notify @everyone.
             message.putObject("allowed_mentions").putArray("parse");
+        } else if (this == GOOGLE_CHAT) {
+            message.retain("text");
         } else if (this == TEAMS) {
             message.put("type", "message")
                     .putArray("attachments")
