@@ -254,7 +254,11 @@ public final class XbcloudBackup {
                 job.warn(failure.problem());
             }
         }
-        return keys.size() + chosen.locks().size();
+        int deleted = keys.size() + chosen.locks().size();
+        if (deleted == objects.size()) {
+            transfer.clearLeftovers(name + "/");
+        }
+        return deleted;
     }
 
     /**

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.storage.Md5;
 import dev.lifeboat.core.storage.Network;
 import dev.lifeboat.core.storage.ObjectInfo;
@@ -13,6 +14,7 @@ import dev.lifeboat.core.storage.StorageSettings;
 import dev.lifeboat.core.storage.Tier;
 import dev.lifeboat.core.storage.azure.AzureProvider;
 import dev.lifeboat.core.transfer.Transfer;
+import dev.lifeboat.core.xbcloud.XbcloudBackup;
 import dev.lifeboat.it.fixture.Azurite;
 import dev.lifeboat.it.fixture.Command;
 import dev.lifeboat.it.fixture.Lifeboat;
@@ -20,7 +22,10 @@ import dev.lifeboat.it.fixture.Loopback;
 import dev.lifeboat.it.fixture.Result;
 import dev.lifeboat.it.fixture.Scratch;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,6 +34,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Azure's documented answers that Azurite never gives, and how credentials are chosen. */
 class AzureAnswersIT extends ScriptedCloud {
     private static final String SAS = "sv=2021-12-02&sp=rl&sig=hunter2%3D";
+    private static final Map<String, String> DIRECTORY = Map.of("x-ms-meta-hdi_isfolder", "true", "ETag", "\"1\"");
 
     @Test
     void theTierIsForDataAndTheScopeForEverything() {
@@ -76,15 +82,60 @@ class AzureAnswersIT extends ScriptedCloud {
                 + blob("b/d/0", "")
                 + blob("b.json", "")
                 + blob("b2", directory));
-        service.then(200, blobs).then(200, blobs).then(202, "").then(202, "");
+        service.then(200, blobs)
+                .then(200, "", DIRECTORY)
+                .then(200, listing(blob("b/d", directory) + blob("b/d/0", "") + blob("b/e", directory)))
+                .thenAzureError(404, "BlobNotFound")
+                .thenAzureError(409, "DirectoryIsNotEmpty")
+                .then(202, "");
         Transfer azure = open(azure());
 
         assertThat(azure.list("b")).extracting(ObjectInfo::key).containsExactly("b.json", "b/d/0");
         azure.clearLeftovers("b/");
+        assertThat(deleted()).containsExactly("b/e", "b/d", "b");
+    }
+
+    @Test
+    void aFlatNamespaceIsNotSearchedForDirectories() {
+        service.thenAzureError(404, "BlobNotFound");
+        open(azure()).clearLeftovers("b/");
+
+        assertThat(service.methods()).containsExactly("HEAD");
+    }
+
+    @Test
+    void deletingABackupOfXbcloudsLeavesNoDirectory() {
+        String frame = "b/ibdata1.00000000000000000000";
+        service.then(202, "")
+                .then(202, "")
+                .then(200, "", DIRECTORY)
+                .then(200, listing(""))
+                .then(202, "");
+        List<ObjectInfo> objects = List.of(new ObjectInfo(frame, 100, Instant.EPOCH, false));
+        XbcloudBackup.delete(open(azure()), "b", objects, List.of(), Job.silent());
+
+        assertThat(deleted()).containsExactly(frame, "b.md5", "b");
+    }
+
+    @Test
+    void aConnectionStringWithASasTokenServesItsOwnAccountAndEndpoint() {
+        String endpoint = Azurite.endpoint(service.port());
+        Function<String, Map<String, String>> variable = blobs -> Map.of(
+                "AZURE_STORAGE_CONNECTION_STRING", "BlobEndpoint=%s/;SharedAccessSignature=%s".formatted(blobs, SAS));
+        Map<String, String> acme = variable.apply("https://acme.blob.invalid");
+        service.then(202, "").then(202, "");
+        open(bare().endpoint(endpoint), variable.apply(endpoint)).delete("a");
+        open(bare().endpoint(endpoint).option(AzureProvider.ACCOUNT, "acme"), acme)
+                .delete("a");
+
         assertThat(service.requests)
-                .filteredOn(request -> request.method().equals("DELETE"))
-                .extracting(request -> request.target().getPath())
-                .containsExactly("/testaccount/bucket/backups/b/d", "/testaccount/bucket/backups/b");
+                .hasSize(2)
+                .allMatch(request -> request.target().getQuery().contains("sig=hunter2="));
+        assertFails("no Azure key", "https://", () -> open(bare().endpoint(endpoint), acme));
+        assertFails(
+                "no Azure key",
+                "https://",
+                () -> open(bare().endpoint(endpoint).option(AzureProvider.ACCOUNT, "acm"), acme));
     }
 
     @Test
@@ -176,6 +227,13 @@ class AzureAnswersIT extends ScriptedCloud {
             assertThat(list.succeed().stderr()).contains("token service", "Retrying");
             assertThat(secure.header("Authorization")).containsOnly("Bearer a-token");
         }
+    }
+
+    private List<String> deleted() {
+        return service.requests.stream()
+                .filter(request -> request.method().equals("DELETE"))
+                .map(request -> request.target().getPath().replace("/testaccount/bucket/backups/", ""))
+                .toList();
     }
 
     private static StorageSettings.Builder bare() {

@@ -87,9 +87,23 @@ final class AzureClients {
         return settings.option(AzureProvider.CONNECTION_STRING)
                 .or(() -> variable("AZURE_STORAGE_CONNECTION_STRING")
                         .filter(text -> secrets().findAny().isEmpty())
-                        .filter(text -> settings.option(AzureProvider.ACCOUNT)
-                                .map(account -> List.of(text.split(";", -1)).contains("AccountName=" + account))
-                                .orElse(settings.endpoint() == null)));
+                        .filter(this::isForThisAccount));
+    }
+
+    /** A connection string with a SAS token has no account's name, only its endpoint. */
+    private boolean isForThisAccount(String connectionString) {
+        List<String> parts = Stream.of(connectionString.split(";", -1))
+                .map(part -> part.strip().replaceFirst("/+$", ""))
+                .toList();
+        URI endpoint = settings.endpoint();
+        if (endpoint != null && parts.contains("BlobEndpoint=" + endpoint)) {
+            return true;
+        }
+        return settings.option(AzureProvider.ACCOUNT)
+                .map(account -> parts.stream()
+                        .anyMatch(part -> part.equals("AccountName=" + account)
+                                || part.startsWith("BlobEndpoint=https://%s.blob.".formatted(account))))
+                .orElse(endpoint == null);
     }
 
     private void useConnectionString(String text) {

@@ -33,7 +33,6 @@ import dev.lifeboat.core.storage.Tier;
 import java.io.OutputStream;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
@@ -55,6 +54,8 @@ final class AzureStore implements ObjectStore {
 
     /** Azure would store these under another name: it drops a part's last dot, and takes a backslash for a slash. */
     private static final Pattern ALTERED_NAME = Pattern.compile("\\\\|\\.(/|\\z)");
+
+    private static final String DIRECTORY_MARK = "hdi_isfolder";
 
     private final Location.Bucket bucket;
     private final @Nullable AccessTier dataTier;
@@ -106,10 +107,7 @@ final class AzureStore implements ObjectStore {
 
             @Override
             public Optional<String> storedMd5() throws StorageException {
-                BlobClient blob = blob(key);
-                return callUnless("BlobNotFound", () -> blob.getPropertiesWithResponse(null, null, withHeaders))
-                        .map(properties -> properties.getValue().getContentMd5())
-                        .map(Base64.getEncoder()::encodeToString);
+                return header(key, "Content-MD5");
             }
         }.run(digest);
     }
@@ -161,22 +159,29 @@ final class AzureStore implements ObjectStore {
     /** In a hierarchical namespace, directories outlast their blobs and would be listed as backups. */
     @Override
     public void clearLeftovers(String folder) throws StorageException {
-        List<String> directories = new ArrayList<>();
+        String top = folder.replaceFirst("/$", "");
+        if (!header(top, "x-ms-meta-" + DIRECTORY_MARK).equals(Optional.of("true"))) {
+            return;
+        }
+        List<String> directories = new ArrayList<>(List.of(top));
         String next = null;
         do {
-            // Without its slash, the prefix finds the directory itself too.
-            PagedResponse<BlobItem> page = page(folder.replaceFirst("/$", ""), false, next);
+            PagedResponse<BlobItem> page = page(folder, false, next);
             page.getValue().stream()
                     .filter(AzureStore::isDirectory)
                     .map(blob -> bucket.relative(blob.getName()))
-                    .filter(key -> (key + "/").startsWith(folder))
                     .forEach(directories::add);
             next = nextToken(page);
         } while (next != null);
         directories.sort(Keys.ORDER.reversed());
         for (String directory : directories) {
-            BlobClient blob = blob(directory);
-            callUnless("DirectoryIsNotEmpty", () -> blob.deleteWithResponse(null, null, null, Context.NONE));
+            try {
+                delete(directory);
+            } catch (StorageException e) {
+                if (!AzureErrors.code(e).equals("DirectoryIsNotEmpty")) {
+                    throw e;
+                }
+            }
         }
     }
 
@@ -243,6 +248,13 @@ final class AzureStore implements ObjectStore {
                 .next());
     }
 
+    /** One of a blob's properties; empty also if there is no such blob. */
+    private Optional<String> header(String key, String name) throws StorageException {
+        BlobClient blob = blob(key);
+        return callUnless("BlobNotFound", () -> blob.getPropertiesWithResponse(null, null, withHeaders))
+                .map(answer -> answer.getHeaders().getValue(HttpHeaderName.fromString(name)));
+    }
+
     private BlobClient blob(String key) throws StorageException {
         return client.getBlobClient(bucket.absolute(Keys.check(key)));
     }
@@ -275,7 +287,7 @@ final class AzureStore implements ObjectStore {
     }
 
     private static boolean isDirectory(BlobItem blob) {
-        return blob.getMetadata() != null && "true".equals(blob.getMetadata().get("hdi_isfolder"));
+        return blob.getMetadata() != null && "true".equals(blob.getMetadata().get(DIRECTORY_MARK));
     }
 
     private static AccessTier tier(String name) {
