@@ -11,7 +11,7 @@ GRANT SELECT, SHOW VIEW, TRIGGER, EVENT, RELOAD, PROCESS, LOCK TABLES, BINLOG MO
     ON *.* TO lifeboat_backup;
 
 -- The archive of binary logs.
-GRANT REPLICATION SLAVE, BINLOG MONITOR ON *.* TO lifeboat_binlog;
+GRANT REPLICATION SLAVE, BINLOG MONITOR, SLAVE MONITOR ON *.* TO lifeboat_binlog;
 
 -- Restores of one schema, here shop. Tuning, --users and --until need an administrator.
 GRANT SELECT, INSERT, UPDATE, DELETE, CREATE, DROP, ALTER, INDEX, REFERENCES, CREATE VIEW, CREATE ROUTINE,

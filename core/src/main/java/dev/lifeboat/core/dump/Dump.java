@@ -35,6 +35,7 @@ public final class Dump {
             Duration pause,
             Manifest.@Nullable Binlog binlog,
             List<ReplicaPosition> sources,
+            Manifest.Replication replication,
             Catalog catalog,
             List<StoredTable> tables) {}
 
@@ -90,6 +91,8 @@ public final class Dump {
         SnapshotTaker taker = new SnapshotTaker(sessions, helper, connections, seesOthers, job);
         Moment moment = capture(helper, guard, taker);
         Snapshot snapshot = moment.snapshot();
+        Manifest.Replication replication =
+                Positions.replication(snapshot.readers().get(0), snapshot.sources());
         snapshot.readers().forEach(guard::admit);
         explain(snapshot, taker, helper);
         Visibility.report(helper, moment.inventory(), options.selection(), job);
@@ -108,6 +111,7 @@ public final class Dump {
                 snapshot.pause(),
                 snapshot.binlog(),
                 snapshot.sources(),
+                replication,
                 catalog.withTriggers(catalog.triggers().stream()
                         .filter(trigger -> saved.contains(trigger.table()))
                         .toList()),

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.server.Capability;
+import dev.lifeboat.core.server.GtidSet;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.Session;
@@ -14,10 +15,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Reads where a server's binary log and its replication stand. What the account may not see is absent. */
-final class Positions {
+public final class Positions {
     private Positions() {}
 
     static Optional<Manifest.Binlog> binlog(Session session) {
@@ -58,7 +60,7 @@ final class Positions {
                                 .collect(joining())));
     }
 
-    static List<ReplicaPosition> replicas(Session session) {
+    public static List<ReplicaPosition> replicas(Session session) {
         ServerVersion version = session.version();
         boolean renamed = version.has(Capability.REPLICA_KEYWORDS);
         String source = renamed ? "Source" : "Master";
@@ -74,7 +76,11 @@ final class Positions {
                         row.number("Exec_" + source + "_Log_Pos"),
                         oneLine(row.text(
                                 version.has(Capability.DOMAIN_GTIDS) ? "Gtid_Slave_Pos" : "Executed_Gtid_Set")),
-                        true))
+                        true,
+                        row.number(source + "_Server_Id"),
+                        !version.has(Capability.SERVER_UUID) ? null : row.text(source + "_UUID"),
+                        !row.text((renamed ? "Replica" : "Slave") + "_IO_Running")
+                                .equals("No")))
                 .toList();
     }
 
@@ -102,22 +108,51 @@ final class Positions {
         boolean exact =
                 !workers.isEmpty() && variable(reader, "preserve_commit_order").equals("ON");
         return exact
-                ? new ReplicaPosition(
-                        shown.channel(),
-                        shown.host(),
-                        shown.port(),
-                        furthest.getKey(),
-                        furthest.getValue(),
-                        shown.gtids(),
-                        true)
-                : new ReplicaPosition(
-                        shown.channel(),
-                        shown.host(),
-                        shown.port(),
-                        shown.file(),
-                        shown.position(),
-                        shown.gtids(),
-                        false);
+                ? shown.at(furthest.getKey(), furthest.getValue(), true)
+                : shown.at(shown.file(), shown.position(), false);
+    }
+
+    /**
+     * What the reader's snapshot holds by replication. MariaDB commits that to a table with each transaction, and keeps
+     * it after replication is removed.
+     */
+    static Manifest.Replication replication(Session reader, List<ReplicaPosition> sources) {
+        GtidSet applied = new GtidSet();
+        sources.forEach(source -> applied.addAll(GtidSet.parse(source.gtids())));
+        if (reader.version().has(Capability.DOMAIN_GTIDS)) {
+            ifAllowed(
+                            reader,
+                            "SELECT CONCAT_WS('-', domain_id, server_id, seq_no) FROM mysql.gtid_slave_pos last"
+                                    + " WHERE sub_id = (SELECT MAX(sub_id) FROM mysql.gtid_slave_pos WHERE domain_id = last.domain_id)")
+                    .forEach(row -> applied.addAll(GtidSet.parse(row.text(0))));
+            if (applied.isEmpty() && sources.isEmpty() && !isReplicating(reader)) {
+                applied.addAll(GtidSet.parse(reader.text("SELECT @@GLOBAL.gtid_slave_pos")));
+            }
+        }
+        return new Manifest.Replication(
+                serverId(reader),
+                applied.toString(),
+                sources.stream().map(ReplicaPosition::upstream).toList());
+    }
+
+    /** For a backup whose moment is not this one, so without any position. */
+    public static Manifest.Replication topology(Session session) {
+        return new Manifest.Replication(
+                serverId(session),
+                null,
+                replicas(session).stream()
+                        .map(source -> source.at("", 0, false).upstream())
+                        .toList());
+    }
+
+    /** Any account may ask this, but it does not see a replica that is stopped. */
+    public static boolean isReplicating(Session session) {
+        return session.query("SHOW GLOBAL STATUS WHERE Variable_name IN ('Slave_running', 'Slaves_running')").stream()
+                .anyMatch(row -> !Set.of("OFF", "0").contains(row.text(1)));
+    }
+
+    private static long serverId(Session session) {
+        return session.number("SELECT @@GLOBAL.server_id");
     }
 
     private static String variable(Session session, String suffix) {

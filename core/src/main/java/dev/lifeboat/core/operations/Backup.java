@@ -104,7 +104,8 @@ public final class Backup {
                                 dump.consistency().toString(),
                                 dump.time(),
                                 dump.binlog(),
-                                sample.serverTime(dump.time())),
+                                sample.serverTime(dump.time()),
+                                dump.replication()),
                         coverage(options.dump(), dump, sample, job));
                 return result(manifest, dump);
             }

@@ -1,7 +1,9 @@
 package dev.lifeboat.core.operations;
 
+import com.google.common.base.Suppliers;
 import dev.lifeboat.core.binlog.archive.BinlogArchive;
 import dev.lifeboat.core.binlog.archive.History;
+import dev.lifeboat.core.binlog.archive.Route;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
@@ -22,6 +24,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -86,6 +89,7 @@ public final class Check {
     private final Repository repository;
     private final List<BackupEntry> listing;
     private final StandIns standIns;
+    private final Supplier<BinlogArchive> binlogs;
     private final Instant now;
     private final Job job;
 
@@ -93,6 +97,7 @@ public final class Check {
         this.repository = repository;
         this.listing = new XbcloudBackups(repository, job).addTo(repository.list(), series);
         this.standIns = new StandIns(listing);
+        this.binlogs = Suppliers.memoize(() -> BinlogArchive.overview(repository));
         this.now = job.clock().instant();
         this.job = job;
     }
@@ -215,28 +220,24 @@ public final class Check {
     }
 
     private Finding binlog(String series, Duration limit) {
-        BinlogArchive archive = BinlogArchive.read(repository);
-        Optional<Manifest> backup = complete(series).stream().findFirst();
-        Optional<Manifest.Source> source =
-                backup.map(Manifest::source).filter(known -> !known.server().isEmpty());
-        Optional<History> found = archive.current().stream()
-                .filter(history -> source.isEmpty() || source.get().server().equals(history.server()))
-                .min(Comparator.comparing(History::archivedAt));
+        BinlogArchive archive = binlogs.get();
+        Optional<Manifest> backup = complete(series).stream()
+                .findFirst()
+                .filter(newest -> !newest.server().isEmpty());
+        Optional<Route> route = backup.map(archive::route);
+        Optional<History> found = route.isPresent()
+                ? route.map(Route::head)
+                : archive.current().stream().min(Comparator.comparing(History::archivedAt));
         if (found.isEmpty()) {
             return new Finding(
                     series, Subject.BINLOG, null, null, null, limit, "No binary log of its server is archived.");
         }
         History history = found.get();
-        Instant end =
-                history.segments().get(history.segments().size() - 1).extent().until();
         Optional<String> problem = lateness("The archive of binary logs", history.archivedAt(), limit)
-                // An archive that has not yet caught up with the backup says nothing about it.
-                .or(() -> backup.filter(newest -> source.isPresent() && BinlogArchive.hasCaughtUp(history, newest))
-                        .filter(newest -> archive.window(newest)
-                                .filter(window -> !window.until().isBefore(end))
-                                .isEmpty())
-                        .map(newest -> "The archived binary logs do not lead from %s to the present."
-                                .formatted(newest.name())));
+                .or(() -> route.map(known -> known.reset() ? "the log was reset" : known.gap())
+                        .map(gap -> "The archived binary logs do not lead from %s to the present: %s."
+                                .formatted(backup.orElseThrow().name(), gap)));
+        route.ifPresent(known -> known.divergences().forEach(job::emit));
         return finding(series, Subject.BINLOG, history.id(), history.archivedAt(), limit, problem);
     }
 

@@ -1,7 +1,6 @@
 package dev.lifeboat.core.operations;
 
 import dev.lifeboat.core.binlog.archive.BinlogArchive;
-import dev.lifeboat.core.binlog.archive.Segment;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
@@ -18,7 +17,6 @@ import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.repository.StandIns;
 import dev.lifeboat.core.storage.Location;
 import dev.lifeboat.core.storage.StorageSettings;
-import dev.lifeboat.core.storage.Tier;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -128,22 +126,7 @@ public final class Copy {
     private static ObjectCopier.Tally copyBinlogs(Repository source, Repository target, Options options, Job job) {
         BinlogArchive archive = BinlogArchive.read(source);
         List<Manifest> backups = archive.histories().isEmpty() ? List.of() : BackupEntry.manifests(target.list());
-        Set<String> servers = backups.stream()
-                .map(Manifest::source)
-                .filter(Objects::nonNull)
-                .map(Manifest.Source::server)
-                .collect(Collectors.toSet());
-        Set<Segment> unneeded = Set.copyOf(archive.unneededBy(backups));
-        List<ObjectCopier.Item> segments = archive.histories().stream()
-                .filter(history -> servers.contains(history.server()))
-                .flatMap(history -> history.segments().stream())
-                .filter(segment -> !unneeded.contains(segment))
-                .map(segment -> new ObjectCopier.Item(segment.key(), segment.storedBytes(), segment.md5(), Tier.DATA))
-                .toList();
-        return segments.isEmpty()
-                ? new ObjectCopier.Tally(0, 0, 0)
-                : new ObjectCopier(source.transfer(), target.transfer(), options.readBack(), job)
-                        .copy("binary logs", Segment.FOLDER, segments);
+        return archive.copyFor(backups, target, options.readBack(), job);
     }
 
     private static Set<Manifest> chosen(Repository source, Options options, Job job) {

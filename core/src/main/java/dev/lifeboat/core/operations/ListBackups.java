@@ -33,7 +33,7 @@ public final class ListBackups {
             List<BackupEntry> ours = repository.list();
             Set<BackupEntry> own = Set.copyOf(ours);
             List<BackupEntry> entries = xbcloud.addTo(ours, options.series().orElse(null));
-            BinlogArchive binlogs = BinlogArchive.read(repository);
+            BinlogArchive binlogs = BinlogArchive.overview(repository);
 
             StandIns standIns = new StandIns(entries);
             Map<BackupSummary, Instant> order = new ConcurrentHashMap<>();

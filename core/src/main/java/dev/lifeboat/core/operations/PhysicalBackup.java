@@ -78,7 +78,11 @@ public final class PhysicalBackup {
                 }
                 return BackupSummary.of(intake.commit(
                         Descriptions.source(
-                                info, server.binlogIdentity(), job.clock().instant(), sample),
+                                        info,
+                                        server.binlogIdentity(),
+                                        job.clock().instant(),
+                                        sample)
+                                .with(server.replication()),
                         Descriptions.physical(info, server.lineage(), parent, tables.marks()),
                         sample));
             }

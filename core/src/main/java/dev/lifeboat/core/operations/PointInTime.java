@@ -10,6 +10,7 @@ import dev.lifeboat.core.catalog.Catalog;
 import dev.lifeboat.core.catalog.Schema;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.catalog.Table;
+import dev.lifeboat.core.dump.AppliedPosition;
 import dev.lifeboat.core.dump.LogicalBackup;
 import dev.lifeboat.core.dump.OmissionScope;
 import dev.lifeboat.core.job.Event;
@@ -86,12 +87,14 @@ public final class PointInTime implements AutoCloseable {
             this.plan = ReplayPlanner.plan(
                     repository,
                     backup,
+                    AppliedPosition.of(logical),
                     options.until(),
                     scope(logical, restored, options),
                     new HeldEvents(restored.events()),
                     job);
         } else {
-            this.plan = ReplayPlanner.plan(repository, backup, options.until(), Scope.SERVER, null, job);
+            this.plan = ReplayPlanner.plan(
+                    repository, backup, AppliedPosition.of(backup), options.until(), Scope.SERVER, null, job);
         }
         this.replayer = new Replayer(repository, plan, programs, job);
     }

@@ -74,7 +74,7 @@ public final class Show {
                     .orElseThrow(() -> repository.noSuchBackup(name));
             Manifest manifest = entry.requireComplete();
             BackupSummary summary =
-                    ListBackups.summarise(entry, new StandIns(listing), repository, BinlogArchive.read(repository));
+                    ListBackups.summarise(entry, new StandIns(listing), repository, BinlogArchive.overview(repository));
             if (manifest.encrypted() && options.repository().identities().isEmpty()) {
                 return new Result(summary, manifest, false, List.of(), List.of(), List.of(), List.of());
             }

@@ -3,6 +3,7 @@ package dev.lifeboat.core.physical;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
+import dev.lifeboat.core.dump.Positions;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
@@ -31,7 +32,13 @@ import java.util.regex.Pattern;
  * @param lineage changes when the data directory is replaced, after which LSNs no longer compare
  */
 public record SourceServer(
-        ServerVersion version, String label, String binlogIdentity, String lineage, OptionalLong lsn, Path datadir) {
+        ServerVersion version,
+        String label,
+        String binlogIdentity,
+        String lineage,
+        OptionalLong lsn,
+        Path datadir,
+        Manifest.Replication replication) {
     private static final Pattern LSN = Pattern.compile("Log sequence number\\s+(\\d{1,18})");
 
     public static SourceServer inspect(ServerSettings settings, Job job) {
@@ -46,7 +53,8 @@ public record SourceServer(
                     ServerIdentity.of(session),
                     lineage,
                     lsn(session),
-                    datadir);
+                    datadir,
+                    Positions.topology(session));
         }
     }
 

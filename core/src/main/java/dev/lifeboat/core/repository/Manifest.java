@@ -81,6 +81,7 @@ public record Manifest(
      * @param consistency how the backup was held to one moment
      * @param snapshot that moment, or the earliest time known not to be before it
      * @param serverTime that moment by the server's clock; null unless the writer's clock was off
+     * @param replication null in a backup of release 1.0.0, and in one that came through a pipe
      */
     public record Source(
             String flavor,
@@ -89,7 +90,45 @@ public record Manifest(
             String consistency,
             Instant snapshot,
             @Nullable Binlog binlog,
-            @Nullable Instant serverTime) {}
+            @Nullable Instant serverTime,
+            @Nullable Replication replication) {
+
+        public Source(
+                String flavor,
+                String version,
+                String server,
+                String consistency,
+                Instant snapshot,
+                @Nullable Binlog binlog,
+                @Nullable Instant serverTime) {
+            this(flavor, version, server, consistency, snapshot, binlog, serverTime, null);
+        }
+
+        public Source with(Replication known) {
+            return new Source(flavor, version, server, consistency, snapshot, binlog, serverTime, known);
+        }
+    }
+
+    /**
+     * The server's place among those that replicate from one another.
+     *
+     * @param applied the GTIDs that it had applied as a replica, whether or not it logged them; null if that is unknown
+     */
+    public record Replication(long serverId, @Nullable String applied, List<Upstream> sources) {
+        public Replication {
+            sources = List.copyOf(sources);
+        }
+    }
+
+    /**
+     * A server that it replicated from.
+     *
+     * @param server that server's identity; empty for MariaDB, whose replicas know only its id
+     * @param file with {@code position}, how far its log was applied; empty if that is unknown
+     * @param exact false if the position may be too early
+     * @param running whether replication from it was switched on
+     */
+    public record Upstream(long serverId, String server, String file, long position, boolean exact, boolean running) {}
 
     /** Where the binary log stood at the snapshot. {@code gtids} is empty if the server has none. */
     public record Binlog(String file, long position, String gtids) {}

@@ -4,6 +4,7 @@ import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.RawSql;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.catalog.Table;
+import dev.lifeboat.core.dump.AppliedPosition;
 import dev.lifeboat.core.dump.Chunk;
 import dev.lifeboat.core.dump.LogicalBackup;
 import dev.lifeboat.core.dump.StoredTable;
@@ -43,13 +44,13 @@ public final class BackupSource implements RestoreSource {
         this.contents = backup.select(selection);
         this.tables = contents.tables();
         Manifest.Source origin = manifest.source();
-        Manifest.Binlog binlog = origin == null ? null : origin.binlog();
+
         this.outline = new Outline(
                 contents.catalog(),
                 tables.stream().map(this::table).toList(),
                 tables.stream().mapToLong(StoredTable::bytes).sum(),
                 origin == null ? null : origin.version(),
-                binlog == null ? null : binlog.gtids(),
+                AppliedPosition.of(backup).seed(),
                 backup.omissions().stream()
                         .filter(omission -> selection.isEverything() || isSelected(omission))
                         .map(omission -> new Event.Omission(omission.object(), "the backup says: " + omission.reason()))

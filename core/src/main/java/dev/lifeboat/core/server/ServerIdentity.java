@@ -1,5 +1,7 @@
 package dev.lifeboat.core.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.lifeboat.core.repository.Layout;
 
 /** Tells one server from another, however it is reached. Backups record it, and binary logs are archived under it. */
@@ -13,8 +15,16 @@ public final class ServerIdentity {
                 lacksUuid
                         ? "SELECT CONCAT_WS('/', @@hostname, @@port, @@global.server_id, @@datadir)"
                         : "SELECT @@server_uuid");
-        return session.version().flavour().key() + "-"
-                + Layout.sha256(row.bytes(0)).substring(0, 16);
+        return of(session.version().flavour(), row.bytes(0));
+    }
+
+    /** That of the MySQL server with this UUID. */
+    public static String ofUuid(String uuid) {
+        return of(ServerVersion.Flavour.MYSQL, uuid.getBytes(UTF_8));
+    }
+
+    private static String of(ServerVersion.Flavour flavour, byte[] traits) {
+        return flavour.key() + "-" + Layout.sha256(traits).substring(0, 16);
     }
 
     /** Its own host name and port, which tell it from others in the name of a series. */

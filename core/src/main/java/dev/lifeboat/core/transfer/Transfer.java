@@ -194,6 +194,20 @@ public final class Transfer implements AutoCloseable {
         return list(prefix, false).objects();
     }
 
+    /** The object with the lowest key among those that start with {@code prefix}. It lists no further than it must. */
+    public Optional<ObjectInfo> first(String prefix) {
+        String next = null;
+        do {
+            String token = next;
+            ObjectStore.Page page = call("list", prefix, null, attempt -> store.list(prefix, false, token));
+            if (!page.listing().objects().isEmpty()) {
+                return Optional.of(page.listing().objects().get(0));
+            }
+            next = page.nextToken();
+        } while (next != null);
+        return Optional.empty();
+    }
+
     /** The objects and folders that start with {@code prefix}, without what lies in those folders. */
     public Listing listShallow(String prefix) {
         return list(prefix, true);

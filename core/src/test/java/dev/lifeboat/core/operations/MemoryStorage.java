@@ -27,23 +27,23 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Supplier;
 
 /** A bucket in memory, with a clock of its own that a test moves on. */
-final class MemoryStorage {
+public final class MemoryStorage {
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     record Item(byte[] bytes, Instant modified) {}
 
     final NavigableMap<String, Item> objects = new ConcurrentSkipListMap<>();
     private final Supplier<Instant> clock;
 
-    MemoryStorage(Supplier<Instant> clock) {
+    public MemoryStorage(Supplier<Instant> clock) {
         this.clock = clock;
     }
 
     /** What one process does before each of its requests. It throws to refuse the request. */
-    interface Gate {
+    public interface Gate {
         void pass(String verb, String key) throws StorageException;
     }
 
-    Repository open(Gate gate, Job job) {
+    public Repository open(Gate gate, Job job) {
         RepositorySettings settings = RepositorySettings.of("/memory").withCompression(Compression.NONE);
         return Repository.over(
                 Transfer.over(new Client(gate), Duration.ofHours(1), settings.transfer(), job), settings, job);

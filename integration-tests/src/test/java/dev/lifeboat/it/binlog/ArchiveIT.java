@@ -27,6 +27,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -174,6 +177,45 @@ class ArchiveIT {
 
             shop.backup("sealed", "--recipient", Identity.generate().recipient());
             assertFails(Failure.Kind.REFUSED, "in the clear", shop::archive);
+        }
+    }
+
+    @Test
+    void outlastsASlowSyncAndAChangeOfGtidModeAndLeavesNothingWhileIdle() throws Exception {
+        try (Shop shop = new Shop(Product.MYSQL)) {
+            DatabaseServer server = shop.server;
+            server.execute("SET GLOBAL enforce_gtid_consistency = ON");
+            for (String mode : List.of("OFF_PERMISSIVE", "ON_PERMISSIVE", "ON")) {
+                server.execute("SET GLOBAL gtid_mode = " + mode);
+            }
+            shop.backup("base");
+            assertThat(shop.archive().omissions()).singleElement().asString().contains("binlog.000001", "gtid_mode");
+
+            server.execute("SET GLOBAL binlog_group_commit_sync_delay = 1000000");
+            List<List<String>> before = server.rows("SHOW BINARY LOGS");
+            CompletableFuture<Void> commits =
+                    CompletableFuture.runAsync(() -> IntStream.rangeClosed(2, 4).forEach(shop::order));
+            await().pollInterval(Duration.ofMillis(10))
+                    .until(() -> !server.rows("SHOW BINARY LOGS").equals(before));
+            while (!commits.isDone()) {
+                assertThat(shop.archive().omissions()).isEmpty();
+            }
+            commits.get();
+            shop.archive();
+            assertThat(shop.summary("base", "end").transactions()).isEqualTo(3);
+
+            long objects = countObjects(shop);
+            Instant idle = Instant.now();
+            shop.archive();
+            shop.archive();
+            assertThat(countObjects(shop)).isEqualTo(objects);
+            assertThat(shop.archived().current().get(0).archivedAt()).isAfter(idle);
+        }
+    }
+
+    private static long countObjects(Shop shop) throws IOException {
+        try (Stream<Path> files = Files.walk(shop.repo.path())) {
+            return files.filter(Files::isRegularFile).count();
         }
     }
 }

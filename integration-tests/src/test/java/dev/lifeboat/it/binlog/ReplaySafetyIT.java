@@ -4,18 +4,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.lifeboat.it.fixture.DatabaseServer;
+import dev.lifeboat.it.fixture.Lifeboat;
 import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.Result;
+import dev.lifeboat.it.fixture.Running;
 import dev.lifeboat.it.fixture.Scratch;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** One source for each vendor, whose tests each have a repository and schemas of their own. */
 class ReplaySafetyIT {
@@ -95,6 +101,41 @@ class ReplaySafetyIT {
         await().atMost(Duration.ofMinutes(1)).until(() -> target.number("SELECT COUNT(*) FROM pitr_shop.runs") > 0);
         assertThat(target.column("SELECT orders FROM pitr_shop.runs")).containsOnly("2");
         assertThat(target.column("SHOW DATABASES")).noneMatch(name -> name.startsWith("_lifeboat"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"--log-bin=binlog", "--skip-log-bin"})
+    void aKilledReplayAppliesEachTransactionOnce(String logging) {
+        use(Product.MARIADB);
+        source.execute("CREATE TABLE pitr_shop.keyless (n INT)");
+        shop.backup("base");
+        source.execute(IntStream.range(0, 3000)
+                .mapToObj("INSERT INTO pitr_shop.keyless VALUES (%d)"::formatted)
+                .toArray(String[]::new));
+        shop.archive();
+        try (DatabaseServer spare = DatabaseServer.start(Product.MARIADB, logging)) {
+            try (Running restore = Lifeboat.command(
+                            "restore", "base", shop.repo, spare, "--server-bin", shop.product.bin(), "--until", "end")
+                    .start()) {
+                await().atMost(Duration.ofMinutes(2))
+                        .pollInterval(Duration.ofMillis(10))
+                        .ignoreExceptions()
+                        .until(() -> spare.number("SELECT COUNT(*) FROM pitr_shop.keyless") > 0);
+                // The lock holds the replay up until it has been killed.
+                try (Connection holder = spare.connect();
+                        java.sql.Statement statement = holder.createStatement()) {
+                    statement.execute("LOCK TABLES pitr_shop.keyless READ");
+                    restore.signal("KILL").await();
+                } catch (SQLException e) {
+                    throw new IllegalStateException(e);
+                }
+            }
+
+            shop.restore("base", spare, "--until", "end", "--resume").expectExit(0);
+
+            assertThat(spare.rows("SELECT COUNT(*), COUNT(DISTINCT n) FROM pitr_shop.keyless"))
+                    .containsExactly(List.of("3000", "3000"));
+        }
     }
 
     @Test

@@ -1,20 +1,36 @@
 package dev.lifeboat.core.binlog.archive;
 
+import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.repository.Layout;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.Sealer;
 import dev.lifeboat.core.repository.StoredJson;
+import dev.lifeboat.core.server.GtidSet;
 import dev.lifeboat.core.storage.ObjectInfo;
 import dev.lifeboat.core.transfer.Transfer;
+import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The small objects that describe one history of archived logs. Archives of release 1.0.0 have none. */
 public final class ArchiveIndex {
     private static final String FILTERS = "filters/";
+    private static final String STARTS = "starts/";
+    private static final String CHECKPOINTS = "checkpoints/";
+    private static final Pattern FILE = Pattern.compile(".*/(?:filters|starts)/(\\d{6,10})\\.json[.a-z]*");
+
+    /** Keys count down from here, so that a listing begins with the newest checkpoint. */
+    private static final long LAST_CHECKPOINT = 999_999_999_999_999L;
+
+    private static final int READ_ATTEMPTS = 5;
+
+    /** What the server had executed when it began a file. */
+    private record Start(GtidSet gtids) {}
 
     private final Repository repository;
     private final String folder;
@@ -46,13 +62,104 @@ public final class ArchiveIndex {
         }
     }
 
+    Optional<GtidSet> start(long file) {
+        String key = key(STARTS, file);
+        return repository
+                .transfer()
+                .getIfPresent(key)
+                .map(json -> StoredJson.read(json, Start.class, key).gtids());
+    }
+
+    void putStart(long file, GtidSet gtids) {
+        if (repository.transfer().find(key(STARTS, file)).isEmpty()) {
+            repository.transfer().put(key(STARTS, file), StoredJson.write(new Start(gtids)));
+        }
+    }
+
+    /** The newest. One that is damaged counts as none, since the segments tell the same, only more slowly. */
+    Optional<Checkpoint> checkpoint() {
+        // An archiver may replace the one that was listed before it is read.
+        for (int attempt = 0; attempt < READ_ATTEMPTS; attempt++) {
+            Optional<ObjectInfo> newest = repository.transfer().first(folder + CHECKPOINTS);
+            if (newest.isEmpty()) {
+                break;
+            }
+            try {
+                Optional<byte[]> json = repository.transfer().getIfPresent(newest.get());
+                if (json.isPresent()) {
+                    return Optional.of(StoredJson.read(
+                            json.get(), Checkpoint.class, newest.get().key()));
+                }
+            } catch (Failure e) {
+                if (e.kind() != Failure.Kind.DAMAGED) {
+                    throw e;
+                }
+                break;
+            }
+        }
+        return Optional.empty();
+    }
+
+    void put(Checkpoint checkpoint) {
+        repository.transfer().put(key(checkpoint), StoredJson.write(checkpoint));
+    }
+
+    /** Returns false if the storage will not have it, as under an object lock. */
+    boolean delete(Checkpoint replaced) {
+        try {
+            repository.transfer().withRetriesAtMost(1).delete(key(replaced));
+            return true;
+        } catch (Failure e) {
+            if (e.kind() != Failure.Kind.FAILED) {
+                throw e;
+            }
+            return false;
+        }
+    }
+
+    /** Copies what concerns the files from {@code firstFile} on. */
+    void copyTo(ArchiveIndex target, long firstFile) {
+        Transfer to = target.repository.transfer();
+        for (String kind : List.of(FILTERS, STARTS)) {
+            Set<String> there =
+                    to.list(folder + kind).stream().map(ObjectInfo::key).collect(Collectors.toSet());
+            repository.transfer().list(folder + kind).stream()
+                    .filter(object -> fileOf(object.key()) >= firstFile && !there.contains(object.key()))
+                    .forEach(object ->
+                            repository.transfer().getIfPresent(object).ifPresent(bytes -> to.put(object.key(), bytes)));
+        }
+    }
+
+    void putIfNew(Checkpoint checkpoint) {
+        if (repository.transfer().find(key(checkpoint)).isEmpty()) {
+            put(checkpoint);
+        }
+    }
+
+    /** The keys of what concerns the files before {@code firstKept}, and of the checkpoints that have been replaced. */
+    List<String> obsolete(long firstKept) {
+        List<String> keys =
+                repository.transfer().list(folder).stream().map(ObjectInfo::key).toList();
+        return Stream.concat(
+                        keys.stream().filter(key -> fileOf(key) >= 0 && fileOf(key) < firstKept),
+                        keys.stream()
+                                .filter(key -> key.startsWith(folder + CHECKPOINTS))
+                                .skip(firstKept == Long.MAX_VALUE ? 0 : 1))
+                .toList();
+    }
+
+    private String key(Checkpoint checkpoint) {
+        return String.format(
+                Locale.ROOT, "%s%s%015d.json", folder, CHECKPOINTS, LAST_CHECKPOINT - checkpoint.written());
+    }
+
     private String key(String kind, long file) {
         return String.format(Locale.ROOT, "%s%s%06d.json", folder, kind, file);
     }
 
     /** -1 for an object that is not about one file. */
     private static long fileOf(String key) {
-        Matcher number = Pattern.compile(".*/(\\d{6,10})\\.json[.a-z]*").matcher(key);
+        Matcher number = FILE.matcher(key);
         return number.matches() ? Long.parseLong(number.group(1)) : -1;
     }
 }

@@ -18,11 +18,14 @@ import dev.lifeboat.core.sql.Sql;
 import dev.lifeboat.core.storage.Md5;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 
 /** Ships a server's binary logs to a repository, going on from the archive's last segment. */
 public final class Archiver {
+    private static final Duration SYNC_POLL = Duration.ofMillis(100);
+    private static final Duration LONGEST_SYNC = Duration.ofMinutes(2);
 
     /**
      * What has been shipped by this archiver.
@@ -48,18 +51,17 @@ public final class Archiver {
         control.readTimeout(Duration.ofMinutes(2));
         control.execute("SET wait_timeout = " + longestPause.plusMinutes(10).toSeconds());
         lock();
+        ServerLog.requireFiles(control);
         LogFilter filter = ServerLog.read(control, job.clock()).filter();
         if (!filter.isEmpty()) {
             job.note("The server has %s. Recovery to a point in time is refused for the schemas that it does not log."
                     .formatted(filter));
         }
-        ServerLog.requireComplete(control);
         this.identity = ServerIdentity.of(control);
-        Extent tail = BinlogArchive.read(repository)
+        History history = BinlogArchive.overview(repository, identity + "-")
                 .newest(identity)
-                .map(History::tail)
                 .orElse(null);
-        this.writer = new SegmentWriter(repository, identity, tail, () -> control.execute("DO 0"), job);
+        this.writer = new SegmentWriter(repository, identity, history, () -> control.execute("DO 0"), job);
     }
 
     /**
@@ -69,16 +71,23 @@ public final class Archiver {
      */
     public Shipped ship(boolean evenIfIdle) {
         ServerLog log = ServerLog.read(control, job.clock());
-        try (LogReader reader = resume(log).orElseGet(() -> startAnew(log))) {
-            while (reader.position().compareTo(log.head()) < 0) {
-                LogEvent event = reader.next();
-                if (event == null) {
-                    throw Failure.failed(
-                            Subject.SERVER,
-                            "The binary log ended at %s, before %s.".formatted(reader.position(), log.head()),
-                            "Run the command again. If the log was just reset, that starts a new history.");
-                }
-                writer.add(event, reader.position(), log);
+        log.requireComplete(control);
+        Position reached = resume(log).orElseGet(() -> startAnew(log));
+        long stalledSince = System.nanoTime();
+        while (reached.compareTo(log.head()) < 0) {
+            Position before = reached;
+            reached = copy(before, log);
+            if (!reached.equals(before)) {
+                stalledSince = System.nanoTime();
+            } else if (System.nanoTime() - stalledSince < LONGEST_SYNC.toNanos()
+                    && ServerLog.read(control, job.clock()).head().compareTo(log.head()) >= 0) {
+                // The status shows a commit as soon as it is written, but the server sends it only once it is synced.
+                job.sleep(SYNC_POLL);
+            } else {
+                throw Failure.unreachable(
+                        Subject.SERVER,
+                        "The binary log ended at %s, before %s.".formatted(reached, log.head()),
+                        "Run the command again. If the log was just reset, that starts a new history.");
             }
         }
         Extent tail = writer.finish(log, evenIfIdle);
@@ -106,39 +115,80 @@ public final class Archiver {
         }
     }
 
-    /** A reader just after the archive's end, if the server still has the very event that it ends with. */
-    private Optional<LogReader> resume(ServerLog log) {
+    /** Takes what the server sends, up to the head, and returns where to go on. */
+    private Position copy(Position from, ServerLog log) {
+        try (LogReader reader = open(from, log)) {
+            try {
+                for (LogEvent event = reader.next(); event != null; event = reader.next()) {
+                    writer.add(event, reader.position(), log);
+                    if (reader.position().compareTo(log.head()) >= 0) {
+                        break;
+                    }
+                }
+                return reader.position().compareTo(from) > 0 ? reader.position() : from;
+            } catch (SqlError e) {
+                Long next = log.files().higherKey(reader.position().file());
+                if (!isOfOtherGtidMode(e) || next == null) {
+                    throw e;
+                }
+                job.omit(
+                        "binary log " + log.files().get(reader.position().file()),
+                        "the server no longer sends it, since gtid_mode has changed; recovery past this gap needs a later backup");
+                writer.abandonFile(log);
+                return new Position(next, LogEvent.FIRST_OFFSET);
+            }
+        }
+    }
+
+    /** Where the archive ends, if the server still has the very event that it ends with. */
+    private Optional<Position> resume(ServerLog log) {
         Extent tail = writer.tail();
-        String name = tail == null ? null : log.files().get(tail.file());
-        if (tail == null || name == null || new Position(tail.file(), tail.end()).compareTo(log.head()) > 0) {
+        if (tail == null
+                || !log.files().containsKey(tail.file())
+                || tail.endPosition().compareTo(log.head()) > 0) {
             return Optional.empty();
         }
-        LogReader reader = new LogReader(
-                server,
-                name,
-                new Position(tail.file(), tail.end() - tail.finalEvent().size()));
-        boolean same = false;
-        try {
+        try (LogReader reader =
+                open(new Position(tail.file(), tail.end() - tail.finalEvent().size()), log)) {
             LogEvent event = reader.next();
-            same = event != null && event.mark().equals(tail.finalEvent());
+            if (event == null || !event.mark().equals(tail.finalEvent())) {
+                return Optional.empty();
+            }
         } catch (SqlError e) {
             if (e.errorCode() != ErrorCode.CANNOT_READ_BINLOG) {
                 throw e;
+            }
+            if (!isOfOtherGtidMode(e)) {
+                return Optional.empty();
             }
         } catch (Failure e) {
             if (e.kind() != Failure.Kind.DAMAGED) { // In another log, our position is in the middle of some event.
                 throw e;
             }
-        } finally {
-            if (!same) {
-                reader.close();
+            return Optional.empty();
+        }
+        writer.untrackedSince().ifPresent(start -> retrack(start, tail.endPosition(), log));
+        return Optional.of(tail.endPosition());
+    }
+
+    /** Reads again what was archived without a checkpoint: by release 1.0.0, or by a run that was killed. */
+    private void retrack(Position start, Position end, ServerLog log) {
+        try (LogReader reader = open(start, log)) {
+            for (LogEvent event = reader.next(); event != null; event = reader.next()) {
+                writer.track(event, reader.position(), log);
+                if (reader.position().compareTo(end) >= 0) {
+                    break;
+                }
+            }
+        } catch (SqlError e) {
+            if (!isOfOtherGtidMode(e)) {
+                throw e;
             }
         }
-        return same ? Optional.of(reader) : Optional.empty();
     }
 
     /** From the oldest file that the server has: the first time, after a purge, or after a reset. */
-    private LogReader startAnew(ServerLog log) {
+    private Position startAnew(ServerLog log) {
         long oldest = log.files().firstKey();
         Extent tail = writer.tail();
         if (tail != null && oldest <= tail.file()) {
@@ -151,7 +201,18 @@ public final class Archiver {
                     "binary logs after " + tail.until(),
                     "the server purged them before they were archived; recovery past this gap needs a new backup");
         }
-        writer.abandonFile();
-        return new LogReader(server, log.files().firstEntry().getValue(), new Position(oldest, LogEvent.FIRST_OFFSET));
+        writer.abandonFile(log);
+        return new Position(oldest, LogEvent.FIRST_OFFSET);
+    }
+
+    private LogReader open(Position from, ServerLog log) {
+        return new LogReader(
+                server, identity, Objects.requireNonNull(log.files().get(from.file())), from);
+    }
+
+    /** MySQL sends no transaction that its present {@code gtid_mode} would not allow. */
+    private static boolean isOfOtherGtidMode(SqlError error) {
+        return error.errorCode() == ErrorCode.CANNOT_READ_BINLOG
+                && error.words().toUpperCase(Locale.ROOT).contains("GTID_MODE");
     }
 }

@@ -4,26 +4,71 @@ import dev.lifeboat.core.binlog.archive.Segment.Extent;
 import dev.lifeboat.core.binlog.event.Position;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What is archived of one server's binary logs since they last started afresh. It has at least one segment. */
-public record History(String server, int generation, List<Segment> segments) {
+public final class History {
     private static final Comparator<Extent> ORDER = Comparator.comparingLong(Extent::file)
             .thenComparingLong(Extent::start)
             .thenComparingLong(Extent::end)
             .thenComparing(Extent::last)
             .thenComparing(Extent::until);
 
-    public History {
-        segments = segments.stream()
-                .sorted(Comparator.comparing(Segment::extent, ORDER))
-                .toList();
+    private final List<Segment> segments;
+    private final List<List<Segment>> runs = new ArrayList<>();
+    private final @Nullable Checkpoint checkpoint;
+
+    /** Segments may overlap, where two repositories that were archived to separately have been merged. */
+    History(Collection<Segment> listed, @Nullable Checkpoint checkpoint) {
+        List<Segment> all = new ArrayList<>(listed);
+        if (checkpoint != null
+                && listed.stream().map(Segment::extent).anyMatch(extent -> isDatedLaterBy(checkpoint.tail(), extent))) {
+            Extent tail = checkpoint.tail();
+            all.add(Segment.implied(tail.over(tail.file(), tail.end(), tail.end(), tail.last())));
+        }
+        all.sort(Comparator.comparing(Segment::extent, ORDER));
+        this.segments = List.copyOf(all);
+        this.checkpoint = checkpoint;
+        for (Segment segment : segments) {
+            Extent extent = segment.extent();
+            List<Segment> run = runs.isEmpty() ? List.of() : runs.get(runs.size() - 1);
+            Extent reached = run.isEmpty() ? null : run.get(run.size() - 1).extent();
+            if (reached == null || !joins(reached, extent)) {
+                runs.add(new ArrayList<>(List.of(segment)));
+            } else if (extent.file() != reached.file() || (extent.end() >= reached.end() && !reached.last())) {
+                run.add(segment);
+            }
+        }
+    }
+
+    /** Whether nothing lies between the two. */
+    static boolean joins(Extent reached, Extent next) {
+        return next.file() == reached.file()
+                ? next.start() <= reached.end()
+                : reached.last() && next.file() == reached.file() + 1 && next.start() == 0;
+    }
+
+    public String server() {
+        return tail().server();
+    }
+
+    /** Counts the times that the server's log has started afresh, from 1. */
+    public int generation() {
+        return tail().generation();
     }
 
     /** Its folder's name. */
     public String id() {
-        return server + "-" + generation;
+        return server() + "-" + generation();
+    }
+
+    /** In order. Not all need be {@linkplain Segment#isStored() stored}. */
+    public List<Segment> segments() {
+        return segments;
     }
 
     /** By the archiver's clock, when the archive last had everything. It advances while a server is idle, too. */
@@ -33,17 +78,12 @@ public record History(String server, int generation, List<Segment> segments) {
 
     /** How many stretches of the log are missing between its first segment and its last. */
     public int gaps() {
-        int gaps = 0;
-        for (int next = unbroken(0).next();
-                next < segments.size();
-                next = unbroken(next).next()) {
-            gaps++;
-        }
-        return gaps;
+        return runs.size() - 1;
     }
 
     public Extent tail() {
-        return segments.get(segments.size() - 1).extent();
+        List<Segment> run = runs.get(runs.size() - 1);
+        return run.get(run.size() - 1).extent();
     }
 
     /**
@@ -51,41 +91,35 @@ public record History(String server, int generation, List<Segment> segments) {
      * the rest. Empty unless they reach the position.
      */
     public List<Segment> chainThrough(Position position) {
-        int first = 0;
-        while (first < segments.size() && segments.get(first).extent().file() < position.file()) {
-            first++;
+        for (List<Segment> run : runs) {
+            int first = -1;
+            for (int i = 0; i < run.size() && run.get(i).extent().file() <= position.file(); i++) {
+                Extent extent = run.get(i).extent();
+                if (extent.file() == position.file()) {
+                    first = first < 0 && extent.start() == 0 ? i : first;
+                    if (first >= 0 && extent.end() >= position.offset()) {
+                        return Collections.unmodifiableList(run.subList(first, run.size()));
+                    }
+                }
+            }
         }
-        if (first == segments.size()
-                || segments.get(first).extent().file() != position.file()
-                || segments.get(first).extent().start() != 0) {
-            return List.of();
-        }
-        List<Segment> chain = unbroken(first).chain();
-        boolean reaches = chain.stream()
-                .map(Segment::extent)
-                .anyMatch(extent -> extent.file() == position.file() && extent.end() >= position.offset());
-        return reaches ? chain : List.of();
+        return List.of();
     }
 
-    private record Run(List<Segment> chain, int next) {}
+    /** The segments that follow one another, with a gap between each list and the next. */
+    List<List<Segment>> runs() {
+        return runs;
+    }
 
-    /** Segments may overlap, where two repositories that were archived to separately have been merged. */
-    private Run unbroken(int first) {
-        List<Segment> chain = new ArrayList<>(List.of(segments.get(first)));
-        int next = first + 1;
-        for (; next < segments.size(); next++) {
-            Extent reached = chain.get(chain.size() - 1).extent();
-            Extent extent = segments.get(next).extent();
-            boolean sameFile = extent.file() == reached.file();
-            if (sameFile
-                    ? extent.start() > reached.end()
-                    : !reached.last() || extent.file() != reached.file() + 1 || extent.start() != 0) {
-                break;
-            }
-            if (!sameFile || (extent.end() >= reached.end() && !reached.last())) {
-                chain.add(segments.get(next));
-            }
-        }
-        return new Run(chain, next);
+    /** Null if only release 1.0.0 has archived it. */
+    @Nullable
+    Checkpoint checkpoint() {
+        return checkpoint;
+    }
+
+    private static boolean isDatedLaterBy(Extent recorded, Extent stored) {
+        return stored.endPosition().equals(recorded.endPosition())
+                && stored.finalEvent().equals(recorded.finalEvent())
+                && stored.until().isBefore(recorded.until());
     }
 }

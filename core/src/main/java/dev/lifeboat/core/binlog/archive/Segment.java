@@ -5,7 +5,9 @@ import dev.lifeboat.core.binlog.event.Position;
 import dev.lifeboat.core.repository.Layout;
 import dev.lifeboat.core.storage.Md5;
 import dev.lifeboat.core.storage.ObjectInfo;
+import dev.lifeboat.core.transfer.Transfer;
 import java.time.Instant;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -63,13 +65,43 @@ public record Segment(String key, long storedBytes, boolean archived, Md5 md5, E
                     suffix);
         }
 
+        Position endPosition() {
+            return new Position(file, end);
+        }
+
         boolean reaches(Position position) {
-            return new Position(file, end).compareTo(position) >= 0;
+            return endPosition().compareTo(position) >= 0;
+        }
+
+        /** Another range, with the same times. */
+        Extent over(long otherFile, long otherStart, long otherEnd, boolean endsFile) {
+            return new Extent(
+                    server, generation, otherFile, otherStart, otherEnd, endsFile, until, seen, created, finalEvent);
         }
 
         long length() {
             return end - start;
         }
+    }
+
+    /** The prefix of one file's segments. */
+    static String folder(String history, long file) {
+        return String.format(Locale.ROOT, "%s%s/%06d/", FOLDER, history, file);
+    }
+
+    static List<Segment> list(Transfer transfer, String prefix) {
+        return transfer.list(prefix).stream()
+                .flatMap(object -> of(object).stream())
+                .toList();
+    }
+
+    /** Stands for what a checkpoint says of the archive, and has no object of its own. */
+    static Segment implied(Extent extent) {
+        return new Segment("", 0, false, Md5.of(new byte[0]), extent);
+    }
+
+    public boolean isStored() {
+        return !key.isEmpty();
     }
 
     /** Empty for an object that is not one of ours. */

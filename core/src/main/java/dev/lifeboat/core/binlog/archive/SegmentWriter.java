@@ -14,6 +14,7 @@ import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts events into segments and stores them in order, so that an interruption leaves no hole. */
@@ -33,12 +34,14 @@ final class SegmentWriter {
     /** Whether events of a file have been taken, and its end has not been stored. */
     private boolean inFile;
 
-    private long filteredFile;
+    private CheckpointWriter checkpoints;
     private int segments;
+    private int recordedSegments;
     private long rawBytes;
     private long storedBytes;
 
-    SegmentWriter(Repository repository, String server, @Nullable Extent tail, Runnable keepAlive, Job job) {
+    SegmentWriter(Repository repository, String server, @Nullable History history, Runnable keepAlive, Job job) {
+        Extent tail = history == null ? null : history.tail();
         this.repository = repository;
         this.server = server;
         this.keepAlive = keepAlive;
@@ -50,6 +53,7 @@ final class SegmentWriter {
         this.created = tail == null ? Instant.EPOCH : tail.created();
         this.finalEvent = tail == null ? new LogEvent.Mark(0, 0) : tail.finalEvent();
         this.inFile = tail != null && !tail.last();
+        this.checkpoints = checkpoints(history);
     }
 
     /** The last segment stored. */
@@ -60,13 +64,25 @@ final class SegmentWriter {
 
     void beginGeneration() {
         generation++;
-        filteredFile = 0;
+        checkpoints = checkpoints(null);
         tail = null;
     }
 
     /** Whatever else the current file held is out of reach, so it must not be recorded as having ended. */
-    void abandonFile() {
+    void abandonFile(ServerLog log) {
+        if (pending.size() > 0) {
+            store(false, behind(log), log);
+        }
         inFile = false;
+    }
+
+    /** Where archived events begin that have to be {@linkplain #track tracked} before more are added. */
+    Optional<Position> untrackedSince() {
+        return checkpoints.untrackedSince();
+    }
+
+    void track(LogEvent event, Position after, ServerLog log) {
+        checkpoints.track(event, after, log);
     }
 
     void add(LogEvent event, Position after, ServerLog log) {
@@ -74,6 +90,7 @@ final class SegmentWriter {
         if (beginsFile) {
             if (inFile) {
                 store(true, behind(log), log);
+                checkpoints.write(log, false);
             }
             inFile = true;
             file = after.file();
@@ -85,6 +102,7 @@ final class SegmentWriter {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+        track(event, after, log);
         end = after.offset();
         finalEvent = event.mark();
         latest = event.time();
@@ -96,7 +114,14 @@ final class SegmentWriter {
 
     /** Stores what is pending, now that the head of the log is reached. */
     Extent finish(ServerLog log, boolean evenIfIdle) {
-        return tail == null || pending.size() > 0 || evenIfIdle ? store(false, log.now(), log) : tail;
+        boolean hasNewHole = checkpoints.reconcile(log);
+        if (tail != null && pending.size() == 0 && segments == recordedSegments && !hasNewHole && !evenIfIdle) {
+            return tail;
+        }
+        Extent reached = store(false, log.now(), log);
+        checkpoints.write(log, true);
+        recordedSegments = segments;
+        return reached;
     }
 
     int segments() {
@@ -111,6 +136,10 @@ final class SegmentWriter {
         return storedBytes;
     }
 
+    private CheckpointWriter checkpoints(@Nullable History history) {
+        return new CheckpointWriter(new ArchiveIndex(repository, server + "-" + generation), history, job);
+    }
+
     /** Short of the head, the log is complete only up to the second before its latest event. */
     private Instant behind(ServerLog log) {
         Instant known = tail == null ? Instant.EPOCH : tail.until();
@@ -123,20 +152,19 @@ final class SegmentWriter {
         Instant seen = Collections.max(List.of(until.plus(log.clockAhead()), Instant.EPOCH));
         Extent extent =
                 new Extent(server, generation, file, end - pending.size(), end, last, until, seen, created, finalEvent);
-        if (!log.filter().isEmpty() && filteredFile != file) {
-            new ArchiveIndex(repository, server + "-" + generation).putFilter(file, log.filter());
-            filteredFile = file;
-        }
-        byte[] sealed = repository.sealer().seal(pending.toByteArray());
-        repository
-                .transfer()
-                .put(extent.key(Md5.of(sealed), repository.sealer().suffix()), Payload.of(sealed), Tier.DATA);
-        segments++;
-        rawBytes += pending.size();
-        storedBytes += sealed.length;
-        if (pending.size() > 0) {
+        // That the log has not grown is for the checkpoint to say.
+        if (last || pending.size() > 0) {
+            checkpoints.recordFilter(file, log);
+            byte[] sealed = repository.sealer().seal(pending.toByteArray());
+            repository
+                    .transfer()
+                    .put(extent.key(Md5.of(sealed), repository.sealer().suffix()), Payload.of(sealed), Tier.DATA);
+            segments++;
+            rawBytes += pending.size();
+            storedBytes += sealed.length;
             job.advance(pending.size());
         }
+        checkpoints.advance(extent);
         pending = new ByteArrayOutputStream();
         tail = extent;
         keepAlive.run();

@@ -37,8 +37,10 @@ public record Opening(@Nullable Gtid gtid, Instant time, boolean precise, boolea
         if (event.size() < COMMIT_TIME + COMMIT_TIME_BYTES) {
             return new Opening(gtid, event.time(), false, true);
         }
-        // The top bit only says that another time follows.
-        return new Opening(gtid, micros(event.unsigned(COMMIT_TIME, COMMIT_TIME_BYTES) & ~(1L << 55)), true, true);
+        // The top bit says that the time of the first commit follows, which differs in the log of a replica.
+        long here = event.unsigned(COMMIT_TIME, COMMIT_TIME_BYTES);
+        long first = here >>> 55 == 0 ? 0 : event.unsigned(COMMIT_TIME + COMMIT_TIME_BYTES, COMMIT_TIME_BYTES);
+        return new Opening(gtid, micros(first == 0 ? here & ~(1L << 55) : first), true, true);
     }
 
     /** For messages. */
@@ -50,7 +52,7 @@ public record Opening(@Nullable Gtid gtid, Instant time, boolean precise, boolea
         return Instant.EPOCH.plus(count, ChronoUnit.MICROS);
     }
 
-    private static String uuid(byte[] bytes) {
+    static String uuid(byte[] bytes) {
         ByteBuffer halves = ByteBuffer.wrap(bytes);
         return new UUID(halves.getLong(), halves.getLong()).toString();
     }
@@ -86,7 +88,10 @@ public record Opening(@Nullable Gtid gtid, Instant time, boolean precise, boolea
                 integer();
             }
             field(6);
-            return new Opening(new Gtid(uuid(uuid) + ":" + tag, number, false), micros(integer()), true, true);
+            long here = integer();
+            long first = integer() == 7 ? integer() : 0;
+            return new Opening(
+                    new Gtid(uuid(uuid) + ":" + tag, number, false), micros(first == 0 ? here : first), true, true);
         }
 
         private void field(int id) {

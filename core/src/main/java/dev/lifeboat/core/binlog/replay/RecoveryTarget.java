@@ -1,10 +1,10 @@
 package dev.lifeboat.core.binlog.replay;
 
 import dev.lifeboat.core.binlog.archive.BinlogArchive;
+import dev.lifeboat.core.dump.AppliedPosition;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.server.Gtid;
-import dev.lifeboat.core.server.GtidSet;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -43,14 +43,11 @@ public final class RecoveryTarget {
 
     /** Whether the backup stands before the target, so that a replay can lead from one to the other. */
     public boolean follows(Manifest backup) {
-        Manifest.Binlog position =
-                backup.source() == null ? null : backup.source().binlog();
+
         if (time != null) {
             return !time.isBefore(BinlogArchive.snapshot(backup));
         }
-        return gtid == null
-                || position == null
-                || !GtidSet.parse(position.gtids()).contains(gtid);
+        return gtid == null || !AppliedPosition.of(backup).gtids().contains(gtid);
     }
 
     @Nullable

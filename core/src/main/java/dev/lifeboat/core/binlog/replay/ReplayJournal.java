@@ -30,6 +30,7 @@ final class ReplayJournal {
     private final Session session;
     private final String schema;
     private final String table;
+    private final String scope;
     private final boolean byGtid;
 
     private boolean kept;
@@ -46,6 +47,7 @@ final class ReplayJournal {
         this.session = session;
         this.schema = schema(plan);
         this.table = Sql.name(schema, "progress");
+        this.scope = Layout.sha256((plan.scope.restored() + " " + plan.scope.accounts()).getBytes(UTF_8));
         this.byGtid = byGtid;
     }
 
@@ -59,10 +61,10 @@ final class ReplayJournal {
         try {
             write("CREATE DATABASE IF NOT EXISTS " + Sql.name(schema));
             write(
-                    "CREATE TABLE IF NOT EXISTS %s (id INT PRIMARY KEY, gtids_before MEDIUMTEXT, last_applied VARCHAR(200), client VARCHAR(300), state VARCHAR(20)) ENGINE = InnoDB"
+                    "CREATE TABLE IF NOT EXISTS %s (id INT PRIMARY KEY, gtids_before MEDIUMTEXT, last_applied VARCHAR(200), client VARCHAR(300), state VARCHAR(20), scope CHAR(64)) ENGINE = InnoDB"
                             .formatted(table));
-            write("REPLACE INTO %s VALUES (1, %s, '', '', 'running')"
-                    .formatted(table, Sql.quoted(byGtid ? recordedGtids() : "")));
+            write("REPLACE INTO %s VALUES (1, %s, '', '', 'running', '%s')"
+                    .formatted(table, Sql.quoted(byGtid ? recordedGtids() : ""), scope));
             kept = true;
         } catch (SqlError e) {
             if (!e.denied()) {
@@ -76,11 +78,18 @@ final class ReplayJournal {
     /** Reads how far the replay got. Changes nothing. */
     void resume(ReplayPlan plan, Job job) {
         awaitEarlierClient(job);
-        Row row = session.first("SELECT gtids_before, last_applied, state FROM " + table)
+        Row row = session.first("SELECT gtids_before, last_applied, state, scope FROM " + table)
                 .orElseThrow(() -> Failure.refused(
                         Subject.SERVER,
                         "The journal %s is empty.".formatted(schema),
                         "Restore again with %s instead of %s.".formatted(Option.OVERWRITE, Option.RESUME)));
+        if (!row.text(3).equals(scope)) {
+            throw Failure.refused(
+                    Subject.SERVER,
+                    "The interrupted replay was of another selection of schemas or accounts.",
+                    "Resume with the same options, or restore again with %s instead of %s."
+                            .formatted(Option.OVERWRITE, Option.RESUME));
+        }
         kept = true;
         resuming = true;
         last = row.text(1);

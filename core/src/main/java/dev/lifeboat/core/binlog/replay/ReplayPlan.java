@@ -45,6 +45,7 @@ public final class ReplayPlan {
     final ServerVersion source;
     final String sourceIdentity;
     final String backupId;
+    final Scope scope;
     final Instant snapshot;
     final List<Passage> passages = new ArrayList<>();
     final GtidSet gtids = new GtidSet();
@@ -59,7 +60,8 @@ public final class ReplayPlan {
     long longestStatement;
     Summary summary = new Summary("", 0, 0, 0, null, null, "");
 
-    ReplayPlan(Manifest backup, Manifest.Source source, @Nullable HeldEvents events) {
+    ReplayPlan(Manifest backup, Manifest.Source source, Scope scope, @Nullable HeldEvents events) {
+        this.scope = scope;
         ServerVersion stated = ServerVersion.parse(source.version());
         ServerVersion.Flavour flavour = ServerVersion.Flavour.ofKey(source.flavor());
         this.source = new ServerVersion(flavour, stated.major(), stated.minor(), stated.patch(), stated.text());

@@ -3,24 +3,31 @@ package dev.lifeboat.core.binlog.replay;
 import dev.lifeboat.core.binlog.archive.ArchiveIndex;
 import dev.lifeboat.core.binlog.archive.ArchiveReader;
 import dev.lifeboat.core.binlog.archive.BinlogArchive;
+import dev.lifeboat.core.binlog.archive.GtidTracker;
 import dev.lifeboat.core.binlog.archive.History;
-import dev.lifeboat.core.binlog.archive.Segment;
+import dev.lifeboat.core.binlog.archive.Route;
 import dev.lifeboat.core.binlog.event.LogEvent;
 import dev.lifeboat.core.binlog.event.Opening;
 import dev.lifeboat.core.binlog.event.Position;
+import dev.lifeboat.core.dump.AppliedPosition;
+import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
+import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.Gtid;
 import dev.lifeboat.core.server.GtidSet;
 import java.time.Instant;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the archive from a backup up to a target, and refuses whatever could not be replayed exactly. */
@@ -33,30 +40,28 @@ public final class ReplayPlanner {
     private final PreparedTransactions prepared = new PreparedTransactions();
 
     /** What the data holds so far. */
-    private final GtidSet held = new GtidSet();
+    private final GtidSet held;
 
-    private final History history;
-    private final ReplayPlan.Passage passage;
+    /** Transactions of a branch that was given up. */
+    private final GtidSet dropped = new GtidSet();
+
+    /** Where the first transaction is that the backup lacks. */
+    private Map.@Nullable Entry<History, Position> firstNew;
+
+    private ReplayPlan.Passage passage = new ReplayPlan.Passage(List.of(), new Position(0, 0), new BitSet());
     private @Nullable Transaction current;
     private long currentBytes;
     private int seen;
     private long skipped;
     private long bytes;
     private @Nullable Instant lastCommit;
+    private boolean stoppedAtIncident;
 
     private ReplayPlanner(
-            Repository repository,
-            ReplayPlan plan,
-            History history,
-            ReplayPlan.Passage passage,
-            RecoveryTarget target,
-            Scope scope,
-            Job job) {
+            Repository repository, ReplayPlan plan, GtidSet held, RecoveryTarget target, Scope scope, Job job) {
         this.repository = repository;
-        this.history = history;
-        this.passage = passage;
-        plan.passages.add(passage);
         this.plan = plan;
+        this.held = held.copy();
         this.target = target;
         this.scope = scope;
         this.job = job;
@@ -66,66 +71,147 @@ public final class ReplayPlanner {
     public static ReplayPlan plan(
             Repository repository,
             Manifest backup,
+            AppliedPosition applied,
             RecoveryTarget target,
             Scope scope,
             @Nullable HeldEvents events,
             Job job) {
         Manifest.Source source = backup.source();
-        Optional<Position> start = Position.of(backup);
-        if (source == null || source.server().isEmpty() || start.isEmpty()) {
+        boolean placed = Position.of(backup).isPresent()
+                || !applied.gtids().isEmpty()
+                || applied.sources().stream()
+                        .anyMatch(upstream -> !upstream.file().isEmpty());
+        if (source == null || source.server().isEmpty() || !placed) {
             throw Failure.refused(
                     Subject.STORAGE,
                     "Backup %s does not record which server's binary log follows it, and from where."
                             .formatted(backup.name()),
-                    "Recovery to a point in time needs a `lifeboat backup` of a server with a binary log; `lifeboat doctor` checks the account.");
+                    "Recovery to a point in time needs a `lifeboat backup` of a server with a binary log, or a logical one of a replica; `lifeboat doctor` checks the account.");
         }
         if (!target.follows(backup)) {
             throw alreadyPast(backup, "it is of " + BinlogArchive.snapshot(backup), target);
         }
-        BinlogArchive archive = BinlogArchive.read(repository);
-        List<Segment> chain = archive.chain(backup);
-        if (chain.isEmpty()) {
+        Route route = BinlogArchive.read(repository).route(backup, applied);
+        if (route.legs().isEmpty()) {
             throw Failure.refused(
                     Subject.STORAGE,
-                    "The archive does not have %s of %s, where backup %s stands: it ends sooner, or has a gap there."
-                            .formatted(start.get(), source.server(), backup.name()),
+                    "The archive does not have what follows backup %s: %s."
+                            .formatted(
+                                    backup.name(),
+                                    Objects.requireNonNullElse(
+                                            route.gap(),
+                                            "no log of its server, or of one that it shares transactions with, reaches it")),
                     "Run `lifeboat binlog archive` while the server still has its logs, or choose another backup.");
         }
-        boolean gap = !chain.get(chain.size() - 1)
-                .extent()
-                .equals(archive.historyOf(backup).orElseThrow().tail());
-        History history = archive.historyOf(backup).orElseThrow();
-        ReplayPlanner planner = new ReplayPlanner(
-                repository,
-                new ReplayPlan(backup, source, events),
-                history,
-                new ReplayPlan.Passage(chain, start.get(), new BitSet()),
-                target,
-                scope,
-                job);
-        planner.held.addAll(
-                GtidSet.parse(Objects.requireNonNull(source.binlog()).gtids()));
         job.phase("Checking the binary logs", 0);
-        try (ArchiveReader reader = new ArchiveReader(repository, chain, start.get())) {
-            Opening stop = planner.scan(reader);
-            // The backup's own time is by our clock, which may be behind the server's.
-            reader.preceding().filter(planner::isAtOrPastTarget).ifPresent(held -> {
-                throw alreadyPast(backup, "it holds " + held.describe(), target);
+        return new ReplayPlanner(
+                        repository, new ReplayPlan(backup, source, scope, events), applied.gtids(), target, scope, job)
+                .follow(route, backup, applied);
+    }
+
+    private ReplayPlan follow(Route route, Manifest backup, AppliedPosition applied) {
+        List<Route.Leg> legs = route.legs();
+        int wanted = 1;
+        while (wanted < legs.size() && !endsIn(legs.get(wanted - 1))) {
+            wanted++;
+        }
+        for (Route.Leg leg : legs.subList(0, wanted)) {
+            Optional.ofNullable(leg.fork()).ifPresent(fork -> {
+                dropped.addAll(fork.dropped());
+                job.emit(fork.omission());
             });
-            new ArchiveIndex(repository, history.id())
-                    .filters(start.get().file(), reader.position().file())
+        }
+        Opening stop = null;
+        for (int i = 0; i < legs.size() && stop == null && !stoppedAtIncident; i++) {
+            if (i >= wanted) { // A leg that was thought to pass the target may fall short of it after all.
+                Optional.ofNullable(legs.get(i).fork()).ifPresent(fork -> job.emit(fork.omission()));
+            }
+            stop = read(legs.get(i), backup);
+        }
+        if (stop == null && !stoppedAtIncident) {
+            requireReached(route);
+        }
+        Instant point = stop == null
+                ? Objects.requireNonNullElse(target.time(), Instant.MAX)
+                : Objects.requireNonNullElse(target.time(), stop.time());
+        Stream.concat(legs.stream().skip(wanted).map(Route.Leg::fork).filter(Objects::nonNull), route.forks().stream())
+                .filter(fork -> beginsBefore(fork, point))
+                .forEach(fork -> job.emit(
+                        route.forks().contains(fork)
+                                ? fork.omission()
+                                : new Event.Omission(
+                                        "transactions " + fork.theirs().describe(),
+                                        "the histories diverge: only %s has them, and some are before the point, but they are left out"
+                                                .formatted(fork.history().server()))));
+        nameHoles(applied.gtids());
+        return finish(stop, applied);
+    }
+
+    /** Whether the target is sure to lie in that leg, so that what became of the history afterwards does not matter. */
+    private boolean endsIn(Route.Leg leg) {
+        Instant time = target.time();
+        Gtid gtid = target.gtid();
+        return time != null
+                ? !leg.lastCommit().isBefore(time)
+                : gtid != null && leg.reached().lists(gtid);
+    }
+
+    private @Nullable Opening read(Route.Leg leg, Manifest backup) {
+        passage = new ReplayPlan.Passage(leg.chain(), leg.start(), new BitSet());
+        plan.passages.add(passage);
+        seen = 0;
+        GtidSet known = leg.known();
+        GtidSet shared = known == null ? null : held.common(known);
+        try (ArchiveReader reader = new ArchiveReader(repository, leg.chain(), leg.start())) {
+            Opening stop = scan(reader, leg, shared);
+            reader.preceding().ifPresent(before -> {
+                Gtid gtid = before.gtid();
+                if (shared != null && gtid != null && !shared.contains(gtid)) {
+                    throw ArchiveReader.otherLog(leg.start());
+                }
+                // The backup's own time is by our clock, which may be behind the server's.
+                if (isAtOrPastTarget(before)) {
+                    throw alreadyPast(backup, "it holds " + before.describe(), target);
+                }
+            });
+            new ArchiveIndex(repository, leg.history().id())
+                    .filters(leg.start().file(), reader.position().file())
                     .forEach(filter -> scope.requireLogged(filter, job));
-            if (stop == null) {
-                Segment.Extent last = chain.get(chain.size() - 1).extent();
-                planner.requireReached(last.until(), gap);
-                if (target.time() == null
-                        && archive.newest(last.server()).orElseThrow().generation() > last.generation()) {
-                    job.omit(
-                            "binary logs after " + last.until(),
-                            "the server's log was reset, so what has been archived since cannot follow this backup");
+            return stop;
+        }
+    }
+
+    /** Whether the other branch had been written to by then, or may have been. */
+    private boolean beginsBefore(Route.Fork fork, Instant point) {
+        Route.Leg leg = fork.leg();
+        if (leg == null || point.equals(Instant.MAX)) {
+            return true;
+        }
+        try (ArchiveReader reader = new ArchiveReader(repository, leg.chain(), leg.start())) {
+            for (LogEvent event = reader.next(); event != null; event = reader.next()) {
+                Opening opening = event.beginsTransaction() ? Opening.of(event) : null;
+                if (opening != null && opening.gtid() != null && fork.theirs().lists(opening.gtid())) {
+                    return opening.time().isBefore(point);
                 }
             }
-            return planner.finish(stop);
+        }
+        return true;
+    }
+
+    /** MySQL numbers each server's transactions without holes, so one that the replay leaves shows that a log lacks some. */
+    private void nameHoles(GtidSet inBackup) {
+        GtidSet holes = new GtidSet();
+        for (Gtid last : held.minus(inBackup).lasts()) {
+            holes.add(
+                    last.source(),
+                    inBackup.lastOfSequence(last).map(Gtid::number).orElse(0L) + 1,
+                    last.mariaDb() ? 0 : last.number());
+        }
+        GtidSet missing = holes.minus(held).minus(dropped);
+        if (!missing.isEmpty()) {
+            job.omit(
+                    "transactions " + missing.describe(),
+                    "later ones are replayed, but up to that point no archived log has these");
         }
     }
 
@@ -136,22 +222,41 @@ public final class ReplayPlanner {
                 "Choose an earlier backup; `lifeboat list` shows the window of each.");
     }
 
-    /** Returns the opening of the first transaction that the target leaves out, if the archive has it. */
-    private @Nullable Opening scan(ArchiveReader reader) {
+    /**
+     * Returns the opening of the first transaction that the target leaves out, if the leg has it.
+     *
+     * @param shared the transactions of this log that are held already; null if it starts exactly after them
+     */
+    private @Nullable Opening scan(ArchiveReader reader, Route.Leg leg, @Nullable GtidSet shared) {
+        boolean passingOver = false;
         for (LogEvent event = reader.next(); event != null; event = reader.next()) {
             if (event.beginsTransaction()) {
                 end(true);
+                if (leg.stop() != null && reader.position().compareTo(leg.stop()) >= 0) {
+                    return null;
+                }
                 Opening opening = Opening.of(event);
+                passingOver = isHeldOrDropped(opening, leg, shared);
+                if (passingOver) {
+                    seen = Math.incrementExact(seen);
+                    continue;
+                }
+                requireNoneSkipped(opening);
                 if (stopsAt(opening)) {
                     return opening;
                 }
+                firstNew = firstNew == null ? Map.entry(leg.history(), reader.position()) : firstNew;
                 current = new Transaction(opening, scope);
             } else if (event.isHousekeeping()) {
                 // A file that begins without the last having ended follows a crash, which may have cut a transaction
                 // short.
                 end(event.type() != LogEvent.FORMAT_DESCRIPTION);
             } else if (event.type() == LogEvent.INCIDENT) {
+                if (event.time().isBefore(plan.snapshot) && shared != null && firstNew == null) {
+                    continue;
+                }
                 if (target.time() != null && event.time().isAfter(target.time())) {
+                    stoppedAtIncident = true;
                     break;
                 }
                 throw Failure.refused(
@@ -159,15 +264,38 @@ public final class ReplayPlanner {
                         "The server noted at %s that its binary log has a gap: some changes could not be logged."
                                 .formatted(event.time()),
                         "Recover to an earlier time, or from a later backup.");
-            } else if (current == null) {
-                throw ArchiveReader.otherLog(passage.start());
-            } else {
+            } else if (current != null) {
                 current.add(event, reader.checksums());
+            } else if (!passingOver) {
+                throw ArchiveReader.otherLog(passage.start());
             }
             currentBytes += event.size();
         }
         end(false);
         return null;
+    }
+
+    private boolean isHeldOrDropped(Opening opening, Route.Leg leg, @Nullable GtidSet shared) {
+        Gtid gtid = opening.gtid();
+        if (gtid == null && shared != null) {
+            throw Failure.refused(
+                    Subject.STORAGE,
+                    "In the log of %s, %s has no GTID, so nothing shows whether it is held already."
+                            .formatted(leg.history().server(), opening.describe()),
+                    "Recover to an earlier time, or from a backup of that server.");
+        }
+        return gtid != null && (dropped.lists(gtid) || (shared != null && shared.contains(gtid)));
+    }
+
+    /** The index knows such gaps, but not in what release 1.0.0 archived. */
+    private void requireNoneSkipped(Opening opening) {
+        Gtid gtid = opening.gtid();
+        GtidSet missing = gtid == null ? new GtidSet() : GtidTracker.skippedBefore(gtid, held, false);
+        if (!missing.isEmpty() && !dropped.containsAll(missing)) {
+            throw gap(
+                    Objects.requireNonNullElse(lastCommit, plan.snapshot),
+                    GtidTracker.describeMissing(missing, held) + " are in no archived log");
+        }
     }
 
     private boolean isAtOrPastTarget(Opening opening) {
@@ -207,12 +335,12 @@ public final class ReplayPlanner {
             return;
         }
         Opening opening = transaction.opening();
+        Optional.ofNullable(opening.gtid()).ifPresent(held::add);
         Optional<String> xid = transaction.prepares();
         if (xid.isPresent()) {
             prepared.add(xid.get(), new PreparedTransactions.Prepared(transaction, passage, place, size));
             return;
         }
-        Optional.ofNullable(opening.gtid()).ifPresent(held::add);
         if (transaction
                 .concludes()
                 .map(name -> replayFirstHalf(name, transaction))
@@ -240,7 +368,8 @@ public final class ReplayPlanner {
                 // The files of a physical backup hold it as prepared, and a logical backup has no trace of it.
                 return scope.restored() == null;
             }
-            first = PreparedTransactions.findBefore(passage.start(), xid, history, repository, scope);
+            Map.Entry<History, Position> end = Objects.requireNonNull(firstNew);
+            first = PreparedTransactions.findBefore(end.getValue(), xid, end.getKey(), repository, scope);
             plan.passages.add(
                     0,
                     first.orElseThrow(() -> Failure.refused(
@@ -251,7 +380,7 @@ public final class ReplayPlanner {
                             .passage());
         }
         PreparedTransactions.Prepared half = first.get();
-        Optional.ofNullable(half.transaction().opening().gtid()).ifPresent(held::add);
+
         if (!belongs(half.transaction())) {
             skipped++;
             return false;
@@ -276,17 +405,30 @@ public final class ReplayPlanner {
         bytes += size;
     }
 
-    private void requireReached(Instant archivedUntil, boolean gap) {
+    private Failure gap(Instant after, String cause) {
+        return Failure.refused(
+                Subject.STORAGE,
+                "The archived binary logs have a gap after %s, before they reach %s: %s."
+                        .formatted(after, target, cause),
+                "Recover to an earlier time, or from a backup that was taken after the gap. If a server still has those transactions in its log, archive it to this repository.");
+    }
+
+    private void requireReached(Route route) {
+        Instant archivedUntil = Collections.max(List.of(route.until().orElseThrow(), plan.snapshot));
         Instant time = target.time();
-        if (time != null ? !time.isAfter(archivedUntil) : target.gtid() == null && !gap) {
+        if (time != null && !time.isAfter(archivedUntil)) {
             return;
         }
-        if (gap) {
-            throw Failure.refused(
-                    Subject.STORAGE,
-                    "The archived binary logs have a gap after %s, before they reach %s."
-                            .formatted(archivedUntil, target),
-                    "Recover to an earlier time, or from a backup that was taken after the gap.");
+        if (route.gap() != null) {
+            throw gap(archivedUntil, route.gap());
+        }
+        if (time == null && target.gtid() == null) {
+            if (route.reset()) {
+                job.omit(
+                        "binary logs after " + archivedUntil,
+                        "the server's log was reset, so what has been archived since cannot follow this backup");
+            }
+            return;
         }
         throw Failure.refused(
                 Subject.STORAGE,
@@ -295,7 +437,18 @@ public final class ReplayPlanner {
                         .formatted(Option.UNTIL));
     }
 
-    private ReplayPlan finish(@Nullable Opening stop) {
+    private ReplayPlan finish(@Nullable Opening stop, AppliedPosition applied) {
+        // A replica has yet to get what is rolled back, which only MySQL's sets can say.
+        GtidSet position = GtidSet.parse(applied.seed())
+                .plus(GtidSet.of(held.minus(applied.gtids()).lasts().stream()
+                        .filter(Gtid::mariaDb)
+                        .toList()));
+        if (!plan.source.has(Capability.DOMAIN_GTIDS)) {
+            position = held.minus(GtidSet.of(prepared.unconcluded().values().stream()
+                    .map(half -> half.transaction().opening().gtid())
+                    .filter(Objects::nonNull)
+                    .toList()));
+        }
         prepared.unconcluded().forEach((xid, half) -> {
             if (half.transaction().verdict() == Transaction.Verdict.REPLAY) {
                 job.emit(PreparedTransactions.rolledBack(xid));
@@ -310,7 +463,7 @@ public final class ReplayPlanner {
                 bytes,
                 lastCommit,
                 stop == null ? null : stop.describe(),
-                held.position());
+                position.position());
         return plan;
     }
 }

@@ -159,14 +159,14 @@ public final class Prune {
         }
         List<BackupEntry> kept =
                 ours.stream().filter(entry -> !goes(entry.name())).toList();
+        BinlogArchive binlogs = BinlogArchive.read(repository);
         List<Segment> segments = BinlogRetention.expired(
-                BinlogArchive.read(repository),
-                kept,
-                deleter::isInUse,
-                options,
-                job.clock().instant());
+                binlogs, kept, deleter::isInUse, options, job.clock().instant());
         if (!options.dryRun() && !segments.isEmpty()) {
             deleteBinlogs(segments);
+        }
+        if (!options.dryRun()) {
+            binlogs.tidyIndex(segments);
         }
         long freed = segments.stream().mapToLong(Segment::storedBytes).sum()
                 + decisions.values().stream()
@@ -252,7 +252,7 @@ public final class Prune {
 
     private void deleteBinlogs(List<Segment> segments) {
         job.phase("Deleting binary logs", segments.size());
-        // In batches, since an idle server alone leaves a segment a minute.
+        // In batches, since a server that is written to leaves three segments a minute.
         for (int start = 0; start < segments.size(); start += ObjectStore.DELETE_BATCH) {
             List<Segment> batch = segments.subList(start, Math.min(segments.size(), start + ObjectStore.DELETE_BATCH));
             repository.transfer().deleteAll(batch.stream().map(Segment::key).toList());

@@ -4,7 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lifeboat.core.binlog.archive.Segment.Extent;
 import dev.lifeboat.core.binlog.event.LogEvent;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.operations.MemoryStorage;
 import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.repository.Repository;
+import dev.lifeboat.core.server.GtidSet;
 import dev.lifeboat.core.storage.Md5;
 import dev.lifeboat.core.storage.ObjectInfo;
 import java.time.Instant;
@@ -22,6 +26,13 @@ class BinlogArchiveTest {
     private static final String SERVER = "mysql-0123";
 
     private final List<ObjectInfo> objects = new ArrayList<>();
+
+    /** A repository that holds these keys. */
+    private BinlogArchive archive() {
+        Repository repository = new MemoryStorage(Instant::now).open((verb, key) -> {}, Job.silent());
+        objects.forEach(object -> repository.transfer().put(object.key(), new byte[1]));
+        return BinlogArchive.read(repository);
+    }
 
     private static Instant at(long minute) {
         return Instant.parse("2026-03-01T00:00:00Z").plusSeconds(60 * minute);
@@ -75,7 +86,7 @@ class BinlogArchiveTest {
     }
 
     private Optional<Instant> reach(Manifest backup) {
-        return new BinlogArchive(objects).window(backup).map(RecoveryWindow::until);
+        return archive().window(backup).map(RecoveryWindow::until);
     }
 
     @Test
@@ -91,7 +102,7 @@ class BinlogArchiveTest {
         assertThat(reach(backup(35, 2, 450))).isEmpty();
         assertThat(reach(backup(45, 3, 200))).contains(at(50));
         assertThat(reach(backup(55, 3, 900))).isEmpty();
-        assertThat(new BinlogArchive(objects).histories().get(0).gaps()).isEqualTo(1);
+        assertThat(archive().histories().get(0).gaps()).isEqualTo(1);
     }
 
     @Test
@@ -102,7 +113,7 @@ class BinlogArchiveTest {
         assertThat(reach(backup(5, 1, 200))).contains(at(10));
         assertThat(reach(backup(15, 1, 500))).isEmpty();
         assertThat(reach(backup(30, 1, 200))).contains(at(40));
-        assertThat(new BinlogArchive(objects).unneededBy(List.of(backup(30, 1, 200))))
+        assertThat(archive().unneededBy(List.of(backup(30, 1, 200))))
                 .extracting(segment -> segment.extent().generation())
                 .containsExactly(1);
     }
@@ -130,13 +141,13 @@ class BinlogArchiveTest {
             }
         }
         List<Optional<Instant>> before = kept.stream().map(this::reach).toList();
-        BinlogArchive archive = new BinlogArchive(objects);
+        BinlogArchive archive = archive();
         for (Segment segment : archive.unneededBy(kept)) {
             objects.removeIf(object -> object.key().equals(segment.key()));
             assertThat(kept.stream().map(this::reach)).containsExactlyElementsOf(before);
         }
         assertThat(before).allMatch(Optional::isPresent);
-        assertThat(new BinlogArchive(objects).current().get(0).tail())
+        assertThat(archive().current().get(0).tail())
                 .isEqualTo(archive.current().get(0).tail());
     }
 
@@ -147,5 +158,44 @@ class BinlogArchiveTest {
         assertThat(reach(backup(-55, at(5), 1, 200))).contains(at(10));
         assertThat(reach(backup(65, at(5), 1, 200))).contains(at(10));
         assertThat(reach(backup(5, at(65), 1, 200))).isEmpty();
+    }
+
+    @Test
+    void anOverviewListsNoMoreOfAnOldArchiveThanOfAYoungOne() {
+        assertThat(requestsOfAnOverview(1000))
+                .isEqualTo(requestsOfAnOverview(100))
+                .noneMatch(request -> request.contains("crowded"));
+    }
+
+    /** Each file has one segment and lasts a minute, and the last is said to be crowded. */
+    private List<String> requestsOfAnOverview(int files) {
+        MemoryStorage storage = new MemoryStorage(Instant::now);
+        objects.clear();
+        for (int file = 1; file <= files; file++) {
+            store(1, file, 0, 500, file < files, file, 0);
+        }
+        Repository writing = storage.open((verb, key) -> {}, Job.silent());
+        objects.forEach(object -> writing.transfer().put(object.key(), new byte[1]));
+        List<Segment> segments = BinlogArchive.read(writing).histories().get(0).segments();
+        Checkpoint.Stretch all = new Checkpoint.Stretch(
+                segments.get(0).extent(), segments.get(files - 1).extent(), new GtidSet());
+        new ArchiveIndex(writing, SERVER + "-1")
+                .put(new Checkpoint(
+                        1, 1, false, List.of(), at(0), List.of(all), List.of(), List.of((long) files), null));
+        List<String> requests = new ArrayList<>();
+        Repository reading = storage.open(
+                (verb, key) -> requests.add(key.equals(Segment.folder(SERVER + "-1", files)) ? "crowded" : verb),
+                Job.silent());
+
+        assertThat(BinlogArchive.overview(reading).window(backup(1, 1, 200)).map(RecoveryWindow::until))
+                .contains(at(files));
+        assertThat(requests).hasSizeLessThan(70);
+        writing.transfer().delete(segments.get(10).key());
+        assertThat(BinlogArchive.overview(writing)
+                        .window(backup(1, 1, 200))
+                        .orElseThrow()
+                        .until())
+                .isBefore(at(11));
+        return requests;
     }
 }
