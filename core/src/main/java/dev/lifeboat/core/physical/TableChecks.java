@@ -11,6 +11,7 @@ import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerVersion.Flavour;
 import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.server.SessionPool;
 import dev.lifeboat.core.server.SqlError;
 import dev.lifeboat.core.server.VendorPrograms;
 import dev.lifeboat.core.sql.Sql;
@@ -77,33 +78,30 @@ public final class TableChecks {
     }
 
     private static Findings checkAll(Server server, int threads, Job job) {
-        Queue<Row> waiting = new ConcurrentLinkedQueue<>();
-        try (Session session = server.open()) {
-            session.query(TABLES).stream()
-                    .filter(table -> !REMOTE_ENGINES.contains(table.text(2)))
-                    .forEach(waiting::add);
-        }
-        int tables = waiting.size();
-        job.phase(
-                "Checking tables",
-                waiting.stream().mapToLong(table -> table.number(3)).sum());
-        Queue<String> faults = new ConcurrentLinkedQueue<>();
-        try (Workers workers = new Workers("check", job)) {
-            for (int i = 0; i < threads; i++) {
-                workers.start(() -> {
-                    try (Session session = server.open()) {
-                        workers.onAbort(session::abort);
-                        for (Row table = waiting.poll(); table != null; table = waiting.poll()) {
-                            fault(new ObjectName(table.text(0), table.text(1)), session, job)
-                                    .ifPresent(faults::add);
-                            job.advance(table.number(3));
-                        }
-                    }
-                });
+        try (SessionPool pool = server.pool("check", threads, session -> {});
+                Workers workers = new Workers("check", job)) {
+            List<Row> tables;
+            try (Session session = pool.borrow()) {
+                tables = session.query(TABLES).stream()
+                        .filter(table -> !REMOTE_ENGINES.contains(table.text(2)))
+                        .toList();
             }
+            job.phase(
+                    "Checking tables",
+                    tables.stream().mapToLong(table -> table.number(3)).sum());
+
+            Queue<String> faults = new ConcurrentLinkedQueue<>();
+            workers.onAbort(pool::close);
+            workers.startEach(tables, threads, table -> {
+                try (Session session = pool.borrow()) {
+                    fault(new ObjectName(table.text(0), table.text(1)), session, job)
+                            .ifPresent(faults::add);
+                }
+                job.advance(table.number(3));
+            });
             workers.join();
+            return new Findings(tables.size(), faults.stream().sorted().toList());
         }
-        return new Findings(tables, faults.stream().sorted().toList());
     }
 
     private static Optional<String> fault(ObjectName table, Session session, Job job) {
