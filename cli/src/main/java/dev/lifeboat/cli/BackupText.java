@@ -3,7 +3,7 @@ package dev.lifeboat.cli;
 import dev.lifeboat.cli.output.Text;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.operations.BackupSummary;
-import dev.lifeboat.core.operations.PhysicalRestore;
+import dev.lifeboat.core.recovery.PrepareResult;
 import dev.lifeboat.core.repository.Manifest;
 import java.io.PrintWriter;
 import java.time.Instant;
@@ -25,7 +25,7 @@ final class BackupText {
                         Units.size(backup.storedBytes()));
     }
 
-    static void restored(PhysicalRestore.Result result, PrintWriter out) {
+    static void restored(PrepareResult result, PrintWriter out) {
         String chain = String.join(" + ", result.chain());
         if (result.dryRun()) {
             out.printf(

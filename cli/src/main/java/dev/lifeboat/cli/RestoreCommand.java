@@ -7,7 +7,7 @@ import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
-import dev.lifeboat.core.operations.Recovery;
+import dev.lifeboat.core.operations.Restore;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.restore.RestoreOptions;
 import java.io.PrintWriter;
@@ -23,7 +23,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "restore", description = "Restore a backup into a server or a data directory.")
-final class RestoreCommand extends Subcommand<Recovery.Result> {
+final class RestoreCommand extends Subcommand<Restore.Result> {
     @Parameters(paramLabel = "NAME", description = "A backup's name, or latest.")
     String name = "";
 
@@ -80,7 +80,7 @@ final class RestoreCommand extends Subcommand<Recovery.Result> {
     ServerBinMixin serverBin;
 
     @Override
-    Recovery.Result run(Job job) {
+    Restore.Result run(Job job) {
         Optional<RecoveryTarget> point = Optional.ofNullable(until).map(RecoveryTarget::parse);
         RepositorySettings storage = repository.settings(job);
         Selection chosen = selection.flagsOnly();
@@ -88,10 +88,10 @@ final class RestoreCommand extends Subcommand<Recovery.Result> {
                 .threads(threads.threads().orElse(0))
                 .memory(storage.transfer().memory())
                 .build();
-        Recovery.Destination destination =
-                datadir == null ? new Recovery.ToServer(server.server(job)) : new Recovery.ToDatadir(datadir);
-        return Recovery.run(
-                new Recovery.Options(
+        Restore.Into destination =
+                datadir == null ? new Restore.IntoServer(server.server(job)) : new Restore.IntoDatadir(datadir);
+        return Restore.run(
+                new Restore.Options(
                         storage,
                         name,
                         series.series(),
@@ -107,8 +107,8 @@ final class RestoreCommand extends Subcommand<Recovery.Result> {
     }
 
     @Override
-    Optional<Failure> verdict(Recovery.Result result) {
-        return Optional.ofNullable(result.logical())
+    Optional<Failure> verdict(Restore.Result result) {
+        return Optional.ofNullable(result.restored().logical())
                 .flatMap(logical -> logical.plan().refusal());
     }
 
@@ -118,11 +118,11 @@ final class RestoreCommand extends Subcommand<Recovery.Result> {
     }
 
     @Override
-    void print(Recovery.Result result, PrintWriter out) {
-        Optional.ofNullable(result.physical()).ifPresent(physical -> BackupText.restored(physical, out));
-        Optional.ofNullable(result.logical())
+    void print(Restore.Result result, PrintWriter out) {
+        Optional.ofNullable(result.restored().physical()).ifPresent(physical -> BackupText.restored(physical, out));
+        Optional.ofNullable(result.restored().logical())
                 .ifPresent(logical -> RestoreText.outcome(logical.plan(), logical.report(), out));
-        Optional.ofNullable(result.replay()).ifPresent(replay -> print(replay, out));
+        Optional.ofNullable(result.restored().replay()).ifPresent(replay -> print(replay, out));
     }
 
     private void print(ReplayPlan.Summary replay, PrintWriter out) {

@@ -34,6 +34,7 @@ class ArchitectureTest {
                     "interchange",
                     "physical",
                     "binlog",
+                    "recovery",
                     "config",
                     "operations")
             .map(name -> "dev.lifeboat.core." + name + "..")

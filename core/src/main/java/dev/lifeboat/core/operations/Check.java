@@ -8,6 +8,7 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.physical.XbcloudBackups;
 import dev.lifeboat.core.repository.BackupEntry;
 import dev.lifeboat.core.repository.BackupEntry.State;
 import dev.lifeboat.core.repository.Lineage;

@@ -6,6 +6,7 @@ import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.physical.XbcloudBackups;
 import dev.lifeboat.core.repository.BackupCopier;
 import dev.lifeboat.core.repository.BackupCopy;
 import dev.lifeboat.core.repository.BackupEntry;

@@ -4,10 +4,15 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.physical.ChunkedStream;
 import dev.lifeboat.core.physical.Piping;
 import dev.lifeboat.core.physical.StoredStream;
+import dev.lifeboat.core.physical.XbcloudBackups;
+import dev.lifeboat.core.physical.XbcloudStream;
+import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
+import dev.lifeboat.core.xbcloud.XbcloudBackup;
 import dev.lifeboat.core.xbstream.Members;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -40,7 +45,7 @@ public final class Get {
 
     public static Result run(Options options, Job job) {
         try (Repository repository = Repository.open(options.repository(), job)) {
-            StoredStream stream = Streams.open(repository, options.name(), options.series(), job);
+            StoredStream stream = open(repository, options, job);
             if (!stream.isXbstream()
                     && (options.extractTo().isPresent() || !options.files().isEmpty())) {
                 throw Failure.usage(
@@ -59,6 +64,17 @@ public final class Get {
             write(stream, paths, options.output(), job);
             return new Result(stream.name(), null, 0);
         }
+    }
+
+    /** Finds the stream that the name means, in either layout. */
+    private static StoredStream open(Repository repository, Options options, Job job) {
+        Optional<XbcloudBackup> foreign = new XbcloudBackups(repository, job).resolve(options.name(), options.series());
+        if (foreign.isPresent()) {
+            return new XbcloudStream(foreign.get(), job);
+        }
+        Manifest backup = repository.resolve(
+                options.name(), options.series().orElse(null), kind -> kind != Manifest.Kind.LOGICAL);
+        return new ChunkedStream(repository.read(backup), job);
     }
 
     private static Result extract(StoredStream stream, Set<String> paths, Path folder, Job job) {

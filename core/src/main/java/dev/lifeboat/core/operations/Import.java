@@ -14,7 +14,9 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
-import dev.lifeboat.core.restore.RestoreEngine;
+import dev.lifeboat.core.recovery.LoadResult;
+import dev.lifeboat.core.recovery.Restorable;
+import dev.lifeboat.core.recovery.RunningServer;
 import dev.lifeboat.core.restore.RestoreOptions;
 import dev.lifeboat.core.restore.RestorePlan;
 import dev.lifeboat.core.restore.RestoreReport;
@@ -22,6 +24,7 @@ import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerSettings;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -84,15 +87,15 @@ public final class Import {
 
     /** Changes nothing. The plan says whether the import would be refused. */
     public static Result plan(Options options, Job job) {
-        return perform(options, null, job);
+        return perform(options, true, plan -> {}, job);
     }
 
     /** Imports. {@code onPlan} sees the plan before anything is changed. */
     public static Result run(Options options, Consumer<RestorePlan> onPlan, Job job) {
-        return perform(options, onPlan, job);
+        return perform(options, false, onPlan, job);
     }
 
-    private static Result perform(Options options, @Nullable Consumer<RestorePlan> onPlan, Job job) {
+    private static Result perform(Options options, boolean dryRun, Consumer<RestorePlan> onPlan, Job job) {
         try (Input input = options.input().apply(job)) {
             Format format = format(input, options);
             try (Server server = Server.connect(options.server(), job)) {
@@ -106,15 +109,14 @@ public final class Import {
                                 .distinct()
                                 .toList())
                         .build();
-                if (onPlan == null) {
-                    return new Result(
-                            input.description(),
-                            format.name(),
-                            RestoreEngine.plan(options.server(), dump.source(), restore, job),
-                            null);
+                Restorable source = new Restorable.Logical(dump.source(), restore, Optional.empty());
+                LoadResult loaded = Objects.requireNonNull(
+                        Restore.perform(source, new RunningServer(options.server(), job), dryRun, onPlan)
+                                .logical());
+                if (loaded.report() == null) {
+                    return new Result(input.description(), format.name(), loaded.plan(), null);
                 }
-                RestoreReport report = dump.completeReport()
-                        .apply(RestoreEngine.run(options.server(), dump.source(), restore, onPlan, job));
+                RestoreReport report = dump.completeReport().apply(loaded.report());
                 if (restore.verify() && report.verifiedTables() < report.tables()) {
                     job.omit(
                             Option.VERIFY.toString(),

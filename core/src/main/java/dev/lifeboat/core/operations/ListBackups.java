@@ -4,6 +4,7 @@ import dev.lifeboat.core.binlog.archive.BinlogArchive;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Workers;
+import dev.lifeboat.core.physical.XbcloudBackups;
 import dev.lifeboat.core.repository.BackupEntry;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Proofs;

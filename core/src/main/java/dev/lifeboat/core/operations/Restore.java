@@ -1,71 +1,118 @@
 package dev.lifeboat.core.operations;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.lifeboat.core.binlog.replay.RecoveryTarget;
+import dev.lifeboat.core.binlog.replay.ReplayPlan;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
-import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.recovery.DataDirectory;
+import dev.lifeboat.core.recovery.LoadResult;
+import dev.lifeboat.core.recovery.LogReplay;
+import dev.lifeboat.core.recovery.PrepareResult;
+import dev.lifeboat.core.recovery.RecoveryPoint;
+import dev.lifeboat.core.recovery.Restorable;
+import dev.lifeboat.core.recovery.RestoreDestination;
+import dev.lifeboat.core.recovery.RunningServer;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.restore.BackupSource;
 import dev.lifeboat.core.restore.RestoreEngine;
 import dev.lifeboat.core.restore.RestoreOptions;
 import dev.lifeboat.core.restore.RestorePlan;
-import dev.lifeboat.core.restore.RestoreReport;
 import dev.lifeboat.core.restore.RestoreSource;
 import dev.lifeboat.core.restore.tuning.SettingChange;
 import dev.lifeboat.core.server.ServerSettings;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Restores a backup into a running server. */
+/**
+ * Restores a backup of either kind into a server or a data directory, and on to a point in time. An import and a drill
+ * choose their own source and destination, and go through the same {@link #perform}.
+ */
 public final class Restore {
-    /** What to restore, and where to. {@code name} is a backup's, or {@code latest}. */
+    /** Where the user wants the data. */
+    public sealed interface Into {}
+
+    public record IntoServer(ServerSettings server) implements Into {}
+
+    public record IntoDatadir(Path datadir) implements Into {}
+
+    /**
+     * What to restore, where to, and how far.
+     *
+     * @param name a backup's name, or {@code latest}, which with {@code until} is the newest before that point
+     * @param serverBin a folder to look in for the vendor's programs before the PATH
+     * @param prepareOptions for the program that prepares a physical backup
+     * @param dryRun whether to stop after the checks
+     */
     public record Options(
             RepositorySettings repository,
             String name,
             Optional<String> series,
             Selection selection,
-            ServerSettings server,
-            RestoreOptions restore) {}
+            Into into,
+            RestoreOptions restore,
+            Optional<RecoveryTarget> until,
+            Optional<Path> serverBin,
+            List<String> prepareOptions,
+            boolean dryRun) {}
 
-    /** What was planned and done. There is no report after planning alone. */
+    /** One of {@code logical} and {@code physical} is there; {@code replay} is if logs follow the backup. */
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    public record Restored(
+            @JsonUnwrapped @Nullable LoadResult logical,
+            @JsonUnwrapped @Nullable PrepareResult physical,
+            ReplayPlan.@Nullable Summary replay) {}
+
+    /** Which backup was restored, and with what result. Only a logical backup's series is given. */
+    @JsonInclude(JsonInclude.Include.NON_NULL)
     public record Result(
             String name,
-            String series,
-            RestorePlan plan,
-            @Nullable RestoreReport report) {}
+            @Nullable String series,
+            @JsonUnwrapped Restored restored) {}
 
     private Restore() {}
 
-    /** Changes nothing. The plan says whether the restore would be refused. */
-    public static Result plan(Options options, Job job) {
+    /** {@code onPlan} sees the plan of a logical restore before anything is changed. */
+    public static Result run(Options options, Consumer<RestorePlan> onPlan, Job job) {
         try (Repository repository = Repository.open(options.repository(), job)) {
-            Manifest backup = resolve(repository, options.name(), options.series());
-            RestoreSource source = new BackupSource(repository, backup, options.selection());
-            return new Result(
-                    backup.name(),
-                    backup.series(),
-                    RestoreEngine.plan(
-                            options.server(), source, safely(options.restore(), repository, backup, job), job),
-                    null);
+            RecoveryPoint point = RecoveryPoint.resolve(
+                    repository,
+                    options.name(),
+                    options.series(),
+                    options.until(),
+                    options.into() instanceof IntoDatadir,
+                    job);
+            try (RestoreDestination destination = destination(options, job)) {
+                Restored restored = perform(source(point, options, job), destination, options.dryRun(), onPlan);
+                return new Result(
+                        point.backup().name(),
+                        point.isLogical() ? point.backup().series() : null,
+                        restored);
+            }
         }
     }
 
-    /** Restores. {@code onPlan} sees the plan before anything is changed. */
-    public static Result run(Options options, Consumer<RestorePlan> onPlan, Job job) {
-        try (Repository repository = Repository.open(options.repository(), job)) {
-            Manifest backup = resolve(repository, options.name(), options.series());
-            RestoreSource source = new BackupSource(repository, backup, options.selection());
-            if (options.restore().setGtidPurged() && !options.selection().isEverything()) {
-                job.warn("The GTID set also covers what the selection leaves out. The replica needs filters to match.");
-            }
-            RestoreReport report = RestoreEngine.run(
-                    options.server(), source, safely(options.restore(), repository, backup, job), onPlan, job);
-            return new Result(backup.name(), backup.series(), report.plan(), report);
+    /** The steps of every restore. A dry run is the same path, stopped before the first change. */
+    public static Restored perform(
+            Restorable source, RestoreDestination destination, boolean dryRun, Consumer<RestorePlan> onPlan) {
+        source.logs().ifPresent(destination::check);
+        LoadResult loaded = source instanceof Restorable.Logical rows ? destination.load(rows, dryRun, onPlan) : null;
+        PrepareResult prepared =
+                source instanceof Restorable.Physical files ? destination.prepare(files, dryRun) : null;
+        if (!dryRun) {
+            source.logs().ifPresent(destination::replay);
+            destination.finish();
         }
+        return new Restored(
+                loaded, prepared, source.logs().map(LogReplay::summary).orElse(null));
     }
 
     /** Puts back the settings that an interrupted restore left changed, and returns them. */
@@ -73,26 +120,65 @@ public final class Restore {
         return RestoreEngine.revertTuning(server, job);
     }
 
+    private static RestoreDestination destination(Options options, Job job) {
+        return options.into() instanceof IntoServer running
+                ? new RunningServer(running.server(), job)
+                : new DataDirectory(((IntoDatadir) options.into()).datadir(), options.serverBin(), job);
+    }
+
+    private static Restorable source(RecoveryPoint point, Options options, Job job) {
+        String user =
+                options.into() instanceof IntoServer running ? running.server().user() : "root";
+        Optional<LogReplay> logs =
+                LogReplay.plan(point, options.selection(), options.restore(), user, options.serverBin(), job);
+        if (!point.isLogical()) {
+            if (options.into() instanceof IntoDatadir) {
+                checkPhysicalOptions(options, job);
+            }
+            return new Restorable.Physical(
+                    point, options.prepareOptions(), options.restore().verify(), logs);
+        }
+        if (!options.prepareOptions().isEmpty()) {
+            job.warn("%s has no effect on a logical backup.".formatted(Option.PREPARE_OPTION));
+        }
+        RestoreSource rows = new BackupSource(point.repository(), point.backup(), options.selection());
+        RestoreOptions.Builder how = options.restore().toBuilder();
+        if (logs.isPresent()) {
+            how.events(RestoreOptions.Events.DISABLE); // The replay enables them when it has ended.
+        }
+        if (options.into() instanceof IntoServer) {
+            if (options.restore().setGtidPurged() && !options.selection().isEverything() && !options.dryRun()) {
+                job.warn("The GTID set also covers what the selection leaves out. The replica needs filters to match.");
+            }
+            how.existing(safely(options.restore().existing(), point, job));
+        }
+        return new Restorable.Logical(rows, how.build(), logs);
+    }
+
     /** Dropping first is safe only while nobody can delete the backup. */
-    private static RestoreOptions safely(RestoreOptions options, Repository repository, Manifest backup, Job job) {
-        if (options.existing() != RestoreOptions.Existing.DROP_FIRST || repository.hold(backup)) {
-            return options;
+    private static RestoreOptions.Existing safely(RestoreOptions.Existing asked, RecoveryPoint point, Job job) {
+        if (asked != RestoreOptions.Existing.DROP_FIRST || point.repository().hold(point.backup())) {
+            return asked;
         }
         job.warn("This account cannot write to the repository, so a prune could delete the backup while it is read."
                 + " The existing tables stay until the new ones are loaded, which takes room for both.");
-        return options.toBuilder().existing(RestoreOptions.Existing.OVERWRITE).build();
+        return RestoreOptions.Existing.OVERWRITE;
     }
 
-    static Manifest resolve(Repository repository, String name, Optional<String> series) {
-        Manifest backup = repository.resolve(name, series.orElse(null), kind -> kind == Manifest.Kind.LOGICAL);
-        if (backup.kind() != Manifest.Kind.LOGICAL) {
+    /** An option that has no effect is an omission and no error, since {@code latest} may be of either kind. */
+    private static void checkPhysicalOptions(Options options, Job job) {
+        RestoreOptions asked = options.restore();
+        if (!options.selection().isEverything() || !asked.renames().isEmpty()) {
             throw Failure.usage(
-                    "%s is a %s backup, which cannot be loaded into a running server."
-                            .formatted(backup.name(), backup.kind()),
-                    backup.kind() == Manifest.Kind.PHYSICAL
-                            ? "Restore it with %s DIR.".formatted(Option.DATADIR)
-                            : "Read it with `lifeboat get`.");
+                    "A physical backup is restored whole.", "Leave out the selection and %s.".formatted(Option.RENAME));
         }
-        return backup;
+        BiConsumer<String, Boolean> omitIfGiven = (option, given) -> {
+            if (given) {
+                job.omit(option, "it has no effect on a physical backup, which is restored as its files are");
+            }
+        };
+        omitIfGiven.accept(Option.EVENTS.toString(), asked.events() != RestoreOptions.Events.KEEP);
+        omitIfGiven.accept(Option.DEFINER.toString(), asked.definer() != RestoreOptions.Definer.KEEP);
+        omitIfGiven.accept(Option.SET_GTID_PURGED.toString(), asked.setGtidPurged());
     }
 }

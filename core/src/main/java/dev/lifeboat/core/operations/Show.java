@@ -10,6 +10,7 @@ import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.physical.ChunkedStream;
 import dev.lifeboat.core.physical.StoredStream;
+import dev.lifeboat.core.physical.XbcloudBackups;
 import dev.lifeboat.core.physical.XbcloudStream;
 import dev.lifeboat.core.repository.BackupEntry;
 import dev.lifeboat.core.repository.Layout;

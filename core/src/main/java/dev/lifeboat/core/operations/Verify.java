@@ -8,6 +8,7 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.physical.ChunkedStream;
 import dev.lifeboat.core.physical.StoredStream;
+import dev.lifeboat.core.physical.XbcloudBackups;
 import dev.lifeboat.core.repository.BackupReader;
 import dev.lifeboat.core.repository.Lineage;
 import dev.lifeboat.core.repository.Manifest;

@@ -3,6 +3,7 @@ package dev.lifeboat.core.operations;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.physical.XbcloudBackups;
 import dev.lifeboat.core.physical.XbcloudManifest;
 import dev.lifeboat.core.repository.BackupCopy;
 import dev.lifeboat.core.repository.BackupEntry.State;

@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
  * Tells from a vendor's messages whether a backup's files are at fault. Its programs exit alike for a corrupt page, a
  * full disk and a missing key, and only the first says anything about the backup.
  */
-final class CorruptionSigns {
+public final class CorruptionSigns {
     private static final Pattern CORRUPTION = Pattern.compile(
             "(?i)corrupt|checksum mismatch|is in the future|Missing FILE_CHECKPOINT|Missing MLOG_CHECKPOINT|No valid checkpoint"
                     + "|Header page (consists of zero bytes|contains inconsistent data)|Tablespace \\d+ was not found");
@@ -28,7 +28,7 @@ final class CorruptionSigns {
     private CorruptionSigns() {}
 
     /** The same failure as damage if the messages show corruption and no other cause; otherwise as it is. */
-    static Failure judge(Failure failure, List<String> messages) {
+    public static Failure judge(Failure failure, List<String> messages) {
         boolean corrupt = failure.kind() != Failure.Kind.CANCELLED
                 && first(CORRUPTION, messages).isPresent()
                 && surroundings(messages).isEmpty();

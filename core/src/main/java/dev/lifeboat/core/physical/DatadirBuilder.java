@@ -18,25 +18,27 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Turns a chain into a data directory. The work is done in a folder inside it and moved up only once it is prepared, so
+ * Makes a data directory. The work is done in a folder inside it and moved up only once it is complete, so
  * no server can start on half a restore, and nothing is copied twice or written anywhere else.
  */
-public final class DatadirBuilder {
-    /** Makes a data directory somewhere inside {@code work}, and says where. */
-    public interface Filler {
-        Path fill(Path work) throws IOException;
-    }
-
+public final class DatadirBuilder implements AutoCloseable {
     private final Path datadir;
     private final Job job;
+    private boolean created;
+    private @Nullable PrivateFolder work;
 
     /** Refuses a folder that is not empty. */
     public DatadirBuilder(Path datadir, Job job) {
         this.datadir = datadir.toAbsolutePath();
         this.job = job;
         requireEmptyBut(this.datadir);
+    }
+
+    public Path path() {
+        return datadir;
     }
 
     /** Refuses unless this user can write that much there. */
@@ -62,35 +64,55 @@ public final class DatadirBuilder {
         }
     }
 
-    public void build(Filler filler) {
-        boolean existed = Files.exists(datadir);
+    /** Creates the folder to work in, and returns it. */
+    public Path begin() {
         try {
-            if (!existed) {
+            if (!Files.exists(datadir)) {
                 Files.createDirectories(requireNonNull(datadir.getParent()));
                 Files.createDirectory(
                         datadir, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-            }
-            try (PrivateFolder work = PrivateFolder.in(datadir)) {
-                // Another restore may have found it empty too.
-                requireEmptyBut(work.path());
-                install(filler.fill(work.path()));
+                created = true;
             }
         } catch (IOException e) {
-            throw Failure.failed(
-                            Subject.DISK,
-                            "Cannot restore into %s: %s.".formatted(datadir, IoErrors.reason(e)),
-                            "Check its free space and permissions.")
-                    .because(e);
-        } finally {
-            if (!existed) {
-                // This removes only an empty folder, which is what a failure leaves.
-                datadir.toFile().delete();
-            }
+            throw failure(e);
+        }
+        work = PrivateFolder.in(datadir);
+        // Another restore may have found it empty too.
+        requireEmptyBut(work.path());
+        return work.path();
+    }
+
+    /** Moves up the files of {@code base}, a data directory somewhere in the folder to work in. */
+    public void install(Path base) {
+        try {
+            moveUp(base);
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    public Failure failure(IOException cause) {
+        return Failure.failed(
+                        Subject.DISK,
+                        "Cannot restore into %s: %s.".formatted(datadir, IoErrors.reason(cause)),
+                        "Check its free space and permissions.")
+                .because(cause);
+    }
+
+    /** Removes whatever was not installed. */
+    @Override
+    public void close() {
+        if (work != null) {
+            work.close();
+        }
+        if (created) {
+            // This removes only an empty folder, which is what a failure leaves.
+            datadir.toFile().delete();
         }
     }
 
     /** Unlike the vendor's --move-back, this follows no path that the source server's settings name. */
-    private void install(Path base) throws IOException {
+    private void moveUp(Path base) throws IOException {
         Ownership.handOver(base, datadir);
         job.checkCancelled();
         // Neither server starts without its system schema, so that goes last.

@@ -9,13 +9,10 @@ import dev.lifeboat.core.job.Workers;
 import dev.lifeboat.core.server.PrivateServer;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.Server;
-import dev.lifeboat.core.server.ServerVersion.Flavour;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SessionPool;
 import dev.lifeboat.core.server.SqlError;
-import dev.lifeboat.core.server.VendorPrograms;
 import dev.lifeboat.core.sql.Sql;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
@@ -39,17 +36,6 @@ public final class TableChecks {
     public record Findings(int tables, List<String> faults) {}
 
     private TableChecks() {}
-
-    /** Starts a private server on a restored directory. It fails as damage only if the files are to blame. */
-    public static PrivateServer start(
-            VendorPrograms programs, Flavour flavour, Path datadir, List<String> options, Job job) {
-        job.phase("Starting a private server", 0);
-        try {
-            return PrivateServer.open(programs, flavour, datadir, options, job);
-        } catch (Failure failure) {
-            throw CorruptionSigns.judge(failure, failure.problem().lines().toList());
-        }
-    }
 
     /** Finds only faults of the tables. If it is the server that lacks room, a key or a plugin, it fails instead. */
     public static Findings run(PrivateServer target, int threads, Job job) {

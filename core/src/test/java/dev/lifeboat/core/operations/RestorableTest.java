@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.operations.drill.Drill;
+import dev.lifeboat.core.recovery.RecoveryPoint;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Proofs;
 import dev.lifeboat.core.repository.Repository;
@@ -25,8 +26,11 @@ class RestorableTest {
         FolderRepository folder = new FolderRepository(path);
         folder.add("database", "a", 2);
         folder.addStream("config", "a", 1);
-        assertThat(PhysicalRestore.handles(folder.settings(), "latest", Optional.empty(), Job.silent()))
-                .isFalse();
+        try (Repository repository = folder.open(Job.silent())) {
+            RecoveryPoint point =
+                    RecoveryPoint.resolve(repository, "latest", Optional.empty(), Optional.empty(), true, Job.silent());
+            assertThat(point.backup().name()).isEqualTo("database");
+        }
     }
 
     @Test

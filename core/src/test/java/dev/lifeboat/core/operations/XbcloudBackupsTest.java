@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.lifeboat.core.config.Retention;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.operations.prune.Prune;
+import dev.lifeboat.core.recovery.RecoveryPoint;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.xbcloud.XbcloudBackup;
@@ -84,7 +85,8 @@ class XbcloudBackupsTest {
         put("old", 72, 0, 10);
         put("new", 48, 0, 20);
         try (Repository reader = Repository.open(settings(source), job)) {
-            Streams.chain(reader, "old", Optional.empty(), job);
+            RecoveryPoint.resolve(reader, "old", Optional.empty(), Optional.empty(), true, job)
+                    .chain(job);
             assertThat(prune(source, "xbcloud")).isEmpty();
         }
         Files.write(Files.createDirectory(source.resolve("upload")).resolve("ibdata1.delta" + ZERO), new byte[99]);

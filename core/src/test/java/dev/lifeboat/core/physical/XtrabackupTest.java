@@ -8,9 +8,8 @@ import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.operations.PhysicalRestore;
 import dev.lifeboat.core.operations.Put;
-import dev.lifeboat.core.operations.Recovery;
+import dev.lifeboat.core.operations.Restore;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.restore.RestoreOptions;
 import dev.lifeboat.core.server.ServerVersion;
@@ -111,13 +110,13 @@ class XtrabackupTest {
         List<Event> events = new ArrayList<>();
         RestoreOptions how =
                 RestoreOptions.builder().events(RestoreOptions.Events.DISABLE).build();
-        Recovery.run(
-                new Recovery.Options(
+        Restore.run(
+                new Restore.Options(
                         settings(),
                         "full",
                         Optional.empty(),
                         Selection.all(),
-                        new Recovery.ToDatadir(folder.resolve("data")),
+                        new Restore.IntoDatadir(folder.resolve("data")),
                         how,
                         Optional.empty(),
                         Optional.of(folder),
@@ -216,16 +215,19 @@ class XtrabackupTest {
 
     private List<Event.Omission> restore(String name) {
         Job job = Job.silent();
-        PhysicalRestore.run(
-                new PhysicalRestore.Options(
+        Restore.run(
+                new Restore.Options(
                         settings(),
                         name,
                         Optional.empty(),
-                        folder.resolve("data"),
+                        Selection.all(),
+                        new Restore.IntoDatadir(folder.resolve("data")),
+                        RestoreOptions.builder().build(),
+                        Optional.empty(),
                         Optional.of(folder),
                         List.of(),
-                        false,
                         false),
+                plan -> {},
                 job);
         return job.omissions();
     }

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lifeboat.core.binlog.replay.RecoveryTarget;
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.operations.Recovery;
 import dev.lifeboat.core.operations.Restore;
+import dev.lifeboat.core.recovery.LoadResult;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.gui.connections.Connection;
 import dev.lifeboat.gui.progress.Outcome;
@@ -35,14 +35,14 @@ record BackupRequest(
 
     @Override
     public Preview plan(Mode mode, Job job) {
-        Recovery.Result result = recover(repository.repositoryForBrowsing(job), mode, true, job);
+        Restore.Restored result = recover(repository.repositoryForBrowsing(job), mode, true, job);
         return new Preview(requireNonNull(result.logical()).plan(), Optional.ofNullable(result.replay()));
     }
 
     @Override
     public Outcome run(Mode mode, Job job) {
-        Recovery.Result result = recover(repository.repository(job), mode, false, job);
-        Restore.Result restored = requireNonNull(result.logical());
+        Restore.Restored result = recover(repository.repository(job), mode, false, job);
+        LoadResult restored = requireNonNull(result.logical());
         return ResultText.withReplay(ResultText.outcome(requireNonNull(restored.report())), result);
     }
 
@@ -60,18 +60,18 @@ record BackupRequest(
         return words;
     }
 
-    private Recovery.Result recover(RepositorySettings storage, Mode mode, boolean dryRun, Job job) {
-        Recovery.Options options = new Recovery.Options(
+    private Restore.Restored recover(RepositorySettings storage, Mode mode, boolean dryRun, Job job) {
+        Restore.Options options = new Restore.Options(
                 storage,
                 backup,
                 Optional.empty(),
                 choice.selection(),
-                new Recovery.ToServer(server.server(job)),
+                new Restore.IntoServer(server.server(job)),
                 mode.options(server).renames(renames).verify(verify).build(),
                 until.map(RecoveryTarget::parse),
                 Optional.empty(),
                 List.of(),
                 dryRun);
-        return Recovery.run(options, mode::check, job);
+        return Restore.run(options, mode::check, job).restored();
     }
 }

@@ -6,8 +6,8 @@ import dev.lifeboat.core.binlog.replay.RecoveryTarget;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
-import dev.lifeboat.core.operations.PhysicalRestore;
-import dev.lifeboat.core.operations.Recovery;
+import dev.lifeboat.core.operations.Restore;
+import dev.lifeboat.core.recovery.PrepareResult;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.restore.RestoreOptions;
 import dev.lifeboat.core.restore.RestorePlan;
@@ -39,8 +39,8 @@ record DatadirRequest(
 
     @Override
     public Preview plan(Mode mode, Job job) {
-        Recovery.Result result = recover(repository.repositoryForBrowsing(job), true, job);
-        PhysicalRestore.Result checked = requireNonNull(result.physical());
+        Restore.Restored result = recover(repository.repositoryForBrowsing(job), true, job);
+        PrepareResult checked = requireNonNull(result.physical());
         List<String> notes = List.of(
                 "Fetches and prepares, in this order: " + String.join(", ", checked.chain()) + ".",
                 "Needs about %s of disk, which is free.".formatted(Units.size(checked.neededBytes())),
@@ -64,8 +64,8 @@ record DatadirRequest(
 
     @Override
     public Outcome run(Mode mode, Job job) {
-        Recovery.Result result = recover(repository.repository(job), false, job);
-        PhysicalRestore.Result done = requireNonNull(result.physical());
+        Restore.Restored result = recover(repository.repository(job), false, job);
+        PrepareResult done = requireNonNull(result.physical());
         List<String> options = new ArrayList<>(List.of("--datadir=" + done.datadir()));
         options.addAll(done.serverOptions());
         Outcome outcome = new Outcome(
@@ -84,18 +84,18 @@ record DatadirRequest(
         return words;
     }
 
-    private Recovery.Result recover(RepositorySettings storage, boolean dryRun, Job job) {
-        Recovery.Options options = new Recovery.Options(
+    private Restore.Restored recover(RepositorySettings storage, boolean dryRun, Job job) {
+        Restore.Options options = new Restore.Options(
                 storage,
                 backup,
                 Optional.empty(),
                 Selection.all(),
-                new Recovery.ToDatadir(datadir),
+                new Restore.IntoDatadir(datadir),
                 RestoreOptions.builder().build(),
                 until.map(RecoveryTarget::parse),
                 serverBin,
                 List.of(),
                 dryRun);
-        return Recovery.run(options, plan -> {}, job);
+        return Restore.run(options, plan -> {}, job).restored();
     }
 }

@@ -2,7 +2,7 @@ package dev.lifeboat.gui.restore;
 
 import dev.lifeboat.core.binlog.replay.ReplayPlan;
 import dev.lifeboat.core.job.Units;
-import dev.lifeboat.core.operations.Recovery;
+import dev.lifeboat.core.operations.Restore;
 import dev.lifeboat.core.restore.RestorePlan;
 import dev.lifeboat.core.restore.RestoreReport;
 import dev.lifeboat.gui.progress.Outcome;
@@ -18,7 +18,7 @@ final class ResultText {
                 + (replay.lastCommit() == null ? "" : ", the last at " + UntilField.local(replay.lastCommit()));
     }
 
-    static Outcome withReplay(Outcome outcome, Recovery.Result result) {
+    static Outcome withReplay(Outcome outcome, Restore.Restored result) {
         return result.replay() == null
                 ? outcome
                 : outcome.and("Then replayed %s.".formatted(describe(result.replay())));

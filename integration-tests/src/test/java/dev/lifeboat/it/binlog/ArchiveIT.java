@@ -9,7 +9,7 @@ import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Secret;
-import dev.lifeboat.core.operations.PointInTime;
+import dev.lifeboat.core.recovery.RunningServer;
 import dev.lifeboat.core.repository.Identity;
 import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.it.fixture.Command;
@@ -89,22 +89,32 @@ class ArchiveIT {
             assertFails(
                     Failure.Kind.REFUSED,
                     "other names",
-                    () -> shop.plan("first", "end", Selection.all(), "pitr_shop=copy"));
+                    () -> shop.plan("first", "end", Selection.all(), Job.silent(), logs -> {}, "pitr_shop=copy"));
             assertFails(
                     Failure.Kind.REFUSED,
                     "some of a schema's tables",
-                    () -> shop.plan("first", "end", Selection.of(List.of(), List.of("pitr_shop.orders"), List.of())));
-            try (PointInTime recovery = shop.plan("first", "end", Selection.all())) {
+                    () -> shop.plan(
+                            "first",
+                            "end",
+                            Selection.of(List.of(), List.of("pitr_shop.orders"), List.of()),
+                            Job.silent(),
+                            logs -> {}));
+            shop.plan("first", "end", Selection.all(), Job.silent(), logs -> {
                 assertFails(
-                        Failure.Kind.REFUSED, "already executed", () -> recovery.checkServer(Shop.settings(server)));
+                        Failure.Kind.REFUSED,
+                        "already executed",
+                        () -> new RunningServer(Shop.settings(server), Job.silent()).check(logs));
                 ServerSettings reader = ServerSettings.tcp(Loopback.HOST, server.port(), "pitr_reader", new Secret(""));
-                assertFails(Failure.Kind.REFUSED, "may not replay", () -> recovery.checkServer(reader));
+                assertFails(
+                        Failure.Kind.REFUSED,
+                        "may not replay",
+                        () -> new RunningServer(reader, Job.silent()).check(logs));
                 Database otherVendor = Servers.target(product.isMariaDb() ? Product.MYSQL : Product.MARIADB);
                 assertFails(
                         Failure.Kind.REFUSED,
                         "cannot be replayed on",
-                        () -> recovery.checkServer(Shop.settings(otherVendor)));
-            }
+                        () -> new RunningServer(Shop.settings(otherVendor), Job.silent()).check(logs));
+            });
 
             Path segment = shop.repo.path().resolve(history.segments().get(1).key());
             byte[] good = Files.readAllBytes(segment);
@@ -145,7 +155,7 @@ class ArchiveIT {
             }
             assertThat(shop.summary("first", both).transactions()).isEqualTo(2);
             Job toTheEnd = Job.silent();
-            shop.plan("second", "end", Selection.all(), toTheEnd).close();
+            shop.plan("second", "end", Selection.all(), toTheEnd, logs -> {});
             assertThat(toTheEnd.omissions()).singleElement().asString().contains("was reset");
         }
     }

@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.operations.PointInTime;
+import dev.lifeboat.core.recovery.RunningServer;
 import dev.lifeboat.core.server.PrivateServer;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerVersion;
@@ -219,10 +219,13 @@ class RecoveryIT {
             shop.restore("one", target, "--until", "end").expectExit(0);
             assertThat(target.fingerprint("pitr%")).isEqualTo(shop.server.fingerprint("pitr_shop"));
 
-            try (PointInTime again = shop.plan("one", "end", Selection.all())) {
-                ArchiveIT.assertFails(
-                        Failure.Kind.FAILED, "already exists", () -> again.replayOnServer(Shop.settings(target)));
-            }
+            RunningServer again = new RunningServer(Shop.settings(target), Job.silent());
+            shop.plan(
+                    "one",
+                    "end",
+                    Selection.all(),
+                    Job.silent(),
+                    logs -> ArchiveIT.assertFails(Failure.Kind.FAILED, "already exists", () -> again.replay(logs)));
         } finally {
             target.dropSchemas("pitr%");
         }

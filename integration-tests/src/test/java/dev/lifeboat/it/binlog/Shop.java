@@ -8,7 +8,8 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Secret;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.operations.ArchiveBinlogs;
-import dev.lifeboat.core.operations.PointInTime;
+import dev.lifeboat.core.recovery.LogReplay;
+import dev.lifeboat.core.recovery.RecoveryPoint;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.restore.RestoreOptions;
@@ -25,6 +26,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** A server of its own with a binary log and two schemas, and a repository for it. */
 final class Shop implements AutoCloseable {
@@ -89,29 +91,23 @@ final class Shop implements AutoCloseable {
                 : server.value("SELECT @@global.gtid_executed").replaceFirst(":1-(\\d+).*", ":$1");
     }
 
-    PointInTime plan(String name, String until, Selection selection, String... renames) {
-        return plan(name, until, selection, Job.silent(), renames);
-    }
-
-    PointInTime plan(String name, String until, Selection selection, Job job, String... renames) {
-        return PointInTime.plan(
-                new PointInTime.Options(
-                        settings,
-                        name,
-                        Optional.empty(),
-                        true,
-                        RecoveryTarget.parse(until),
-                        selection,
-                        RestoreOptions.builder().renames(List.of(renames)).build(),
-                        Optional.empty(),
-                        Optional.of(product.bin())),
-                job);
+    /** Plans a replay, and hands it to {@code use} while the repository is open. */
+    void plan(String name, String until, Selection selection, Job job, Consumer<LogReplay> use, String... renames) {
+        try (Repository repository = Repository.open(settings, job)) {
+            RecoveryPoint point = RecoveryPoint.resolve(
+                    repository, name, Optional.empty(), Optional.of(RecoveryTarget.parse(until)), true, job);
+            RestoreOptions restore =
+                    RestoreOptions.builder().renames(List.of(renames)).build();
+            use.accept(LogReplay.plan(point, selection, restore, "root", Optional.of(product.bin()), job)
+                    .orElseThrow());
+        }
     }
 
     ReplayPlan.Summary summary(String name, String until, String... schemas) {
-        try (PointInTime recovery = plan(name, until, Selection.of(List.of(schemas), List.of(), List.of()))) {
-            return recovery.summary();
-        }
+        List<ReplayPlan.Summary> summaries = new ArrayList<>();
+        Selection selection = Selection.of(List.of(schemas), List.of(), List.of());
+        plan(name, until, selection, Job.silent(), logs -> summaries.add(logs.summary()));
+        return summaries.get(0);
     }
 
     Result restore(Object... options) {

@@ -186,8 +186,12 @@ class WeekIT {
                         name,
                         Optional.empty(),
                         Selection.all(),
-                        settings(target),
-                        options),
+                        new Restore.IntoServer(settings(target)),
+                        options,
+                        Optional.empty(),
+                        Optional.empty(),
+                        List.of(),
+                        false),
                 plan -> otherJobs.run(),
                 job());
         assertThat(target.number("SELECT COUNT(*) FROM shop.orders"))

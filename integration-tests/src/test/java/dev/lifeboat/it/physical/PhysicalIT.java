@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.operations.PhysicalRestore;
+import dev.lifeboat.core.operations.Restore;
 import dev.lifeboat.core.operations.Verify;
 import dev.lifeboat.core.repository.Identity;
 import dev.lifeboat.core.repository.RepositorySettings;
+import dev.lifeboat.core.restore.RestoreOptions;
 import dev.lifeboat.core.xbstream.Frame;
 import dev.lifeboat.core.xbstream.FrameReader;
 import dev.lifeboat.it.fixture.Command;
@@ -349,10 +351,20 @@ class PhysicalIT {
     }
 
     private static Path restore(RepositorySettings settings, String name, Path datadir) {
-        return PhysicalRestore.run(
-                        new PhysicalRestore.Options(
-                                settings, name, Optional.empty(), datadir, Optional.empty(), List.of(), false, false),
-                        Job.silent())
-                .datadir();
+        Restore.run(
+                new Restore.Options(
+                        settings,
+                        name,
+                        Optional.empty(),
+                        Selection.all(),
+                        new Restore.IntoDatadir(datadir),
+                        RestoreOptions.builder().build(),
+                        Optional.empty(),
+                        Optional.empty(),
+                        List.of(),
+                        false),
+                plan -> {},
+                Job.silent());
+        return datadir;
     }
 }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.operations.DatadirRestore;
+import dev.lifeboat.core.recovery.DataDirectory;
 import dev.lifeboat.core.restore.tuning.TuningLevel;
 import dev.lifeboat.it.fixture.Command;
 import dev.lifeboat.it.fixture.Core;
@@ -180,7 +180,7 @@ class OtherServersIT {
         Function<String, Command> client =
                 login -> Command.of(product.program("mysql"), login, "-uroot", "-S", socket, "-N", "-e");
         Function<String, Command> asRoot =
-                sql -> client.apply("--defaults-file=" + datadir.resolve(DatadirRestore.PASSWORD_FILE))
+                sql -> client.apply("--defaults-file=" + datadir.resolve(DataDirectory.PASSWORD_FILE))
                         .with(sql);
         try (Running server = Command.of(
                         product.program("mysqld"), "--no-defaults", "--user=" + System.getProperty("user.name"))

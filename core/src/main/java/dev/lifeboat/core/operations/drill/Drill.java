@@ -8,20 +8,23 @@ import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
-import dev.lifeboat.core.operations.PhysicalRestore;
 import dev.lifeboat.core.operations.Restore;
-import dev.lifeboat.core.operations.XbcloudBackups;
 import dev.lifeboat.core.physical.ChunkedStream;
 import dev.lifeboat.core.physical.TableChecks;
+import dev.lifeboat.core.physical.XbcloudBackups;
+import dev.lifeboat.core.recovery.LoadResult;
+import dev.lifeboat.core.recovery.RecoveredServer;
+import dev.lifeboat.core.recovery.RecoveryPoint;
+import dev.lifeboat.core.recovery.Restorable;
 import dev.lifeboat.core.repository.EventLog;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Proofs;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
+import dev.lifeboat.core.restore.BackupSource;
 import dev.lifeboat.core.restore.RestoreOptions;
 import dev.lifeboat.core.restore.RestoreReport;
 import dev.lifeboat.core.server.PrivateFolder;
-import dev.lifeboat.core.server.PrivateServer;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerVersion.Flavour;
 import dev.lifeboat.core.server.Session;
@@ -105,29 +108,29 @@ public final class Drill {
     record Proof(String serverVersion, Duration recoveryTime, int tables, int assertions) {}
 
     private final Options options;
+    private final RecoveryPoint point;
     private final Manifest backup;
-    private final Path datadir;
-    private final VendorPrograms programs;
     private final Job job;
+    private final List<String> faults = new ArrayList<>();
     private final long startNanos = System.nanoTime();
 
-    private Drill(Options options, Manifest backup, Path datadir, Job job) {
+    private Drill(Options options, RecoveryPoint point, Job job) {
         this.options = options;
-        this.backup = backup;
-        this.datadir = datadir;
-        this.programs = VendorPrograms.of(options.serverBin().orElse(null));
+        this.point = point;
+        this.backup = point.backup();
         this.job = job;
     }
 
     public static Result run(Options options, Job job) {
         try (Repository repository = Repository.open(options.repository(), job)) {
-            Manifest backup = new XbcloudBackups(repository, job)
-                    .resolveAny(options.name(), options.series(), kind -> kind != Manifest.Kind.STREAM);
+            RecoveryPoint point =
+                    RecoveryPoint.resolve(repository, options.name(), options.series(), Optional.empty(), true, job);
+            Manifest backup = point.backup();
             Flavour flavour = flavour(backup);
             requireWritable(options.workFolder());
             Result result;
             try {
-                result = restoreAndCheck(options, repository, backup, flavour, job);
+                result = new Drill(options, point, job).restoreAndCheck(flavour);
             } catch (RuntimeException thrown) {
                 // Any other failure may be this machine's, and retention goes by what is recorded.
                 if (!job.isCancelled() && Failure.of(thrown).kind() == Failure.Kind.DAMAGED) {
@@ -153,25 +156,37 @@ public final class Drill {
         }
     }
 
-    private static Result restoreAndCheck(
-            Options options, Repository repository, Manifest backup, Flavour flavour, Job job) {
+    private Result restoreAndCheck(Flavour flavour) {
+        Repository repository = point.repository();
         if (backup.inXbcloudLayout()) {
             XbcloudBackups.nameIfWithoutSidecar(new XbcloudBackups(repository, job).hold(backup), job);
         } else {
             repository.read(backup).requireAll();
         }
-        try (PrivateFolder folder = PrivateFolder.in(options.workFolder())) {
-            Drill drill = new Drill(options, backup, folder.path().resolve("data"), job);
-            return backup.kind() == Manifest.Kind.LOGICAL
-                    ? drill.logical(flavour)
-                    : drill.physical(
-                            backup.inXbcloudLayout()
-                                    ? flavour
-                                    : new ChunkedStream(repository.read(backup), job).flavour());
+        Restorable source = point.isLogical() ? logical() : physical(flavour);
+        try (PrivateFolder folder = PrivateFolder.in(options.workFolder());
+                RecoveredServer recovered = new RecoveredServer(
+                        folder.path(),
+                        options.serverBin(),
+                        options.serverOptions(),
+                        options.serverOptions(),
+                        lost -> faults.add(lost.object() + ": " + lost.reason()),
+                        job)) {
+            LoadResult loaded =
+                    Restore.perform(source, recovered, false, plan -> {}).logical();
+            Duration recoveryTime = elapsed();
+            if (loaded != null) {
+                RestoreReport report = Objects.requireNonNull(loaded.report());
+                return result(recovered, report.verifiedTables(), report.rows(), recoveryTime);
+            }
+            TableChecks.Findings findings = recovered.checkTables(
+                    options.threads().orElse(Runtime.getRuntime().availableProcessors()));
+            faults.addAll(findings.faults());
+            return result(recovered, findings.tables(), null, recoveryTime);
         }
     }
 
-    /** What the backup itself named is no news; anything else that would not come back from it is. */
+    /** True if the restore omitted only what the backup had already reported. */
     private static boolean cameBackWhole(Repository repository, Manifest backup, Job job) {
         // What a physical backup has lost without naming it is among the faults.
         if (job.omissions().isEmpty() || backup.kind() != Manifest.Kind.LOGICAL) {
@@ -183,7 +198,7 @@ public final class Drill {
         return job.omissions().stream().allMatch(omission -> known.contains(omission.object()));
     }
 
-    private Result logical(Flavour flavour) {
+    private Restorable logical() {
         long free = options.workFolder().toFile().getUsableSpace();
         if (free < backup.rawBytes()) {
             throw Failure.refused(
@@ -192,58 +207,44 @@ public final class Drill {
                             .formatted(options.workFolder(), Units.size(free), Units.size(backup.rawBytes())),
                     "Give %s a folder with more room.".formatted(Option.WORK_DIR));
         }
-        job.phase("Starting a private server", 0);
-        try (PrivateServer target = PrivateServer.create(programs, flavour, datadir, options.serverOptions(), job)) {
-            // The source's accounts are not there, so stored code gets ours.
-            RestoreOptions restore = RestoreOptions.builder()
-                    .verify(true)
-                    .definer(RestoreOptions.Definer.CURRENT)
-                    .events(RestoreOptions.Events.DISABLE)
-                    .threads(options.threads().orElse(0))
-                    .build();
-            Restore.Options request = new Restore.Options(
-                    options.repository(), backup.name(), Optional.empty(), Selection.all(), target.settings(), restore);
-            RestoreReport report =
-                    Objects.requireNonNull(Restore.run(request, plan -> {}, job).report());
-            Duration recoveryTime = elapsed();
-            try (Server server = Server.connect(target.settings(), job)) {
-                return result(
-                        server,
-                        new TableChecks.Findings(report.verifiedTables(), List.of()),
-                        report.rows(),
-                        recoveryTime);
-            }
+        // The source's accounts are not there, so stored code gets ours.
+        RestoreOptions restore = RestoreOptions.builder()
+                .verify(true)
+                .definer(RestoreOptions.Definer.CURRENT)
+                .events(RestoreOptions.Events.DISABLE)
+                .threads(options.threads().orElse(0))
+                .build();
+        return new Restorable.Logical(
+                new BackupSource(point.repository(), backup, Selection.all()), restore, Optional.empty());
+    }
+
+    private Restorable physical(Flavour recorded) {
+        Flavour flavour = backup.inXbcloudLayout()
+                ? recorded
+                : new ChunkedStream(point.repository().read(backup), job).flavour();
+        VendorPrograms.of(options.serverBin().orElse(null)).require(flavour, "mysqld", "start a private server", job);
+        return new Restorable.Physical(point, options.prepareOptions(), false, Optional.empty());
+    }
+
+    private Result result(RecoveredServer recovered, int tables, @Nullable Long rows, Duration recoveryTime) {
+        try (Server server = Server.connect(recovered.settings(), job)) {
+            List<Assertion> assertions = evaluateAssertions(server);
+            job.checkCancelled();
+            return new Result(
+                    backup.name(),
+                    backup.series(),
+                    backup.kind(),
+                    server.version().toString(),
+                    tables,
+                    rows,
+                    recoveryTime,
+                    List.copyOf(faults),
+                    assertions,
+                    false);
         }
     }
 
-    private Result physical(Flavour flavour) {
-        programs.require(flavour, "mysqld", "start a private server", job);
-        List<String> faults = new ArrayList<>();
-        PhysicalRestore.Result restored = PhysicalRestore.run(
-                new PhysicalRestore.Options(
-                        options.repository(),
-                        backup.name(),
-                        Optional.empty(),
-                        datadir,
-                        options.serverBin(),
-                        options.prepareOptions(),
-                        false,
-                        false),
-                lost -> faults.add(lost.object() + ": " + lost.reason()),
-                job);
-        List<String> serverOptions = Stream.concat(restored.serverOptions().stream(), options.serverOptions().stream())
-                .toList();
-        try (PrivateServer target = TableChecks.start(programs, flavour, datadir, serverOptions, job);
-                Server server = Server.connect(target.settings(), job)) {
-            Duration recoveryTime = elapsed();
-            int threads = options.threads().orElse(Runtime.getRuntime().availableProcessors());
-            TableChecks.Findings findings = TableChecks.run(target, threads, job);
-            faults.addAll(findings.faults());
-            return result(server, new TableChecks.Findings(findings.tables(), faults), null, recoveryTime);
-        }
-    }
-
-    private Result result(Server server, TableChecks.Findings findings, @Nullable Long rows, Duration recoveryTime) {
+    private List<Assertion> evaluateAssertions(Server server) {
         List<Assertion> assertions = new ArrayList<>();
         if (!options.assertions().isEmpty()) {
             job.phase("Running assertions", options.assertions().size());
@@ -254,18 +255,7 @@ public final class Drill {
                 }
             }
         }
-        job.checkCancelled();
-        return new Result(
-                backup.name(),
-                backup.series(),
-                backup.kind(),
-                server.version().toString(),
-                findings.tables(),
-                rows,
-                recoveryTime,
-                findings.faults(),
-                assertions,
-                false);
+        return assertions;
     }
 
     private Duration elapsed() {

@@ -1,12 +1,9 @@
-package dev.lifeboat.core.operations;
+package dev.lifeboat.core.physical;
 
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Workers;
-import dev.lifeboat.core.physical.StoredStream;
-import dev.lifeboat.core.physical.XbcloudManifest;
-import dev.lifeboat.core.physical.XbcloudStream;
 import dev.lifeboat.core.repository.BackupEntry;
 import dev.lifeboat.core.repository.BackupEntry.State;
 import dev.lifeboat.core.repository.EventLog;
@@ -73,7 +70,7 @@ public record XbcloudBackups(Repository repository, Job job) {
     }
 
     /** Empty where the name means one of our own backups, or nothing. {@code latest} prefers our own. */
-    Optional<XbcloudBackup> resolve(String name, Optional<String> series) {
+    public Optional<XbcloudBackup> resolve(String name, Optional<String> series) {
         if (!name.equals(Layout.LATEST)) {
             boolean ours = Layout.isName(name) && repository.find(name).isPresent();
             return ours || !Keys.isValid(name) ? Optional.empty() : named(name);
@@ -94,12 +91,11 @@ public record XbcloudBackups(Repository repository, Job job) {
     }
 
     /** A physical backup after those that it builds on, all held. Only their LSNs say which those are. */
-    List<StoredStream> chain(XbcloudBackup last) {
-        Manifest backup = XbcloudManifest.of(last, repository.events());
+    public List<StoredStream> chain(Manifest backup) {
         if (backup.physical() == null) {
             throw Failure.damaged(
                     Subject.STORAGE,
-                    "Backup %s has no checkpoints file, so it is not a physical backup.".formatted(last.name()),
+                    "Backup %s has no checkpoints file, so it is not a physical backup.".formatted(backup.name()),
                     "`lifeboat get` gives back a stream as it was stored.");
         }
         return new Lineage(backup.isIncrement() ? list(repository.list()) : List.of())
@@ -108,13 +104,13 @@ public record XbcloudBackups(Repository repository, Job job) {
                         .toList();
     }
 
-    Optional<XbcloudBackup> stillThere(Manifest backup) {
+    public Optional<XbcloudBackup> stillThere(Manifest backup) {
         return XbcloudBackup.find(repository.transfer(), backup.name())
                 .filter(now -> entry(now).id().equals(backup.id()));
     }
 
     /** The folders directly under the repository's location that could be such backups. */
-    List<String> folders() {
+    public List<String> folders() {
         return repository.transfer().listShallow("").folders().stream()
                 .map(folder -> folder.substring(0, folder.length() - 1))
                 .filter(name -> !name.startsWith("_"))
@@ -122,14 +118,14 @@ public record XbcloudBackups(Repository repository, Job job) {
     }
 
     /** A shallow look comes first, so that somebody else's large folder is not listed in full. */
-    Optional<XbcloudBackup> named(String name) {
+    public Optional<XbcloudBackup> named(String name) {
         boolean hasFrames = repository.transfer().listShallow(name + "/").objects().stream()
                 .anyMatch(object -> FRAME.matcher(object.key()).matches());
         return hasFrames ? XbcloudBackup.find(repository.transfer(), name) : Optional.empty();
     }
 
     /** One backup by itself, not yet placed among the others. Only a complete one has an id. */
-    BackupEntry entry(XbcloudBackup backup) {
+    public BackupEntry entry(XbcloudBackup backup) {
         try {
             return StandIns.placed(List.of(XbcloudManifest.of(backup, repository.events())))
                     .get(0);

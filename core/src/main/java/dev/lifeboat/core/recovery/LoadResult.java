@@ -1,0 +1,8 @@
+package dev.lifeboat.core.recovery;
+
+import dev.lifeboat.core.restore.RestorePlan;
+import dev.lifeboat.core.restore.RestoreReport;
+import org.jspecify.annotations.Nullable;
+
+/** What a logical restore planned and did. A dry run has no report. */
+public record LoadResult(RestorePlan plan, @Nullable RestoreReport report) {}

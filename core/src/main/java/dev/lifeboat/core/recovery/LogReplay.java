@@ -1,0 +1,200 @@
+package dev.lifeboat.core.recovery;
+
+import dev.lifeboat.core.binlog.replay.HeldEvents;
+import dev.lifeboat.core.binlog.replay.RecoveryTarget;
+import dev.lifeboat.core.binlog.replay.ReplayPlan;
+import dev.lifeboat.core.binlog.replay.ReplayPlanner;
+import dev.lifeboat.core.binlog.replay.Replayer;
+import dev.lifeboat.core.binlog.replay.Scope;
+import dev.lifeboat.core.catalog.Catalog;
+import dev.lifeboat.core.catalog.Schema;
+import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.catalog.Table;
+import dev.lifeboat.core.dump.AppliedPosition;
+import dev.lifeboat.core.dump.LogicalBackup;
+import dev.lifeboat.core.dump.OmissionScope;
+import dev.lifeboat.core.job.Event;
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
+import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.repository.Repository;
+import dev.lifeboat.core.restore.RestoreOptions;
+import dev.lifeboat.core.server.ServerSettings;
+import dev.lifeboat.core.server.VendorPrograms;
+import dev.lifeboat.core.sql.CreateTable;
+import dev.lifeboat.core.sql.Dialect;
+import dev.lifeboat.core.sql.SqlText;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** The archived binary logs that take a restored backup on to its recovery point, planned before anything is changed. */
+public final class LogReplay {
+    private final Manifest backup;
+    private final RestoreOptions restore;
+    private final List<Event.Omission> backupOmissions;
+    private final ReplayPlan plan;
+    private final Replayer replayer;
+    private final Job job;
+
+    private LogReplay(
+            RecoveryPoint point,
+            Selection selection,
+            RestoreOptions restore,
+            String user,
+            Optional<Path> serverBin,
+            Job job) {
+        Repository repository = point.repository();
+        RecoveryTarget until = point.until().orElseThrow();
+        this.backup = point.backup();
+        this.restore = restore;
+        this.job = job;
+        if (point.isLogical()) {
+            LogicalBackup logical = LogicalBackup.open(repository, backup);
+            Catalog restored = logical.select(selection).catalog();
+            Scope scope = scope(logical, restored, selection, restore.users() ? Optional.of(user) : Optional.empty());
+            this.plan = ReplayPlanner.plan(
+                    repository,
+                    backup,
+                    AppliedPosition.of(logical),
+                    until,
+                    scope,
+                    new HeldEvents(restored.events()),
+                    job);
+            this.backupOmissions = logical.omissions().stream()
+                    .filter(omission -> OmissionScope.concerns(omission, selection, restore.users()))
+                    .toList();
+        } else {
+            this.plan =
+                    ReplayPlanner.plan(repository, backup, AppliedPosition.of(backup), until, Scope.SERVER, null, job);
+            this.backupOmissions = List.of();
+        }
+        this.replayer = new Replayer(repository, plan, VendorPrograms.of(serverBin.orElse(null)), job);
+    }
+
+    /**
+     * Reads the archive up to the point, and refuses unless it can be replayed exactly. Empty if the point is the backup
+     * itself.
+     *
+     * @param restore what the user asked of the restore
+     * @param user the account that restores
+     */
+    public static Optional<LogReplay> plan(
+            RecoveryPoint point,
+            Selection selection,
+            RestoreOptions restore,
+            String user,
+            Optional<Path> serverBin,
+            Job job) {
+        if (point.until().isEmpty()) {
+            return Optional.empty();
+        }
+        if (!restore.renames().isEmpty()) {
+            throw Failure.refused(
+                    Subject.INPUT,
+                    "Binary logs cannot be replayed exactly under other names.",
+                    "Recover without %s on another server or into a %s, and copy from there."
+                            .formatted(Option.RENAME, Option.DATADIR));
+        }
+        return Optional.of(new LogReplay(point, selection, restore, user, serverBin, job));
+    }
+
+    public ReplayPlan.Summary summary() {
+        return plan.summary();
+    }
+
+    /**
+     * Refuses a running server that the logs cannot be replayed on.
+     *
+     * @return whether an interrupted replay is to be resumed there, so that the backup must not be loaded again
+     */
+    boolean checkServer(ServerSettings target) {
+        boolean interrupted = replayer.wasInterrupted(target);
+        boolean resuming = interrupted && restore.resume();
+        if (interrupted) {
+            job.note(
+                    resuming
+                            ? "Backup %s is loaded already, and its replay goes on.".formatted(backup.name())
+                            : "The target holds an unfinished replay of this backup, which %s would carry on."
+                                    .formatted(Option.RESUME));
+        }
+        replayer.check(target, resuming);
+        return resuming;
+    }
+
+    /** Refuses unless a private server of the right version can be started. */
+    void checkServerProgram(VendorPrograms programs) {
+        replayer.checkServerProgram(programs, backup.kind() == Manifest.Kind.PHYSICAL);
+    }
+
+    /** What a logical backup lacks of the selection, which a resumed replay names since no load does. */
+    List<Event.Omission> backupOmissions() {
+        return backupOmissions;
+    }
+
+    /** What a private server must be started with to replay as the source ran. */
+    List<String> serverOptions() {
+        return plan.serverOptions();
+    }
+
+    /** Removes the journal of an earlier replay. Call it once the backup is sure to be loaded anew. */
+    void forgetUnfinished(ServerSettings target) {
+        replayer.forget(target);
+    }
+
+    void replay(ServerSettings target, boolean resume, boolean privateServer) {
+        replayer.replay(
+                target,
+                new Replayer.Options(
+                        resume,
+                        privateServer,
+                        restore.events() == RestoreOptions.Events.KEEP,
+                        restore.setGtidPurged()));
+    }
+
+    private static Scope scope(
+            LogicalBackup logical, Catalog catalog, Selection chosen, Optional<String> restoringUser) {
+        Selection saved = logical.selection();
+        if (!saved.isWholeSchemas() || !chosen.isWholeSchemas()) {
+            throw Failure.refused(
+                    Subject.INPUT,
+                    "Binary logs cannot be replayed exactly onto some of a schema's tables, which is what %s has."
+                            .formatted(
+                                    saved.isWholeSchemas()
+                                            ? "this selection"
+                                            : "backup " + logical.manifest().name()),
+                    "Recover whole schemas on another server or into a %s, and copy the table from there."
+                            .formatted(Option.DATADIR));
+        }
+
+        Predicate<String> restored = schema -> saved.includesSchema(schema) && chosen.includesSchema(schema);
+        boolean everything = saved.isEverything() && chosen.isEverything();
+        if (!everything) {
+            catalog.tables().forEach(table -> requireParentsIn(restored, table));
+        }
+        return new Scope(
+                everything ? null : restored,
+                catalog.schemas().stream().map(Schema::name).toList(),
+                restoringUser.isPresent(),
+                restoringUser.orElse(""));
+    }
+
+    /** What a foreign key cascades is not in the log: it happens again only if the parent's change is replayed. */
+    private static void requireParentsIn(Predicate<String> restored, Table table) {
+        CreateTable.parse(SqlText.of(table.create().bytes(), Dialect.DEFAULT)).stream()
+                .flatMap(definition -> definition.foreignKeys().stream())
+                .map(key -> key.parent().schemaOr(table.name().schema()))
+                .filter(restored.negate())
+                .findFirst()
+                .ifPresent(schema -> {
+                    throw Failure.refused(
+                            Subject.INPUT,
+                            "Cannot replay exactly: %s has a foreign key into %s, which is not being restored."
+                                    .formatted(table.name(), schema),
+                            "Restore both schemas.");
+                });
+    }
+}

@@ -1,0 +1,80 @@
+package dev.lifeboat.core.recovery;
+
+import dev.lifeboat.core.binlog.replay.RecoveryTarget;
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.physical.ChunkedStream;
+import dev.lifeboat.core.physical.StoredStream;
+import dev.lifeboat.core.physical.XbcloudBackups;
+import dev.lifeboat.core.repository.Layout;
+import dev.lifeboat.core.repository.Lineage;
+import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.repository.Repository;
+import dev.lifeboat.core.repository.StandIns;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/**
+ * A backup of either kind, and the archived binary logs from there up to a point. It is resolved once, so that every
+ * step of a restore means the same backup by {@code latest}, and serves for as long as its repository is open.
+ */
+public record RecoveryPoint(Repository repository, Manifest backup, Optional<RecoveryTarget> until) {
+    /**
+     * Finds the backup.
+     *
+     * @param name a backup's name, or {@code latest}, which with {@code until} is the newest before that point
+     * @param physicalToo whether {@code latest} may be a physical backup, which a running server cannot take
+     */
+    public static RecoveryPoint resolve(
+            Repository repository,
+            String name,
+            Optional<String> series,
+            Optional<RecoveryTarget> until,
+            boolean physicalToo,
+            Job job) {
+        Predicate<Manifest.Kind> usable =
+                kind -> kind == Manifest.Kind.LOGICAL || (physicalToo && kind == Manifest.Kind.PHYSICAL);
+        Manifest backup = physicalToo && until.isEmpty()
+                ? new XbcloudBackups(repository, job).resolveAny(name, series, usable)
+                : repository.resolve(name, series.orElse(null), usable);
+        if (name.equals(Layout.LATEST) && until.isPresent() && !until.get().follows(backup)) {
+            backup = newestBefore(until.get(), repository, backup.series(), usable)
+                    .orElse(backup);
+        }
+        return new RecoveryPoint(repository, backup, until);
+    }
+
+    public boolean isLogical() {
+        return backup.kind() == Manifest.Kind.LOGICAL;
+    }
+
+    /** The physical backup after those that it builds on, each with a lease. */
+    public List<StoredStream> chain(Job job) {
+        if (backup.inXbcloudLayout()) {
+            return new XbcloudBackups(repository, job).chain(backup);
+        }
+        if (backup.physical() == null) {
+            throw Failure.usage(
+                    "Backup %s is not a physical backup.".formatted(backup.name()),
+                    "`lifeboat get` gives back a stream as it was stored.");
+        }
+        List<Manifest> chain =
+                backup.isIncrement() ? new Lineage(repository.list()).requireIntact(backup) : List.of(backup);
+        return chain.stream()
+                .<StoredStream>map(link -> new ChunkedStream(repository.read(link), job))
+                .toList();
+    }
+
+    /** By the time that a loss is noticed, the newest backup has often been taken after it. */
+    private static Optional<Manifest> newestBefore(
+            RecoveryTarget until, Repository repository, String series, Predicate<Manifest.Kind> usable) {
+        StandIns standIns = new StandIns(repository.list());
+        return standIns.lineage().backups().stream()
+                .filter(backup -> backup.series().equals(series)
+                        && standIns.rival(backup).isEmpty()
+                        && usable.test(backup.kind()))
+                .filter(until::follows)
+                .reduce((older, newer) -> newer);
+    }
+}
