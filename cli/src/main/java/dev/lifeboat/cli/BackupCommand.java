@@ -15,7 +15,6 @@ import dev.lifeboat.core.repository.Manifest;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -90,10 +89,9 @@ final class BackupCommand extends Subcommand<Object> {
 
     private BackupSummary physical(Job job) {
         if (!selection.selection().isEverything()
-                || Stream.of("--users", "--lock-wait")
-                        .anyMatch(spec.commandLine().getParseResult()::hasMatchedOption)) {
+                || spec.commandLine().getParseResult().hasMatchedOption("--users")) {
             throw Failure.usage(
-                    "A physical backup is always of the whole server, and takes no selection, --users or --lock-wait.",
+                    "A physical backup is always of the whole server, and takes no selection or --users.",
                     "Leave those out, or take a logical backup.");
         }
         return PhysicalBackup.run(
@@ -107,7 +105,10 @@ final class BackupCommand extends Subcommand<Object> {
                         threads.threads(),
                         physical.programOptions,
                         Optional.ofNullable(maxDuration)
-                                .or(() -> profile.settings().get(Setting.MAX_DURATION))),
+                                .or(() -> profile.settings().get(Setting.MAX_DURATION)),
+                        physical.method(profile),
+                        Optional.ofNullable(lockWait)
+                                .or(() -> profile.settings().get(Setting.LOCK_WAIT))),
                 job);
     }
 

@@ -17,12 +17,17 @@ final class BackupText {
     private BackupText() {}
 
     static String stored(BackupSummary backup) {
-        return "Stored %s (%s): %s in %s."
+        return "Stored %s (%s): %s in %s%s."
                 .formatted(
                         backup.name(),
                         String.join(", ", traits(backup)),
                         Units.size(backup.rawBytes()),
-                        Units.size(backup.storedBytes()));
+                        Units.size(backup.storedBytes()),
+                        backup.method() == null
+                                ? ""
+                                : backup.method().equals("clone")
+                                        ? ", copied by CLONE"
+                                        : ", copied by the vendor's program");
     }
 
     static void restored(PrepareResult result, PrintWriter out) {

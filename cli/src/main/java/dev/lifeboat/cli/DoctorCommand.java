@@ -6,6 +6,7 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.operations.doctor.Doctor;
 import dev.lifeboat.core.operations.doctor.Doctor.Purpose;
 import dev.lifeboat.core.operations.doctor.Finding;
+import dev.lifeboat.core.physical.PhysicalMethod;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,7 +47,8 @@ final class DoctorCommand extends Subcommand<Doctor.Result> {
                         repository.isGiven() ? Optional.of(repository.settings(job)) : Optional.empty(),
                         purposes.isEmpty() ? Set.of(usual) : Set.copyOf(purposes),
                         selection.selection(),
-                        serverBin.folder()),
+                        serverBin.folder(),
+                        profile.settings().get(Setting.METHOD).orElse(PhysicalMethod.Choice.AUTO)),
                 job);
     }
 

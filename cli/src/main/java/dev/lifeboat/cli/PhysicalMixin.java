@@ -2,18 +2,32 @@ package dev.lifeboat.cli;
 
 import dev.lifeboat.core.config.Setting;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.physical.PhysicalMethod;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options of {@code backup} that make it a physical one. */
 final class PhysicalMixin {
-    @Option(names = "--physical", order = 20, description = "Copy the server's files with xtrabackup or mariabackup.")
+    @Option(
+            names = "--physical",
+            order = 20,
+            description = "Copy the server's files with CLONE, xtrabackup or mariabackup.")
     boolean physical;
 
     @Option(
-            names = "--incremental",
+            names = "--method",
+            paramLabel = "METHOD",
             order = 21,
+            description =
+                    "Physical: vendor, clone, or auto (default): the vendor's program if it fits and the files are local.")
+    PhysicalMethod.@Nullable Choice method;
+
+    @Option(
+            names = "--incremental",
+            order = 22,
             description = "Physical: only the pages changed since the last backup of the series.")
     boolean incremental;
 
@@ -21,7 +35,7 @@ final class PhysicalMixin {
             names = "--backup-option",
             paramLabel = "OPTION",
             parameterConsumer = PassedOn.class,
-            order = 22,
+            order = 23,
             description = "Physical: pass this on to the backup program, as --backup-option=--slave-info. Repeatable.")
     List<String> programOptions = new ArrayList<>();
 
@@ -29,9 +43,17 @@ final class PhysicalMixin {
         boolean chosen = physical
                 || incremental
                 || profile.settings().get(Setting.PHYSICAL).orElse(false);
-        if (!chosen && !programOptions.isEmpty()) {
-            throw Failure.usage("--backup-option is for a physical backup.", "Add --physical, or leave it out.");
+        if (!chosen && (method != null || !programOptions.isEmpty())) {
+            throw Failure.usage(
+                    (method != null ? "--method" : "--backup-option") + " is for a physical backup.",
+                    "Add --physical, or leave it out.");
         }
         return chosen;
+    }
+
+    PhysicalMethod.Choice method(ProfileMixin profile) {
+        return Optional.ofNullable(method)
+                .or(() -> profile.settings().get(Setting.METHOD))
+                .orElse(PhysicalMethod.Choice.AUTO);
     }
 }

@@ -96,7 +96,9 @@ final class ShowCommand extends Subcommand<Show.Result> {
         Manifest.Physical physical = manifest.physical();
         if (physical != null) {
             facts.row("Program", physical.tool() + " " + physical.toolVersion());
-            facts.row("LSNs", physical.fromLsn() + " to " + physical.toLsn());
+            if (physical.toLsn() > 0) {
+                facts.row("LSNs", physical.fromLsn() + " to " + physical.toLsn());
+            }
         }
         return facts;
     }

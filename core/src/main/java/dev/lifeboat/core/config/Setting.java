@@ -7,6 +7,7 @@ import static dev.lifeboat.core.config.Group.SERVERS;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.physical.PhysicalMethod;
 import dev.lifeboat.core.repository.Compression;
 import dev.lifeboat.core.repository.Recipient;
 import dev.lifeboat.core.server.Tls;
@@ -86,6 +87,8 @@ public final class Setting<T> {
     public static final Setting<Duration> MAX_DURATION = duration(PROFILES, "max-duration");
     public static final Setting<Duration> LOCK_WAIT = duration(PROFILES, "lock-wait");
     public static final Setting<Boolean> PHYSICAL = flag(PROFILES, "physical");
+    public static final Setting<PhysicalMethod.Choice> METHOD =
+            parsed(PROFILES, "method", PhysicalMethod.Choice::parse);
     public static final Setting<Path> SERVER_BIN = path(PROFILES, "server-bin");
     public static final Setting<Compression> COMPRESS = parsed(PROFILES, "compress", Compression::parse);
     public static final Setting<List<Recipient>> RECIPIENTS =

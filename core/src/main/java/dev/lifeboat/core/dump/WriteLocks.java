@@ -66,23 +66,21 @@ final class WriteLocks implements AutoCloseable {
     }
 
     /** Opens the connections. */
-    void prepare(Consistency way, List<SourceTable> tables, Sessions sessions) throws Unavailable {
+    void prepare(Consistency way, List<Inventory.Entry> tables, Sessions sessions) throws Unavailable {
         switch (way) {
             case BACKUP_STAGE ->
                 add(sessions, List.of("BACKUP STAGE START", "BACKUP STAGE BLOCK_COMMIT"), "BACKUP STAGE END", 0);
             case TABLE_LOCKS -> {
                 Set<ObjectName> busy = tables.stream()
-                        .filter(source ->
-                                source.table().transactional() && source.entry().isBusy())
-                        .sorted(Comparator.comparingLong(
-                                source -> source.entry().idleSeconds()))
+                        .filter(table -> table.transactional() && table.isBusy())
+                        .sorted(Comparator.comparingLong(Inventory.Entry::idleSeconds))
                         .limit(MOST_SEPARATE_TABLES)
-                        .map(SourceTable::name)
+                        .map(Inventory.Entry::name)
                         .collect(Collectors.toSet());
                 addTables(
                         sessions,
                         tables.stream()
-                                .map(SourceTable::name)
+                                .map(Inventory.Entry::name)
                                 .filter(name -> !busy.contains(name))
                                 .toList());
                 for (ObjectName name : busy) {
@@ -146,6 +144,11 @@ final class WriteLocks implements AutoCloseable {
             release();
             ends(running, Duration.ofMinutes(1));
         }
+    }
+
+    /** Frees the locks at once by dropping their connections, from any thread. */
+    void abort() {
+        locks.forEach(lock -> lock.session().abort());
     }
 
     void release() {

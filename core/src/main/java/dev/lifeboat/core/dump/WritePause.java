@@ -52,7 +52,7 @@ final class WritePause {
                 .sorted(Comparator.comparingLong(SourceTable::estimatedBytes))
                 .toList();
         try (WriteLocks locks = new WriteLocks(helper)) {
-            locks.prepare(way, tables, sessions);
+            locks.prepare(way, tables.stream().map(SourceTable::entry).toList(), sessions);
             Scanner scanner = new Scanner(locks.holder(), Integer.MAX_VALUE);
             long start = System.nanoTime();
             if (!locks.acquire()) {

@@ -50,6 +50,7 @@ public enum Option {
     MAX_AGE,
     MAX_DURATION,
     MEMORY,
+    METHOD,
     NO_DEFAULTS,
     NO_ENCRYPT,
     NO_FOREIGN_KEY_CHECKS,

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param recoverableUntil the last moment that archived binary logs can bring it to
  * @param problem why it is unreadable or, for an increment, which backup it lacks
  * @param differsFrom a backup of its series that is of other data, and that it does not stand in for
+ * @param method how a complete physical backup was taken: {@code vendor} or {@code clone}
  */
 public record BackupSummary(
         String name,
@@ -43,7 +44,8 @@ public record BackupSummary(
         @Nullable Instant recoverableFrom,
         @Nullable Instant recoverableUntil,
         @Nullable String problem,
-        @Nullable String differsFrom) {
+        @Nullable String differsFrom,
+        @Nullable String method) {
 
     static final String OWN_LAYOUT = "lifeboat";
     static final String XBCLOUD_LAYOUT = "xbcloud";
@@ -77,7 +79,8 @@ public record BackupSummary(
                 window == null ? null : window.from(),
                 window == null ? null : window.until(),
                 missingLink == null ? null : missingLink.problem(),
-                differsFrom);
+                differsFrom,
+                backup.physical() == null ? null : backup.isClone() ? "clone" : "vendor");
     }
 
     static BackupSummary of(XbcloudBackup backup) {
@@ -97,6 +100,7 @@ public record BackupSummary(
                 0,
                 false,
                 backup.paths().stream().anyMatch(path -> Members.plainName(path).endsWith(".delta")),
+                null,
                 null,
                 null,
                 null,
@@ -126,6 +130,7 @@ public record BackupSummary(
                 null,
                 null,
                 problem,
+                null,
                 null);
     }
 }

@@ -29,7 +29,7 @@ final class IncrementParent {
             Repository repository, String series, String lineage, Consumer<Manifest> requireDescent, Job job) {
         StandIns standIns = new StandIns(repository.list());
         List<Manifest> candidates = standIns.lineage().backups().stream()
-                .filter(backup -> backup.series().equals(series) && backup.physical() != null)
+                .filter(backup -> backup.series().equals(series) && backup.physical() != null && !backup.isClone())
                 .toList();
         Manifest parent = candidates.stream()
                 .filter(backup -> backup.skipped() == 0)
@@ -41,7 +41,8 @@ final class IncrementParent {
                 .or(() -> candidates.stream().reduce((older, newer) -> newer))
                 .orElseThrow(() -> Failure.refused(
                         Subject.STORAGE,
-                        "The series %s has no physical backup for an increment to build on.".formatted(series),
+                        "The series %s has no physical backup, taken by the vendor's program, for an increment to build on."
+                                .formatted(series),
                         "Take a full backup first, without %s, or name another series with %s."
                                 .formatted(Option.INCREMENTAL, Option.SERIES)));
         requireDescent.accept(parent);

@@ -5,12 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.dump.DataSample;
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.physical.BackupTool;
-import dev.lifeboat.core.physical.Capture;
 import dev.lifeboat.core.physical.Descriptions;
 import dev.lifeboat.core.physical.Intake;
+import dev.lifeboat.core.physical.PhysicalMethod;
+import dev.lifeboat.core.physical.PhysicalMethods;
 import dev.lifeboat.core.physical.SourceServer;
-import dev.lifeboat.core.physical.SourceTables;
 import dev.lifeboat.core.repository.BackupWriter;
 import dev.lifeboat.core.repository.Layout;
 import dev.lifeboat.core.repository.Manifest;
@@ -26,7 +25,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 
-/** Runs xtrabackup or mariabackup, and stores its stream. */
+/** Stores a copy of a server's files, taken by the vendor's program or by CLONE. */
 public final class PhysicalBackup {
     private static final int MAX_DEFAULT_THREADS = 4;
 
@@ -45,22 +44,31 @@ public final class PhysicalBackup {
             Optional<Path> serverBin,
             Optional<Integer> threads,
             List<String> programOptions,
-            Optional<Duration> maxDuration) {}
+            Optional<Duration> maxDuration,
+            PhysicalMethod.Choice method,
+            Optional<Duration> lockWait) {}
 
     private PhysicalBackup() {}
 
     public static BackupSummary run(Options options, Job job) {
         SourceServer server = SourceServer.inspect(options.server(), job);
-        BackupTool tool = BackupTool.find(server.version(), options.serverBin(), job);
+
         int threads = options.threads()
                 .orElse(Math.min(MAX_DEFAULT_THREADS, Runtime.getRuntime().availableProcessors()));
-        Capture capture = new Capture(tool, options.server(), threads, options.programOptions(), options.maxDuration());
+        PhysicalMethod.Request request = new PhysicalMethod.Request(
+                options.server(),
+                options.incremental(),
+                threads,
+                options.programOptions(),
+                options.lockWait(),
+                options.maxDuration());
+        PhysicalMethod.Capture capture =
+                PhysicalMethods.plan(options.method(), server, request, options.serverBin(), job);
         String series = options.series().orElse(Layout.defaultSeries(Manifest.Kind.PHYSICAL, server.label(), ""));
         try (Repository repository = Repository.open(options.repository(), job)) {
-            SourceTables tables = new SourceTables(server, options.server(), job);
             Manifest parent = options.incremental()
                     ? IncrementParent.choose(repository, series, server.lineage(), server::requireDescendsFrom, job)
-                            .filter(chosen -> suitsAnIncrement(chosen, tables, job))
+                            .filter(chosen -> suitsAnIncrement(chosen, capture, job))
                             .orElse(null)
                     : null;
             DataSample sample = sample(options.server(), job);
@@ -70,8 +78,7 @@ public final class PhysicalBackup {
             try (BackupWriter backup = repository.begin(options.name().orElse(null), series, Manifest.Kind.PHYSICAL)) {
                 job.phase("Backing up " + server.version() + (parent == null ? "" : " since " + parent.name()), 0);
                 Intake intake = new Intake(backup, job);
-                BackupInfo info = capture.run(fromLsn, tables, intake, job);
-                server.requireSourceOf(info, options.server(), job);
+                BackupInfo info = capture.run(fromLsn, intake);
                 if (parent != null) {
                     // A lease lapses if its holder stands still for long.
                     repository.holdAsParent(parent);
@@ -83,14 +90,14 @@ public final class PhysicalBackup {
                                         job.clock().instant(),
                                         sample)
                                 .with(server.replication()),
-                        Descriptions.physical(info, server.lineage(), parent, tables.marks()),
+                        Descriptions.physical(info, server.lineage(), parent, capture.marks()),
                         sample));
             }
         }
     }
 
-    private static boolean suitsAnIncrement(Manifest parent, SourceTables tables, Job job) {
-        Optional<String> obstacle = tables.obstacleToIncrement(parent);
+    private static boolean suitsAnIncrement(Manifest parent, PhysicalMethod.Capture capture, Job job) {
+        Optional<String> obstacle = capture.obstacleToIncrement(parent);
         obstacle.ifPresent(reason -> job.warn("Taking a full backup: %s.".formatted(reason)));
         return obstacle.isEmpty();
     }

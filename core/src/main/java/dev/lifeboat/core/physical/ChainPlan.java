@@ -5,6 +5,7 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
+import dev.lifeboat.core.physical.tool.Keyring;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.xbstream.BackupInfo;
 import dev.lifeboat.core.xbstream.Members;
@@ -31,12 +32,12 @@ public record ChainPlan(
         List<StoredStream> chain,
         BackupInfo info,
         ServerVersion server,
-        BackupTool tool,
+        PhysicalMethod method,
         List<String> prepareOptions,
         long neededBytes,
         List<Event.Omission> omissions) {
     private static final Pattern SERVER_OPTION = Pattern.compile(
-            "--(innodb-page-size=|innodb-data-file-path=|plugin-load=|file-key-management-(filename=|encryption-algorithm=|filekey=FILE:)).*");
+            "--(innodb-page-size=|lower-case-table-names=|innodb-data-file-path=|plugin-load=|file-key-management-(filename=|encryption-algorithm=|filekey=FILE:)).*");
 
     public static ChainPlan of(
             List<StoredStream> chain, Optional<Path> toolFolder, List<String> prepareOptions, Job job) {
@@ -75,7 +76,7 @@ public record ChainPlan(
                 chain,
                 info,
                 server,
-                BackupTool.find(server, toolFolder, job),
+                PhysicalMethods.ofBackup(info, server, toolFolder, job),
                 prepareOptions,
                 neededBytes(chain),
                 List.copyOf(omissions));

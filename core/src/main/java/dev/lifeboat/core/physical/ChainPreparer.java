@@ -3,10 +3,7 @@ package dev.lifeboat.core.physical;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.lifeboat.core.job.Event;
-import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.job.Option;
-import dev.lifeboat.core.server.ChildProcess;
 import dev.lifeboat.core.server.PrivateFolder;
 import dev.lifeboat.core.xbstream.StreamContents;
 import dev.lifeboat.core.xbstream.TablePaths;
@@ -39,18 +36,11 @@ public final class ChainPreparer {
         Path base = work.resolve("base");
         List<StoredStream> chain = plan.chain();
         StreamContents last = fetch(chain.get(0), base);
-        run(chain.get(0), plan.tool().prepare(base, Optional.empty(), chain.size() == 1, plan.prepareOptions()));
+        prepare(0, base, Optional.empty());
         for (int i = 1; i < chain.size(); i++) {
             try (PrivateFolder increment = PrivateFolder.in(work)) {
                 last = fetch(chain.get(i), increment.path());
-                run(
-                        chain.get(i),
-                        plan.tool()
-                                .prepare(
-                                        base,
-                                        Optional.of(increment.path()),
-                                        i == chain.size() - 1,
-                                        plan.prepareOptions()));
+                prepare(i, base, Optional.of(increment.path()));
             }
         }
         detachFromSource(base);
@@ -72,17 +62,9 @@ public final class ChainPreparer {
         return contents;
     }
 
-    private void run(StoredStream link, List<String> command) {
-        job.phase("Preparing " + link.name(), 0);
-        try (ChildProcess program = ChildProcess.working(command, job)) {
-            try {
-                BackupTool.awaitCompletion(
-                        program,
-                        "Put right what it reports. %s passes options on to it.".formatted(Option.PREPARE_OPTION));
-            } catch (Failure failure) {
-                throw CorruptionSigns.judge(failure, program.messages());
-            }
-        }
+    private void prepare(int link, Path base, Optional<Path> increment) {
+        job.phase("Preparing " + plan.chain().get(link).name(), 0);
+        plan.method().prepare(base, increment, link == plan.chain().size() - 1, plan.prepareOptions(), job);
     }
 
     /** The tables of which the last backup has a file that the prepared directory has not. */

@@ -25,6 +25,15 @@ import java.util.regex.Pattern;
 
 /** Stores a stream in a backup and, if it is an xbstream, checks and indexes it as it passes. */
 public final class Intake {
+    /** The server that a stream is of, for holding the one against the other. */
+    public interface Source {
+        /** The tables that the finished stream lacks or may hold wrongly, each with the reason. */
+        Map<String, String> unsoundIn(StreamContents stream);
+
+        /** How large the files are now of which an increment holds only pages. */
+        Map<String, Long> tablespaceBytes(StreamContents stream);
+    }
+
     private static final int SNIFF_BYTES = 600;
     /** gzip, zstd, xz, lz4, bzip2 and age. */
     private static final Pattern PACKED =
@@ -66,7 +75,7 @@ public final class Intake {
     }
 
     /** The same, and names the tables of {@code source} that an xbstream does not hold as it should. */
-    Optional<StreamContents> finish(Optional<SourceTables> source) {
+    public Optional<StreamContents> finish(Optional<Source> source) {
         if (bytes == 0) {
             throw Failure.damaged(
                     Subject.INPUT,

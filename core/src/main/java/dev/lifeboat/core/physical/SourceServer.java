@@ -45,8 +45,7 @@ public record SourceServer(
         try (Server server = Server.connect(settings, job);
                 Session session = server.open()) {
             Path datadir = Path.of(session.text("SELECT @@datadir"));
-            String lineage =
-                    lineage(datadir, session.globalVariable("server_uuid").orElse(""), settings);
+            String lineage = session.globalVariable("server_uuid").orElseGet(() -> installedAt(datadir, settings));
             return new SourceServer(
                     server.version(),
                     ServerIdentity.label(session),
@@ -55,6 +54,18 @@ public record SourceServer(
                     lsn(session),
                     datadir,
                     Positions.topology(session));
+        }
+    }
+
+    /** Refuses unless the data directory is on this machine. MariaDB's has been read already, for its lineage. */
+    void requireFilesHere(ServerSettings settings) {
+        try {
+            if (version.has(Capability.SERVER_UUID)
+                    && !Files.readString(datadir.resolve("auto.cnf")).contains(lineage)) {
+                throw elsewhere(datadir, settings);
+            }
+        } catch (IOException e) {
+            throw elsewhere(datadir, settings).because(e);
         }
     }
 
@@ -116,7 +127,7 @@ public record SourceServer(
             throw Failure.refused(
                             Subject.SERVER,
                             "The account cannot read InnoDB's status: " + e.getMessage(),
-                            "Grant it RELOAD, PROCESS and LOCK TABLES, and BINLOG MONITOR on MariaDB or BACKUP_ADMIN and REPLICATION CLIENT on MySQL.")
+                            "Grant it RELOAD, PROCESS and LOCK TABLES, and BINLOG MONITOR on MariaDB or BACKUP_ADMIN, SELECT and REPLICATION CLIENT on MySQL.")
                     .because(e);
         }
     }
@@ -125,22 +136,18 @@ public record SourceServer(
      * MySQL makes up a new UUID when it starts on restored files. MariaDB has none, but a restore gives its system tables
      * new modification times.
      */
-    private static String lineage(Path datadir, String uuid, ServerSettings settings) {
-        Failure elsewhere = Failure.refused(
+    private static String installedAt(Path datadir, ServerSettings settings) {
+        try {
+            return Files.getLastModifiedTime(datadir.resolve("mysql/db.frm")).toString();
+        } catch (IOException e) {
+            throw elsewhere(datadir, settings).because(e);
+        }
+    }
+
+    private static Failure elsewhere(Path datadir, ServerSettings settings) {
+        return Failure.refused(
                 Subject.SERVER,
                 "The data directory of %s, %s, is not here or cannot be read.".formatted(settings.address(), datadir),
                 "Run a physical backup on the server's host, as a user who can read its files; or take a logical one.");
-        try {
-            if (uuid.isEmpty()) {
-                return Files.getLastModifiedTime(datadir.resolve("mysql/db.frm"))
-                        .toString();
-            }
-            if (!Files.readString(datadir.resolve("auto.cnf")).contains(uuid)) {
-                throw elsewhere;
-            }
-            return uuid;
-        } catch (IOException e) {
-            throw elsewhere.because(e);
-        }
     }
 }

@@ -18,9 +18,9 @@ import org.apache.commons.io.input.ProxyInputStream;
 
 /**
  * Ends a physical backup that has run too long, or that holds up the application because the storage takes nothing.
- * The backup program keeps its locks for as long as it cannot write.
+ * Either method keeps its locks for as long as it cannot write.
  */
-final class SourceWatch {
+public final class SourceWatch {
     private static final Duration STALL_LIMIT = Duration.ofSeconds(30);
     private static final Duration INTERVAL = Duration.ofMillis(250);
     private static final Duration ANSWER_LIMIT = Duration.ofSeconds(5);
@@ -38,13 +38,13 @@ final class SourceWatch {
     private volatile boolean reading = true;
     private volatile long lastReadNanos;
 
-    SourceWatch(ServerSettings settings, Optional<Duration> maxDuration) {
+    public SourceWatch(ServerSettings settings, Optional<Duration> maxDuration) {
         this.settings = settings;
         this.maxDuration = maxDuration;
     }
 
-    /** The program's output. Any time between two reads of it is spent waiting for the storage. */
-    InputStream observe(InputStream output) {
+    /** The backup's stream. Any time between two reads of it is spent waiting for the storage. */
+    public InputStream observe(InputStream output) {
         return new ProxyInputStream(output) {
             @Override
             protected void beforeRead(int count) {
@@ -59,8 +59,8 @@ final class SourceWatch {
         };
     }
 
-    /** Watches until {@link #stop()}, or throws. {@code eachRound} runs once the program has begun to write. */
-    void watch(Runnable eachRound, Job job) throws InterruptedException {
+    /** Watches until {@link #stop()}, or throws. {@code eachRound} runs once the stream has begun. */
+    public void watch(Runnable eachRound, Job job) throws InterruptedException {
         while (!stopped.await(INTERVAL.toMillis(), TimeUnit.MILLISECONDS)) {
             if (maxDuration.isPresent() && since(startNanos).compareTo(maxDuration.get()) > 0) {
                 throw Failure.failed(
@@ -83,7 +83,7 @@ final class SourceWatch {
         }
     }
 
-    void stop() {
+    public void stop() {
         stopped.countDown();
     }
 

@@ -1,6 +1,7 @@
 package dev.lifeboat.core.physical;
 
 import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
@@ -64,12 +65,16 @@ public final class TableChecks {
     }
 
     private static Findings checkAll(Server server, int threads, Job job) {
+        // CLONE leaves an ARCHIVE table without its file, which is no news where the backup has said so.
+        Set<String> named = job.omissions().stream().map(Event.Omission::object).collect(Collectors.toSet());
         try (SessionPool pool = server.pool("check", threads, session -> {});
                 Workers workers = new Workers("check", job)) {
             List<Row> tables;
             try (Session session = pool.borrow()) {
                 tables = session.query(TABLES).stream()
                         .filter(table -> !REMOTE_ENGINES.contains(table.text(2)))
+                        .filter(table -> !table.text(2).equals("ARCHIVE")
+                                || !named.contains(new ObjectName(table.text(0), table.text(1)).toString()))
                         .toList();
             }
             job.phase(

@@ -1,4 +1,4 @@
-/** Streams as backups: takes them in, reads them back, and drives xtrabackup and mariabackup. */
+/** Streams as backups: takes them in, reads them back, and turns physical ones into data directories. */
 @NullMarked
 package dev.lifeboat.core.physical;
 

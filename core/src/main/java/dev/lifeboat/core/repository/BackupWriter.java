@@ -120,7 +120,7 @@ public final class BackupWriter implements AutoCloseable {
         byte[] sidecar = Sidecar.write(stored);
         Manifest draft = new Manifest(
                 Manifest.FORMAT,
-                sealer.recipients().isEmpty() ? List.of() : List.of(Manifest.FEATURE_AGE),
+                features(physical),
                 claim.id(),
                 name,
                 claim.series(),
@@ -188,6 +188,17 @@ public final class BackupWriter implements AutoCloseable {
         return transfer.listShallow(Layout.object(other.name(), "tables/"))
                 .folders()
                 .size();
+    }
+
+    private List<String> features(Manifest.@Nullable Physical physical) {
+        List<String> features = new ArrayList<>();
+        if (!sealer.recipients().isEmpty()) {
+            features.add(Manifest.FEATURE_AGE);
+        }
+        if (physical != null && physical.tool().equals(Manifest.Physical.CLONE)) {
+            features.add(Manifest.Physical.CLONE);
+        }
+        return features;
     }
 
     private void count(long rawSize) {

@@ -146,6 +146,9 @@ public record Manifest(
             long toLsn,
             @Nullable Parent parent,
             @Nullable Marks marks) {
+        /** The {@code tool} of a copy that CLONE made, and the feature that restoring one needs. It has no LSNs. */
+        public static final String CLONE = "clone";
+
         public boolean incremental() {
             return fromLsn > 0;
         }
@@ -219,6 +222,10 @@ public record Manifest(
         return !recipients.isEmpty();
     }
 
+    public boolean isClone() {
+        return features.contains(Physical.CLONE);
+    }
+
     public boolean isIncrement() {
         return physical != null && physical.incremental();
     }
@@ -248,7 +255,7 @@ public record Manifest(
             throw tooNew(name, "is in format %d, and this Lifeboat reads format %d".formatted(needs.format(), FORMAT));
         }
         for (String feature : needs.features()) {
-            if (!feature.equals(FEATURE_AGE)) {
+            if (!feature.equals(FEATURE_AGE) && !feature.equals(Physical.CLONE)) {
                 throw tooNew(name, "needs the feature '%s', which this Lifeboat lacks".formatted(feature));
             }
         }

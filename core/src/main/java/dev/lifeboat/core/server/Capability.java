@@ -117,7 +117,12 @@ public enum Capability {
     /** Its files are copied by mariadb-backup, and not by XtraBackup. */
     MARIADB_BACKUP(never(), always()),
     /** {@code performance_schema.log_status}, which XtraBackup reads. */
-    LOG_STATUS_TABLE(since(8, 0, 0), never());
+    LOG_STATUS_TABLE(since(8, 0, 0), never()),
+    CLONE_PLUGIN(since(8, 0, 17), never()),
+    /** CLONE allows DDL unless it is asked not to, and its request for the backup lock has a bit for that. */
+    CLONE_ALLOWS_DDL(since(8, 0, 27), never()),
+    /** The redo log is in the folder {@code #innodb_redo}, and not in {@code ib_logfile0} and the following. */
+    REDO_LOG_FOLDER(since(8, 0, 30), never());
 
     private final int firstMysql;
     private final int firstMariaDb;

@@ -18,6 +18,7 @@ public enum ErrorCode {
     /** MySQL 8 cannot show a definition while another connection changes it, or a table that refers to it. */
     DEFINITION_IN_FLUX(1684, Kind.TRANSIENT),
     BUFFER_POOL_RESIZING(3166, Kind.TRANSIENT),
+    TOO_MANY_CLONES(3634, Kind.TRANSIENT),
 
     SCHEMA_ACCESS_DENIED(1044, Kind.DENIED),
     ACCESS_DENIED(1045, Kind.DENIED),

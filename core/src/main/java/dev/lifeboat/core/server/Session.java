@@ -103,6 +103,12 @@ public final class Session implements AutoCloseable {
         return new BinlogDump(wire, version(), file, position);
     }
 
+    /** Hands the connection to MySQL's clone plugin. The session is good for nothing else afterwards. */
+    public CloneChannel beginClone() {
+        requireOpen();
+        return new CloneChannel(wire);
+    }
+
     /** Every row, in memory. */
     public List<Row> query(String sql) {
         try (RowStream stream = stream(sql)) {

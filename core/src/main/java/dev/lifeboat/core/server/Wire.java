@@ -111,7 +111,7 @@ final class Wire {
         }
     }
 
-    /** Sends a command whose answer is a run of packets for {@link #readEvent()}, after which the connection is spent. */
+    /** Sends a command whose answer is a run of packets for {@link #readEvent()} or {@link #read()}, after which the connection is spent. */
     void beginDump(byte[] message) {
         NativePacketPayload command = new NativePacketPayload(message);
         command.setPosition(message.length);
@@ -122,6 +122,11 @@ final class Wire {
         } catch (CJException e) {
             throw translate(e);
         }
+    }
+
+    /** An error that the server has sent in a message of another kind than its usual one. */
+    SqlError error(int number, String words) {
+        return new SqlError(number, ErrorCode.of(number, flavour), words, address, null);
     }
 
     /** The next event of a binary log, or null when the server has no more. */
@@ -265,7 +270,7 @@ final class Wire {
         outcome = new Outcome(affectedRows, lastInsertId, warnings, ok.remaining() > 0 ? ok.text() : "");
     }
 
-    private Packet read() {
+    Packet read() {
         if (reader == null || broken) {
             return readThroughDriver();
         }

@@ -1,5 +1,7 @@
 package dev.lifeboat.core.xbstream;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.IoErrors;
@@ -19,7 +21,8 @@ import java.nio.file.StandardOpenOption;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
-import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -36,9 +39,13 @@ public final class Extractor implements FrameHandler, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Extractor.class);
     private static final int FINISHERS = 4;
 
+    /** A copy that CLONE made ends none of its files before the last, and may have more than a process can open. */
+    private static final int MOST_OPEN_FILES = 64;
+
     private final TargetFolder folder;
     private final Job job;
-    private final Map<String, FileChannel> open = new HashMap<>();
+    private final Map<String, FileChannel> open = new LinkedHashMap<>(16, 0.75f, true);
+    private final Set<String> unended = new HashSet<>();
     private final Set<Path> written = ConcurrentHashMap.newKeySet();
     private final Deque<Frame.Extent> extents = new ArrayDeque<>();
     private @Nullable FileChannel current;
@@ -76,6 +83,7 @@ public final class Extractor implements FrameHandler, AutoCloseable {
                 case END -> {
                     channel(frame).close();
                     open.remove(frame.path());
+                    unended.remove(frame.path());
                 }
                 case RENAME -> rename(frame);
                 case DELETE -> remove(folder.resolve(frame.path()));
@@ -152,10 +160,18 @@ public final class Extractor implements FrameHandler, AutoCloseable {
     private FileChannel channel(Frame frame) throws IOException {
         FileChannel file = open.get(frame.path());
         if (file == null) {
-            if (frame.rewrite()) {
-                remove(folder.resolve(frame.path()));
+            if (open.size() == MOST_OPEN_FILES) {
+                String leastRecent = open.keySet().iterator().next();
+                requireNonNull(open.remove(leastRecent)).close();
             }
-            file = create(frame.path());
+            if (unended.add(frame.path())) {
+                if (frame.rewrite()) {
+                    remove(folder.resolve(frame.path()));
+                }
+                file = create(frame.path());
+            } else {
+                file = reopen(folder.resolve(frame.path()));
+            }
             open.put(frame.path(), file);
         }
         return file;
@@ -165,6 +181,10 @@ public final class Extractor implements FrameHandler, AutoCloseable {
         FileChannel file = folder.create(path);
         written.add(folder.resolve(path));
         return file;
+    }
+
+    private static FileChannel reopen(Path file) throws IOException {
+        return FileChannel.open(file, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS);
     }
 
     private void rename(Frame frame) throws IOException {
@@ -191,7 +211,7 @@ public final class Extractor implements FrameHandler, AutoCloseable {
             if (Members.isExpandable(path)) {
                 expand(file, path);
             } else {
-                try (FileChannel plain = FileChannel.open(file, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS)) {
+                try (FileChannel plain = reopen(file)) {
                     plain.force(true);
                 }
             }

@@ -10,6 +10,7 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.operations.Put;
 import dev.lifeboat.core.operations.Restore;
+import dev.lifeboat.core.physical.tool.BackupTool;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.restore.RestoreOptions;
 import dev.lifeboat.core.server.ServerVersion;

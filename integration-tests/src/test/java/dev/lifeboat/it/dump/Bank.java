@@ -17,9 +17,9 @@ import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 
 /** Four clients that move money between two tables without a break, so that only a true snapshot has the exact total. */
-final class Bank implements AutoCloseable {
+public final class Bank implements AutoCloseable {
     static final int ACCOUNTS = 2000;
-    static final long TOTAL = 2L * ACCOUNTS * 1000;
+    public static final long TOTAL = 2L * ACCOUNTS * 1000;
 
     private static final int CLIENTS = 4;
 
@@ -27,7 +27,7 @@ final class Bank implements AutoCloseable {
     private final AtomicLong transfers = new AtomicLong();
     private volatile boolean open = true;
 
-    Bank(Database database) {
+    public Bank(Database database) {
         for (int client = 0; client < CLIENTS; client++) {
             int number = client;
             clients.start(() -> transfer(database, number));
@@ -35,7 +35,7 @@ final class Bank implements AutoCloseable {
         awaitTransfers();
     }
 
-    static void create(Database database) {
+    public static void create(Database database) {
         database.execute("CREATE DATABASE bank");
         for (String table : List.of("bank.current_account", "bank.savings")) {
             database.execute(
@@ -53,13 +53,13 @@ final class Bank implements AutoCloseable {
                 .sum();
     }
 
-    static long total(Database database) {
+    public static long total(Database database) {
         return database.number(
                 "SELECT (SELECT SUM(balance) FROM bank.current_account) + (SELECT SUM(balance) FROM bank.savings)");
     }
 
     /** Returns once some more money has moved. */
-    void awaitTransfers() {
+    public void awaitTransfers() {
         long before = transfers.get();
         Awaitility.await()
                 .pollInterval(Duration.ofMillis(5))

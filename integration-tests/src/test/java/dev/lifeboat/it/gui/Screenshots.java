@@ -6,6 +6,7 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Secret;
 import dev.lifeboat.core.operations.Backup;
 import dev.lifeboat.core.operations.PhysicalBackup;
+import dev.lifeboat.core.physical.PhysicalMethod;
 import dev.lifeboat.core.repository.Recipient;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.server.ServerSettings;
@@ -163,6 +164,8 @@ public final class Screenshots {
                             Optional.empty(),
                             Optional.empty(),
                             List.of(),
+                            Optional.empty(),
+                            PhysicalMethod.Choice.AUTO,
                             Optional.empty()),
                     new Job(event -> {}, Clock.offset(Clock.systemUTC(), Duration.ofDays(-4))));
         }

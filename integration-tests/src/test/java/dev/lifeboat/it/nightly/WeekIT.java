@@ -17,6 +17,7 @@ import dev.lifeboat.core.operations.PhysicalBackup;
 import dev.lifeboat.core.operations.Restore;
 import dev.lifeboat.core.operations.drill.Drill;
 import dev.lifeboat.core.operations.prune.Prune;
+import dev.lifeboat.core.physical.PhysicalMethod;
 import dev.lifeboat.core.repository.BackupEntry;
 import dev.lifeboat.core.repository.Identity;
 import dev.lifeboat.core.repository.Repository;
@@ -139,6 +140,8 @@ class WeekIT {
                         Optional.empty(),
                         Optional.empty(),
                         List.of(),
+                        Optional.empty(),
+                        PhysicalMethod.Choice.AUTO,
                         Optional.empty()),
                 job());
         server.execute(

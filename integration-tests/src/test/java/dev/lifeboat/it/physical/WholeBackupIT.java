@@ -7,6 +7,7 @@ import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Secret;
 import dev.lifeboat.core.operations.PhysicalBackup;
+import dev.lifeboat.core.physical.PhysicalMethod;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.ServerSettings;
@@ -362,6 +363,8 @@ class WholeBackupIT {
                         Optional.empty(),
                         Optional.of(1),
                         List.of(),
+                        Optional.empty(),
+                        PhysicalMethod.Choice.AUTO,
                         Optional.empty()),
                 job);
     }

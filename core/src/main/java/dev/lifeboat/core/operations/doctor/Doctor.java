@@ -3,12 +3,18 @@ package dev.lifeboat.core.operations.doctor;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.operations.doctor.Finding.Status;
-import dev.lifeboat.core.physical.BackupTool;
+import dev.lifeboat.core.physical.PhysicalMethod;
+import dev.lifeboat.core.physical.PhysicalMethods;
+import dev.lifeboat.core.physical.SourceServer;
+import dev.lifeboat.core.physical.clone.CloneRequirements;
+import dev.lifeboat.core.physical.clone.DonorTables;
+import dev.lifeboat.core.physical.tool.BackupTool;
 import dev.lifeboat.core.repository.Layout;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
@@ -51,7 +57,8 @@ public final class Doctor {
             Optional<RepositorySettings> repository,
             Set<Purpose> purposes,
             Selection selection,
-            Optional<Path> serverBin) {}
+            Optional<Path> serverBin,
+            PhysicalMethod.Choice method) {}
 
     public record Result(List<Finding> findings) {
         /** Empty if there is nothing worse than a warning. */
@@ -88,15 +95,53 @@ public final class Doctor {
         try (Server server = Server.connect(options.server(), job);
                 Session session = server.open()) {
             List<Finding> findings = new ArrayList<>();
+            boolean clones = options.purposes().contains(Purpose.PHYSICAL) && clones(server.version(), options, job);
             findings.addAll(Finding.attempt("server", () -> ServerChecks.run(session, options)));
-            findings.addAll(Finding.attempt("privileges", () -> PrivilegeChecks.run(session, options)));
-            findings.addAll(Finding.attempt("programs", () -> programs(server.version(), options, job)));
+            findings.addAll(Finding.attempt("privileges", () -> PrivilegeChecks.run(session, options, clones)));
+            if (clones) {
+                findings.addAll(Finding.attempt("clone", () -> cloning(session)));
+            }
+            findings.addAll(Finding.attempt("programs", () -> programs(server.version(), options, clones, job)));
             return findings;
         }
     }
 
+    /** Whether a physical backup would use CLONE. */
+    private static boolean clones(ServerVersion version, Options options, Job job) {
+        if (options.method() != PhysicalMethod.Choice.AUTO) {
+            return options.method() == PhysicalMethod.Choice.CLONE;
+        }
+        try {
+            PhysicalMethods.localTool(
+                    SourceServer.inspect(options.server(), job), options.server(), options.serverBin(), job);
+            return false;
+        } catch (Failure noTool) {
+            return PhysicalMethods.fallsBackToClone(options.method(), version, noTool);
+        }
+    }
+
+    private static List<Finding> cloning(Session session) {
+        List<Failure> unmet = CloneRequirements.unmet(session);
+        if (!unmet.isEmpty()) {
+            return unmet.stream()
+                    .map(failure -> Finding.problem("clone", failure.problem(), failure.remedy()))
+                    .toList();
+        }
+        List<Event.Omission> lost = DonorTables.outsideInnoDb(session);
+        return List.of(
+                lost.isEmpty()
+                        ? Finding.ok("clone", "The plugin, the grants and the settings are in order.")
+                        : Finding.problem(
+                                "clone",
+                                "The rows of %s outside InnoDB, such as %s, would not be saved."
+                                        .formatted(
+                                                Units.count(lost.size(), "table"),
+                                                lost.get(0).object()),
+                                "Convert them to InnoDB, or take a logical backup of them."));
+    }
+
     /** Every program is looked for, but only one that a chosen purpose cannot do without is a problem. */
-    private static List<Finding> programs(ServerVersion version, Options options, Job job) {
+    private static List<Finding> programs(ServerVersion version, Options options, boolean clones, Job job) {
         VendorPrograms programs = VendorPrograms.of(options.serverBin().orElse(null));
         Set<Purpose> purposes = options.purposes();
         ServerVersion.Flavour flavour = version.flavour();
@@ -104,9 +149,11 @@ public final class Doctor {
                         program(
                                 "physical backups",
                                 purposes.contains(Purpose.PHYSICAL),
-                                () -> BackupTool.find(version, options.serverBin(), job)
-                                        .program()
-                                        .toString()),
+                                () -> clones
+                                        ? "none, because they use CLONE"
+                                        : BackupTool.find(version, options.serverBin(), job)
+                                                .program()
+                                                .toString()),
                         program(
                                 "drill and %s".formatted(Option.DATADIR),
                                 purposes.contains(Purpose.DRILL),

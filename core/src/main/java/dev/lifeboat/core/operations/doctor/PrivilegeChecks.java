@@ -48,7 +48,7 @@ final class PrivilegeChecks {
         this.schemas = schemas;
     }
 
-    static List<Finding> run(Session session, Doctor.Options options) {
+    static List<Finding> run(Session session, Doctor.Options options, boolean clones) {
         Selection selection = options.selection();
         Privileges privileges = Privileges.of(session);
         Predicate<String> chosen = schema ->
@@ -67,7 +67,7 @@ final class PrivilegeChecks {
         for (Purpose purpose : EnumSet.copyOf(options.purposes())) {
             switch (purpose) {
                 case BACKUP -> checks.backup(selection);
-                case PHYSICAL -> checks.physical();
+                case PHYSICAL -> checks.physical(clones);
                 case BINLOG ->
                     checks.require("archive binary logs", checks.global("REPLICATION SLAVE", checks.seePosition()));
                 case RESTORE -> checks.restore();
@@ -98,7 +98,12 @@ final class PrivilegeChecks {
         advise("take the best snapshot and record its position", global(locks.toArray(String[]::new)));
     }
 
-    private void physical() {
+    private void physical(boolean clones) {
+        if (clones) {
+            // CLONE checks those that it cannot do without.
+            advise("pause commits for CLONE while a long query runs", global("LOCK TABLES"));
+            return;
+        }
         List<String> grants = version.has(Capability.BACKUP_LOCK)
                 ? global("RELOAD", "PROCESS", "LOCK TABLES", seePosition(), "BACKUP_ADMIN")
                 : global("RELOAD", "PROCESS", "LOCK TABLES", seePosition());

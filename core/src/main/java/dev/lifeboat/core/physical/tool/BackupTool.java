@@ -1,4 +1,4 @@
-package dev.lifeboat.core.physical;
+package dev.lifeboat.core.physical.tool;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -6,6 +6,9 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
+import dev.lifeboat.core.physical.CorruptionSigns;
+import dev.lifeboat.core.physical.PhysicalMethod;
+import dev.lifeboat.core.physical.SourceServer;
 import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.ChildProcess;
 import dev.lifeboat.core.server.ServerVersion;
@@ -19,7 +22,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 /** The xtrabackup or mariabackup that fits a server. */
-public record BackupTool(Path program, ServerVersion version) {
+public record BackupTool(Path program, ServerVersion version) implements PhysicalMethod {
     /** From this release on, XtraBackup 8.0 also takes servers that are newer than itself. */
     private static final int FORWARD_COMPATIBLE_PATCH = 34;
 
@@ -50,6 +53,24 @@ public record BackupTool(Path program, ServerVersion version) {
         return tool;
     }
 
+    @Override
+    public Capture plan(SourceServer server, Request request, Job job) {
+        return new ToolCapture(this, server, request, job);
+    }
+
+    @Override
+    public void prepare(Path base, Optional<Path> increment, boolean last, List<String> options, Job job) {
+        try (ChildProcess child = ChildProcess.working(prepareCommand(base, increment, last, options), job)) {
+            try {
+                awaitCompletion(
+                        child,
+                        "Put right what it reports. %s passes options on to it.".formatted(Option.PREPARE_OPTION));
+            } catch (Failure failure) {
+                throw CorruptionSigns.judge(failure, child.messages());
+            }
+        }
+    }
+
     /** Both vendors define success as exit 0 together with these closing words. */
     static void awaitCompletion(ChildProcess program, String remedy) {
         program.succeed(remedy);
@@ -58,7 +79,7 @@ public record BackupTool(Path program, ServerVersion version) {
         }
     }
 
-    boolean fits(ServerVersion server) {
+    public boolean fits(ServerVersion server) {
         if (!server.has(Capability.MARIADB_BACKUP) && !server.has(Capability.DATA_DICTIONARY)) {
             return version.series().equals("2.4");
         }
@@ -67,7 +88,7 @@ public record BackupTool(Path program, ServerVersion version) {
     }
 
     /** The option file must be the first argument. */
-    List<String> backup(
+    public List<String> backup(
             String optionFile, Path scratch, int threads, OptionalLong fromLsn, List<String> extra, Job job) {
         List<String> command =
                 start(optionFile, "--backup", "--stream=xbstream", "--target-dir=" + scratch, "--parallel=" + threads);
@@ -84,7 +105,7 @@ public record BackupTool(Path program, ServerVersion version) {
      * One step of preparing a chain. xtrabackup must not roll back before the last step, or the later increments no
      * longer fit; mariabackup never does, and rejects the option.
      */
-    List<String> prepare(Path base, Optional<Path> increment, boolean last, List<String> extra) {
+    private List<String> prepareCommand(Path base, Optional<Path> increment, boolean last, List<String> extra) {
         List<String> command =
                 start("--defaults-file=" + base.resolve("backup-my.cnf"), "--prepare", "--target-dir=" + base);
         if (!version.has(Capability.MARIADB_BACKUP) && !last) {

@@ -1,4 +1,4 @@
-package dev.lifeboat.core.physical;
+package dev.lifeboat.core.physical.tool;
 
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
@@ -9,11 +9,11 @@ import java.util.List;
 import java.util.Map;
 
 /** Tablespaces that the server encrypted cannot be prepared without its keys, which no backup holds. */
-final class Keyring {
+public final class Keyring {
     private Keyring() {}
 
     /** Goes by what the backup program wrote into {@code backup-my.cnf}. */
-    static void require(String backup, Map<String, String> serverOptions, List<String> prepareOptions) {
+    public static void require(String backup, Map<String, String> serverOptions, List<String> prepareOptions) {
         if (prepareOptions.stream()
                 .anyMatch(option -> option.matches("(?s)--[^=]*(keyring|transition[-_]key|key[-_]management).*"))) {
             return;

@@ -1,4 +1,4 @@
-package dev.lifeboat.core.physical;
+package dev.lifeboat.core.physical.tool;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 

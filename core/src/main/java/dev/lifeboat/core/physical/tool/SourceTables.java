@@ -1,4 +1,4 @@
-package dev.lifeboat.core.physical;
+package dev.lifeboat.core.physical.tool;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
@@ -7,6 +7,8 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.IoErrors;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.physical.Intake;
+import dev.lifeboat.core.physical.SourceServer;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.ServerSettings;
@@ -40,7 +42,7 @@ import org.jspecify.annotations.Nullable;
  * The tables that a server has before a backup, against which the backup is held afterwards. It goes by the data
  * directory, because the account of a physical backup need not be allowed to see any table.
  */
-public final class SourceTables {
+final class SourceTables implements Intake.Source {
     private static final Set<String> DATA = Set.of("ibd", "MYD", "MYI", "MAD", "MAI", "MRG", "CSV", "CSM", "ARZ");
     private static final Set<String> DEFINITION = Set.of("frm", "par", "TRG", "TRN", "opt");
     private static final Set<String> COPIED_AS_FILES = Set.of("MyISAM", "Aria", "MRG_MyISAM", "ARCHIVE", "CSV");
@@ -54,7 +56,7 @@ public final class SourceTables {
     private final DdlLog ddlLog;
     private final Job job;
 
-    public SourceTables(SourceServer server, ServerSettings settings, Job job) {
+    SourceTables(SourceServer server, ServerSettings settings, Job job) {
         this.settings = settings;
         this.datadir = server.datadir();
         this.job = job;
@@ -66,12 +68,12 @@ public final class SourceTables {
     }
 
     /** What a later increment needs to know; null if this server has no use for it. */
-    public Manifest.@Nullable Marks marks() {
+    Manifest.@Nullable Marks marks() {
         return innoDb.marks(ddlLog.written().orElse(null));
     }
 
     /** Why an increment on {@code parent} would miss changes although the LSNs join up, if it would. */
-    public Optional<String> obstacleToIncrement(Manifest parent) {
+    Optional<String> obstacleToIncrement(Manifest parent) {
         Manifest.Marks then = requireNonNull(parent.physical()).marks();
         if (then != null
                 && then.ddlLog() != null
@@ -93,8 +95,8 @@ public final class SourceTables {
         }
     }
 
-    /** The tables that the finished stream lacks or may hold wrongly, each with the reason. */
-    Map<String, String> unsoundIn(StreamContents stream) {
+    @Override
+    public Map<String, String> unsoundIn(StreamContents stream) {
         follow();
         Map<String, List<DdlLog.Entry>> histories = ddlLog.histories();
         Set<String> stored = stream.preparedFiles();
@@ -124,8 +126,8 @@ public final class SourceTables {
         return reasons;
     }
 
-    /** How large the files are now of which an increment holds only pages. */
-    Map<String, Long> tablespaceBytes(StreamContents stream) {
+    @Override
+    public Map<String, Long> tablespaceBytes(StreamContents stream) {
         Map<String, Long> sizes = new HashMap<>();
         for (StreamFile file : stream.files()) {
             long size = TablePaths.isDelta(file.path())

@@ -1,48 +1,71 @@
-package dev.lifeboat.core.physical;
+package dev.lifeboat.core.physical.tool;
 
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Workers;
+import dev.lifeboat.core.physical.Descriptions;
+import dev.lifeboat.core.physical.Intake;
+import dev.lifeboat.core.physical.PhysicalMethod;
+import dev.lifeboat.core.physical.SourceServer;
+import dev.lifeboat.core.physical.SourceWatch;
+import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.server.ChildProcess;
 import dev.lifeboat.core.server.ClientOptionFile;
 import dev.lifeboat.core.server.PrivateFolder;
-import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.core.xbstream.BackupInfo;
 import dev.lifeboat.core.xbstream.StreamContents;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /** One run of the backup program, with its stream going into a backup. */
-public record Capture(
-        BackupTool tool,
-        ServerSettings server,
-        int threads,
-        List<String> extraOptions,
-        Optional<Duration> maxDuration) {
-    public Capture {
-        if (extraOptions.stream().anyMatch(option -> option.matches("(?s)--(loose[-_])?encrypt(=.*)?"))) {
+final class ToolCapture implements PhysicalMethod.Capture {
+    private final BackupTool tool;
+    private final SourceServer source;
+    private final PhysicalMethod.Request request;
+    private final SourceTables tables;
+    private final Job job;
+
+    ToolCapture(BackupTool tool, SourceServer source, PhysicalMethod.Request request, Job job) {
+        if (request.programOptions().stream().anyMatch(option -> option.matches("(?s)--(loose[-_])?encrypt(=.*)?"))) {
             throw Failure.usage(
                     "A backup that the backup program has encrypted can be neither checked nor restored by Lifeboat.",
                     "Leave out %s=--encrypt, and encrypt with %s.".formatted(Option.BACKUP_OPTION, Option.RECIPIENT));
         }
+        request.lockWait()
+                .ifPresent(unused -> job.warn("%s has no effect on %s, which takes its own locks."
+                        .formatted(Option.LOCK_WAIT, tool.program().getFileName())));
+        this.tool = tool;
+        this.source = source;
+        this.request = request;
+        this.tables = new SourceTables(source, request.settings(), job);
+        this.job = job;
     }
 
-    /** Returns only if the program succeeded and the stream is whole. */
-    public BackupInfo run(OptionalLong fromLsn, SourceTables tables, Intake intake, Job job) {
-        SourceWatch watch = new SourceWatch(server, maxDuration);
+    @Override
+    public Optional<String> obstacleToIncrement(Manifest parent) {
+        return tables.obstacleToIncrement(parent);
+    }
+
+    @Override
+    public Manifest.@Nullable Marks marks() {
+        return tables.marks();
+    }
+
+    @Override
+    public BackupInfo run(OptionalLong fromLsn, Intake intake) {
+        SourceWatch watch = new SourceWatch(request.settings(), request.maxDuration());
         try (PrivateFolder scratch = PrivateFolder.create();
                 Workers workers = new Workers("capture", job)) {
             workers.start(() -> watch.watch(tables::follow, job));
             workers.start(() -> {
-                try (ChildProcess program = start(scratch.path(), fromLsn, workers, job)) {
+                try (ChildProcess program = start(scratch.path(), fromLsn, workers)) {
                     intake.copy(
                             watch.observe(program.output()),
                             () -> BackupTool.awaitCompletion(program, "Put right what it reports."));
@@ -60,15 +83,17 @@ public record Capture(
                     "The backup starts at LSN %d instead of %d.".formatted(from, fromLsn.orElse(0)),
                     "Pass no --incremental option of your own to the backup program.");
         }
+        source.requireSourceOf(info, request.settings(), job);
         return info;
     }
 
     /** Once the program writes, it has read the password, which then need not lie on disk for hours. */
-    private ChildProcess start(Path scratch, OptionalLong fromLsn, Workers workers, Job job) {
+    private ChildProcess start(Path scratch, OptionalLong fromLsn, Workers workers) {
         try (ClientOptionFile login =
-                ClientOptionFile.write(server, tool.version().flavour())) {
+                ClientOptionFile.write(request.settings(), tool.version().flavour())) {
             ChildProcess program = ChildProcess.producing(
-                    tool.backup(login.argument(), scratch, threads, fromLsn, extraOptions, job), job);
+                    tool.backup(login.argument(), scratch, request.threads(), fromLsn, request.programOptions(), job),
+                    job);
             workers.onAbort(program::kill);
             try {
                 InputStream output = program.output();
