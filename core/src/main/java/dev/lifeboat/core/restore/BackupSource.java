@@ -7,6 +7,7 @@ import dev.lifeboat.core.catalog.Table;
 import dev.lifeboat.core.dump.AppliedPosition;
 import dev.lifeboat.core.dump.Chunk;
 import dev.lifeboat.core.dump.LogicalBackup;
+import dev.lifeboat.core.dump.RowsElsewhere;
 import dev.lifeboat.core.dump.StoredTable;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
@@ -19,8 +20,10 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The selected part of a logical backup, as something to restore. */
 public final class BackupSource implements RestoreSource {
@@ -51,10 +54,7 @@ public final class BackupSource implements RestoreSource {
                 tables.stream().mapToLong(StoredTable::bytes).sum(),
                 origin == null ? null : origin.version(),
                 AppliedPosition.of(backup).seed(),
-                backup.omissions().stream()
-                        .filter(omission -> selection.isEverything() || isSelected(omission))
-                        .map(omission -> new Event.Omission(omission.object(), "the backup says: " + omission.reason()))
-                        .toList());
+                omissions());
     }
 
     @Override
@@ -99,6 +99,20 @@ public final class BackupSource implements RestoreSource {
             });
             workers.join();
         }
+    }
+
+    /** What the backup named of the selection, and the MERGE tables whose stored members the selection leaves out. */
+    private List<Event.Omission> omissions() {
+        Predicate<ObjectName> leftOut = member -> backup.selection().includes(member) && !selection.includes(member);
+        return Stream.concat(
+                        backup.omissions().stream()
+                                .filter(omission -> selection.isEverything() || isSelected(omission))
+                                .map(omission ->
+                                        new Event.Omission(omission.object(), "the backup says: " + omission.reason())),
+                        tables.stream()
+                                .flatMap(stored ->
+                                        RowsElsewhere.missingMembers(stored.table(), leftOut, "Restored").stream()))
+                .toList();
     }
 
     /** An omission names its object for people: a noun, and then a schema or a name with its schema. */

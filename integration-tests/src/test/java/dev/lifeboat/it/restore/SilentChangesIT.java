@@ -34,6 +34,28 @@ class SilentChangesIT {
 
     @ParameterizedTest
     @EnumSource(names = {"MYSQL", "MARIADB"})
+    void aMergeTableIsNamedWhereTheSelectionLeavesOutAMember(Product product) {
+        Store store = take(Servers.source(product), """
+                CREATE TABLE may (n INT) ENGINE = MyISAM; INSERT INTO may VALUES (5);
+                CREATE TABLE june LIKE may; INSERT INTO june VALUES (6);
+                CREATE TABLE months (n INT) ENGINE = MERGE UNION = (may, june);
+                """);
+        Database target = Servers.target(product);
+
+        assertThat(store.command(target, "--exclude", "store_x.june")
+                        .run()
+                        .expectExit(3)
+                        .stderr())
+                .contains("store_x.months", "MERGE table that are kept in store_x.june.");
+
+        target.dropSchemas("store%");
+        store.command(target, "--table", "store_x.may").succeed();
+        store.command(target, "--overwrite", "--database", "store_x").succeed();
+        assertThat(target.column("SELECT n FROM store_x.months")).containsExactly("5", "6");
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL", "MARIADB"})
     void storedColumnsThatTheWritersSessionShapedAreNamed(Product product) {
         Store store = take(Servers.source(product), """
                 SET time_zone = '+12:00', div_precision_increment = 0;
