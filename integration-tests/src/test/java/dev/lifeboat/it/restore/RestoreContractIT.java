@@ -212,7 +212,8 @@ class RestoreContractIT {
         CompletableFuture<StatementProxy> self = new CompletableFuture<>();
         try (StatementProxy proxy = atFirstRows(query -> self.join().cutAll())) {
             self.complete(proxy);
-            command(source).with(proxy).run().expectExit(source == Source.PIPE ? 6 : 0);
+            Result result = command(source).with(proxy, "--json").run().expectExit(source == Source.PIPE ? 6 : 0);
+assertThat(result.json().at("/error/subject").asText()).isEqualTo(source == Source.PIPE ? "server" : "");
         }
         if (source != Source.PIPE) {
             requireWhole(source);
@@ -240,8 +241,8 @@ class RestoreContractIT {
                 })) {
             Result result = dumps.command(source, "s3://" + bucket, prepare(source, "pact"))
                     .env(minio.environment(storage.port()))
-                    .with(proxy, "--retries", 1)
-                    .run();
+                    .with(proxy, "--retries", 1, "--json").run();
+assertThat(result.json().at("/error/subject").asText()).isEqualTo("storage");
             assertThat(result.expectExit(6).stderr())
                     .doesNotContain(
                             "reach " + Loopback.HOST + ":" + proxy.database().port());
