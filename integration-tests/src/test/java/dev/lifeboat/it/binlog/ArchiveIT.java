@@ -5,14 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.lifeboat.core.binlog.archive.History;
-import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.job.Secret;
 import dev.lifeboat.core.recovery.RunningServer;
 import dev.lifeboat.core.repository.Identity;
 import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.it.fixture.Command;
+import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Lifeboat;
@@ -89,22 +88,17 @@ class ArchiveIT {
             assertFails(
                     Failure.Kind.REFUSED,
                     "other names",
-                    () -> shop.plan("first", "end", Selection.all(), Job.silent(), logs -> {}, "pitr_shop=copy"));
+                    () -> shop.plan("first", "end", Core.everything(), Job.silent(), logs -> {}, "pitr_shop=copy"));
             assertFails(
                     Failure.Kind.REFUSED,
                     "some of a schema's tables",
-                    () -> shop.plan(
-                            "first",
-                            "end",
-                            Selection.of(List.of(), List.of("pitr_shop.orders"), List.of()),
-                            Job.silent(),
-                            logs -> {}));
-            shop.plan("first", "end", Selection.all(), Job.silent(), logs -> {
+                    () -> shop.plan("first", "end", Core.tables("pitr_shop.orders"), Job.silent(), logs -> {}));
+            shop.plan("first", "end", Core.everything(), Job.silent(), logs -> {
                 assertFails(
                         Failure.Kind.REFUSED,
                         "already executed",
-                        () -> new RunningServer(Shop.settings(server), Job.silent()).check(logs));
-                ServerSettings reader = ServerSettings.tcp(Loopback.HOST, server.port(), "pitr_reader", new Secret(""));
+                        () -> new RunningServer(Core.root(server), Job.silent()).check(logs));
+                ServerSettings reader = Core.account(server, "pitr_reader", "");
                 assertFails(
                         Failure.Kind.REFUSED,
                         "may not replay",
@@ -113,7 +107,7 @@ class ArchiveIT {
                 assertFails(
                         Failure.Kind.REFUSED,
                         "cannot be replayed on",
-                        () -> new RunningServer(Shop.settings(otherVendor), Job.silent()).check(logs));
+                        () -> new RunningServer(Core.root(otherVendor), Job.silent()).check(logs));
             });
 
             Path segment = shop.repo.path().resolve(history.segments().get(1).key());
@@ -155,7 +149,7 @@ class ArchiveIT {
             }
             assertThat(shop.summary("first", both).transactions()).isEqualTo(2);
             Job toTheEnd = Job.silent();
-            shop.plan("second", "end", Selection.all(), toTheEnd, logs -> {});
+            shop.plan("second", "end", Core.everything(), toTheEnd, logs -> {});
             assertThat(toTheEnd.omissions()).singleElement().asString().contains("was reset");
         }
     }

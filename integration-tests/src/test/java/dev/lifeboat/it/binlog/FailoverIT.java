@@ -10,6 +10,7 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.server.Server;
+import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Lifeboat;
@@ -202,7 +203,7 @@ class FailoverIT {
         Job job = Job.silent();
         try (MovingAddress address = new MovingAddress(first.port());
                 Repository repository = Repository.open(RepositorySettings.of(pair.repo.location()), job);
-                Server server = Server.connect(Shop.settings(first.via(address.port())), job)) {
+                Server server = Server.connect(Core.root(first.via(address.port())), job)) {
             Archiver archiver = new Archiver(server, repository, Duration.ofSeconds(1), job);
             archiver.ship(true);
             address.moveTo(second.port());

@@ -3,7 +3,6 @@ package dev.lifeboat.it.binlog;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.recovery.RunningServer;
@@ -13,6 +12,7 @@ import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.VendorPrograms;
 import dev.lifeboat.it.fixture.Command;
+import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Lifeboat;
@@ -219,11 +219,11 @@ class RecoveryIT {
             shop.restore("one", target, "--until", "end").expectExit(0);
             assertThat(target.fingerprint("pitr%")).isEqualTo(shop.server.fingerprint("pitr_shop"));
 
-            RunningServer again = new RunningServer(Shop.settings(target), Job.silent());
+            RunningServer again = new RunningServer(Core.root(target), Job.silent());
             shop.plan(
                     "one",
                     "end",
-                    Selection.all(),
+                    Core.everything(),
                     Job.silent(),
                     logs -> ArchiveIT.assertFails(Failure.Kind.FAILED, "already exists", () -> again.replay(logs)));
         } finally {

@@ -2,18 +2,15 @@ package dev.lifeboat.it.binlog;
 
 import static org.awaitility.Awaitility.await;
 
-import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.config.Retention;
-import dev.lifeboat.core.dump.DumpOptions;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.operations.ArchiveBinlogs;
-import dev.lifeboat.core.operations.Backup;
 import dev.lifeboat.core.operations.Check;
 import dev.lifeboat.core.operations.Copy;
 import dev.lifeboat.core.operations.ListBackups;
 import dev.lifeboat.core.operations.prune.Prune;
 import dev.lifeboat.core.repository.RepositorySettings;
+import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Loopback;
@@ -98,16 +95,12 @@ final class Replicas implements AutoCloseable {
     }
 
     void backup(Database server) {
-        Backup.run(
-                new Backup.Options(settings(), Shop.settings(server), "base", "shop", DumpOptions.of(Selection.all())),
-                Job.silent());
+        Core.backUp(Core.root(server), settings(), "base", "shop", Job.silent());
     }
 
     void archive(Database... servers) {
         for (Database server : servers) {
-            ArchiveBinlogs.run(
-                    new ArchiveBinlogs.Options(Shop.settings(server), settings(), false, Duration.ofSeconds(1)),
-                    Job.silent());
+            Core.archiveBinlogs(Core.root(server), settings(), Job.silent());
         }
     }
 
@@ -140,7 +133,7 @@ final class Replicas implements AutoCloseable {
     }
 
     private RepositorySettings settings() {
-        return RepositorySettings.of(repo.location());
+        return Core.settings(repo);
     }
 
     @Override

@@ -5,24 +5,18 @@ import dev.lifeboat.core.binlog.replay.RecoveryTarget;
 import dev.lifeboat.core.binlog.replay.ReplayPlan;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.job.Secret;
-import dev.lifeboat.core.job.Units;
-import dev.lifeboat.core.operations.ArchiveBinlogs;
 import dev.lifeboat.core.recovery.LogReplay;
 import dev.lifeboat.core.recovery.RecoveryPoint;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.restore.RestoreOptions;
-import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.core.transfer.TransferSettings;
-import dev.lifeboat.it.fixture.Database;
+import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Lifeboat;
-import dev.lifeboat.it.fixture.Loopback;
 import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.Repo;
 import dev.lifeboat.it.fixture.Result;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -33,8 +27,8 @@ final class Shop implements AutoCloseable {
     final Product product;
     final DatabaseServer server;
     final Repo repo = Repo.folder();
-    final RepositorySettings settings = RepositorySettings.of(repo.location())
-            .withTransfer(TransferSettings.DEFAULTS.withChunkSize(256 * Units.KIB));
+    final RepositorySettings settings =
+            Core.settings(repo).withTransfer(TransferSettings.DEFAULTS.withChunkSize(256 * Core.KIB));
 
     Shop(Product product, String... options) {
         this.product = product;
@@ -55,10 +49,6 @@ final class Shop implements AutoCloseable {
                 : new Shop(product, "--gtid-mode=ON", "--enforce-gtid-consistency=ON");
     }
 
-    static ServerSettings settings(Database database) {
-        return ServerSettings.tcp(Loopback.HOST, database.port(), "root", new Secret(""));
-    }
-
     void order(int id) {
         server.execute("INSERT INTO pitr_shop.orders VALUES (%d, X'005C27FF')".formatted(id));
     }
@@ -73,7 +63,7 @@ final class Shop implements AutoCloseable {
     }
 
     Job archive(Job job) {
-        ArchiveBinlogs.run(new ArchiveBinlogs.Options(settings(server), settings, false, Duration.ofSeconds(1)), job);
+        Core.archiveBinlogs(Core.root(server), settings, job);
         return job;
     }
 
@@ -105,7 +95,7 @@ final class Shop implements AutoCloseable {
 
     ReplayPlan.Summary summary(String name, String until, String... schemas) {
         List<ReplayPlan.Summary> summaries = new ArrayList<>();
-        Selection selection = Selection.of(List.of(schemas), List.of(), List.of());
+        Selection selection = Core.schemas(schemas);
         plan(name, until, selection, Job.silent(), logs -> summaries.add(logs.summary()));
         return summaries.get(0);
     }

@@ -1,16 +1,11 @@
 package dev.lifeboat.it.gui;
 
-import dev.lifeboat.core.catalog.Selection;
-import dev.lifeboat.core.dump.DumpOptions;
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.job.Secret;
-import dev.lifeboat.core.operations.Backup;
-import dev.lifeboat.core.operations.PhysicalBackup;
-import dev.lifeboat.core.physical.PhysicalMethod;
 import dev.lifeboat.core.repository.Recipient;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.it.fixture.Command;
+import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Loopback;
 import dev.lifeboat.it.fixture.Product;
@@ -29,7 +24,6 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.util.List;
-import java.util.Optional;
 import javafx.scene.control.Button;
 import javafx.scene.image.Image;
 import javax.imageio.ImageIO;
@@ -119,8 +113,7 @@ public final class Screenshots {
         Path local = Scratch.folder();
         RepositorySettings folder = RepositorySettings.of(local.toString());
         folder = folder.withTransfer(folder.transfer().withChunkSize(128 * 1024));
-        ServerSettings source = asRoot(server);
-        DumpOptions dump = new DumpOptions(Selection.all(), 2, false, DumpOptions.DEFAULT_LOCK_WAIT, null);
+        ServerSettings source = Core.root(server);
         server.client("mysql", "--init-command=SET @scale=0.04")
                 .stdin(Tools.data("films.sql"))
                 .succeed();
@@ -128,21 +121,17 @@ public final class Screenshots {
             Clock then = Clock.offset(Clock.systemUTC(), LAST_NIGHT.minusDays(daysAgo));
             server.execute("INSERT INTO films.movie_info (movie_id, info_type, info)"
                     + " SELECT movie_id, info_type, REVERSE(info) FROM films.movie_info LIMIT 4000");
-            Backup.run(
-                    new Backup.Options(folder, source, "nightly-" + LocalDate.now(then), "nightly", dump),
-                    new Job(event -> {}, then));
+            Core.backUp(source, folder, "nightly-" + LocalDate.now(then), "nightly", new Job(event -> {}, then));
             if (daysAgo == 2) {
                 String key = Command.shell("age-keygen | age-keygen -y")
                         .succeed()
                         .stdout()
                         .strip();
-                Backup.run(
-                        new Backup.Options(
-                                folder.withRecipients(List.of(new Recipient(key))),
-                                source,
-                                "before-upgrade",
-                                "manual",
-                                dump),
+                Core.backUp(
+                        source,
+                        folder.withRecipients(List.of(new Recipient(key))),
+                        "before-upgrade",
+                        "manual",
                         new Job(event -> {}, Clock.offset(then, Duration.ofHours(9))));
             }
         }
@@ -154,25 +143,14 @@ public final class Screenshots {
 
     private static void aPhysicalBackup(RepositorySettings repository) {
         try (DatabaseServer server = DatabaseServer.start(Product.MARIADB)) {
-            PhysicalBackup.run(
-                    new PhysicalBackup.Options(
-                            repository,
-                            asRoot(server),
-                            Optional.of("files"),
-                            Optional.of("weekly"),
-                            false,
-                            Optional.empty(),
-                            Optional.empty(),
-                            List.of(),
-                            Optional.empty(),
-                            PhysicalMethod.Choice.AUTO,
-                            Optional.empty()),
+            Core.backUpFiles(
+                    Core.root(server),
+                    repository,
+                    "files",
+                    "weekly",
+                    false,
                     new Job(event -> {}, Clock.offset(Clock.systemUTC(), Duration.ofDays(-4))));
         }
-    }
-
-    private static ServerSettings asRoot(DatabaseServer server) {
-        return ServerSettings.tcp(Loopback.HOST, server.port(), "root", new Secret(""));
     }
 
     private static void take(App app, String name) throws IOException {

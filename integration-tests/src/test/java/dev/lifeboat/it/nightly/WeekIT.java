@@ -3,32 +3,24 @@ package dev.lifeboat.it.nightly;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lifeboat.core.binlog.archive.BinlogArchive;
-import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.config.Retention;
-import dev.lifeboat.core.dump.DumpOptions;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.job.Secret;
-import dev.lifeboat.core.operations.ArchiveBinlogs;
-import dev.lifeboat.core.operations.Backup;
 import dev.lifeboat.core.operations.Check;
 import dev.lifeboat.core.operations.Copy;
-import dev.lifeboat.core.operations.PhysicalBackup;
 import dev.lifeboat.core.operations.Restore;
 import dev.lifeboat.core.operations.drill.Drill;
 import dev.lifeboat.core.operations.prune.Prune;
-import dev.lifeboat.core.physical.PhysicalMethod;
 import dev.lifeboat.core.repository.BackupEntry;
 import dev.lifeboat.core.repository.Identity;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.restore.RestoreOptions;
-import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.core.storage.StorageSettings;
+import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Lifeboat;
-import dev.lifeboat.it.fixture.Loopback;
 import dev.lifeboat.it.fixture.Minio;
 import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.Repo;
@@ -128,22 +120,8 @@ class WeekIT {
     }
 
     private void liveThrough(String day, Database server) {
-        DumpOptions dump = new DumpOptions(Selection.all(), 2, false, DumpOptions.DEFAULT_LOCK_WAIT, null);
-        Backup.run(new Backup.Options(primary, settings(server), day + "-rows", SERIES, dump), job());
-        PhysicalBackup.run(
-                new PhysicalBackup.Options(
-                        primary,
-                        settings(server),
-                        Optional.of(day),
-                        Optional.of(SERIES),
-                        !FULL_DAYS.contains(day),
-                        Optional.empty(),
-                        Optional.empty(),
-                        List.of(),
-                        Optional.empty(),
-                        PhysicalMethod.Choice.AUTO,
-                        Optional.empty()),
-                job());
+        Core.backUp(Core.root(server), primary, day + "-rows", SERIES, job());
+        Core.backUpFiles(Core.root(server), primary, day, SERIES, !FULL_DAYS.contains(day), job());
         server.execute(
                 "INSERT INTO shop.orders (note) VALUES ('after the backup')",
                 "UPDATE shop.totals SET orders = orders + 1",
@@ -183,19 +161,12 @@ class WeekIT {
                 .existing(RestoreOptions.Existing.DROP_FIRST)
                 .verify(true)
                 .build();
-        Restore.run(
-                new Restore.Options(
-                        primary.withIdentities(List.of(identity)),
-                        name,
-                        Optional.empty(),
-                        Selection.all(),
-                        new Restore.IntoServer(settings(target)),
-                        options,
-                        Optional.empty(),
-                        Optional.empty(),
-                        List.of(),
-                        false),
-                plan -> otherJobs.run(),
+        Core.restore(
+                primary.withIdentities(List.of(identity)),
+                name,
+                new Restore.IntoServer(Core.root(target)),
+                options,
+                otherJobs,
                 job());
         assertThat(target.number("SELECT COUNT(*) FROM shop.orders"))
                 .isPositive()
@@ -226,8 +197,7 @@ class WeekIT {
     }
 
     private void archiveAndCopy(Database server) {
-        ArchiveBinlogs.run(
-                new ArchiveBinlogs.Options(settings(server), primary, false, ArchiveBinlogs.DEFAULT_INTERVAL), job());
+        Core.archiveBinlogs(Core.root(server), primary, job());
         Copy.run(new Copy.Options(primary, offsite, null, SERIES, true), job());
     }
 
@@ -247,10 +217,6 @@ class WeekIT {
         return new Job(
                 event -> assertThat(event).isNotInstanceOf(Event.Omission.class),
                 Clock.offset(Clock.systemUTC(), leap));
-    }
-
-    private static ServerSettings settings(Database server) {
-        return ServerSettings.tcp(Loopback.HOST, server.port(), "root", new Secret(""));
     }
 
     private static void whileSelling(Database server, Runnable week) throws Exception {

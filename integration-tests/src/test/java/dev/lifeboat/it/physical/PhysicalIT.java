@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.operations.Restore;
 import dev.lifeboat.core.operations.Verify;
@@ -14,6 +13,7 @@ import dev.lifeboat.core.restore.RestoreOptions;
 import dev.lifeboat.core.xbstream.Frame;
 import dev.lifeboat.core.xbstream.FrameReader;
 import dev.lifeboat.it.fixture.Command;
+import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Lifeboat;
 import dev.lifeboat.it.fixture.Product;
@@ -180,7 +180,7 @@ class PhysicalIT {
                     .contains("another server");
         }
 
-        RepositorySettings settings = RepositorySettings.of(repo.location()).withIdentities(Identity.read(key));
+        RepositorySettings settings = Core.settings(repo).withIdentities(Identity.read(key));
         assertThatThrownBy(() -> restore(settings, "first", datadir)).hasMessageContaining("is not empty");
         try (DatabaseServer midway =
                 DatabaseServer.open(Product.MARIADB, restore(settings, "first", folder.resolve("midway")))) {
@@ -250,7 +250,7 @@ class PhysicalIT {
         XbcloudLayout.write(
                 mariabackup("--incremental-basedir=" + folder.resolve("lsn")),
                 repo.path().resolve("inc"));
-        RepositorySettings settings = RepositorySettings.of(repo.location());
+        RepositorySettings settings = Core.settings(repo);
 
         assertThat(Lifeboat.succeed("list", repo, "--json").json().findValuesAsText("state"))
                 .containsExactly("complete", "complete");
@@ -279,7 +279,7 @@ class PhysicalIT {
             source.execute("CREATE DATABASE vault", "CREATE TABLE vault.t (id INT) ENCRYPTED=YES SELECT 42 id");
             Lifeboat.succeed("backup", repo, source, "--physical");
         }
-        RepositorySettings settings = RepositorySettings.of(repo.location());
+        RepositorySettings settings = Core.settings(repo);
         Path away = Files.move(keys, folder.resolve("away"));
         assertThatThrownBy(() -> restore(settings, "latest", folder.resolve("data")))
                 .hasMessageContaining(keys + " cannot be read");
@@ -307,7 +307,7 @@ class PhysicalIT {
         }
         byte[] before = Files.readAllBytes(live);
 
-        Path datadir = restore(RepositorySettings.of(repo.location()), "latest", folder.resolve("data"));
+        Path datadir = restore(Core.settings(repo), "latest", folder.resolve("data"));
 
         try (DatabaseServer restored = DatabaseServer.open(Product.MARIADB, datadir)) {
             restored.execute("INSERT INTO far.t VALUES (4)");
@@ -351,19 +351,12 @@ class PhysicalIT {
     }
 
     private static Path restore(RepositorySettings settings, String name, Path datadir) {
-        Restore.run(
-                new Restore.Options(
-                        settings,
-                        name,
-                        Optional.empty(),
-                        Selection.all(),
-                        new Restore.IntoDatadir(datadir),
-                        RestoreOptions.builder().build(),
-                        Optional.empty(),
-                        Optional.empty(),
-                        List.of(),
-                        false),
-                plan -> {},
+        Core.restore(
+                settings,
+                name,
+                new Restore.IntoDatadir(datadir),
+                RestoreOptions.builder().build(),
+                () -> {},
                 Job.silent());
         return datadir;
     }

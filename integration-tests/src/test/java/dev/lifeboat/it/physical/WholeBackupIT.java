@@ -8,11 +8,11 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Secret;
 import dev.lifeboat.core.operations.PhysicalBackup;
 import dev.lifeboat.core.physical.PhysicalMethod;
-import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.core.transfer.TransferSettings;
 import dev.lifeboat.it.fixture.Command;
+import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Lifeboat;
 import dev.lifeboat.it.fixture.Product;
@@ -354,8 +354,7 @@ class WholeBackupIT {
     private void backUp(String name, boolean incremental, Job job) {
         PhysicalBackup.run(
                 new PhysicalBackup.Options(
-                        RepositorySettings.of(repo.location())
-                                .withTransfer(TransferSettings.DEFAULTS.withChunkSize(256 * 1024)),
+                        Core.settings(repo).withTransfer(TransferSettings.DEFAULTS.withChunkSize(256 * 1024)),
                         ServerSettings.socket(server.socket(), "keeper", new Secret("secret")),
                         Optional.of(name),
                         Optional.empty(),

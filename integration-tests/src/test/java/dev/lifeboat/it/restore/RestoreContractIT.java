@@ -213,7 +213,7 @@ class RestoreContractIT {
         try (StatementProxy proxy = atFirstRows(query -> self.join().cutAll())) {
             self.complete(proxy);
             Result result = command(source).with(proxy, "--json").run().expectExit(source == Source.PIPE ? 6 : 0);
-assertThat(result.json().at("/error/subject").asText()).isEqualTo(source == Source.PIPE ? "server" : "");
+            assertThat(result.json().at("/error/subject").asText()).isEqualTo(source == Source.PIPE ? "server" : "");
         }
         if (source != Source.PIPE) {
             requireWhole(source);
@@ -241,8 +241,9 @@ assertThat(result.json().at("/error/subject").asText()).isEqualTo(source == Sour
                 })) {
             Result result = dumps.command(source, "s3://" + bucket, prepare(source, "pact"))
                     .env(minio.environment(storage.port()))
-                    .with(proxy, "--retries", 1, "--json").run();
-assertThat(result.json().at("/error/subject").asText()).isEqualTo("storage");
+                    .with(proxy, "--retries", 1, "--json")
+                    .run();
+            assertThat(result.json().at("/error/subject").asText()).isEqualTo("storage");
             assertThat(result.expectExit(6).stderr())
                     .doesNotContain(
                             "reach " + Loopback.HOST + ":" + proxy.database().port());

@@ -55,7 +55,8 @@ class DoctorIT {
                     .isTrue();
 
             database.execute("DROP DATABASE doctor_shop");
-            Lifeboat.succeed("restore", "latest", common);
+            assertThat(Lifeboat.run("restore", "latest", common).expectExit(3).stderr())
+                    .contains("doctor_shop.orphan: it fails until its definer", "with 1 omission");
             assertThat(
                             database.column(
                                     "SELECT ROUTINE_NAME FROM information_schema.ROUTINES WHERE ROUTINE_SCHEMA = 'doctor_shop'"))
