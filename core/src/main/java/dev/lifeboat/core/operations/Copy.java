@@ -1,6 +1,6 @@
 package dev.lifeboat.core.operations;
 
-import dev.lifeboat.core.binlog.archive.BinlogArchive;
+import dev.lifeboat.core.binlog.archive.ArchiveUpkeep;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
@@ -125,9 +125,10 @@ public final class Copy {
 
     /** For every backup in the target: yesterday's would otherwise stay cut off at yesterday's copy. */
     private static ObjectCopier.Tally copyBinlogs(Repository source, Repository target, Options options, Job job) {
-        BinlogArchive archive = BinlogArchive.read(source);
-        List<Manifest> backups = archive.histories().isEmpty() ? List.of() : BackupEntry.manifests(target.list());
-        return archive.copyFor(backups, target, options.readBack(), job);
+        ArchiveUpkeep binlogs = new ArchiveUpkeep(source);
+        List<Manifest> backups =
+                binlogs.archive().histories().isEmpty() ? List.of() : BackupEntry.manifests(target.list());
+        return binlogs.copyFor(backups, target, options.readBack(), job);
     }
 
     private static Set<Manifest> chosen(Repository source, Options options, Job job) {

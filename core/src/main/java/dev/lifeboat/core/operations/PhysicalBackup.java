@@ -24,6 +24,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.stream.Stream;
 
 /** Stores a copy of a server's files, taken by the vendor's program or by CLONE. */
 public final class PhysicalBackup {
@@ -59,7 +60,8 @@ public final class PhysicalBackup {
                 options.server(),
                 options.incremental(),
                 threads,
-                options.programOptions(),
+                Stream.concat(server.positionOptions().stream(), options.programOptions().stream())
+                        .toList(),
                 options.lockWait(),
                 options.maxDuration());
         PhysicalMethod.Capture capture =
@@ -89,7 +91,7 @@ public final class PhysicalBackup {
                                         server.binlogIdentity(),
                                         job.clock().instant(),
                                         sample)
-                                .with(server.replication()),
+                                .with(server.replicationAt(info)),
                         Descriptions.physical(info, server.lineage(), parent, capture.marks()),
                         sample));
             }

@@ -20,6 +20,7 @@ import dev.lifeboat.core.xbstream.BackupInfo;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -30,6 +31,7 @@ import java.util.regex.Pattern;
  * @param label tells it from other servers in the name of a series
  * @param binlogIdentity the identity under which its binary logs are archived
  * @param lineage changes when the data directory is replaced, after which LSNs no longer compare
+ * @param replicaWithoutLog whether it is a MariaDB replica whose backup has no position but the one in its source's log
  */
 public record SourceServer(
         ServerVersion version,
@@ -38,7 +40,8 @@ public record SourceServer(
         String lineage,
         OptionalLong lsn,
         Path datadir,
-        Manifest.Replication replication) {
+        Manifest.Replication replication,
+        boolean replicaWithoutLog) {
     private static final Pattern LSN = Pattern.compile("Log sequence number\\s+(\\d{1,18})");
 
     public static SourceServer inspect(ServerSettings settings, Job job) {
@@ -46,6 +49,10 @@ public record SourceServer(
                 Session session = server.open()) {
             Path datadir = Path.of(session.text("SELECT @@datadir"));
             String lineage = session.globalVariable("server_uuid").orElseGet(() -> installedAt(datadir, settings));
+            Manifest.Replication replication = Positions.topology(session);
+            boolean replicaWithoutLog = server.version().has(Capability.DOMAIN_GTIDS)
+                    && !replication.sources().isEmpty()
+                    && session.number("SELECT NOT @@log_bin AND @@gtid_slave_pos <> ''") == 1;
             return new SourceServer(
                     server.version(),
                     ServerIdentity.label(session),
@@ -53,7 +60,8 @@ public record SourceServer(
                     lineage,
                     lsn(session),
                     datadir,
-                    Positions.topology(session));
+                    replication,
+                    replicaWithoutLog);
         }
     }
 
@@ -67,6 +75,24 @@ public record SourceServer(
         } catch (IOException e) {
             throw elsewhere(datadir, settings).because(e);
         }
+    }
+
+    /** What the backup program has to be told so that it records the position. */
+    public List<String> positionOptions() {
+        return replicaWithoutLog ? List.of("--slave-info") : List.of();
+    }
+
+    /** Its place in replication, with the position that the backup program recorded. */
+    public Manifest.Replication replicationAt(BackupInfo info) {
+        List<Manifest.Upstream> sources = replication.sources();
+        if (sources.size() == 1 && info.appliedPositions().size() == 1) {
+            Manifest.Upstream only = sources.get(0);
+            BackupInfo.Binlog at = info.appliedPositions().get(0);
+            sources = List.of(new Manifest.Upstream(
+                    only.serverId(), only.server(), at.file(), at.position(), true, only.running()));
+        }
+        return new Manifest.Replication(
+                replication.serverId(), info.appliedGtids().orElse(null), sources);
     }
 
     /** Refuses an increment whose pages would be laid over files that they do not belong to. */

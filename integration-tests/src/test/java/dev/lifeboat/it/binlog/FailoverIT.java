@@ -31,7 +31,9 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class FailoverIT {
     private static final List<String> LOG = List.of("--log-bin=binlog", "--binlog-format=ROW");
@@ -298,5 +300,89 @@ class FailoverIT {
             recover("end").expectExit(0);
             assertThat(recovered()).isEqualTo("1 2 3 4 5");
         }
+    }
+
+    @Tag("wide")
+    @ParameterizedTest
+    @CsvSource({"--skip-log-bin, slave_pos", "--skip-log-bin, no", "--log-bin=binlog, slave_pos"})
+    void aPhysicalBackupOfAReplicaGoesOnIntoItsPrimarysLog(String logging, String useGtid) {
+        try (Replicas replicas = new Replicas(Product.MARIADB, LOG, List.of(logging))) {
+            use(replicas);
+            second.execute("STOP REPLICA", "CHANGE MASTER TO MASTER_USE_GTID = " + useGtid, "START REPLICA");
+            pair.order(first, 1);
+            pair.awaitOrders(second);
+            Lifeboat.succeed("backup", "--physical", "--name", "base", pair.repo, second);
+            pair.order(first, 2);
+            pair.archive(first);
+            Path datadir = Scratch.folder().resolve("data");
+
+            assertThat(pair.checked()).isEmpty();
+            Lifeboat.succeed(
+                    "restore",
+                    "base",
+                    pair.repo,
+                    "--server-bin",
+                    pair.product.bin(),
+                    "--until",
+                    "end",
+                    "--datadir",
+                    datadir);
+            try (DatabaseServer restored = DatabaseServer.open(Product.MARIADB, datadir)) {
+                assertThat(restored.number("SELECT COUNT(*) FROM pitr_shop.orders"))
+                        .isEqualTo(6);
+            }
+            Scratch.delete(datadir);
+        }
+    }
+
+    @Tag("wide")
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void followsAFailoverToAReplicaThatWasSeeded(boolean withIndex) {
+        use(Product.MYSQL);
+        String seed = second.value("SELECT @@gtid_executed");
+        second.execute(
+                "STOP REPLICA",
+                "RESET BINARY LOGS AND GTIDS",
+                "SET GLOBAL gtid_purged = '%s'".formatted(seed),
+                "START REPLICA");
+        pair.backup(first);
+        pair.archive(first);
+        first.execute("SET gtid_next = 'AUTOMATIC:night'", "INSERT INTO pitr_shop.orders VALUES (0)");
+        pair.order(first, 1);
+        pair.awaitOrders(second);
+        pair.promote(second);
+        second.execute("FLUSH BINARY LOGS");
+        pair.order(second, 1);
+        pair.archive(second);
+        if (!withIndex) {
+            pair.dropIndex();
+        }
+
+        assertThat(pair.checked()).isEmpty();
+        recover("end").expectExit(0);
+        assertThat(recovered()).isEqualTo("0 1 2 3 4 5");
+    }
+
+    @Tag("wide")
+    @Test
+    void aPointOnEitherSideOfAForkIsReachedExactly() {
+        use(Product.MYSQL);
+        pair.backup(first);
+        pair.order(first, 1);
+        pair.awaitOrders(second);
+        pair.promote(second);
+        pair.order(first, 1);
+        Instant beforeTheFailover = Instant.now();
+        pair.order(first, 1);
+        pair.order(second, 1);
+        Instant afterIt = Instant.now();
+        pair.order(second, 1);
+        pair.archive(first, second);
+
+        recover(beforeTheFailover).expectExit(0);
+        assertThat(recovered()).isEqualTo("1 2 3 4 5");
+        recover(afterIt).expectExit(3);
+        assertThat(recovered()).isEqualTo("1 2 3 4 7");
     }
 }

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -103,6 +104,7 @@ class ReplaySafetyIT {
         assertThat(target.column("SHOW DATABASES")).noneMatch(name -> name.startsWith("_lifeboat"));
     }
 
+    @Tag("wide")
     @ParameterizedTest
     @ValueSource(strings = {"--log-bin=binlog", "--skip-log-bin"})
     void aKilledReplayAppliesEachTransactionOnce(String logging) {

@@ -1,5 +1,6 @@
 package dev.lifeboat.core.binlog.archive;
 
+import dev.lifeboat.core.binlog.archive.Checkpoint.Hole;
 import dev.lifeboat.core.binlog.archive.Segment.Extent;
 import dev.lifeboat.core.binlog.event.LogEvent;
 import dev.lifeboat.core.binlog.event.Position;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
@@ -20,8 +22,8 @@ import java.util.function.Function;
  */
 final class HistoryGtids {
 
-    /** A server at one place in its log: all that it had executed, and when it had last committed. */
-    record State(long serverId, GtidSet gtids, Instant lastCommit) {}
+    /** A server at one place in its log: all that it had executed, when it had last committed, and the holes seen so far. */
+    record State(long serverId, GtidSet gtids, Instant lastCommit, List<Hole> holes) {}
 
     private final Repository repository;
     private final History history;
@@ -53,7 +55,8 @@ final class HistoryGtids {
             Function<GtidSet, State> recorded = gtids -> new State(
                     checkpoint.orElseThrow().serverId(),
                     gtids,
-                    checkpoint.orElseThrow().lastCommit());
+                    checkpoint.orElseThrow().lastCommit(),
+                    checkpoint.orElseThrow().holes());
             // Where neither the checkpoint nor the file can tell, an earlier state errs on the safe side.
             return checkpoint
                     .flatMap(known -> known.gtidsAfter(extent))
@@ -65,6 +68,23 @@ final class HistoryGtids {
                                     : before(extent.file()))
                             .map(recorded));
         });
+    }
+
+    /** Without a checkpoint, those that MariaDB's numbers show in the files from {@code firstRead} on. */
+    List<Hole> holes(long firstRead) {
+        Checkpoint checkpoint = history.checkpoint();
+        if (checkpoint != null) {
+            return checkpoint.holes();
+        }
+        Map<Long, Extent> lastOfFile = new TreeMap<>();
+        history.segments().stream()
+                .map(Segment::extent)
+                .filter(extent -> extent.file() >= firstRead)
+                .forEach(extent -> lastOfFile.put(extent.file(), extent));
+        return lastOfFile.values().stream()
+                .flatMap(extent -> after(extent).stream())
+                .flatMap(state -> state.holes().stream())
+                .toList();
     }
 
     /** The last file whose beginning leaves out nothing but what is held. Empty if even the first one leaves out more. */
@@ -122,6 +142,29 @@ final class HistoryGtids {
             }
             return Optional.empty();
         }
-        return Optional.of(new State(tracker.serverId(), tracker.gtids(), tracker.lastCommit()));
+        return Optional.of(new State(
+                tracker.serverId(),
+                tracker.gtids().plus(unlogged(tracker.gtids(), end)),
+                tracker.lastCommit(),
+                tracker.holes()));
+    }
+
+    /**
+     * A file does not list what its server was seeded with, or applied without logging. Without a checkpoint to say so,
+     * take it that a server which has a later transaction of some source had the earlier ones too.
+     */
+    private GtidSet unlogged(GtidSet logged, Position end) {
+        GtidSet unlogged = new GtidSet();
+        Checkpoint checkpoint = history.checkpoint();
+        if (checkpoint == null) {
+            logged.firsts().forEach(first -> unlogged.add(first.source(), 1, first.number()));
+        } else if (end.compareTo(checkpoint.tail().endPosition()) >= 0) {
+            checkpoint.gtidsAfter(checkpoint.tail()).ifPresent(unlogged::addAll);
+        } else {
+            checkpoint.holes().stream()
+                    .filter(hole -> hole.at().compareTo(end) < 0)
+                    .forEach(hole -> unlogged.addAll(hole.missing()));
+        }
+        return unlogged;
     }
 }

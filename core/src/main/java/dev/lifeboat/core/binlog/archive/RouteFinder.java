@@ -45,6 +45,9 @@ final class RouteFinder {
     /** What the data holds at the end of the legs, as far as that is known. */
     private GtidSet held;
 
+    /** What has been left out at forks. */
+    private final GtidSet dropped = new GtidSet();
+
     private @Nullable History head;
     private @Nullable String gap;
 
@@ -68,9 +71,9 @@ final class RouteFinder {
                             head = own;
                             gap = "the backup does not record its position";
                         }));
-        if (legs.isEmpty() && !mariaDb && held.isEmpty()) {
-            others.forEach(
-                    history -> sourcePosition(history, 0).ifPresent(position -> beginAt(history, position, false)));
+        if (legs.isEmpty() && held.isEmpty() && !applied.sources().isEmpty()) {
+            others.forEach(history -> sourcePosition(history, mariaDb ? serverId(history) : 0)
+                    .ifPresent(position -> beginAt(history, position, false)));
         }
         // Each leg adds transactions or time. The limit is for an index that contradicts itself.
         for (int limit = 4 * archive.histories().size(); limit > 0; limit--) {
@@ -111,7 +114,9 @@ final class RouteFinder {
         return applied.sources().stream()
                 .filter(source -> mariaDb
                         ? source.serverId() == serverId
-                        : source.server().equals(history.server()) && source.exact())
+                        : source.server().equals(history.server()))
+                // With GTIDs, a position that is too early does no harm.
+                .filter(source -> source.exact() || !held.isEmpty())
                 .flatMap(source -> Position.of(source.file(), source.position()).stream())
                 .findFirst();
     }
@@ -119,8 +124,8 @@ final class RouteFinder {
     private void take(Leg leg) {
         legs.add(leg);
         Optional<Hole> hole = firstHole(leg.history(), leg.start(), leg.known() == null);
-        Fork fork = leg.fork();
-        held = withoutUnknown(held.plus(leg.reached()).minus(fork == null ? new GtidSet() : fork.dropped()));
+        Optional.ofNullable(leg.fork()).map(Fork::dropped).ifPresent(dropped::addAll);
+        held = withoutUnknown(held.plus(leg.reached()).minus(dropped));
         head = leg.history();
         gap = null;
         if (leg.stop() != null) {
@@ -151,12 +156,18 @@ final class RouteFinder {
     private boolean isRelated(Candidate candidate) {
         History history = candidate.history();
         GtidSet theirs = candidate.end().gtids();
-        // A server that a replay has filled has the later transactions of its source, and not the first.
-        if (held.firsts().stream().noneMatch(theirs::lists)) {
-            return false;
-        }
         if (legs.stream().anyMatch(leg -> leg.history().equals(history))) {
             return true;
+        }
+        // A server that a replay has filled has the later transactions of its source, and not the first.
+        boolean sameOrigin = held.firsts().stream().anyMatch(theirs::lists);
+        // A MariaDB replica that logged nothing until it was promoted shows only the number that it went on from.
+        boolean goesOn = theirs.from(GtidTracker.UNKNOWN_ORIGIN).lasts().stream()
+                .anyMatch(unlogged -> held.lastOfSequence(unlogged)
+                        .filter(last -> last.number() == unlogged.number())
+                        .isPresent());
+        if (!sameOrigin && !goesOn) {
+            return false;
         }
         if (history.tail().until().isBefore(snapshot)
                 && !ours(candidate).isEmpty()
@@ -187,7 +198,7 @@ final class RouteFinder {
             return entered;
         }
         Leg leg = entered.get();
-        GtidSet adds = leg.reached().lackingIn(shared(candidate));
+        GtidSet adds = leg.reached().lackingIn(shared(candidate)).minus(dropped);
         GtidSet errant = errant(candidate);
         GtidSet ours = ours(candidate);
         if (adds.minus(errant).isEmpty()) {
@@ -195,7 +206,9 @@ final class RouteFinder {
             Checkpoint checkpoint = candidate.history().checkpoint();
             boolean knowsMore = legs.isEmpty()
                     ? !leg.until().isBefore(snapshot)
-                    : leg.until().isAfter(last().until()) && ours.isEmpty();
+                    : leg.until().isAfter(last().until())
+                            && ours.isEmpty()
+                            && leg.reached().common(dropped).isEmpty();
             return knowsMore && leg.stop() == null && errant.isEmpty() && (checkpoint == null || !checkpoint.replica())
                     ? entered
                     : Optional.empty();
@@ -203,15 +216,19 @@ final class RouteFinder {
         if (!errant.isEmpty()) {
             return Optional.of(leg.after(notFollowed(candidate, leg, errant)));
         }
-        if (ours.isEmpty()) {
+        // Two servers that replicate from each other each have some transactions that are still on their way.
+        if (ours.isEmpty()
+                || (!legs.isEmpty()
+                        && follows(candidate.history(), last().history())
+                        && follows(last().history(), candidate.history()))) {
             return entered;
         }
         if (!outlives(candidate)) {
             return Optional.empty();
         }
         GtidSet inBackup = ours.common(applied.gtids());
-        GtidSet dropped = ours.minus(inBackup);
-        String outcome = (dropped.isEmpty() ? "" : ", and leaves out " + dropped.describe())
+        GtidSet leftOut = ours.minus(inBackup);
+        String outcome = (leftOut.isEmpty() ? "" : ", and leaves out " + leftOut.describe())
                 + (inBackup.isEmpty() ? "" : ", but the backup holds " + inBackup.describe());
         Event.Omission omission = new Event.Omission(
                 "transactions " + ours.describe(),
@@ -220,7 +237,7 @@ final class RouteFinder {
                                 candidate.history().server(),
                                 withoutUnknown(adds).describe(),
                                 outcome));
-        return Optional.of(leg.after(new Fork(candidate.history(), leg, adds, dropped, omission)));
+        return Optional.of(leg.after(new Fork(candidate.history(), leg, adds, leftOut, omission)));
     }
 
     /** Accounts for a history that has more than the legs hold, as a gap or as a fork. */
@@ -236,7 +253,14 @@ final class RouteFinder {
             return Optional.empty();
         }
         GtidSet errant = errant(candidate);
-        if (!errant.isEmpty() || (!ours(candidate).isEmpty() && !outlives(candidate))) {
+        boolean givenUp = !ours(candidate).isEmpty() && !outlives(candidate);
+        if (givenUp
+                && errant.isEmpty()
+                && candidate.end().lastCommit().isBefore(snapshot)
+                && !ours(candidate).common(applied.gtids()).isEmpty()) {
+            return Optional.empty(); // The backup is itself of the branch that went on.
+        }
+        if (givenUp || !errant.isEmpty()) {
             return Optional.of(notFollowed(candidate, enter(candidate).orElse(null), errant.isEmpty() ? adds : errant));
         }
         boolean leads = !legs.isEmpty() && last().history().equals(history);
@@ -336,19 +360,28 @@ final class RouteFinder {
     }
 
     private Optional<Hole> firstHole(History history, Position start, boolean fromBackup) {
-        return Stream.ofNullable(history.checkpoint())
-                .flatMap(checkpoint -> checkpoint.holes().stream())
+        // What release 1.0.0 archived has to be read for this, which pays only where another log could fill a hole.
+        long firstRead = (!mariaDb || archive.current().size() < 2)
+                ? Long.MAX_VALUE
+                : (fromBackup && !applied.sources().isEmpty())
+                        ? start.file()
+                        : history.tail().file();
+        return archive.gtids(history).holes(firstRead).stream()
                 .filter(hole -> hole.exact() ? hole.at().compareTo(start) >= 0 : !fromBackup || applied.complete())
                 .filter(hole -> !held.containsAll(hole.missing()))
                 .min(Comparator.comparing(Hole::at));
     }
 
     private GtidSet shared(Candidate candidate) {
-        return held.common(candidate.end().gtids());
+        GtidSet theirs = candidate.end().gtids();
+        GtidSet unlogged = theirs.from(GtidTracker.UNKNOWN_ORIGIN);
+        return held.common(theirs)
+                .plus(GtidSet.of(
+                        unlogged.lasts().stream().filter(held::contains).toList()));
     }
 
     private GtidSet adds(Candidate candidate) {
-        return candidate.end().gtids().lackingIn(shared(candidate));
+        return candidate.end().gtids().lackingIn(shared(candidate)).minus(dropped);
     }
 
     /** What is held, and that server never had. One that was seeded from a copy does not name all that it had. */

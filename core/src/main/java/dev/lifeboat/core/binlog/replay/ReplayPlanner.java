@@ -4,7 +4,6 @@ import dev.lifeboat.core.binlog.archive.ArchiveIndex;
 import dev.lifeboat.core.binlog.archive.ArchiveReader;
 import dev.lifeboat.core.binlog.archive.BinlogArchive;
 import dev.lifeboat.core.binlog.archive.GtidTracker;
-import dev.lifeboat.core.binlog.archive.History;
 import dev.lifeboat.core.binlog.archive.Route;
 import dev.lifeboat.core.binlog.event.LogEvent;
 import dev.lifeboat.core.binlog.event.Opening;
@@ -24,7 +23,6 @@ import java.time.Instant;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -37,7 +35,7 @@ public final class ReplayPlanner {
     private final RecoveryTarget target;
     private final Scope scope;
     private final Job job;
-    private final PreparedTransactions prepared = new PreparedTransactions();
+    private final TransactionChooser chooser;
 
     /** What the data holds so far. */
     private final GtidSet held;
@@ -45,23 +43,28 @@ public final class ReplayPlanner {
     /** Transactions of a branch that was given up. */
     private final GtidSet dropped = new GtidSet();
 
-    /** Where the first transaction is that the backup lacks. */
-    private Map.@Nullable Entry<History, Position> firstNew;
+    /** Whether {@code held} began as all that the backup holds, which a position in a file alone does not tell. */
+    private final boolean knowsGtids;
 
     private ReplayPlan.Passage passage = new ReplayPlan.Passage(List.of(), new Position(0, 0), new BitSet());
     private @Nullable Transaction current;
     private long currentBytes;
     private int seen;
-    private long skipped;
-    private long bytes;
-    private @Nullable Instant lastCommit;
+
     private boolean stoppedAtIncident;
 
     private ReplayPlanner(
-            Repository repository, ReplayPlan plan, GtidSet held, RecoveryTarget target, Scope scope, Job job) {
+            Repository repository,
+            ReplayPlan plan,
+            AppliedPosition applied,
+            RecoveryTarget target,
+            Scope scope,
+            Job job) {
         this.repository = repository;
         this.plan = plan;
-        this.held = held.copy();
+        this.held = applied.gtids().copy();
+        this.knowsGtids = applied.complete() || !held.isEmpty();
+        this.chooser = new TransactionChooser(repository, plan, job);
         this.target = target;
         this.scope = scope;
         this.job = job;
@@ -86,7 +89,7 @@ public final class ReplayPlanner {
                     Subject.STORAGE,
                     "Backup %s does not record which server's binary log follows it, and from where."
                             .formatted(backup.name()),
-                    "Recovery to a point in time needs a `lifeboat backup` of a server with a binary log, or a logical one of a replica; `lifeboat doctor` checks the account.");
+                    "Recovery to a point in time needs a `lifeboat backup` of a server with a binary log, or of a replica; `lifeboat doctor` checks the account.");
         }
         if (!target.follows(backup)) {
             throw alreadyPast(backup, "it is of " + BinlogArchive.snapshot(backup), target);
@@ -104,8 +107,7 @@ public final class ReplayPlanner {
                     "Run `lifeboat binlog archive` while the server still has its logs, or choose another backup.");
         }
         job.phase("Checking the binary logs", 0);
-        return new ReplayPlanner(
-                        repository, new ReplayPlan(backup, source, scope, events), applied.gtids(), target, scope, job)
+        return new ReplayPlanner(repository, new ReplayPlan(backup, source, scope, events), applied, target, scope, job)
                 .follow(route, backup, applied);
     }
 
@@ -245,14 +247,14 @@ public final class ReplayPlanner {
                 if (stopsAt(opening)) {
                     return opening;
                 }
-                firstNew = firstNew == null ? Map.entry(leg.history(), reader.position()) : firstNew;
+                chooser.beginAt(leg.history(), reader.position());
                 current = new Transaction(opening, scope);
             } else if (event.isHousekeeping()) {
                 // A file that begins without the last having ended follows a crash, which may have cut a transaction
                 // short.
                 end(event.type() != LogEvent.FORMAT_DESCRIPTION);
             } else if (event.type() == LogEvent.INCIDENT) {
-                if (event.time().isBefore(plan.snapshot) && shared != null && firstNew == null) {
+                if (event.time().isBefore(plan.snapshot) && shared != null && !chooser.hasBegun()) {
                     continue;
                 }
                 if (target.time() != null && event.time().isAfter(target.time())) {
@@ -290,10 +292,10 @@ public final class ReplayPlanner {
     /** The index knows such gaps, but not in what release 1.0.0 archived. */
     private void requireNoneSkipped(Opening opening) {
         Gtid gtid = opening.gtid();
-        GtidSet missing = gtid == null ? new GtidSet() : GtidTracker.skippedBefore(gtid, held, false);
+        GtidSet missing = (gtid == null || !knowsGtids) ? new GtidSet() : GtidTracker.skippedBefore(gtid, held, false);
         if (!missing.isEmpty() && !dropped.containsAll(missing)) {
             throw gap(
-                    Objects.requireNonNullElse(lastCommit, plan.snapshot),
+                    chooser.lastCommit().orElse(plan.snapshot),
                     GtidTracker.describeMissing(missing, held) + " are in no archived log");
         }
     }
@@ -334,75 +336,8 @@ public final class ReplayPlanner {
         if (!followed && !transaction.isWhole()) {
             return;
         }
-        Opening opening = transaction.opening();
-        Optional.ofNullable(opening.gtid()).ifPresent(held::add);
-        Optional<String> xid = transaction.prepares();
-        if (xid.isPresent()) {
-            prepared.add(xid.get(), new PreparedTransactions.Prepared(transaction, passage, place, size));
-            return;
-        }
-        if (transaction
-                .concludes()
-                .map(name -> replayFirstHalf(name, transaction))
-                .orElseGet(() -> belongs(transaction))) {
-            replay(transaction, passage, place, size);
-            lastCommit = opening.time();
-        } else {
-            skipped++;
-        }
-    }
-
-    private boolean belongs(Transaction transaction) {
-        Transaction.Verdict verdict = transaction.verdict();
-        if (verdict == Transaction.Verdict.SKIP_OWN_ACCOUNT) {
-            job.omit(transaction.opening().describe(), "it changes the account that the restore runs as");
-        }
-        return verdict == Transaction.Verdict.REPLAY;
-    }
-
-    /** Returns whether the XA transaction will be prepared on the target, so that its conclusion can be replayed. */
-    private boolean replayFirstHalf(String xid, Transaction conclusion) {
-        Optional<PreparedTransactions.Prepared> first = prepared.conclude(xid);
-        if (first.isEmpty()) {
-            if (scope.restored() == null || conclusion.isRollback()) {
-                // The files of a physical backup hold it as prepared, and a logical backup has no trace of it.
-                return scope.restored() == null;
-            }
-            Map.Entry<History, Position> end = Objects.requireNonNull(firstNew);
-            first = PreparedTransactions.findBefore(end.getValue(), xid, end.getKey(), repository, scope);
-            plan.passages.add(
-                    0,
-                    first.orElseThrow(() -> Failure.refused(
-                                    Subject.STORAGE,
-                                    "Cannot replay exactly: %s commits the XA transaction %s, which was prepared before the backup, in a binary log that is not archived."
-                                            .formatted(conclusion.opening().describe(), xid),
-                                    "Recover to just before it, or from another backup."))
-                            .passage());
-        }
-        PreparedTransactions.Prepared half = first.get();
-
-        if (!belongs(half.transaction())) {
-            skipped++;
-            return false;
-        }
-        replay(half.transaction(), half.passage(), half.place(), half.bytes());
-        return true;
-    }
-
-    private void replay(Transaction transaction, ReplayPlan.Passage where, int place, long size) {
-        where.replayed().set(place);
-        plan.longestStatement = Math.max(plan.longestStatement, transaction.longestStatement());
-        Gtid gtid = transaction.opening().gtid();
-        if (gtid == null) {
-            plan.hasAnonymous = true;
-        } else {
-            plan.gtids.add(gtid);
-            plan.firsts.putIfAbsent(gtid.source(), gtid);
-        }
-        if (plan.events != null) {
-            transaction.onEvents().ifPresent(plan.events::follow);
-        }
-        bytes += size;
+        Optional.ofNullable(transaction.opening().gtid()).ifPresent(held::add);
+        chooser.offer(transaction, passage, place, size);
     }
 
     private Failure gap(Instant after, String cause) {
@@ -438,32 +373,12 @@ public final class ReplayPlanner {
     }
 
     private ReplayPlan finish(@Nullable Opening stop, AppliedPosition applied) {
+        GtidSet rolledBack = chooser.rollBackPrepared();
         // A replica has yet to get what is rolled back, which only MySQL's sets can say.
-        GtidSet position = GtidSet.parse(applied.seed())
-                .plus(GtidSet.of(held.minus(applied.gtids()).lasts().stream()
-                        .filter(Gtid::mariaDb)
-                        .toList()));
-        if (!plan.source.has(Capability.DOMAIN_GTIDS)) {
-            position = held.minus(GtidSet.of(prepared.unconcluded().values().stream()
-                    .map(half -> half.transaction().opening().gtid())
-                    .filter(Objects::nonNull)
-                    .toList()));
-        }
-        prepared.unconcluded().forEach((xid, half) -> {
-            if (half.transaction().verdict() == Transaction.Verdict.REPLAY) {
-                job.emit(PreparedTransactions.rolledBack(xid));
-            }
-        });
-        plan.summary = new ReplayPlan.Summary(
-                target.toString(),
-                plan.passages.stream()
-                        .mapToLong(each -> each.replayed().cardinality())
-                        .sum(),
-                skipped,
-                bytes,
-                lastCommit,
-                stop == null ? null : stop.describe(),
-                position.position());
+        GtidSet position = plan.source.has(Capability.DOMAIN_GTIDS)
+                ? GtidSet.parse(applied.seed()).plus(held.minus(applied.gtids()))
+                : held.minus(rolledBack);
+        plan.summary = chooser.summary(target, stop, knowsGtids ? position.position() : "");
         return plan;
     }
 }

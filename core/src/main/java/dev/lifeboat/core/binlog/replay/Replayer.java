@@ -181,7 +181,9 @@ public final class Replayer {
         if (options.throwaway()) {
             rollBackPrepared(session);
         }
-        if (plan.source.has(Capability.DOMAIN_GTIDS) && (options.seedReplica() || options.throwaway())) {
+        if (plan.source.has(Capability.DOMAIN_GTIDS)
+                && (options.seedReplica() || options.throwaway())
+                && !plan.summary.gtidPosition().isEmpty()) {
             session.execute("SET GLOBAL gtid_slave_pos = " + Sql.quoted(plan.summary.gtidPosition()));
         }
         if (plan.events != null && options.enableEvents()) {

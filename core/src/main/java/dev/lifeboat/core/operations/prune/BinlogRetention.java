@@ -1,5 +1,6 @@
 package dev.lifeboat.core.operations.prune;
 
+import dev.lifeboat.core.binlog.archive.ArchiveUpkeep;
 import dev.lifeboat.core.binlog.archive.BinlogArchive;
 import dev.lifeboat.core.binlog.archive.Segment;
 import dev.lifeboat.core.repository.BackupEntry;
@@ -20,11 +21,12 @@ final class BinlogRetention {
 
     /** Oldest first. */
     static List<Segment> expired(
-            BinlogArchive archive,
+            ArchiveUpkeep upkeep,
             List<BackupEntry> kept,
             Predicate<BackupEntry> inUse,
             Prune.Options options,
             Instant now) {
+        BinlogArchive archive = upkeep.archive();
         StandIns standIns = new StandIns(kept);
         List<Manifest> starts = BackupEntry.manifests(kept.stream()
                 .filter(entry -> entry.manifest() != null
@@ -41,7 +43,7 @@ final class BinlogRetention {
                 .filter(segment -> !segment.extent().seen().isBefore(unsure))
                 .map(BinlogRetention::file)
                 .collect(Collectors.toSet());
-        return archive.unneededBy(starts).stream()
+        return upkeep.unneededBy(starts).stream()
                 .filter(segment -> !spared.contains(file(segment)))
                 .toList();
     }

@@ -1,6 +1,6 @@
 package dev.lifeboat.core.operations.prune;
 
-import dev.lifeboat.core.binlog.archive.BinlogArchive;
+import dev.lifeboat.core.binlog.archive.ArchiveUpkeep;
 import dev.lifeboat.core.binlog.archive.Segment;
 import dev.lifeboat.core.config.Retention;
 import dev.lifeboat.core.job.Failure;
@@ -159,7 +159,7 @@ public final class Prune {
         }
         List<BackupEntry> kept =
                 ours.stream().filter(entry -> !goes(entry.name())).toList();
-        BinlogArchive binlogs = BinlogArchive.read(repository);
+        ArchiveUpkeep binlogs = new ArchiveUpkeep(repository);
         List<Segment> segments = BinlogRetention.expired(
                 binlogs, kept, deleter::isInUse, options, job.clock().instant());
         if (!options.dryRun() && !segments.isEmpty()) {

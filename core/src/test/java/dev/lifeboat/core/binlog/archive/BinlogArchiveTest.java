@@ -29,9 +29,13 @@ class BinlogArchiveTest {
 
     /** A repository that holds these keys. */
     private BinlogArchive archive() {
+        return upkeep().archive();
+    }
+
+    private ArchiveUpkeep upkeep() {
         Repository repository = new MemoryStorage(Instant::now).open((verb, key) -> {}, Job.silent());
         objects.forEach(object -> repository.transfer().put(object.key(), new byte[1]));
-        return BinlogArchive.read(repository);
+        return new ArchiveUpkeep(repository);
     }
 
     private static Instant at(long minute) {
@@ -113,7 +117,7 @@ class BinlogArchiveTest {
         assertThat(reach(backup(5, 1, 200))).contains(at(10));
         assertThat(reach(backup(15, 1, 500))).isEmpty();
         assertThat(reach(backup(30, 1, 200))).contains(at(40));
-        assertThat(archive().unneededBy(List.of(backup(30, 1, 200))))
+        assertThat(upkeep().unneededBy(List.of(backup(30, 1, 200))))
                 .extracting(segment -> segment.extent().generation())
                 .containsExactly(1);
     }
@@ -142,7 +146,7 @@ class BinlogArchiveTest {
         }
         List<Optional<Instant>> before = kept.stream().map(this::reach).toList();
         BinlogArchive archive = archive();
-        for (Segment segment : archive.unneededBy(kept)) {
+        for (Segment segment : upkeep().unneededBy(kept)) {
             objects.removeIf(object -> object.key().equals(segment.key()));
             assertThat(kept.stream().map(this::reach)).containsExactlyElementsOf(before);
         }
