@@ -26,8 +26,8 @@ record Inventory(
 
     private static final int BUSY_SECONDS = 600;
 
-    /** What a restore names its journal and its unfinished tables. */
-    private static final String SCRATCH_PREFIX = "_lifeboat_";
+    /** What a restore names its journal, its unfinished tables and the triggers that guard them. */
+    static final String SCRATCH_PREFIX = "_lifeboat_";
 
     /**
      * A base table. Its rows and bytes are the server's estimates.

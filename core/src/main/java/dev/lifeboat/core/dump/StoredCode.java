@@ -24,6 +24,7 @@ import dev.lifeboat.core.sql.SqlText;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -111,12 +112,19 @@ final class StoredCode {
 
     private List<Trigger> triggers(String schema, Set<ObjectName> tables) {
         List<Trigger> triggers = new ArrayList<>();
+        Set<ObjectName> unfinished = new HashSet<>();
         for (Row row : Inventory.inSchema(session, schema, """
                 SELECT TRIGGER_SCHEMA, TRIGGER_NAME, EVENT_OBJECT_TABLE FROM information_schema.TRIGGERS
                 WHERE EVENT_OBJECT_SCHEMA = ? ORDER BY EVENT_OBJECT_TABLE, EVENT_MANIPULATION, ACTION_TIMING, ACTION_ORDER""")) {
             ObjectName name = new ObjectName(schema, row.text(1));
             ObjectName table = new ObjectName(schema, row.text(2));
-            if (tables.contains(table)) {
+            if (tables.contains(table) && name.name().startsWith(Inventory.SCRATCH_PREFIX)) {
+                if (unfinished.add(table)) {
+                    job.omit(
+                            "table " + table,
+                            "A restore of it is unfinished, so it may lack foreign keys and triggers.");
+                }
+            } else if (tables.contains(table)) {
                 define("TRIGGER", name, 2, definition -> triggers.add(new Trigger(name, table, definition)));
             }
         }

@@ -13,6 +13,7 @@ record AttemptContext(
         Target target,
         Journal journal,
         WriteGuards guards,
+        DeferrableCancel cancel,
         long splitAt,
         boolean canLoadData,
         boolean stopsAtFirstError,

@@ -257,6 +257,11 @@ public final class Policy {
         if (leftOut.contains(table)) {
             return Optional.of("its table was not restored");
         }
+        if (WriteGuards.isGuard(trigger.name().name())) {
+            return Optional.of(
+                    "it only refuses writes during a restore. The source was in the middle of one, so %s may lack foreign keys and triggers"
+                            .formatted(name(table)));
+        }
         if (isolation.isRenamedAlone(table)) {
             return Optional.of("a table renamed on its own gets no triggers");
         }

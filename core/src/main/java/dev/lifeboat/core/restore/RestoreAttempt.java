@@ -32,11 +32,18 @@ final class RestoreAttempt {
     private final RestorePlan plan;
     private final RestoreOptions options;
     private final TargetConnections connections;
+    private final DeferrableCancel cancel;
     private final Job job;
     private final WriteGuards guards = new WriteGuards();
     private boolean resumable;
 
-    RestoreAttempt(Server server, ServerLock lock, RestoreSource source, ExecutablePlan executable, Job job) {
+    RestoreAttempt(
+            Server server,
+            ServerLock lock,
+            RestoreSource source,
+            ExecutablePlan executable,
+            DeferrableCancel cancel,
+            Job job) {
         this.server = server;
         this.lock = lock;
         this.source = source;
@@ -45,6 +52,7 @@ final class RestoreAttempt {
         this.options = executable.options();
         this.connections =
                 new TargetConnections(server, lock, executable.target().variables(), plan.settings());
+        this.cancel = cancel;
         this.job = job;
     }
 
@@ -81,6 +89,7 @@ final class RestoreAttempt {
                 accounts = new AccountCreator(connection, run);
                 createCode(connection, run, harvest, code, accounts);
                 liftGuards(connection);
+                cancel.allow();
                 nameDamageToOthers(connection, harvest);
             }
             markBinlogGap(connection, harvest);
@@ -136,6 +145,7 @@ final class RestoreAttempt {
                 executable.target(),
                 journal,
                 guards,
+                cancel,
                 splitAt,
                 canLoadData,
                 source.isScript(),
@@ -176,7 +186,10 @@ final class RestoreAttempt {
             List<ObjectName> shadows = coordinator.expendableShadows();
 
             TableSwap.discard(connection, shadows, run.target(), job);
-            liftGuards(connection);
+            // A resume gives swapped tables their keys and triggers, but a script would fail at the same line again.
+            if (source.isScript() || !shadows.isEmpty()) {
+                liftGuards(connection);
+            }
             List<TableTask> tables = coordinator.harvest().tables();
             boolean addedNothing = executable.objects().schemas().isEmpty()
                     && tables.stream().allMatch(table -> table.placement == TableTask.Placement.APPEND && table.exact)

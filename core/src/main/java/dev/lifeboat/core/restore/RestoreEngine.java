@@ -113,9 +113,10 @@ public final class RestoreEngine {
     private RestoreReport attempt(RestoreOptions options, Consumer<RestorePlan> onPlan, Instant started) {
         // Cancelling this job drops the attempt's connections, which is also what losing the lock calls for.
         Job attempt = new Job(this::forward, job.clock());
+        DeferrableCancel cancel = new DeferrableCancel(attempt);
         RestoreAttempt running = null;
         serverLost = true;
-        try (Job.Subscription cancellation = job.onCancel(attempt::cancel);
+        try (Job.Subscription cancellation = job.onCancel(cancel::request);
                 ServerLock lock = ServerLock.acquire(server, attempt, attempt::cancel)) {
             ExecutablePlan executable = prepare(options, attempt);
             onPlan.accept(executable.plan());
@@ -123,7 +124,7 @@ public final class RestoreEngine {
                 throw refusal;
             });
             executable.findings().report(attempt);
-            running = new RestoreAttempt(server, lock, source, executable, attempt);
+            running = new RestoreAttempt(server, lock, source, executable, cancel, attempt);
             return running.run(started);
         } catch (RuntimeException e) {
             Failure failure = classify(e, attempt);

@@ -153,6 +153,11 @@ final class TableCoordinator implements Stage {
     }
 
     @Override
+    public void allowCancel() {
+        run.cancel().allow();
+    }
+
+    @Override
     public void once(String description, Work work) {
         barrier();
         int number = statements++;

@@ -34,9 +34,19 @@ final class TableSwap {
         mark(connection, tables, JournalEntry.SWAPPING, run);
         for (int from = 0; from < tables.size(); from += TABLES_A_STATEMENT) {
             List<TableTask> some = tables.subList(from, Math.min(from + TABLES_A_STATEMENT, tables.size()));
+            boolean first = from == 0;
             try {
-                connection.retry(
-                        "swap the new tables in", IMPATIENT, (session, inDoubt) -> rename(connection, session, some));
+                connection.retry("swap the new tables in", IMPATIENT, (session, inDoubt) -> {
+                    run.cancel().defer();
+                    try {
+                        rename(connection, session, some);
+                    } catch (SqlError e) {
+                        if (first && e.lockConflict()) {
+                            run.cancel().allow(); // The old tables are all still in place.
+                        }
+                        throw e;
+                    }
+                });
             } catch (SqlError e) {
                 Failure failure = e.failure("put the new tables in place of the old");
                 throw e.lockConflict()

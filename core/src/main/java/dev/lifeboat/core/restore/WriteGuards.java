@@ -3,6 +3,7 @@ package dev.lifeboat.core.restore;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.server.SqlError;
 import dev.lifeboat.core.sql.Sql;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -32,7 +33,7 @@ final class WriteGuards {
         return raised;
     }
 
-    /** Whether the server refused the table's guards, so that writes may have got in. */
+    /** Whether the table has been without its guards, so that writes may have got in. */
     boolean missed(ObjectName table) {
         return unguarded.contains(table);
     }
@@ -40,17 +41,31 @@ final class WriteGuards {
     /** Call it before the swap. */
     void raise(TargetConnection connection, TableTask table) {
         raised = true;
-        if (table.place.equals(table.name)) {
-            return; // An interrupted restore guarded it, and swapped it in.
-        }
+        List<String> events = new ArrayList<>(List.of("INSERT", "UPDATE", "DELETE"));
         try {
-            for (String event : List.of("INSERT", "UPDATE", "DELETE")) {
+            if (table.place.equals(table.name)) {
+                // An interrupted restore swapped it in. Its guards may have been removed since.
+                connection.retry(
+                        "find the guards of " + table.name,
+                        (session, inDoubt) -> session
+                                .query(
+                                        "SELECT TRIGGER_NAME, EVENT_MANIPULATION FROM information_schema.TRIGGERS WHERE EVENT_OBJECT_SCHEMA = %s AND EVENT_OBJECT_TABLE = %s"
+                                                .formatted(
+                                                        Sql.quoted(table.name.schema()), Sql.quoted(table.name.name())))
+                                .stream()
+                                .filter(trigger -> isGuard(trigger.text(0)))
+                                .forEach(guard -> events.remove(guard.text(1))));
+                if (!events.isEmpty()) {
+                    unguarded.add(table.name);
+                }
+            }
+            for (String event : events) {
                 // The old table may still have the guards of another restore, so no name is used twice.
                 connection.retry(
                         "guard " + table.name,
                         (session, inDoubt) -> session.execute(
                                 ("CREATE TRIGGER %s BEFORE %s ON %s FOR EACH ROW IF %s IS NULL THEN SIGNAL SQLSTATE '45000'"
-                                                + " SET MESSAGE_TEXT = 'Lifeboat is restoring this table. Try again when the restore has finished.'; END IF")
+                                                + " SET MESSAGE_TEXT = 'Lifeboat is restoring this table. Try again soon. If the restore has stopped, resume it.'; END IF")
                                         .formatted(
                                                 Sql.name(
                                                         table.name.schema(),

@@ -23,6 +23,7 @@ import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -149,6 +150,24 @@ class LiveServerIT {
         target.execute("INSERT INTO store_x.a (n) VALUES (1)");
         assertThat(target.rows("SELECT LENGTH(u), c.n FROM store_x.a, store_x.c"))
                 .containsExactly(List.of("36", "1"));
+    }
+
+    @Test
+    void theGuardsOfAnUnfinishedRestoreAreNamedAndNotCarriedOver(@TempDir Path folder) throws IOException {
+        String guarded = SCRIPT
+                + "CREATE TRIGGER store_x._lifeboat_guard_0 BEFORE INSERT ON store_x.t FOR EACH ROW SIGNAL SQLSTATE '45000';";
+        Database source = Servers.mariadb();
+        Store store = Store.take(source, guarded, 3, "store_x");
+        Database target = Servers.secondMariadb();
+
+        assertThat(store.command(target).run().expectExit(3).stderr()).contains("A restore of it is unfinished");
+        assertThat(target.column("SHOW TRIGGERS FROM store_x")).isEmpty();
+
+        target.dropSchemas("store%");
+        Path script = Files.writeString(folder.resolve("guarded.sql"), guarded);
+        assertThat(Lifeboat.run("import", script, target).expectExit(3).stderr())
+                .contains("may lack foreign keys and triggers");
+        assertThat(target.column("SHOW TRIGGERS FROM store_x")).isEmpty();
     }
 
     @Test

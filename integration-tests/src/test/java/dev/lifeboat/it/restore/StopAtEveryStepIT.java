@@ -168,6 +168,11 @@ class StopAtEveryStepIT {
         assertThat(killedRenames).as(where + " killed a RENAME TABLE").isEmpty();
         if (stop == Stop.CANCEL) {
             assertThat(Store.settings(server)).as(where).isEqualTo(settings);
+            assertThat(
+                            server.column(
+                                    "SELECT TRIGGER_NAME FROM information_schema.TRIGGERS WHERE EVENT_OBJECT_SCHEMA = 'steps' AND EVENT_OBJECT_TABLE IN ('parent', 'child')"))
+                    .as(where)
+                    .containsExactly("doubled");
         }
         if (!finished) {
             Job resumed = Job.silent();

@@ -85,7 +85,7 @@ final class ScriptRunner {
             if (committedEarly) {
                 throw cannotRollBack("the end of the script");
             }
-            catchUp();
+            settleAndRunDeferred();
             serial.drain();
             statements.reportPassedOver();
             return statements.contents();
@@ -312,6 +312,11 @@ final class ScriptRunner {
 
     /** Finishes all that has been put off, so that the server is where the client would have it. */
     private void catchUp() {
+        settleAndRunDeferred();
+        stage.allowCancel();
+    }
+
+    private void settleAndRunDeferred() {
         statements.requireWhole();
         deferred.dropping().forEach(name -> own.add(TouchedObject.ofTable(name)));
         Set<ObjectName> defined = tables.settle();
