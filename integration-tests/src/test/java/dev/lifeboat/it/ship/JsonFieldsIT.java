@@ -85,6 +85,12 @@ class JsonFieldsIT {
         run("restore-datadir", 0, "restore", repo, "increment", "--datadir", files.resolve("data"));
         run("restore-until", 0, "restore", repo, "full", "--datadir", files.resolve("later"), "--until", "end");
         run("drill", 0, "drill", repo, "logical", "--assert", "SELECT COUNT(*) > 0 FROM frozen.parts");
+        run("drill-physical", 0, "drill", repo, "increment");
+        try (DatabaseServer target = DatabaseServer.start(Product.MARIADB)) {
+            List<Object> recovery = List.of("restore", repo, target, "logical", "--until", "end", "--tuning", "none");
+            run("recover-plan", 0, recovery, "--dry-run");
+            run("recover", 0, recovery);
+        }
         run("verify", 0, "verify", repo, "logical");
         run("list", 0, "list", repo);
         run("show", 0, "show", repo, "logical");
