@@ -80,7 +80,7 @@ public record BackupSummary(
                 window == null ? null : window.until(),
                 missingLink == null ? null : missingLink.problem(),
                 differsFrom,
-                backup.physical() == null ? null : backup.isClone() ? "clone" : "vendor");
+                backup.physical() == null ? null : backup.takenByClone() ? "clone" : "vendor");
     }
 
     static BackupSummary of(XbcloudBackup backup) {

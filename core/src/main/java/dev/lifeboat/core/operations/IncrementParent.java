@@ -29,7 +29,7 @@ final class IncrementParent {
             Repository repository, String series, String lineage, Consumer<Manifest> requireDescent, Job job) {
         StandIns standIns = new StandIns(repository.list());
         List<Manifest> candidates = standIns.lineage().backups().stream()
-                .filter(backup -> backup.series().equals(series) && backup.physical() != null && !backup.isClone())
+                .filter(backup -> backup.series().equals(series) && backup.physical() != null && !backup.takenByClone())
                 .toList();
         Manifest parent = candidates.stream()
                 .filter(backup -> backup.skipped() == 0)

@@ -222,7 +222,7 @@ public record Manifest(
         return !recipients.isEmpty();
     }
 
-    public boolean isClone() {
+    public boolean takenByClone() {
         return features.contains(Physical.CLONE);
     }
 

@@ -61,6 +61,20 @@ class FormatOneIT {
         incrementRestores(List.of("--repo", FROZEN.resolve("2.0.0")));
     }
 
+    @Test
+    void aBackupByCloneRestores() {
+        Path frozen = FROZEN.resolveSibling("format-1-mysql");
+        Path datadir = Scratch.folder();
+        List<Object> options = List.of("--until", "end", "--server-bin", Product.MYSQL.bin());
+        Lifeboat.succeed("restore", "--repo", frozen.resolve("2.0.0-clone"), "clone", "--datadir", datadir, options);
+        try (DatabaseServer server = DatabaseServer.open(Product.MYSQL, datadir)) {
+            List<String> restored = server.fingerprint("frozen");
+            server.dropSchemas("frozen");
+            server.load(frozen.resolve("before.sql"), FROZEN.resolve("after.sql"));
+            assertThat(restored).isNotEmpty().isEqualTo(server.fingerprint("frozen"));
+        }
+    }
+
     private static void incrementRestores(List<Object> repo) {
         Path datadir = Scratch.folder();
         Lifeboat.succeed("restore", repo, "increment", "--datadir", datadir);

@@ -37,13 +37,13 @@ final class ClonedFiles {
         }
     }
 
-    private final String redoPrefix;
+    private final boolean redoInFolder;
     private final Map<Integer, Entry> dataFiles = new TreeMap<>();
     private final Map<Integer, Entry> redoFiles = new TreeMap<>();
     private final Map<String, String> namesByPath = new HashMap<>();
 
     ClonedFiles(ServerVersion version) {
-        this.redoPrefix = version.has(Capability.REDO_LOG_FOLDER) ? "#innodb_redo/#ib_redo" : "ib_logfile";
+        this.redoInFolder = version.has(Capability.REDO_LOG_FOLDER);
     }
 
     /** {@code stage} is the one in progress. A file may be announced more than once. */
@@ -59,7 +59,7 @@ final class ClonedFiles {
                     "a change to %s in spite of the backup lock".formatted(redo ? "the redo log" : file.name()));
         }
         (redo ? redoFiles : dataFiles)
-                .computeIfAbsent(file.index(), index -> new Entry(file, redo ? redoPrefix + index : claimPath(file)));
+                .computeIfAbsent(file.index(), index -> new Entry(file, redo ? redoPath(index) : claimPath(file)));
     }
 
     Entry target(Descriptor.Data data) {
@@ -84,8 +84,13 @@ final class ClonedFiles {
     }
 
     List<Entry> all() {
-        if (redoFiles.isEmpty()) {
+        Entry firstRedo = redoFiles.get(0);
+        if (firstRedo == null) {
             throw Donor.unexpected("no redo log");
+        }
+        if (!redoInFolder) {
+            // Such a server does not start with one log file alone.
+            redoFiles.putIfAbsent(1, new Entry(firstRedo.announced, redoPath(1)));
         }
         return Stream.concat(dataFiles.values().stream(), redoFiles.values().stream())
                 .toList();
@@ -93,6 +98,10 @@ final class ClonedFiles {
 
     Set<Integer> spaceIds() {
         return dataFiles.values().stream().map(file -> file.announced.spaceId()).collect(Collectors.toSet());
+    }
+
+    private String redoPath(int index) {
+        return (redoInFolder ? "#innodb_redo/#ib_redo" : "ib_logfile") + index;
     }
 
     /** Every file goes inside the data directory, wherever the source keeps it. The server finds it there by its ID. */

@@ -171,7 +171,13 @@ final class Donor implements AutoCloseable {
     }
 
     private ByteBuffer expect(byte type) {
-        ByteBuffer response = data.next();
+        ByteBuffer response;
+        try {
+            response = data.next();
+        } catch (SqlError e) {
+            // A redo log that was encrypted once keeps its key, and nothing but the copy itself shows that.
+            throw e.errorCode() == ErrorCode.CLONE_KEY_NEEDS_TLS ? CloneRequirements.encrypted("The redo log or a tablespace").because(e) : e;
+        }
         if (response == null || response.get(0) != type) {
             throw unexpected(
                     response == null ? "no more before the last stage" : "a response of type " + response.get(0));
