@@ -255,7 +255,8 @@ class CloneIT {
             assertThat(refusal(repo, source)).contains("redo log is encrypted");
             assertThat(repo.path()).doesNotExist();
             source.execute("SET GLOBAL innodb_redo_log_encrypt = OFF");
-            assertThat(refusal(repo, source, "--ssl-mode=REQUIRED", "--name=one")).contains("is encrypted");
+            assertThat(refusal(repo, source, "--ssl-mode=REQUIRED", "--name=one"))
+                    .contains("is encrypted");
             assertThat(refusal(repo, source, "--ssl-mode=DISABLED")).contains("is encrypted");
             assertNoManifest(repo);
         }
@@ -291,7 +292,7 @@ class CloneIT {
     }
 
     @ParameterizedTest
-    @CsvSource({"INT, 2, 130", "KILL, 1, 137",  "KILL, 3, 137"})
+    @CsvSource({"INT, 2, 130", "KILL, 1, 137", "KILL, 3, 137"})
     void aSignalLeavesNeitherDdlNorTheNextBackupWaiting(String signal, int stage, int exit) throws IOException {
         Repo repo = Repo.folder();
         try (StageProxy link = new StageProxy(donor, stage);
@@ -316,8 +317,8 @@ class CloneIT {
     }
 
     @Tag("wide")
-@Test
-void aLongQueryCostsNeitherThePositionNorTheWriters() throws SQLException {
+    @Test
+    void aLongQueryCostsNeitherThePositionNorTheWriters() throws SQLException {
         donor.execute(
                 "CREATE DATABASE shop",
                 "CREATE TABLE shop.report (id INT PRIMARY KEY)",
@@ -400,6 +401,9 @@ void aLongQueryCostsNeitherThePositionNorTheWriters() throws SQLException {
         DatabaseServer server = DatabaseServer.start(
                 product, Stream.concat(Stream.of(GTIDS), Stream.of(options)).toArray(String[]::new));
         server.execute(INSTALL);
+        if (product == Product.MYSQL_9) {
+            server.execute("INSTALL COMPONENT 'file://component_classic_hashing'"); // For the fingerprint's MD5().
+        }
         Bank.create(server);
         return server;
     }

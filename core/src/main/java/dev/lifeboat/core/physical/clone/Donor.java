@@ -176,7 +176,10 @@ final class Donor implements AutoCloseable {
             response = data.next();
         } catch (SqlError e) {
             // A redo log that was encrypted once keeps its key, and nothing but the copy itself shows that.
-            throw e.errorCode() == ErrorCode.CLONE_KEY_NEEDS_TLS ? CloneRequirements.encrypted("The redo log or a tablespace").because(e) : e;
+            throw e.errorCode() == ErrorCode.CLONE_KEY_NEEDS_TLS
+                    ? CloneRequirements.encrypted("The redo log or a tablespace")
+                            .because(e)
+                    : e;
         }
         if (response == null || response.get(0) != type) {
             throw unexpected(
