@@ -140,11 +140,6 @@ public final class LogReplay {
         return plan.serverOptions();
     }
 
-    /** Removes the journal of an earlier replay. Call it once the backup is sure to be loaded anew. */
-    void forgetUnfinished(ServerSettings target) {
-        replayer.forget(target);
-    }
-
     void replay(ServerSettings target, boolean resume, boolean privateServer) {
         replayer.replay(
                 target,

@@ -1,5 +1,6 @@
 package dev.lifeboat.core.recovery;
 
+import dev.lifeboat.core.binlog.replay.Replayer;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
@@ -40,9 +41,11 @@ public final class RunningServer implements RestoreDestination {
         if (dryRun) {
             return new LoadResult(RestoreEngine.plan(settings, logical.source(), logical.options(), job), null);
         }
-        Consumer<RestorePlan> beforeChanges = onPlan.andThen(plan -> logical.logs()
-                .filter(logs -> plan.refusal().isEmpty())
-                .ifPresent(logs -> logs.forgetUnfinished(settings)));
+        Consumer<RestorePlan> beforeChanges = onPlan.andThen(plan -> {
+            if (plan.refusal().isEmpty()) {
+                Replayer.forgetUnfinished(settings, tablesFilled(plan), job);
+            }
+        });
         RestoreReport report = RestoreEngine.run(settings, logical.source(), logical.options(), beforeChanges, job);
         return new LoadResult(report.plan(), report);
     }
@@ -84,5 +87,12 @@ public final class RunningServer implements RestoreDestination {
                     List.of());
             return new LoadResult(nothing, dryRun ? null : new RestoreReport(nothing, 0, 0, 0, 0, 0, Duration.ZERO));
         }
+    }
+
+    private static List<String> tablesFilled(RestorePlan plan) {
+        return plan.objects().stream()
+                .filter(item -> item.kind() == RestorePlan.Kind.TABLE)
+                .map(RestorePlan.Item::name)
+                .toList();
     }
 }

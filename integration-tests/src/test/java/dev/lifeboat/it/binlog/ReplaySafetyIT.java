@@ -141,6 +141,23 @@ class ReplaySafetyIT {
     }
 
     @Test
+    void loadingTheSchemaAnewEndsAnUnfinishedReplay() {
+        use(Product.MARIADB);
+        shop.backup("base");
+        shop.order(1);
+        source.execute("CREATE DATABASE pitr_late");
+        shop.archive();
+        target.execute("CREATE DATABASE pitr_late");
+        shop.restore("base", target, "--until", "end").expectExit(1);
+        target.execute("DROP DATABASE pitr_late");
+
+        shop.restore("base", target, "--overwrite").expectExit(0);
+
+        shop.restore("base", target, "--until", "end", "--resume").expectExit(5);
+        assertThat(target.column("SHOW DATABASES")).noneMatch(name -> name.startsWith("_lifeboat"));
+    }
+
+    @Test
     void eventsOfTheLogStayDisabledIfAsked() {
         use(Product.MARIADB);
         shop.backup("base");

@@ -8,6 +8,7 @@ import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.repository.Layout;
+import dev.lifeboat.core.repository.StoredJson;
 import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.GtidSet;
 import dev.lifeboat.core.server.Row;
@@ -15,7 +16,11 @@ import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
 import dev.lifeboat.core.sql.Sql;
 import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * A schema on the target that says that the backup is loaded and its replay unfinished, and from which the replay can
@@ -23,6 +28,7 @@ import java.util.Optional;
  * also updates the journal.
  */
 final class ReplayJournal {
+    private static final String PREFIX = "_lifeboat_replay_";
     private static final Duration CLIENT_ENDS = Duration.ofSeconds(30);
     private static final Duration POLL = Duration.ofMillis(100);
     private static final String CONNECTIONS = "SELECT CONCAT(ID, ' ', HOST) FROM information_schema.PROCESSLIST";
@@ -30,7 +36,11 @@ final class ReplayJournal {
     private final Session session;
     private final String schema;
     private final String table;
-    private final String scope;
+
+    /** The restored schemas, as a JSON array. */
+    private final String restored;
+
+    private final boolean accounts;
     private final boolean byGtid;
 
     private boolean kept;
@@ -47,7 +57,9 @@ final class ReplayJournal {
         this.session = session;
         this.schema = schema(plan);
         this.table = Sql.name(schema, "progress");
-        this.scope = Layout.sha256((plan.scope.restored() + " " + plan.scope.accounts()).getBytes(UTF_8));
+        this.restored =
+                new String(StoredJson.write(Objects.requireNonNullElse(plan.scope.restored(), List.of())), UTF_8);
+        this.accounts = plan.scope.accounts();
         this.byGtid = byGtid;
     }
 
@@ -56,15 +68,35 @@ final class ReplayJournal {
                 .isPresent();
     }
 
+    /** Deletes each journal that is about any of these schemas. */
+    static void deleteAllOf(Set<String> schemas, Session session) {
+        for (String journal : session.column("SHOW DATABASES LIKE " + Sql.quoted(PREFIX + "%"))) {
+            List<Row> rows = session.first("SHOW TABLES FROM %s LIKE 'progress'".formatted(Sql.name(journal)))
+                            .isEmpty()
+                    ? List.of()
+                    : session.query("SELECT restored, by_gtid FROM " + Sql.name(journal, "progress"));
+            if (journal.startsWith(PREFIX)
+                    && rows.stream()
+                            .flatMap(row -> Stream.of(StoredJson.read(row.bytes(0), String[].class, journal)))
+                            .anyMatch(schemas::contains)) {
+                write(
+                        session,
+                        "DROP DATABASE IF EXISTS " + Sql.name(journal),
+                        rows.get(0).number(1) == 1);
+            }
+        }
+    }
+
     /** Does without a journal if the account may not keep one. */
     void begin(Job job) {
         try {
             write("CREATE DATABASE IF NOT EXISTS " + Sql.name(schema));
             write(
-                    "CREATE TABLE IF NOT EXISTS %s (id INT PRIMARY KEY, gtids_before MEDIUMTEXT, last_applied VARCHAR(200), client VARCHAR(300), state VARCHAR(20), scope CHAR(64)) ENGINE = InnoDB"
+                    "CREATE TABLE IF NOT EXISTS %s (id INT PRIMARY KEY, gtids_before MEDIUMTEXT, last_applied VARCHAR(200), client VARCHAR(300), state VARCHAR(20), restored MEDIUMBLOB, accounts BOOL, by_gtid BOOL) ENGINE = InnoDB"
                             .formatted(table));
-            write("REPLACE INTO %s VALUES (1, %s, '', '', 'running', '%s')"
-                    .formatted(table, Sql.quoted(byGtid ? recordedGtids() : ""), scope));
+            write("REPLACE INTO %s VALUES (1, %s, '', '', 'running', %s, %b, %b)"
+                    .formatted(
+                            table, Sql.quoted(byGtid ? recordedGtids() : ""), Sql.literal(restored), accounts, byGtid));
             kept = true;
         } catch (SqlError e) {
             if (!e.denied()) {
@@ -78,12 +110,12 @@ final class ReplayJournal {
     /** Reads how far the replay got. Changes nothing. */
     void resume(ReplayPlan plan, Job job) {
         awaitEarlierClient(job);
-        Row row = session.first("SELECT gtids_before, last_applied, state, scope FROM " + table)
+        Row row = session.first("SELECT gtids_before, last_applied, state, restored, accounts FROM " + table)
                 .orElseThrow(() -> Failure.refused(
                         Subject.SERVER,
                         "The journal %s is empty.".formatted(schema),
                         "Restore again with %s instead of %s.".formatted(Option.OVERWRITE, Option.RESUME)));
-        if (!row.text(3).equals(scope)) {
+        if (!row.text(3).equals(restored) || (row.number(4) == 1) != accounts) {
             throw Failure.refused(
                     Subject.SERVER,
                     "The interrupted replay was of another selection of schemas or accounts.",
@@ -184,7 +216,11 @@ final class ReplayJournal {
 
     /** The journal is logged only where logged transactions update it, so that the target's replicas have it too. */
     private void write(String sql) {
-        if (!byGtid) {
+        write(session, sql, byGtid);
+    }
+
+    private static void write(Session session, String sql, boolean unlogged) {
+        if (!unlogged) {
             session.execute(sql);
             return;
         }
@@ -227,7 +263,6 @@ final class ReplayJournal {
     }
 
     private static String schema(ReplayPlan plan) {
-        return "_lifeboat_replay_"
-                + Layout.sha256(plan.backupId.getBytes(UTF_8)).substring(0, 16);
+        return PREFIX + Layout.sha256(plan.backupId.getBytes(UTF_8)).substring(0, 16);
     }
 }

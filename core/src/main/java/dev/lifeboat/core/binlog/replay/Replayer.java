@@ -2,6 +2,7 @@ package dev.lifeboat.core.binlog.replay;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
@@ -29,6 +30,8 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Replays a plan: from the archive through the vendor's binlog program and client, with nothing on disk between. */
 public final class Replayer {
@@ -80,13 +83,18 @@ public final class Replayer {
         }
     }
 
-    /** Removes the journal of an unfinished replay, before the backup is loaded anew. */
-    public void forget(ServerSettings target) {
+    /**
+     * Removes the journals of the unfinished replays into any schema of these tables, which are about to be loaded anew.
+     * Resuming such a replay would pass over transactions that the new rows lack.
+     */
+    public static void forgetUnfinished(ServerSettings target, List<String> tables, Job job) {
+        Set<String> schemas = tables.stream()
+                .flatMap(table -> ObjectName.parse(table).stream())
+                .map(ObjectName::schema)
+                .collect(Collectors.toSet());
         try (Server server = Server.connect(target, job);
                 Session session = server.open()) {
-            if (ReplayJournal.exists(session, plan)) {
-                journal(session).delete();
-            }
+            ReplayJournal.deleteAllOf(schemas, session);
         }
     }
 

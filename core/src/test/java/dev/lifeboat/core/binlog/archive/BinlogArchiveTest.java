@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lifeboat.core.binlog.archive.Segment.Extent;
 import dev.lifeboat.core.binlog.event.LogEvent;
+import dev.lifeboat.core.binlog.event.Position;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.operations.MemoryStorage;
 import dev.lifeboat.core.repository.Manifest;
@@ -11,10 +12,13 @@ import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.server.GtidSet;
 import dev.lifeboat.core.storage.Md5;
 import dev.lifeboat.core.storage.ObjectInfo;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
@@ -201,5 +205,32 @@ class BinlogArchiveTest {
                         .until())
                 .isBefore(at(11));
         return requests;
+    }
+
+    @Test
+    void theFirstCheckpointSparesLaterReadersTheIdleSegmentsOfReleaseOne() {
+        store(1, 1, 0, 500, false, 1, 0);
+        IntStream.rangeClosed(2, BinlogArchive.LISTED_SEGMENTS + 2)
+                .forEach(minute -> store(1, 1, 500, 500, false, minute, 0));
+        Repository repository = new MemoryStorage(Instant::now).open((verb, key) -> {}, Job.silent());
+        objects.forEach(object -> repository.transfer().put(object.key(), new byte[1]));
+        History before = BinlogArchive.overview(repository).histories().get(0);
+        ServerLog log = new ServerLog(
+                new TreeMap<>(),
+                new Position(1, 500),
+                at(0),
+                Duration.ZERO,
+                new LogFilter("", ""),
+                false,
+                1,
+                new GtidSet(),
+                true,
+                List.of());
+
+        new CheckpointWriter(new ArchiveIndex(repository, before.id()), before, Job.silent()).write(log, true);
+
+        History after = BinlogArchive.overview(repository).histories().get(0);
+        assertThat(after.segments()).hasSize(1);
+        assertThat(after.archivedAt()).isEqualTo(before.archivedAt());
     }
 }
