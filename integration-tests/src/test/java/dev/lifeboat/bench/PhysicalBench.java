@@ -49,59 +49,61 @@ public final class PhysicalBench {
         try (Minio minio = Minio.start()) {
             PhysicalBench bench = new PhysicalBench(minio);
             if (parts.contains("backup")) {
-                bench.backUp(scale / 10, rounds);
-                bench.backUp(scale, rounds);
+                try (DatabaseServer small = donor(scale / 10)) {
+                    bench.backUp(small, scale / 10, rounds);
+                }
             }
-            if (parts.contains("restore")) {
-                bench.restore(scale);
+            try (DatabaseServer source = donor(scale)) {
+                if (parts.contains("backup")) {
+                    bench.backUp(source, scale, rounds);
+                }
+                if (parts.contains("restore")) {
+                    bench.restore(source, scale);
+                }
             }
         }
         System.exit(0);
     }
 
-    private void backUp(double scale, int rounds) {
+    private void backUp(DatabaseServer source, double scale, int rounds) {
         Report.heading("Backing up films at scale %s from MySQL to MinIO".formatted(scale));
         Path clone = folder.resolve("clone");
-        try (DatabaseServer source = donor(scale)) {
-            Map<String, Supplier<Command>> contenders = new LinkedHashMap<>();
-            contenders.put(
-                    BY_HAND,
-                    () -> Command.shell(RECIPE)
-                            .with(
-                                    Product.MYSQL.program("mysql"),
-                                    source.socket(),
-                                    clone,
-                                    Tools.program("aws"),
-                                    "s3://" + bucket + "/clone.tar.zst")
-                            .env(repo.environment()));
-            contenders.put(
-                    LIFEBOAT,
-                    () -> Lifeboat.asShipped(
-                            "backup", repo, "--no-defaults", "--socket", source.socket(), "--user=root", "--physical"));
-            contenders.put(OVER_TLS, () -> Lifeboat.asShipped("backup", repo, source, "--physical"));
-            long bytes = source.number("SELECT SUM(FILE_SIZE) FROM information_schema.INNODB_TABLESPACES");
-            Map<String, Measurement> results = StreamBench.race(contenders, rounds, bytes, () -> {
-                Scratch.delete(clone);
-                StreamBench.empty(minio, bucket);
-            });
-            Report.atLeast("times as fast as by hand", results.get(LIFEBOAT).timesAsFastAs(results.get(BY_HAND)), 1.5);
-            Report.atMost(
-                    "RSS, MB",
-                    Math.max(
-                            results.get(LIFEBOAT).rssMb(), results.get(OVER_TLS).rssMb()),
-                    MOST_RSS_MB);
-        }
+        Map<String, Supplier<Command>> contenders = new LinkedHashMap<>();
+        contenders.put(
+                BY_HAND,
+                () -> Command.shell(RECIPE)
+                        .with(
+                                Product.MYSQL.program("mysql"),
+                                source.socket(),
+                                clone,
+                                Tools.program("aws"),
+                                "s3://" + bucket + "/clone.tar.zst")
+                        .env(repo.environment()));
+        contenders.put(
+                LIFEBOAT,
+                () -> Lifeboat.asShipped(
+                        "backup", repo, "--no-defaults", "--socket", source.socket(), "--user=root", "--physical"));
+        contenders.put(OVER_TLS, () -> Lifeboat.asShipped("backup", repo, source, "--physical"));
+        long bytes = source.number("SELECT SUM(FILE_SIZE) FROM information_schema.INNODB_TABLESPACES");
+        Map<String, Measurement> results = StreamBench.race(contenders, rounds, bytes, () -> {
+            Scratch.delete(clone);
+            StreamBench.empty(minio, bucket);
+        });
+        Report.atLeast("times as fast as by hand", results.get(LIFEBOAT).timesAsFastAs(results.get(BY_HAND)), 1.5);
+        Report.atMost(
+                "RSS, MB",
+                Math.max(results.get(LIFEBOAT).rssMb(), results.get(OVER_TLS).rssMb()),
+                MOST_RSS_MB);
     }
 
-    private void restore(double scale) {
+    private void restore(DatabaseServer source, double scale) {
         Report.heading("From MinIO to a server that answers, at scale " + scale);
-        List<List<String>> checksums;
-        try (DatabaseServer source = donor(scale)) {
-            Lifeboat.asShipped("backup", repo, source, "--name=physical", "--physical")
-                    .succeed();
-            Lifeboat.asShipped("backup", repo, source, "--name=logical").succeed();
-            checksums = checksums(source);
-        }
+
+        Lifeboat.asShipped("backup", repo, source, "--name=physical", "--physical")
+                .succeed();
+        Lifeboat.asShipped("backup", repo, source, "--name=logical").succeed();
+        List<List<String>> checksums = checksums(source);
+        source.kill();
         Path datadir = folder.resolve("data");
         Measurement files = Report.row(
                 "lifeboat restore --datadir",
