@@ -10,7 +10,6 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.operations.Backup;
 import dev.lifeboat.core.operations.BackupSummary;
-import dev.lifeboat.core.operations.PhysicalBackup;
 import dev.lifeboat.core.repository.Manifest;
 import java.io.PrintWriter;
 import java.time.Duration;
@@ -94,8 +93,8 @@ final class BackupCommand extends Subcommand<Object> {
                     "A physical backup is always of the whole server, and takes no selection or --users.",
                     "Leave those out, or take a logical backup.");
         }
-        return PhysicalBackup.run(
-                new PhysicalBackup.Options(
+        return Backup.run(
+                new Backup.PhysicalOptions(
                         supersede.over(repository.settings(job)),
                         server.server(job),
                         Optional.ofNullable(name),

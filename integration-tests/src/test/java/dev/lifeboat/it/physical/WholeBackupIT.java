@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Secret;
-import dev.lifeboat.core.operations.PhysicalBackup;
+import dev.lifeboat.core.operations.Backup;
 import dev.lifeboat.core.physical.PhysicalMethod;
 import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.ServerSettings;
@@ -352,8 +352,8 @@ class WholeBackupIT {
     }
 
     private void backUp(String name, boolean incremental, Job job) {
-        PhysicalBackup.run(
-                new PhysicalBackup.Options(
+        Backup.run(
+                new Backup.PhysicalOptions(
                         Core.settings(repo).withTransfer(TransferSettings.DEFAULTS.withChunkSize(256 * 1024)),
                         ServerSettings.socket(server.socket(), "keeper", new Secret("secret")),
                         Optional.of(name),
