@@ -40,14 +40,16 @@ final class CodeCreator {
     private static final List<RawSql> WITH_NOTES = List.of(RawSql.of("SET sql_notes = 1"));
 
     private final TargetConnection connection;
+    private final Policy policy;
     private final Job job;
     private final BiPredicate<Session, StoredObject> mayExist;
     private int created;
 
     /** @param mayExist whether an object of that name may be there, and is then to be replaced */
-    CodeCreator(TargetConnection connection, BiPredicate<Session, StoredObject> mayExist, Job job) {
+    CodeCreator(TargetConnection connection, Policy policy, BiPredicate<Session, StoredObject> mayExist, Job job) {
         this.connection = connection;
         this.mayExist = mayExist;
+        this.policy = policy;
         this.job = job;
     }
 
@@ -123,7 +125,7 @@ final class CodeCreator {
     private void define(Session session, StoredObject code, Optional<Definition> old) {
         try {
             run(session, code.name().schema(), code.definition())
-                    .forEach(warning -> Policy.omission(code, warning).ifPresent(job::emit));
+                    .forEach(warning -> policy.omission(code, warning).ifPresent(job::emit));
         } catch (SqlError e) {
             if (old.isPresent() && !e.connectionLost()) {
                 run(session, code.name().schema(), old.get());

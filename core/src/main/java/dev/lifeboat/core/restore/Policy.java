@@ -10,6 +10,7 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.server.Capability;
+import dev.lifeboat.core.server.Privileges;
 import dev.lifeboat.core.server.ServerWarning;
 import dev.lifeboat.core.sql.CreateTable;
 import dev.lifeboat.core.sql.Definer;
@@ -20,6 +21,7 @@ import dev.lifeboat.core.sql.SqlText;
 import dev.lifeboat.core.sql.TablePart;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -69,9 +71,12 @@ public final class Policy {
     }
 
     /** What a warning from the statement that created stored code means, if it means a loss. */
-    public static Optional<Event.Omission> omission(StoredObject code, ServerWarning warning) {
+    public Optional<Event.Omission> omission(StoredObject code, ServerWarning warning) {
         Optional<String> reason = switch (warning.errorCode()) {
-            case NO_SUCH_DEFINER -> neededDefiner(code.sql()).map(Policy::definerIsMissing);
+            case NO_SUCH_DEFINER ->
+                neededDefiner(code.sql())
+                        .filter(definer -> !isComing(definer) && !target.hasAccount(definer))
+                        .map(Policy::definerIsMissing);
             case PAST_EVENT_DROPPED -> Optional.of("its time has passed, so the server dropped it");
             case PAST_EVENT_DISABLED -> Optional.of("its time has passed, so the server disabled it");
             default -> Optional.empty();
@@ -299,9 +304,21 @@ public final class Policy {
                         "The account may not create objects for the definer %s. %s current uses the restoring account instead."
                                 .formatted(definer, Option.DEFINER)));
         neededDefiner(sql)
-                .filter(definer ->
-                        !script.preparesServer() && !comingAccounts.contains(definer) && target.lacksAccount(definer))
+                .filter(definer -> !script.preparesServer() && !isComing(definer) && target.lacksAccount(definer))
                 .ifPresent(definer -> findings.omit(code, definerIsMissing(definer)));
+    }
+
+    private boolean isComing(Definer definer) {
+        return comingAccounts.stream().anyMatch(account -> runsAs(definer, account));
+    }
+
+    /** The server finds a definer as it does a client, so app@'%' serves for app@localhost, though CREATE warns of it. */
+    static boolean runsAs(Definer definer, Definer account) {
+        return definer.user().equals(account.user())
+                && Privileges.wildcardMatch(
+                                account.host().toLowerCase(Locale.ROOT),
+                                definer.host().toLowerCase(Locale.ROOT))
+                        >= 0;
     }
 
     private static Optional<Definer> neededDefiner(SqlText code) {

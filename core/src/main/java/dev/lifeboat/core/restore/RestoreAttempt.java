@@ -83,6 +83,7 @@ final class RestoreAttempt {
                 harvest = loadTables(connection, run, loader);
                 code = new CodeCreator(
                         connection,
+                        executable.policy(),
                         (session, each) ->
                                 plan.resuming() || executable.target().has(session, each),
                         job);

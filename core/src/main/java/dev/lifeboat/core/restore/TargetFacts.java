@@ -26,6 +26,9 @@ interface TargetFacts {
     /** False where the account may not look. */
     boolean lacksAccount(Definer account);
 
+    /** Whether there is an account for this definer. False where the account may not look. */
+    boolean hasAccount(Definer definer);
+
     /** Whether the restoring account may create stored code for this definer. */
     boolean mayDefineAs(Definer account);
 

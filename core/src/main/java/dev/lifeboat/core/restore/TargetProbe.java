@@ -82,10 +82,12 @@ final class TargetProbe implements TargetFacts {
 
     @Override
     public boolean lacksAccount(Definer account) {
-        String host = account.host().toLowerCase(Locale.ROOT);
-        return !accounts.isEmpty()
-                && !accounts.contains(new Definer(account.user(), host))
-                && !(host.isEmpty() && accounts.contains(new Definer(account.user(), "%")));
+        return !accounts.isEmpty() && !hasAccount(account);
+    }
+
+    @Override
+    public boolean hasAccount(Definer definer) {
+        return accounts.stream().anyMatch(account -> Policy.runsAs(definer, account));
     }
 
     @Override

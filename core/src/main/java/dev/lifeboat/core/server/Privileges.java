@@ -130,6 +130,11 @@ public final class Privileges {
         if (pattern == null || !wildcards) {
             return schema.equals(pattern) ? Integer.MAX_VALUE : -1;
         }
+        return wildcardMatch(pattern, schema);
+    }
+
+    /** For a pattern of the grant tables: how many characters come before its first wildcard, or -1 if it does not match. */
+    public static int wildcardMatch(String pattern, String name) {
         StringBuilder regex = new StringBuilder("(?s)");
         int firstWildcard = Integer.MAX_VALUE;
         for (int i = 0; i < pattern.length(); i++) {
@@ -142,7 +147,7 @@ public final class Privileges {
                         Pattern.quote(String.valueOf(c == '\\' && i + 1 < pattern.length() ? pattern.charAt(++i) : c)));
             }
         }
-        return schema.matches(regex.toString()) ? firstWildcard : -1;
+        return name.matches(regex.toString()) ? firstWildcard : -1;
     }
 
     private void read(String statement) {

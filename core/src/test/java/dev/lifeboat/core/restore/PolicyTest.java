@@ -58,6 +58,11 @@ class PolicyTest {
         }
 
         @Override
+        public boolean hasAccount(Definer definer) {
+            return !lacksAccount(definer);
+        }
+
+        @Override
         public boolean mayDefineAs(Definer account) {
             return true;
         }

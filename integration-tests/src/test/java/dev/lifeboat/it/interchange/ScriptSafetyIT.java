@@ -156,6 +156,47 @@ class ScriptSafetyIT {
                 .contains("table safe.cut", "table safe.shrunk", "table safe.wrong", "view safe.v", "event safe.e");
     }
 
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL", "MARIADB"})
+    void namesARoundedValueUnlessItsColumnIsGenerated(Product product) {
+        Imports imports = Imports.into(Servers.source(product)).database("safe");
+        imports.pipe("""
+                SET sql_notes = 0;
+                CREATE TABLE price (id INT PRIMARY KEY, d DECIMAL(4,1));
+                INSERT INTO price VALUES (1, 1.26);
+                CREATE TABLE exact (d DECIMAL(4,1), day DATE, third DECIMAL(4,1) AS (d / 3) STORED);
+                INSERT INTO exact (d, day) VALUES (1.00, '2020-01-01 00:00:00');
+                CREATE TABLE days (id INT PRIMARY KEY, day DATE);
+                REPLACE INTO price VALUES (2, 1);
+                INSERT INTO days VALUES (1, '2020-01-01 10:00:00');
+                """);
+
+        assertThat(imports.omissions()).hasSize(2).asString().contains("table safe.price", "table safe.days");
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL", "MARIADB"})
+    void aDefinerIsNotMissingIfAnAccountsHostPatternCoversIt(Product product) {
+        Database target = Servers.source(product);
+        target.execute("CREATE USER safe_app@'%'", "GRANT ALL ON safe.* TO safe_app@'%'");
+        try {
+            Imports imports = Imports.into(target).database("safe");
+            imports.pipe("""
+                CREATE TABLE t (n INT);
+                CREATE DEFINER = safe_app@localhost FUNCTION f() RETURNS INT DETERMINISTIC RETURN 7;
+                CREATE DEFINER = safe_app@localhost TRIGGER g BEFORE INSERT ON t FOR EACH ROW SET NEW.n = f();
+                CREATE DEFINER = safe_app@localhost VIEW v AS SELECT n FROM t;
+                """);
+
+            assertThat(imports.omissions()).isEmpty();
+            target.execute("INSERT INTO safe.t VALUES (1)");
+            assertThat(target.column("SELECT n FROM safe.v")).containsExactly("7");
+        } finally {
+            target.dropSchemas("safe");
+            target.execute("DROP USER safe_app@'%'");
+        }
+    }
+
     @Test
     void namesWhatAFolderOrAnUnfinishedDumpLacks() throws IOException {
         Files.writeString(folder.resolve("a.sql"), "-- MySQL dump 10.13\nCREATE TABLE a (n INT);\nsource used/b.sql\n");

@@ -51,6 +51,9 @@ final class ClientState {
                     + "|note_verbosity|group_concat_max_len|(tx|transaction)_isolation|max_(statement|execution)_time|rocksdb_bulk_load"
                     + "|.*_(timeout|buffer_size|recursion_depth|recursive_iterations)");
 
+    /** A missing definer and a rounded value are only notes, and dumps turn notes off. */
+    static final String NOTES_ON = "sql_notes = 1";
+
     private final ScriptOptions options;
     private final Set<String> tracked = new TreeSet<>(ALWAYS_TRACKED);
     private SessionSettings settings = new SessionSettings(Map.of("character_set_client", "utf8mb4"), true);
@@ -74,6 +77,7 @@ final class ClientState {
         // On MySQL, DEFAULT turns these two checks off.
         session.execute(
                 "SET sql_mode = DEFAULT, time_zone = DEFAULT, foreign_key_checks = @@GLOBAL.foreign_key_checks, unique_checks = @@GLOBAL.unique_checks");
+        session.execute("SET " + NOTES_ON);
         String overrides = " VARIABLES WHERE Variable_name IN (" + Sql.literals(ENGINE_OVERRIDES) + ")";
         Map<String, String> defaults = new HashMap<>();
         session.query("SHOW GLOBAL" + overrides).forEach(row -> defaults.put(row.text(0), row.text(1)));
@@ -104,6 +108,9 @@ final class ClientState {
     boolean assigned(Assignments assignments, Session session) {
         if (assignments.session().isEmpty()) {
             return false;
+        }
+        if (assignments.session().contains("sql_notes")) {
+            session.execute("SET " + NOTES_ON);
         }
         for (String variable : assignments.session()) {
             if (PORTABLE.contains(variable) || ENGINE_OVERRIDES.contains(variable)) {

@@ -91,13 +91,20 @@ final class DelimitedRows {
         return columns;
     }
 
+    static boolean isGenerated(Row column) {
+        return column.text("Extra")
+                .toUpperCase(Locale.ROOT)
+                .replace("DEFAULT_GENERATED", "")
+                .contains("GENERATED");
+    }
+
     /** The columns that the rows fill, or none unless those are exactly the stored ones. */
     private static List<Row> columns(@Nullable List<String> listed, byte[] table, Session session) {
         Map<String, Row> stored = new LinkedHashMap<>();
         boolean hidden = false;
         for (Row column : columns(table, session)) {
             String extra = column.text("Extra").toUpperCase(Locale.ROOT);
-            boolean generated = extra.replace("DEFAULT_GENERATED", "").contains("GENERATED");
+            boolean generated = isGenerated(column);
             hidden |= generated || extra.contains("INVISIBLE");
             if (!generated) {
                 stored.put(column.text("Field"), column);

@@ -2,6 +2,7 @@ package dev.lifeboat.core.interchange.script;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import com.google.common.base.Suppliers;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.interchange.delimited.RowLayout;
 import dev.lifeboat.core.job.Job;
@@ -10,6 +11,7 @@ import dev.lifeboat.core.restore.Batch;
 import dev.lifeboat.core.restore.ServerErrors;
 import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.Outcome;
+import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.ServerWarning;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
@@ -93,7 +95,7 @@ final class InsertSender {
                             outcome,
                             session,
                             job,
-                            warning -> table != null && isEnumErrorValue(part, table, warning, session));
+                            table == null ? InsertSender::isNote : excuses(part, table, session));
                     rows += outcome.affectedRows();
                 }
             }
@@ -108,7 +110,7 @@ final class InsertSender {
 
     /** Names the first value or row of each table that the server changes or skips. The client would say nothing. */
     void report(Statement statement, Outcome outcome, Session session, Job job) {
-        report(statement, outcome, session, job, warning -> false);
+        report(statement, outcome, session, job, InsertSender::isNote);
     }
 
     private void report(
@@ -118,13 +120,11 @@ final class InsertSender {
         }
         boolean addsRows = statement.verb() == Verb.INSERT || statement.words().is("REPLACE", "LOAD");
         for (ServerWarning warning : RowLayout.warnings(session, outcome)) {
-            boolean loss = !warning.level().equals("Note")
-                    && (addsRows
-                            ? !HARMLESS.contains(warning.errorCode())
-                            : VALUE_CHANGED.contains(warning.errorCode()))
-                    // An INSERT that only warns of a duplicate has asked for that, with IGNORE.
-                    && !(warning.errorCode() == ErrorCode.DUPLICATE_ENTRY
-                            && statement.words().is("INSERT"));
+            boolean loss =
+                    (addsRows ? !HARMLESS.contains(warning.errorCode()) : VALUE_CHANGED.contains(warning.errorCode()))
+                            // An INSERT that only warns of a duplicate has asked for that, with IGNORE.
+                            && !(warning.errorCode() == ErrorCode.DUPLICATE_ENTRY
+                                    && statement.words().is("INSERT"));
             if (loss && !excused.test(warning) && warnedOf.add(statement.subject())) {
                 job.omit(
                         "table " + statement.subject(),
@@ -135,8 +135,26 @@ final class InsertSender {
         }
     }
 
+    /** The warnings that are no loss, for rows of constants. */
+    private static Predicate<ServerWarning> excuses(RowRange rows, byte[] table, Session session) {
+        Supplier<List<Row>> columns = Suppliers.memoize(() -> DelimitedRows.columns(table, session));
+        return warning -> isNote(warning) ? !isRounding(warning, columns) : isEnumErrorValue(rows, warning, columns);
+    }
+
+    private static boolean isNote(ServerWarning warning) {
+        return warning.level().equals("Note");
+    }
+
+    /** Lost decimals, or a time that a DATE drops. A generated column rounded in the same way at the source. */
+    private static boolean isRounding(ServerWarning note, Supplier<List<Row>> columns) {
+        return (note.errorCode() == ErrorCode.DATA_TRUNCATED || note.errorCode() == ErrorCode.TRUNCATED_WRONG_VALUE)
+                && columns.get().stream()
+                        .anyMatch(column -> note.message().contains("column '" + column.text("Field") + "'")
+                                && !DelimitedRows.isGenerated(column));
+    }
+
     /** A dump spells an ENUM's error value as '', which draws a warning and loads as just that. */
-    private static boolean isEnumErrorValue(RowRange rows, byte[] table, ServerWarning warning, Session session) {
+    private static boolean isEnumErrorValue(RowRange rows, ServerWarning warning, Supplier<List<Row>> columns) {
         Matcher place = TRUNCATED.matcher(warning.message());
         int row = place.matches() ? rows.from() + Integer.parseInt(place.group(2)) - 1 : -1;
         if (row < rows.from() || row >= rows.to()) {
@@ -147,7 +165,7 @@ final class InsertSender {
                         .matcher(new String(
                                 rows.statement().sql(), start, rows.insert().rowEnd(row) - start, ISO_8859_1))
                         .find()
-                && DelimitedRows.columns(table, session).stream()
+                && columns.get().stream()
                         .anyMatch(column -> column.text("Field").equals(place.group(1))
                                 && column.text("Type").startsWith("enum"));
     }

@@ -7,7 +7,6 @@ import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.interchange.DumpFile;
 import dev.lifeboat.core.interchange.Words;
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.restore.Policy;
 import dev.lifeboat.core.restore.Stage;
 import dev.lifeboat.core.restore.StoredObject;
 import dev.lifeboat.core.server.Outcome;
@@ -225,13 +224,14 @@ final class SerialExecutor {
     }
 
     private void create(Session session, Statement statement, byte[] sql) {
-        session.execute("SET sql_notes = 1"); // A missing definer is only a note, and dumps turn notes off.
+
         if (session.execute(sql).warnings() > 0) {
             StoredObject code = ScriptPolicy.code(statement);
             ObjectName name = filter.target(TouchedObject.of(statement).get(0)).name();
             StoredObject created = new StoredObject(code.kind(), code.keyword(), name, code.definition(), null);
             session.warnings()
-                    .forEach(warning -> Policy.omission(created, warning).ifPresent(job::emit));
+                    .forEach(warning -> stage.decide(policy -> policy.omission(created, warning))
+                            .ifPresent(job::emit));
         }
     }
 

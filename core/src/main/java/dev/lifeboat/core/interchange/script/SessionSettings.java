@@ -60,7 +60,7 @@ final class SessionSettings {
 
     /** For a connection that loads rows. Where the script has turned a check off, the engine decides. */
     RawSql forRows() {
-        return RawSql.of(assign(shared()));
+        return RawSql.of(assign(shared()) + ", " + ClientState.NOTES_ON);
     }
 
     /** For a definition that has been rewritten in the {@linkplain Dialect#DEFAULT default dialect}. */
