@@ -1,7 +1,7 @@
 package dev.lifeboat.cli;
 
-import dev.lifeboat.core.interchange.csv.CsvOptions;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.source.csv.CsvOptions;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.ArrayList;

@@ -3,13 +3,13 @@ package dev.lifeboat.cli;
 import dev.lifeboat.cli.output.RestoreText;
 import dev.lifeboat.core.config.Setting;
 import dev.lifeboat.core.config.Settings;
-import dev.lifeboat.core.interchange.Destination;
-import dev.lifeboat.core.interchange.Input;
-import dev.lifeboat.core.interchange.script.ScriptOptions;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.load.RestoreOptions;
 import dev.lifeboat.core.operations.Import;
-import dev.lifeboat.core.restore.RestoreOptions;
+import dev.lifeboat.core.source.ImportTarget;
+import dev.lifeboat.core.source.input.Input;
+import dev.lifeboat.core.source.script.ScriptOptions;
 import dev.lifeboat.core.storage.Location;
 import java.io.PrintWriter;
 import java.nio.channels.Channels;
@@ -87,7 +87,7 @@ final class ImportCommand extends Subcommand<Import.Result> {
         Import.Options options = new Import.Options(
                 input(settings),
                 Optional.ofNullable(format),
-                new Destination(orNone(selection.databases), orNone(selection.tables), orNone(selection.excludes)),
+                new ImportTarget(orNone(selection.databases), orNone(selection.tables), orNone(selection.excludes)),
                 new ScriptOptions(characterSet, allowUnfinished),
                 csv.options(),
                 storage.chunkSize == null ? Import.DEFAULT_BATCH_BYTES : storage.chunkSize,

@@ -8,9 +8,9 @@ import dev.lifeboat.core.config.Settings;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Secret;
+import dev.lifeboat.core.operations.monitoring.CommandRun;
 import dev.lifeboat.core.operations.monitoring.Gauge;
 import dev.lifeboat.core.operations.monitoring.MetricsFile;
-import dev.lifeboat.core.operations.monitoring.Run;
 import dev.lifeboat.core.operations.monitoring.Webhook;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -73,7 +73,7 @@ final class MonitoringMixin extends SharedOptions {
         if (file.isEmpty() && hook == null) {
             return;
         }
-        Run run = describe(started, outcome, job);
+        CommandRun run = describe(started, outcome, job);
         JsonNode result = Json.tree(outcome.result());
         List<Gauge> all = new ArrayList<>(gauges);
         if (result.path("storedBytes").isNumber()) {
@@ -89,10 +89,10 @@ final class MonitoringMixin extends SharedOptions {
     }
 
     /** The labels come from the options and not from the result, so that a failed run has the same as a good one. */
-    private Run describe(Instant started, Outcome<?> outcome, Job job) {
+    private CommandRun describe(Instant started, Outcome<?> outcome, Job job) {
         OptionSpec seriesOption = mixee.findOption("--series");
         String series = seriesOption == null ? null : seriesOption.getValue();
-        return new Run(
+        return new CommandRun(
                 mixee.qualifiedName().replaceFirst("^lifeboat ", ""),
                 profile().askedFor().orElse(""),
                 Objects.requireNonNullElse(series, ""),

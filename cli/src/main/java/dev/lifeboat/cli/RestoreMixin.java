@@ -1,8 +1,8 @@
 package dev.lifeboat.cli;
 
 import dev.lifeboat.core.config.Environment;
-import dev.lifeboat.core.restore.RestoreOptions;
-import dev.lifeboat.core.restore.tuning.TuningLevel;
+import dev.lifeboat.core.load.RestoreOptions;
+import dev.lifeboat.core.load.tuning.TuningLevel;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Option;

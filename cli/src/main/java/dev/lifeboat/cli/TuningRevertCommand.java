@@ -1,8 +1,8 @@
 package dev.lifeboat.cli;
 
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.load.tuning.SettingChange;
 import dev.lifeboat.core.operations.Restore;
-import dev.lifeboat.core.restore.tuning.SettingChange;
 import java.io.PrintWriter;
 import java.util.List;
 import picocli.CommandLine.Command;

@@ -5,8 +5,8 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lifeboat.cli.output.Json;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.operations.monitoring.CommandRun;
 import dev.lifeboat.core.operations.monitoring.Redaction;
-import dev.lifeboat.core.operations.monitoring.Run;
 import dev.lifeboat.core.storage.StorageException;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -23,7 +23,7 @@ final class WebhookMessage {
 
     private WebhookMessage() {}
 
-    static ObjectNode of(Run run, Outcome<?> outcome, JsonNode result) {
+    static ObjectNode of(CommandRun run, Outcome<?> outcome, JsonNode result) {
         UnaryOperator<String> redact = text ->
                 MOVE_ONLY_BYTES.contains(run.command()) && !Redaction.quotesServer(text) ? text : Redaction.apply(text);
         Failure failure = outcome.failure() == null ? null : redacted(outcome.failure(), redact);

@@ -8,7 +8,7 @@ import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.operations.drill.Assertion;
-import dev.lifeboat.core.operations.monitoring.Run;
+import dev.lifeboat.core.operations.monitoring.CommandRun;
 import dev.lifeboat.core.storage.StorageException;
 import java.time.Instant;
 import java.util.List;
@@ -52,7 +52,7 @@ class WebhookMessageTest {
         Map<String, Object> result =
                 Map.of("assertions", List.of(new Assertion("SELECT pin = 4711 FROM shop.cards", null, false)));
         JsonNode message = WebhookMessage.of(
-                new Run("drill", "", "", Instant.EPOCH, Instant.EPOCH, 0, 0),
+                new CommandRun("drill", "", "", Instant.EPOCH, Instant.EPOCH, 0, 0),
                 new Outcome<>(result, List.of(), null, 0),
                 Json.tree(result));
 
@@ -62,7 +62,7 @@ class WebhookMessageTest {
     private static JsonNode send(String command, Failure failure) {
         Map<String, Object> result = Map.of("faults", List.of(failure.problem()), "rows", 7);
         return WebhookMessage.of(
-                new Run(command, "", "", Instant.EPOCH, Instant.EPOCH, 1, 1),
+                new CommandRun(command, "", "", Instant.EPOCH, Instant.EPOCH, 1, 1),
                 new Outcome<>(result, List.of(new Event.Omission("s.t", failure.problem())), failure, 1),
                 Json.tree(result));
     }

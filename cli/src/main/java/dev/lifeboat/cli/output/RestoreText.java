@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
-import dev.lifeboat.core.restore.RestorePlan;
-import dev.lifeboat.core.restore.RestoreReport;
-import dev.lifeboat.core.restore.tuning.SettingChange;
+import dev.lifeboat.core.load.RestoreReport;
+import dev.lifeboat.core.load.plan.RestorePlan;
+import dev.lifeboat.core.load.tuning.SettingChange;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.List;

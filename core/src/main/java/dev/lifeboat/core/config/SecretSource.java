@@ -1,5 +1,6 @@
 package dev.lifeboat.core.config;
 
+import dev.lifeboat.core.io.TextFiles;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Secret;

@@ -40,8 +40,8 @@ public final class CommitPause {
     public static Result around(Runnable fixMoment, Server server, Duration lockWait, Job job) {
         try (Sessions sessions = new Sessions(server)) {
             CommitPause pause = new CommitPause(sessions, fixMoment);
-            PauseAttempts attempts =
-                    new PauseAttempts(sessions, pause.helper, new Activity(pause.helper, sessions).seesOthers(), job);
+            PauseAttempts attempts = new PauseAttempts(
+                    sessions, pause.helper, new OtherSessions(pause.helper, sessions).seesOthers(), job);
             return attempts.run(pause::attempt, true, lockWait)
                     .orElseGet(() -> new Result(
                             pause.observe(),

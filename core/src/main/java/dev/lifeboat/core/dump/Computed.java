@@ -46,7 +46,7 @@ public record Computed(List<String> columns, RowDigest digest) {
     }
 
     /** The digest of the rows of {@code FROM from}. It costs nothing for a table without such columns. */
-    static RowDigest read(Scanner scanner, SourceTable source, String from) {
+    static RowDigest read(RowScanner scanner, TableToDump source, String from) {
         RowDigest[] sum = {RowDigest.EMPTY};
         if (!source.computed().isEmpty()) {
             scanner.scan(

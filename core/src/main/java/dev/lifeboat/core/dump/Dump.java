@@ -40,7 +40,7 @@ public final class Dump {
             List<StoredTable> tables) {}
 
     /** A snapshot with the objects that it holds. */
-    private record Moment(Inventory inventory, List<SourceTable> tables, Snapshot snapshot, String quietSince) {}
+    private record Moment(Inventory inventory, List<TableToDump> tables, Snapshot snapshot, String quietSince) {}
 
     private final Sessions sessions;
     private final DumpOptions options;
@@ -81,12 +81,12 @@ public final class Dump {
         job.phase("Taking a snapshot", 0);
         Session helper = sessions.open();
         Session watcher = sessions.open();
-        boolean seesOthers = new Activity(helper, sessions).seesOthers();
+        boolean seesOthers = new OtherSessions(helper, sessions).seesOthers();
         List<Session> connections =
                 Stream.generate(sessions::open).limit(options.threads()).toList();
         DdlGuard guard = DdlGuard.open(sessions, options.lockWait());
-        workers.start(
-                () -> watchdog.watch(watcher, new Activity(watcher, sessions), seesOthers, guard, () -> held(guard)));
+        workers.start(() ->
+                watchdog.watch(watcher, new OtherSessions(watcher, sessions), seesOthers, guard, () -> held(guard)));
 
         SnapshotTaker taker = new SnapshotTaker(sessions, helper, connections, seesOthers, job);
         Moment moment = capture(helper, guard, taker);
@@ -95,8 +95,8 @@ public final class Dump {
                 Positions.replication(snapshot.readers().get(0), snapshot.sources());
         snapshot.readers().forEach(guard::admit);
         explain(snapshot, taker, helper);
-        Visibility.report(helper, moment.inventory(), options.selection(), job);
-        List<Account> accounts = options.users() ? Accounts.read(helper, job) : List.of();
+        HiddenObjects.report(helper, moment.inventory(), options.selection(), job);
+        List<Account> accounts = options.users() ? AccountReader.read(helper, job) : List.of();
         Catalog catalog = new StoredCode(helper, options.selection(), job).read(moment.inventory(), accounts);
 
         List<StoredTable> tables = copyTables(moment, helper, guard);
@@ -123,7 +123,7 @@ public final class Dump {
         for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
             Inventory inventory = Inventory.read(helper, options.selection());
             guard.protect(inventory.tableNames());
-            List<SourceTable> tables = SourceTable.readAll(helper, inventory);
+            List<TableToDump> tables = TableToDump.readAll(helper, inventory);
             String quietSince = helper.text("SELECT NOW() - INTERVAL 2 SECOND");
             Snapshot snapshot = taker.take(tables, options.lockWait());
             if (guard.coversWholeInstance() || inventory.isCurrent(helper, options.selection())) {
@@ -157,7 +157,7 @@ public final class Dump {
     private List<StoredTable> copyTables(Moment moment, Session helper, DdlGuard guard) {
         List<Session> connections = moment.snapshot().readers();
         List<TableCopy> copies = new ArrayList<>();
-        for (SourceTable source : moment.tables()) {
+        for (TableToDump source : moment.tables()) {
             copies.add(
                     new TableCopy(source, copies.size() + 1, new Ranges(source, connections.size(), sink.chunkSize())));
         }

@@ -15,7 +15,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /** The selected schemas of a server and what is in them, by name. */
-record Inventory(
+public record Inventory(
         Map<String, String> schemaCollations, List<Entry> tables, List<ObjectName> views, List<ObjectName> sequences) {
     private static final Set<String> VIRTUAL_SCHEMAS = Set.of("information_schema", "performance_schema");
     private static final Set<String> SYSTEM_SCHEMAS = Set.of("mysql", "sys", "ndbinfo");
@@ -90,7 +90,7 @@ record Inventory(
     }
 
     /** The tables, views and sequences of a selection. */
-    static List<ObjectName> selectedNames(Session session, Selection selection) {
+    public static List<ObjectName> selectedNames(Session session, Selection selection) {
         return names(session, schemas(session, selection).keySet()).stream()
                 .filter(selection::includes)
                 .toList();

@@ -88,8 +88,9 @@ final class PauseAttempts {
     }
 
     private <T> Optional<T> attempt(Pause<T> pause, Consistency way) throws WriteLocks.Unavailable {
-        Optional<Long> blocker =
-                way == Consistency.GLOBAL_LOCK ? new Activity(helper, sessions).flushBlocker(job) : Optional.empty();
+        Optional<Long> blocker = way == Consistency.GLOBAL_LOCK
+                ? new OtherSessions(helper, sessions).flushBlocker(job)
+                : Optional.empty();
         if (blocker.isPresent()) {
             obstacles.put(way, "connection %d is running a long query or holds table locks".formatted(blocker.get()));
             return Optional.empty();

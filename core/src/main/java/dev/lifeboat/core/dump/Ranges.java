@@ -30,7 +30,7 @@ final class Ranges {
     /** @param from what follows FROM in the query for the range's rows */
     record Range(int number, String from, boolean last) {}
 
-    private final SourceTable source;
+    private final TableToDump source;
     private final long bytesPerRange;
     private final @Nullable SplitKey key;
     private long rowsPerRange;
@@ -41,7 +41,7 @@ final class Ranges {
     /** The boundaries of a dense key. */
     private record Steps(BigInteger lowest, BigInteger highest, BigInteger width) {}
 
-    Ranges(SourceTable source, int readers, long chunkSize) {
+    Ranges(TableToDump source, int readers, long chunkSize) {
         this.bytesPerRange = Math.max(
                 Math.min(chunkSize, SMALLEST_RANGE_BYTES),
                 Math.min(source.estimatedBytes() / readers / RANGES_PER_READER, chunkSize * MOST_CHUNKS_PER_RANGE));
@@ -54,7 +54,7 @@ final class Ranges {
     }
 
     /** What follows FROM to read all of a table in the order of its key. */
-    static String whole(SourceTable source) {
+    static String whole(TableToDump source) {
         String table = RowFormat.of(source.table()).source(source.name());
         SplitKey key = source.splitKey();
         return key == null ? table : table + " FORCE INDEX (" + Sql.name(key.index()) + ")";

@@ -31,7 +31,7 @@ final class SnapshotTaker {
         readers.forEach(reader -> reader.execute("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ"));
     }
 
-    Snapshot take(List<SourceTable> tables, Duration lockWait) {
+    Snapshot take(List<TableToDump> tables, Duration lockWait) {
         WritePause pause = new WritePause(sessions, helper, readers, tables, job);
         return attempts.run(pause::attempt, !tables.isEmpty(), lockWait)
                 .orElseGet(this::withoutLocks)

@@ -160,7 +160,7 @@ final class StoredCode {
         for (ObjectName name : names) {
             define("VIEW", name, 1, definition -> {
                 session.warnings().stream()
-                        .filter(BadObjects::showsBreakage)
+                        .filter(UnreadableObjects::showsBreakage)
                         .findFirst()
                         .ifPresent(warning -> job.omit(
                                 "view " + name,
@@ -193,12 +193,12 @@ final class StoredCode {
         attempt(object, () -> {
             Row row = session.row("SHOW CREATE " + keyword + " " + name.sql());
             if (row.isNull(column)) {
-                job.omit(object, "Not saved: the account may not read its body." + BadObjects.GRANT_REMEDY);
+                job.omit(object, "Not saved: the account may not read its body." + UnreadableObjects.GRANT_REMEDY);
                 return;
             }
             String characterSet = row.text("character_set_client");
             String sqlMode = row.has("sql_mode") ? row.text("sql_mode") : "";
-            byte[] sql = Headers.inOneDialect(session, keyword, row.bytes(column), characterSet, sqlMode);
+            byte[] sql = RoutineHeader.inOneDialect(session, keyword, row.bytes(column), characterSet, sqlMode);
             if (!keyword.equals("VIEW")) {
                 SqlText.of(sql, Dialect.of(sqlMode, characterSet))
                         .definer()
@@ -236,7 +236,7 @@ final class StoredCode {
         try {
             read.run();
         } catch (SqlError e) {
-            BadObjects.omit(object, e, job);
+            UnreadableObjects.omit(object, e, job);
         }
     }
 }

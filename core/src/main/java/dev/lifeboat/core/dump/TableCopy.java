@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One table on its way into the backup. Several readers may each be copying a range of it. */
 final class TableCopy {
-    private final SourceTable source;
+    private final TableToDump source;
     private final String folder;
     private final Ranges ranges;
     private final Map<Integer, List<Chunk>> chunks = new TreeMap<>();
@@ -27,13 +27,13 @@ final class TableCopy {
     private boolean outsideSnapshot;
 
     /** @param number names the table's folder, since its own name may be anything */
-    TableCopy(SourceTable source, int number, Ranges ranges) {
+    TableCopy(TableToDump source, int number, Ranges ranges) {
         this.source = source;
         this.folder = String.format(Locale.ROOT, "tables/%06d/", number);
         this.ranges = ranges;
     }
 
-    SourceTable source() {
+    TableToDump source() {
         return source;
     }
 

@@ -26,7 +26,7 @@ final class TableReader {
     private final Session session;
     private final Shared shared;
     private final Job job;
-    private final Scanner scanner;
+    private final RowScanner scanner;
     private volatile @Nullable ObjectName current;
 
     /**
@@ -47,7 +47,7 @@ final class TableReader {
         this.session = session;
         this.shared = shared;
         this.job = job;
-        this.scanner = new Scanner(session, shared.sink().chunkSize());
+        this.scanner = new RowScanner(session, shared.sink().chunkSize());
     }
 
     /** The table on which this reader has, or is about to have, a metadata lock. */
@@ -66,9 +66,9 @@ final class TableReader {
                 Ranges.Range range = claimRange(table);
                 copy(table, range);
             } catch (SqlError e) {
-                BadObjects.requireOwnFault("table " + table.source().name(), e);
+                UnreadableObjects.requireOwnFault("table " + table.source().name(), e);
                 if (table.abandon()) {
-                    BadObjects.omit("table " + table.source().name(), e, job);
+                    UnreadableObjects.omit("table " + table.source().name(), e, job);
                     report(table, Step.FAILED, 0);
                 }
             }
@@ -85,7 +85,7 @@ final class TableReader {
     }
 
     private Ranges.Range claimRange(TableCopy table) {
-        SourceTable source = table.source();
+        TableToDump source = table.source();
         boolean hasMore = false;
         try {
             if (!table.isDefined()) {
@@ -104,11 +104,11 @@ final class TableReader {
     }
 
     private void copy(TableCopy table, Ranges.Range range) {
-        SourceTable source = table.source();
+        TableToDump source = table.source();
         Snapshot.Frozen frozen = shared.snapshot().frozen().get(source.name());
         boolean complete;
         try (ChunkSink.Writer chunks = shared.sink().open(table::nextPath)) {
-            Scanner.Sink sink = (text, length, digest) -> {
+            RowScanner.Sink sink = (text, length, digest) -> {
                 chunks.accept(text, length, digest);
                 job.advance(length, digest.rows());
                 report(table, Step.ROWS, digest.rows());
@@ -133,7 +133,7 @@ final class TableReader {
     }
 
     private void finish(TableCopy copy, boolean frozen) {
-        SourceTable source = copy.source();
+        TableToDump source = copy.source();
         Table table = source.table();
         String object = "table " + table.name();
         long rows = copy.count(0);

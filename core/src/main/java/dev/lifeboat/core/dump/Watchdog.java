@@ -47,7 +47,12 @@ final class Watchdog {
      * @param seesOthers whether the account has PROCESS; without it, any waiting statement counts as a queue
      * @param held the tables on which the backup has a metadata lock at the moment
      */
-    void watch(Session session, Activity activity, boolean seesOthers, DdlGuard guard, Supplier<List<ObjectName>> held)
+    void watch(
+            Session session,
+            OtherSessions activity,
+            boolean seesOthers,
+            DdlGuard guard,
+            Supplier<List<ObjectName>> held)
             throws InterruptedException {
         session.execute("SET lock_wait_timeout = 1");
         long pause = INTERVAL.toNanos();
@@ -56,7 +61,7 @@ final class Watchdog {
             guard.confirm();
             if (!seesOthers
                     || activity.running().stream()
-                                    .filter(Activity.Running::waitsForTable)
+                                    .filter(OtherSessions.Running::waitsForTable)
                                     .count()
                             >= QUEUE) {
                 probe(session, held);

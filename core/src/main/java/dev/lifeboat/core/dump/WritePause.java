@@ -32,10 +32,10 @@ final class WritePause {
     private final Sessions sessions;
     private final Session helper;
     private final List<Session> readers;
-    private final List<SourceTable> tables;
+    private final List<TableToDump> tables;
     private final Job job;
 
-    WritePause(Sessions sessions, Session helper, List<Session> readers, List<SourceTable> tables, Job job) {
+    WritePause(Sessions sessions, Session helper, List<Session> readers, List<TableToDump> tables, Job job) {
         this.sessions = sessions;
         this.helper = helper;
         this.readers = readers;
@@ -46,14 +46,14 @@ final class WritePause {
     /** Empty if the lock did not come in time. */
     Optional<Snapshot> attempt(Consistency way) throws WriteLocks.Unavailable {
         boolean replica = !Positions.replicas(helper).isEmpty();
-        List<SourceTable> outside = tables.stream()
+        List<TableToDump> outside = tables.stream()
                 .filter(source ->
                         !source.table().transactional() && source.table().holdsRows())
-                .sorted(Comparator.comparingLong(SourceTable::estimatedBytes))
+                .sorted(Comparator.comparingLong(TableToDump::estimatedBytes))
                 .toList();
         try (WriteLocks locks = new WriteLocks(helper)) {
-            locks.prepare(way, tables.stream().map(SourceTable::entry).toList(), sessions);
-            Scanner scanner = new Scanner(locks.holder(), Integer.MAX_VALUE);
+            locks.prepare(way, tables.stream().map(TableToDump::entry).toList(), sessions);
+            RowScanner scanner = new RowScanner(locks.holder(), Integer.MAX_VALUE);
             long start = System.nanoTime();
             if (!locks.acquire()) {
                 return Optional.empty();
@@ -78,9 +78,9 @@ final class WritePause {
 
     /** Reads the small tables that no snapshot covers, as many as time allows. */
     private static void freeze(
-            List<SourceTable> smallestFirst, Scanner scanner, Map<ObjectName, Snapshot.Frozen> frozen) {
+            List<TableToDump> smallestFirst, RowScanner scanner, Map<ObjectName, Snapshot.Frozen> frozen) {
         long room = MOST_FROZEN_BYTES;
-        for (SourceTable source : smallestFirst) {
+        for (TableToDump source : smallestFirst) {
             if (source.estimatedBytes() <= room) {
                 Optional<Snapshot.Frozen> rows = read(source, scanner);
                 rows.ifPresent(found -> frozen.put(source.name(), found));
@@ -89,7 +89,7 @@ final class WritePause {
         }
     }
 
-    private static Optional<Snapshot.Frozen> read(SourceTable source, Scanner scanner) {
+    private static Optional<Snapshot.Frozen> read(TableToDump source, RowScanner scanner) {
         ByteArrayOutputStream text = new ByteArrayOutputStream();
         List<RowDigest> digests = new ArrayList<>();
         try {

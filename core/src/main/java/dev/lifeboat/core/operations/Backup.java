@@ -4,15 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.dump.Consistency;
-import dev.lifeboat.core.dump.DataSample;
 import dev.lifeboat.core.dump.Dump;
 import dev.lifeboat.core.dump.DumpOptions;
-import dev.lifeboat.core.dump.LogicalBackup;
 import dev.lifeboat.core.dump.OmissionScope;
 import dev.lifeboat.core.dump.ReplicaPosition;
 import dev.lifeboat.core.dump.StoredTable;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
+import dev.lifeboat.core.logical.DataSample;
+import dev.lifeboat.core.logical.LogicalBackup;
 import dev.lifeboat.core.physical.Descriptions;
 import dev.lifeboat.core.physical.Intake;
 import dev.lifeboat.core.physical.PhysicalMethod;

@@ -1,19 +1,19 @@
 package dev.lifeboat.core.operations;
 
 import dev.lifeboat.core.catalog.Selection;
-import dev.lifeboat.core.dump.LogicalBackup;
 import dev.lifeboat.core.dump.OmissionScope;
 import dev.lifeboat.core.dump.RowsElsewhere;
-import dev.lifeboat.core.interchange.export.CsvExport;
-import dev.lifeboat.core.interchange.export.CsvStyle;
-import dev.lifeboat.core.interchange.export.OutputFolder;
-import dev.lifeboat.core.interchange.export.SqlExport;
+import dev.lifeboat.core.export.CsvExport;
+import dev.lifeboat.core.export.CsvStyle;
+import dev.lifeboat.core.export.OutputFolder;
+import dev.lifeboat.core.export.SqlExport;
+import dev.lifeboat.core.io.IoErrors;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
-import dev.lifeboat.core.job.IoErrors;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
+import dev.lifeboat.core.logical.LogicalBackup;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;

@@ -1,27 +1,27 @@
 package dev.lifeboat.core.operations;
 
-import dev.lifeboat.core.interchange.Destination;
-import dev.lifeboat.core.interchange.Format;
-import dev.lifeboat.core.interchange.Input;
-import dev.lifeboat.core.interchange.csv.CsvFormat;
-import dev.lifeboat.core.interchange.csv.CsvOptions;
-import dev.lifeboat.core.interchange.folder.MydumperFormat;
-import dev.lifeboat.core.interchange.folder.ShellFormat;
-import dev.lifeboat.core.interchange.folder.TabFormat;
-import dev.lifeboat.core.interchange.script.ScriptFormat;
-import dev.lifeboat.core.interchange.script.ScriptOptions;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.load.RestoreOptions;
+import dev.lifeboat.core.load.RestoreReport;
+import dev.lifeboat.core.load.plan.RestorePlan;
 import dev.lifeboat.core.recovery.LoadResult;
 import dev.lifeboat.core.recovery.Restorable;
 import dev.lifeboat.core.recovery.RunningServer;
-import dev.lifeboat.core.restore.RestoreOptions;
-import dev.lifeboat.core.restore.RestorePlan;
-import dev.lifeboat.core.restore.RestoreReport;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerSettings;
+import dev.lifeboat.core.source.Format;
+import dev.lifeboat.core.source.ImportTarget;
+import dev.lifeboat.core.source.csv.CsvFormat;
+import dev.lifeboat.core.source.csv.CsvOptions;
+import dev.lifeboat.core.source.folder.MydumperFormat;
+import dev.lifeboat.core.source.folder.ShellFormat;
+import dev.lifeboat.core.source.folder.TabFormat;
+import dev.lifeboat.core.source.input.Input;
+import dev.lifeboat.core.source.script.ScriptFormat;
+import dev.lifeboat.core.source.script.ScriptOptions;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -48,7 +48,7 @@ public final class Import {
     public record Options(
             Function<Job, Input> input,
             Optional<String> format,
-            Destination destination,
+            ImportTarget destination,
             ScriptOptions script,
             CsvOptions csv,
             long batchBytes,
@@ -63,7 +63,7 @@ public final class Import {
         }
 
         /** For a file or a folder on this machine, with the defaults of the command line. */
-        public static Options of(Path path, Destination destination, ServerSettings server, RestoreOptions restore) {
+        public static Options of(Path path, ImportTarget destination, ServerSettings server, RestoreOptions restore) {
             return new Options(
                     job -> Input.open(path, job),
                     Optional.empty(),

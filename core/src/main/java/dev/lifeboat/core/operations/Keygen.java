@@ -2,9 +2,9 @@ package dev.lifeboat.core.operations;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lifeboat.core.io.IoErrors;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
-import dev.lifeboat.core.job.IoErrors;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.repository.Identity;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package dev.lifeboat.core.operations;
 
-import dev.lifeboat.core.dump.DataSample;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.logical.DataSample;
 import dev.lifeboat.core.physical.Descriptions;
 import dev.lifeboat.core.physical.Intake;
 import dev.lifeboat.core.physical.Producer;

@@ -1,11 +1,11 @@
 package dev.lifeboat.core.operations;
 
 import dev.lifeboat.core.catalog.Selection;
-import dev.lifeboat.core.dump.LogicalBackup;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.logical.LogicalBackup;
 import dev.lifeboat.core.physical.ChunkedStream;
 import dev.lifeboat.core.physical.StoredStream;
 import dev.lifeboat.core.physical.XbcloudBackups;
@@ -16,8 +16,8 @@ import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.transfer.Download;
 import dev.lifeboat.core.transfer.Fetched;
-import dev.lifeboat.core.xbcloud.XbcloudBackup;
 import dev.lifeboat.core.xbstream.StreamFile;
+import dev.lifeboat.core.xbstream.xbcloud.XbcloudBackup;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;

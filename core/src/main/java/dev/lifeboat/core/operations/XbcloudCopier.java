@@ -13,8 +13,8 @@ import dev.lifeboat.core.repository.ObjectCopier;
 import dev.lifeboat.core.repository.Proofs;
 import dev.lifeboat.core.storage.ObjectInfo;
 import dev.lifeboat.core.transfer.Transfer;
-import dev.lifeboat.core.xbcloud.XbcloudBackup;
-import dev.lifeboat.core.xbcloud.XbcloudWriter;
+import dev.lifeboat.core.xbstream.xbcloud.XbcloudBackup;
+import dev.lifeboat.core.xbstream.xbcloud.XbcloudWriter;
 import java.util.List;
 
 /** Copies a backup in xbcloud's layout as it is, checking every frame. An interrupted copy starts again. */

@@ -11,7 +11,7 @@ import dev.lifeboat.core.repository.Layout;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.storage.ObjectInfo;
 import dev.lifeboat.core.transfer.Transfer;
-import dev.lifeboat.core.xbcloud.XbcloudBackup;
+import dev.lifeboat.core.xbstream.xbcloud.XbcloudBackup;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

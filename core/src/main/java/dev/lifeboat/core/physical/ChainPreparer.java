@@ -2,9 +2,9 @@ package dev.lifeboat.core.physical;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.lifeboat.core.io.PrivateFolder;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.server.PrivateFolder;
 import dev.lifeboat.core.xbstream.StreamContents;
 import dev.lifeboat.core.xbstream.TablePaths;
 import java.io.IOException;

@@ -2,13 +2,13 @@ package dev.lifeboat.core.physical;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lifeboat.core.io.IoErrors;
+import dev.lifeboat.core.io.Ownership;
+import dev.lifeboat.core.io.PrivateFolder;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
-import dev.lifeboat.core.job.IoErrors;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
-import dev.lifeboat.core.server.Ownership;
-import dev.lifeboat.core.server.PrivateFolder;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;

@@ -1,9 +1,9 @@
 package dev.lifeboat.core.physical;
 
-import dev.lifeboat.core.dump.DataSample;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
+import dev.lifeboat.core.logical.DataSample;
 import dev.lifeboat.core.repository.Coverage;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.server.ServerVersion.Flavour;

@@ -1,13 +1,13 @@
 package dev.lifeboat.core.physical;
 
-import dev.lifeboat.core.dump.DataSample;
-import dev.lifeboat.core.interchange.script.DumpEnding;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.logical.DataSample;
 import dev.lifeboat.core.repository.BackupWriter;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.StreamWriter;
+import dev.lifeboat.core.source.script.DumpEnding;
 import dev.lifeboat.core.storage.Payload;
 import dev.lifeboat.core.xbstream.FrameReader;
 import dev.lifeboat.core.xbstream.Members;

@@ -13,7 +13,7 @@ import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.StandIns;
 import dev.lifeboat.core.storage.Keys;
-import dev.lifeboat.core.xbcloud.XbcloudBackup;
+import dev.lifeboat.core.xbstream.xbcloud.XbcloudBackup;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

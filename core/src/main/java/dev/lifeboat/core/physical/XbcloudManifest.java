@@ -1,12 +1,12 @@
 package dev.lifeboat.core.physical;
 
-import dev.lifeboat.core.dump.DataSample;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.logical.DataSample;
 import dev.lifeboat.core.repository.EventLog;
 import dev.lifeboat.core.repository.Layout;
 import dev.lifeboat.core.repository.Manifest;
-import dev.lifeboat.core.xbcloud.XbcloudBackup;
 import dev.lifeboat.core.xbstream.BackupInfo;
+import dev.lifeboat.core.xbstream.xbcloud.XbcloudBackup;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.time.LocalDateTime;

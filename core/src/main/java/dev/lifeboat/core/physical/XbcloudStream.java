@@ -1,7 +1,7 @@
 package dev.lifeboat.core.physical;
 
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.xbcloud.XbcloudBackup;
+import dev.lifeboat.core.xbstream.xbcloud.XbcloudBackup;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;

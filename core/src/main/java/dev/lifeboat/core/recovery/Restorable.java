@@ -1,7 +1,7 @@
 package dev.lifeboat.core.recovery;
 
-import dev.lifeboat.core.restore.RestoreOptions;
-import dev.lifeboat.core.restore.RestoreSource;
+import dev.lifeboat.core.load.RestoreOptions;
+import dev.lifeboat.core.load.RestoreSource;
 import java.util.List;
 import java.util.Optional;
 

@@ -1,6 +1,6 @@
 package dev.lifeboat.core.recovery;
 
-import dev.lifeboat.core.restore.RestorePlan;
+import dev.lifeboat.core.load.plan.RestorePlan;
 import java.util.function.Consumer;
 
 /**

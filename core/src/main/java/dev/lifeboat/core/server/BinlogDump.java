@@ -2,6 +2,8 @@ package dev.lifeboat.core.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lifeboat.core.server.wire.Packet;
+import dev.lifeboat.core.server.wire.Wire;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;

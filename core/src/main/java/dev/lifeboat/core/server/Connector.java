@@ -2,12 +2,13 @@ package dev.lifeboat.core.server;
 
 import com.mysql.cj.jdbc.JdbcConnection;
 import com.mysql.cj.jdbc.NonRegisteringDriver;
+import dev.lifeboat.core.io.IoErrors;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
-import dev.lifeboat.core.job.IoErrors;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
+import dev.lifeboat.core.server.wire.Wire;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.sql.SQLException;
@@ -20,7 +21,7 @@ import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /** Logs in, and says why it could not. */
-final class Connector {
+public final class Connector {
     private static final Duration TIMEOUT = Duration.ofSeconds(20);
     private static final List<Duration> RETRY_DELAYS = List.of(Duration.ofMillis(300), Duration.ofSeconds(1));
     private static final Set<ErrorCode> BUSY_OR_STOPPING = Set.of(
@@ -32,7 +33,7 @@ final class Connector {
     private final ServerSettings settings;
     private @Nullable SSLContext tlsContext;
 
-    Connector(ServerSettings settings) {
+    public Connector(ServerSettings settings) {
         this.settings = settings;
         if (mode() != Tls.Mode.DISABLED && mode() != Tls.Mode.PREFERRED) {
             tlsContext(); // A bad file is a usage error, not a failed connection.
@@ -55,7 +56,7 @@ final class Connector {
         }
     }
 
-    Link connectOnce(Duration timeout, Job job) {
+    public Link connectOnce(Duration timeout, Job job) {
         job.checkCancelled();
         Transport.Dial dial = new Transport.Dial(settings, this::tlsContext, timeout);
         try (Job.Subscription cancellation = job.onCancel(dial::hangUp)) {

@@ -175,8 +175,8 @@ public enum ErrorCode {
         this.only = only;
     }
 
-    /** @param flavour null before the login, when the server's make is not known yet */
-    static ErrorCode of(int number, @Nullable Flavour flavour) {
+    /** The flavour is null before the login, when the server's make is not known yet. */
+    public static ErrorCode of(int number, @Nullable Flavour flavour) {
         ErrorCode code = BY_NUMBER.getOrDefault(number, OTHER);
         return code.only == null || code.only == flavour ? code : OTHER;
     }

@@ -3,13 +3,14 @@ package dev.lifeboat.core.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.mysql.cj.jdbc.JdbcConnection;
+import dev.lifeboat.core.server.wire.Wire;
 import java.sql.SQLException;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** An open connection. A pooled one outlives the sessions that borrow it. */
-record Link(JdbcConnection jdbc, Wire wire, long id, ServerVersion version, String host, long startedAt) {
+public record Link(JdbcConnection jdbc, Wire wire, long id, ServerVersion version, String host, long startedAt) {
     private static final Logger LOG = LoggerFactory.getLogger(Link.class);
 
     /** Brings a new connection to the state that {@link Session} promises. */
@@ -36,7 +37,7 @@ record Link(JdbcConnection jdbc, Wire wire, long id, ServerVersion version, Stri
         return host.equals(other.host) && Math.abs(startedAt - other.startedAt) <= 2;
     }
 
-    void close() {
+    public void close() {
         if (!wire.usable()) {
             wire.abort();
         }

@@ -2,8 +2,8 @@ package dev.lifeboat.core.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lifeboat.core.io.IoErrors;
 import dev.lifeboat.core.job.Failure;
-import dev.lifeboat.core.job.IoErrors;
 import dev.lifeboat.core.job.Units;
 import java.io.ByteArrayOutputStream;
 import java.io.FileInputStream;
@@ -92,7 +92,7 @@ public record OptionFiles(
     }
 
     /** A value as it must be written in a file. */
-    static String quote(String value) {
+    public static String quote(String value) {
         String escaped = value.replace("\\", "\\\\")
                 .replace("\"", "\\\"")
                 .replace("\n", "\\n")

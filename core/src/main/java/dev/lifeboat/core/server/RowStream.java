@@ -1,5 +1,7 @@
 package dev.lifeboat.core.server;
 
+import dev.lifeboat.core.server.wire.Packet;
+import dev.lifeboat.core.server.wire.Wire;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -2,6 +2,7 @@ package dev.lifeboat.core.server;
 
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
+import dev.lifeboat.core.sql.Words;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -11,7 +12,7 @@ import java.util.regex.Pattern;
  *
  * @param text as {@code VERSION()} gives it, such as {@code 10.11.6-MariaDB-log}
  */
-public record ServerVersion(Flavour flavour, int major, int minor, int patch, String text) {
+public record ServerVersion(Flavour flavour, int major, int minor, int patch, String text) implements Words.Version {
     private static final Pattern NUMBERS =
             Pattern.compile("(?:5\\.5\\.5-(?=\\d+\\.))?(\\d{1,4})\\.(\\d{1,4})(?:\\.(\\d{1,4}))?");
 
@@ -35,7 +36,7 @@ public record ServerVersion(Flavour flavour, int major, int minor, int patch, St
             return name().toLowerCase(Locale.ROOT);
         }
 
-        static Flavour ofVersion(String text) {
+        public static Flavour ofVersion(String text) {
             return text.toLowerCase(Locale.ROOT).contains("mariadb") ? MARIADB : MYSQL;
         }
 
@@ -85,6 +86,7 @@ public record ServerVersion(Flavour flavour, int major, int minor, int patch, St
      * @param mariaDbOnly whether the comment opens with {@code M!}
      * @param number the comment's version, or 0 if it has none
      */
+    @Override
     public boolean runsComment(boolean mariaDbOnly, int number) {
         // MariaDB ignores comments for MySQL 5.7 and later, although its own number is higher.
         boolean forOthers = flavour == Flavour.MARIADB

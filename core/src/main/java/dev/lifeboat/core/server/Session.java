@@ -3,6 +3,7 @@ package dev.lifeboat.core.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.server.wire.Wire;
 import dev.lifeboat.core.sql.Sql;
 import java.io.InputStream;
 import java.time.Duration;
@@ -54,16 +55,16 @@ public final class Session implements AutoCloseable {
     }
 
     /** Runs one statement, and discards any rows. */
-    public Outcome execute(String sql) {
+    public StatementResult execute(String sql) {
         return execute(sql.getBytes(UTF_8));
     }
 
     /** Sends the bytes untouched: the server reads them in the session's {@code character_set_client}. */
-    public Outcome execute(byte[] sql) {
+    public StatementResult execute(byte[] sql) {
         return execute(sql, 0, sql.length);
     }
 
-    public Outcome execute(byte[] sql, int offset, int length) {
+    public StatementResult execute(byte[] sql, int offset, int length) {
         return run(sql, offset, length, null);
     }
 
@@ -71,11 +72,11 @@ public final class Session implements AutoCloseable {
      * Runs a {@code LOAD DATA LOCAL INFILE} with {@code rows} as the file, whatever name it gives. The stream is left
      * open. If reading it throws, the connection is dropped, so that the server cannot take a part for the whole.
      */
-    public Outcome load(String sql, InputStream rows) {
+    public StatementResult load(String sql, InputStream rows) {
         return load(sql.getBytes(UTF_8), rows);
     }
 
-    public Outcome load(byte[] sql, InputStream rows) {
+    public StatementResult load(byte[] sql, InputStream rows) {
         return run(sql, 0, sql.length, rows);
     }
 
@@ -203,7 +204,7 @@ public final class Session implements AutoCloseable {
         return closed.get();
     }
 
-    private Outcome run(byte[] sql, int offset, int length, @Nullable InputStream upload) {
+    private StatementResult run(byte[] sql, int offset, int length, @Nullable InputStream upload) {
         requireOpen();
         wire.query(sql, offset, length, upload);
         wire.skipFurtherResults();

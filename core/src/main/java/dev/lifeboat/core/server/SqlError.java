@@ -13,11 +13,11 @@ public final class SqlError extends RuntimeException {
     private final int number;
     private final ErrorCode errorCode;
 
-    SqlError(ErrorCode errorCode, String words, String address, @Nullable Throwable cause) {
+    public SqlError(ErrorCode errorCode, String words, String address, @Nullable Throwable cause) {
         this(errorCode.number(), errorCode, words, address, cause);
     }
 
-    SqlError(int number, ErrorCode errorCode, String words, String address, @Nullable Throwable cause) {
+    public SqlError(int number, ErrorCode errorCode, String words, String address, @Nullable Throwable cause) {
         super(words, explain(errorCode, words(number, words), address, cause));
         this.number = number;
         this.errorCode = errorCode;

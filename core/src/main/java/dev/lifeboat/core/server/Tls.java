@@ -34,7 +34,7 @@ public record Tls(
             }
         }
 
-        boolean verifies() {
+        public boolean verifies() {
             return this == VERIFY_CA || this == VERIFY_IDENTITY;
         }
     }

@@ -2,8 +2,8 @@ package dev.lifeboat.core.server;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.lifeboat.core.io.IoErrors;
 import dev.lifeboat.core.job.Failure;
-import dev.lifeboat.core.job.IoErrors;
 import dev.lifeboat.core.job.Option;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;

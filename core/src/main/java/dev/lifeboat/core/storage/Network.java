@@ -1,7 +1,7 @@
 package dev.lifeboat.core.storage;
 
+import dev.lifeboat.core.io.IoErrors;
 import dev.lifeboat.core.job.Failure;
-import dev.lifeboat.core.job.IoErrors;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.storage.StorageException.Kind;
 import java.io.IOException;

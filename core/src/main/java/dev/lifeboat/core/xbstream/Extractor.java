@@ -2,9 +2,9 @@ package dev.lifeboat.core.xbstream;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lifeboat.core.io.IoErrors;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
-import dev.lifeboat.core.job.IoErrors;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.job.Workers;

@@ -7,6 +7,7 @@ import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Secret;
+import dev.lifeboat.core.vendor.ClientOptionFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,7 +3,7 @@ package dev.lifeboat.gui.progress;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
-import dev.lifeboat.core.restore.RestoreEngine;
+import dev.lifeboat.core.load.RestoreEngine;
 import dev.lifeboat.gui.common.Banner;
 import dev.lifeboat.gui.common.Page;
 import dev.lifeboat.gui.common.Ui;

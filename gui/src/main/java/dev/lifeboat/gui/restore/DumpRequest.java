@@ -1,8 +1,8 @@
 package dev.lifeboat.gui.restore;
 
-import dev.lifeboat.core.interchange.Destination;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.operations.Import;
+import dev.lifeboat.core.source.ImportTarget;
 import dev.lifeboat.gui.connections.Connection;
 import dev.lifeboat.gui.progress.Outcome;
 import java.nio.file.Path;
@@ -45,8 +45,8 @@ record DumpRequest(Path dump, Connection server, Optional<String> schema, Option
     }
 
     private Import.Options options(Mode mode, Job job) {
-        Destination destination =
-                new Destination(schema.stream().toList(), table.stream().toList(), List.of());
+        ImportTarget destination =
+                new ImportTarget(schema.stream().toList(), table.stream().toList(), List.of());
         return Import.Options.of(
                 dump, destination, server.server(job), mode.options(server).build());
     }

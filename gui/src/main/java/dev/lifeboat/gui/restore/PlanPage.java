@@ -3,7 +3,7 @@ package dev.lifeboat.gui.restore;
 import atlantafx.base.theme.Styles;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.restore.RestorePlan;
+import dev.lifeboat.core.load.plan.RestorePlan;
 import dev.lifeboat.gui.common.Banner;
 import dev.lifeboat.gui.common.Page;
 import dev.lifeboat.gui.common.Query;

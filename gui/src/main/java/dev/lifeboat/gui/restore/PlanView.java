@@ -1,8 +1,8 @@
 package dev.lifeboat.gui.restore;
 
 import dev.lifeboat.core.job.Units;
-import dev.lifeboat.core.restore.RestorePlan;
-import dev.lifeboat.core.restore.tuning.SettingChange;
+import dev.lifeboat.core.load.plan.RestorePlan;
+import dev.lifeboat.core.load.tuning.SettingChange;
 import dev.lifeboat.gui.common.Banner;
 import dev.lifeboat.gui.common.OptionWords;
 import dev.lifeboat.gui.common.Ui;

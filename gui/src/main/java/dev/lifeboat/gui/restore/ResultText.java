@@ -2,9 +2,9 @@ package dev.lifeboat.gui.restore;
 
 import dev.lifeboat.core.binlog.replay.ReplayPlan;
 import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.load.RestoreReport;
+import dev.lifeboat.core.load.plan.RestorePlan;
 import dev.lifeboat.core.operations.Restore;
-import dev.lifeboat.core.restore.RestorePlan;
-import dev.lifeboat.core.restore.RestoreReport;
 import dev.lifeboat.gui.progress.Outcome;
 import java.util.List;
 

@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lifeboat.core.interchange.Destination;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.source.ImportTarget;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.Lifeboat;
 import dev.lifeboat.it.fixture.Product;
@@ -100,7 +100,7 @@ class CsvImportIT {
 
     private String refusal(Failure.Kind kind, String rows) throws IOException {
         Path file = file(rows);
-        Destination table = new Destination(List.of(), List.of("csv_in.t"), List.of());
+        ImportTarget table = new ImportTarget(List.of(), List.of("csv_in.t"), List.of());
         return fails(kind, () -> Imports.into(server).tuned().destination(table).file(file));
     }
 

@@ -4,16 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import dev.lifeboat.core.interchange.Destination;
-import dev.lifeboat.core.interchange.Input;
-import dev.lifeboat.core.interchange.csv.CsvOptions;
-import dev.lifeboat.core.interchange.script.ScriptOptions;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.load.RestoreOptions;
+import dev.lifeboat.core.load.tuning.TuningLevel;
 import dev.lifeboat.core.operations.Import;
-import dev.lifeboat.core.restore.RestoreOptions;
-import dev.lifeboat.core.restore.tuning.TuningLevel;
+import dev.lifeboat.core.source.ImportTarget;
+import dev.lifeboat.core.source.csv.CsvOptions;
+import dev.lifeboat.core.source.input.Input;
+import dev.lifeboat.core.source.script.ScriptOptions;
 import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.Database;
 import java.io.ByteArrayInputStream;
@@ -34,7 +34,7 @@ final class Imports {
     private final Database server;
     private final RestoreOptions.Builder restore =
             RestoreOptions.builder().threads(3).tuning(TuningLevel.SESSION);
-    private Destination destination = Destination.UNSTATED;
+    private ImportTarget destination = ImportTarget.UNSTATED;
     private CsvOptions csv = CsvOptions.DEFAULTS;
     private Consumer<Job> watcher = job -> {};
 
@@ -47,10 +47,10 @@ final class Imports {
     }
 
     Imports database(String name) {
-        return destination(Destination.database(name));
+        return destination(ImportTarget.database(name));
     }
 
-    Imports destination(Destination value) {
+    Imports destination(ImportTarget value) {
         destination = value;
         return this;
     }

@@ -3,10 +3,10 @@ package dev.lifeboat.it.interchange;
 import static dev.lifeboat.it.interchange.Imports.fails;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lifeboat.core.interchange.Destination;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
-import dev.lifeboat.core.restore.tuning.TuningLevel;
+import dev.lifeboat.core.load.tuning.TuningLevel;
+import dev.lifeboat.core.source.ImportTarget;
 import dev.lifeboat.it.fixture.Command;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.Lifeboat;
@@ -128,7 +128,7 @@ class ScriptImportIT {
     void oneTableComesBackBesideTheOthers() {
         server.load(SHOP + "DELETE FROM a WHERE id = 2; INSERT INTO b VALUES (7);");
         Imports.into(server)
-                .destination(new Destination(List.of(), List.of("imp_shop.a"), List.of()))
+                .destination(new ImportTarget(List.of(), List.of("imp_shop.a"), List.of()))
                 .with(options -> options.renames(List.of("imp_shop.a=imp_shop.a_old")))
                 .pipe(SHOP + "CREATE INDEX again ON a (id);");
         assertThat(

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.load.RestoreOptions;
 import dev.lifeboat.core.operations.Restore;
 import dev.lifeboat.core.operations.Verify;
 import dev.lifeboat.core.repository.Identity;
 import dev.lifeboat.core.repository.RepositorySettings;
-import dev.lifeboat.core.restore.RestoreOptions;
 import dev.lifeboat.core.xbstream.Frame;
 import dev.lifeboat.core.xbstream.FrameReader;
 import dev.lifeboat.it.fixture.Command;

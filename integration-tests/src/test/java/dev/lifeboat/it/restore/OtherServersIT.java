@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.load.tuning.TuningLevel;
 import dev.lifeboat.core.recovery.DataDirectory;
-import dev.lifeboat.core.restore.tuning.TuningLevel;
 import dev.lifeboat.it.fixture.Command;
 import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.Database;

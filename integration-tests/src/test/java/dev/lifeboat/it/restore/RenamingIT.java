@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.restore.RestorePlan;
+import dev.lifeboat.core.load.plan.RestorePlan;
 import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.Product;

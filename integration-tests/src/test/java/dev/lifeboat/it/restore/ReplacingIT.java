@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.restore.RestoreOptions;
-import dev.lifeboat.core.restore.RestoreReport;
+import dev.lifeboat.core.load.RestoreOptions;
+import dev.lifeboat.core.load.RestoreReport;
 import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.Product;

@@ -2,8 +2,8 @@ package dev.lifeboat.it.restore;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lifeboat.core.restore.RestoreOptions;
-import dev.lifeboat.core.restore.RestorePlan;
+import dev.lifeboat.core.load.RestoreOptions;
+import dev.lifeboat.core.load.plan.RestorePlan;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Lifeboat;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.restore.RestoreOptions;
+import dev.lifeboat.core.load.RestoreOptions;
 import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Product;

@@ -1,16 +1,16 @@
 package dev.lifeboat.it.restore;
 
 import dev.lifeboat.core.catalog.Selection;
-import dev.lifeboat.core.dump.LogicalBackup;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.load.RestoreEngine;
+import dev.lifeboat.core.load.RestoreOptions;
+import dev.lifeboat.core.load.RestoreReport;
+import dev.lifeboat.core.load.RestoreSource;
+import dev.lifeboat.core.load.plan.RestorePlan;
+import dev.lifeboat.core.logical.LogicalBackup;
 import dev.lifeboat.core.repository.Repository;
-import dev.lifeboat.core.restore.BackupSource;
-import dev.lifeboat.core.restore.RestoreEngine;
-import dev.lifeboat.core.restore.RestoreOptions;
-import dev.lifeboat.core.restore.RestorePlan;
-import dev.lifeboat.core.restore.RestoreReport;
-import dev.lifeboat.core.restore.RestoreSource;
 import dev.lifeboat.core.server.ServerSettings;
+import dev.lifeboat.core.source.backup.BackupSource;
 import dev.lifeboat.it.fixture.Command;
 import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.Database;

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.server.PrivateServer;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerVersion.Flavour;
 import dev.lifeboat.core.server.Session;
-import dev.lifeboat.core.server.VendorPrograms;
+import dev.lifeboat.core.vendor.PrivateServer;
+import dev.lifeboat.core.vendor.VendorPrograms;
 import dev.lifeboat.it.fixture.Command;
 import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.Running;

@@ -10,7 +10,6 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Secret;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.server.ErrorCode;
-import dev.lifeboat.core.server.Outcome;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.RowStream;
 import dev.lifeboat.core.server.Server;
@@ -19,6 +18,7 @@ import dev.lifeboat.core.server.ServerWarning;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SessionPool;
 import dev.lifeboat.core.server.SqlError;
+import dev.lifeboat.core.server.StatementResult;
 import dev.lifeboat.core.sql.Sql;
 import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.Database;
@@ -53,7 +53,7 @@ class SessionIT {
 
                     byte[] rows = ("1\t\\N\n2\t\n2\tagain\n3\t" + "\u00ff".repeat(17 * Units.MIB) + "\n")
                             .getBytes(ISO_8859_1);
-                    Outcome loaded = session.load(
+                    StatementResult loaded = session.load(
                             "LOAD DATA LOCAL INFILE 'rows' INTO TABLE t CHARACTER SET binary",
                             new ByteArrayInputStream(rows));
                     assertThat(loaded.affectedRows()).isEqualTo(3);
@@ -113,7 +113,7 @@ class SessionIT {
                 Session session = server.open()) {
             String running = "SELECT COUNT(*) FROM information_schema.PROCESSLIST WHERE INFO IS NOT NULL AND ID = "
                     + session.id();
-            CompletableFuture<Outcome> endless =
+            CompletableFuture<StatementResult> endless =
                     CompletableFuture.supplyAsync(() -> session.execute("DO BENCHMARK(100000000000, MD5(RAND()))"));
             await().atMost(Duration.ofMinutes(1)).until(() -> database.number(running) == 1);
             job.cancel();

@@ -14,7 +14,7 @@ import dev.lifeboat.core.storage.StorageSettings;
 import dev.lifeboat.core.storage.Tier;
 import dev.lifeboat.core.storage.azure.AzureProvider;
 import dev.lifeboat.core.transfer.Transfer;
-import dev.lifeboat.core.xbcloud.XbcloudBackup;
+import dev.lifeboat.core.xbstream.xbcloud.XbcloudBackup;
 import dev.lifeboat.it.fixture.Azurite;
 import dev.lifeboat.it.fixture.Command;
 import dev.lifeboat.it.fixture.Lifeboat;

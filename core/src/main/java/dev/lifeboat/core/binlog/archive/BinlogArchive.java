@@ -1,7 +1,7 @@
 package dev.lifeboat.core.binlog.archive;
 
 import dev.lifeboat.core.binlog.archive.Segment.Extent;
-import dev.lifeboat.core.dump.AppliedPosition;
+import dev.lifeboat.core.logical.AppliedPosition;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.transfer.Transfer;

@@ -1,8 +1,8 @@
 package dev.lifeboat.core.binlog.replay;
 
 import dev.lifeboat.core.binlog.archive.BinlogArchive;
-import dev.lifeboat.core.dump.AppliedPosition;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.logical.AppliedPosition;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.server.Gtid;
 import java.time.DateTimeException;

@@ -1,6 +1,6 @@
 package dev.lifeboat.core.operations.monitoring;
 
-import dev.lifeboat.core.config.TextFiles;
+import dev.lifeboat.core.io.TextFiles;
 import dev.lifeboat.core.job.Job;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -34,7 +34,7 @@ public final class MetricsFile {
 
     private MetricsFile() {}
 
-    public static synchronized void update(Path file, Run run, List<Gauge> gauges, Job job) {
+    public static synchronized void update(Path file, CommandRun run, List<Gauge> gauges, Job job) {
         Path lockFile = file.resolveSibling("." + file.getFileName() + ".lock");
         try (FileChannel channel = FileChannel.open(lockFile, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
             for (int attempt = 1; channel.tryLock() == null; attempt++) {
@@ -66,7 +66,7 @@ public final class MetricsFile {
         }
     }
 
-    private void record(Run run, List<Gauge> gauges) {
+    private void record(CommandRun run, List<Gauge> gauges) {
         String own = String.join(
                 ",", label("command", run.command()), label("profile", run.profile()), label("series", run.series()));
         String lastSuccess = samplesOf(LAST_SUCCESS).getOrDefault(own, "0");

@@ -2,6 +2,7 @@ package dev.lifeboat.core.physical.tool;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lifeboat.core.io.ChildProcess;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
@@ -10,9 +11,8 @@ import dev.lifeboat.core.physical.CorruptionSigns;
 import dev.lifeboat.core.physical.PhysicalMethod;
 import dev.lifeboat.core.physical.SourceServer;
 import dev.lifeboat.core.server.Capability;
-import dev.lifeboat.core.server.ChildProcess;
 import dev.lifeboat.core.server.ServerVersion;
-import dev.lifeboat.core.server.VendorPrograms;
+import dev.lifeboat.core.vendor.VendorPrograms;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;

@@ -3,9 +3,9 @@ package dev.lifeboat.core.physical.tool;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
+import dev.lifeboat.core.io.IoErrors;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
-import dev.lifeboat.core.job.IoErrors;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.physical.Intake;
 import dev.lifeboat.core.physical.SourceServer;

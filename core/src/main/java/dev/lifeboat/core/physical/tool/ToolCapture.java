@@ -1,5 +1,7 @@
 package dev.lifeboat.core.physical.tool;
 
+import dev.lifeboat.core.io.ChildProcess;
+import dev.lifeboat.core.io.PrivateFolder;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
@@ -11,9 +13,7 @@ import dev.lifeboat.core.physical.PhysicalMethod;
 import dev.lifeboat.core.physical.SourceServer;
 import dev.lifeboat.core.physical.SourceWatch;
 import dev.lifeboat.core.repository.Manifest;
-import dev.lifeboat.core.server.ChildProcess;
-import dev.lifeboat.core.server.ClientOptionFile;
-import dev.lifeboat.core.server.PrivateFolder;
+import dev.lifeboat.core.vendor.ClientOptionFile;
 import dev.lifeboat.core.xbstream.BackupInfo;
 import dev.lifeboat.core.xbstream.StreamContents;
 import java.io.IOException;

@@ -1,0 +1,74 @@
+package dev.lifeboat.core.dump;
+
+import dev.lifeboat.core.catalog.Column;
+import dev.lifeboat.core.catalog.Table;
+import dev.lifeboat.core.rows.RowDigest;
+import dev.lifeboat.core.rows.RowEncoder;
+import dev.lifeboat.core.rows.RowFormat;
+import dev.lifeboat.core.server.RowStream;
+import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.sql.Sql;
+import java.util.StringJoiner;
+
+/** Reads rows through one session and hands them on as stored text, in batches that end where a row ends. */
+final class RowScanner {
+    /** Takes a batch. The array is reused afterwards. */
+    interface Sink {
+        void accept(byte[] text, int length, RowDigest digest);
+    }
+
+    private final Session session;
+    private final int batchBytes;
+    private final RowEncoder encoder = new RowEncoder();
+
+    RowScanner(Session session, int batchBytes) {
+        this.session = session;
+        this.batchBytes = batchBytes;
+    }
+
+    /**
+     * Reads the rows of {@code FROM from}.
+     *
+     * @return how many of them hold a JSON value that its text does not carry exactly
+     */
+    long scan(Table table, String from, Sink sink) {
+        RowFormat format = RowFormat.of(table);
+        int fields = format.fields();
+        String check = jsonCheck(format);
+        boolean checked = !check.isEmpty();
+        long inexact = 0;
+        encoder.reset();
+        try (RowStream rows = session.stream("SELECT " + format.selectList() + check + " FROM " + from)) {
+            while (rows.next()) {
+                encoder.add(rows, fields);
+                if (checked && (rows.isNull(fields) || rows.buffer()[rows.offset(fields)] != '1')) {
+                    inexact++;
+                }
+                if (encoder.isFull() || encoder.length() >= batchBytes) {
+                    flush(sink);
+                }
+            }
+        }
+        flush(sink);
+        return inexact;
+    }
+
+    private void flush(Sink sink) {
+        byte[] text = encoder.text();
+        int length = encoder.length();
+        if (length > 0) {
+            sink.accept(text, length, encoder.reset());
+        }
+    }
+
+    /** One more column, which is 1 if every JSON value of the row comes back from its text. */
+    private String jsonCheck(RowFormat format) {
+        StringJoiner checks = new StringJoiner(" AND ", ", ", "").setEmptyValue("");
+        for (Column column : format.columns()) {
+            if (column.type().equals("json")) {
+                checks.add(JsonRoundTrip.isExact(Sql.name(column.name()), session.version()));
+            }
+        }
+        return checks.toString();
+    }
+}

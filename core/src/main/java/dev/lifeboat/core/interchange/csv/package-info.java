@@ -1,5 +1,0 @@
-/** CSV and TSV files, as people save them, into a table that exists. */
-@NullMarked
-package dev.lifeboat.core.interchange.csv;
-
-import org.jspecify.annotations.NullMarked;

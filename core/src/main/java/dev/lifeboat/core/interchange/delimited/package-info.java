@@ -1,5 +1,0 @@
-/** Rows as delimited text on their way to a server, by LOAD DATA or else by INSERT. */
-@NullMarked
-package dev.lifeboat.core.interchange.delimited;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** A logical backup written out as a SQL script or as CSV files, without a server. */
-@NullMarked
-package dev.lifeboat.core.interchange.export;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The dump folders of mysqldump --tab, mydumper and MySQL Shell, read in full before the engine changes anything. */
-@NullMarked
-package dev.lifeboat.core.interchange.folder;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,103 @@
+package dev.lifeboat.core.load;
+
+import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.load.table.TableTask;
+import dev.lifeboat.core.server.SqlError;
+import dev.lifeboat.core.sql.Sql;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+
+/**
+ * Triggers that refuse other clients' writes to a replaced table from the swap until its foreign keys and triggers are
+ * there. Those cannot be added before the swap, because the old table holds their names, and MariaDB cannot rename a
+ * table that is locked. The guards outlast a restore that dies, and the one that resumes it removes them.
+ */
+public final class WriteGuards {
+
+    /** The user variable that lets the restore's own connections through. */
+    static final String PASS = "@lifeboat_restore";
+
+    private static final String PREFIX = "_lifeboat_guard_";
+
+    private final Set<ObjectName> unguarded = new HashSet<>();
+    private boolean raised;
+
+    public static boolean isGuard(String trigger) {
+        return trigger.startsWith(PREFIX);
+    }
+
+    boolean areRaised() {
+        return raised;
+    }
+
+    /** Whether the table has been without its guards, so that writes may have got in. */
+    boolean missed(ObjectName table) {
+        return unguarded.contains(table);
+    }
+
+    /** Call it before the swap. */
+    public void raise(TargetConnection connection, TableTask table) {
+        raised = true;
+        List<String> events = new ArrayList<>(List.of("INSERT", "UPDATE", "DELETE"));
+        try {
+            if (table.place.equals(table.name)) {
+                // An interrupted restore swapped it in. Its guards may have been removed since.
+                connection.retry(
+                        "find the guards of " + table.name,
+                        (session, inDoubt) -> session
+                                .query(
+                                        "SELECT TRIGGER_NAME, EVENT_MANIPULATION FROM information_schema.TRIGGERS WHERE EVENT_OBJECT_SCHEMA = %s AND EVENT_OBJECT_TABLE = %s"
+                                                .formatted(
+                                                        Sql.quoted(table.name.schema()), Sql.quoted(table.name.name())))
+                                .stream()
+                                .filter(trigger -> isGuard(trigger.text(0)))
+                                .forEach(guard -> events.remove(guard.text(1))));
+                if (!events.isEmpty()) {
+                    unguarded.add(table.name);
+                }
+            }
+            for (String event : events) {
+                // The old table may still have the guards of another restore, so no name is used twice.
+                connection.retry(
+                        "guard " + table.name,
+                        (session, inDoubt) -> session.execute(
+                                ("CREATE TRIGGER %s BEFORE %s ON %s FOR EACH ROW IF %s IS NULL THEN SIGNAL SQLSTATE '45000'"
+                                                + " SET MESSAGE_TEXT = 'Lifeboat is restoring this table. Try again soon. If the restore has stopped, resume it.'; END IF")
+                                        .formatted(
+                                                Sql.name(
+                                                        table.name.schema(),
+                                                        PREFIX
+                                                                + UUID.randomUUID()
+                                                                        .toString()
+                                                                        .replace("-", "")),
+                                                event,
+                                                table.place.sql(),
+                                                PASS)));
+            }
+        } catch (SqlError e) {
+            if (ServerErrors.endsRestore(e)) {
+                throw e.failure("guard " + table.name);
+            }
+            unguarded.add(table.name);
+        }
+    }
+
+    /** Removes every guard in these schemas, whichever restore made it. */
+    void lift(TargetConnection connection, Collection<String> schemas) {
+        for (String schema : schemas) {
+            connection.retry(
+                    "let writes into " + schema,
+                    (session, inDoubt) -> session
+                            .column("SELECT TRIGGER_NAME FROM information_schema.TRIGGERS WHERE EVENT_OBJECT_SCHEMA = "
+                                    + Sql.quoted(schema))
+                            .stream()
+                            .filter(WriteGuards::isGuard)
+                            .forEach(guard -> session.execute("DROP TRIGGER IF EXISTS " + Sql.name(schema, guard))));
+        }
+        raised = false;
+    }
+}

@@ -1,0 +1,124 @@
+package dev.lifeboat.core.load.journal;
+
+import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.load.Fingerprints;
+import dev.lifeboat.core.load.Target;
+import dev.lifeboat.core.load.TargetConnection;
+import dev.lifeboat.core.load.table.TableSwap;
+import dev.lifeboat.core.load.table.TableTask;
+import dev.lifeboat.core.load.tuning.Variables;
+import dev.lifeboat.core.server.Session;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The journals that interrupted restores left: this restore's own, and those of others. */
+public final class Journals {
+    /** A table that a journal claims. */
+    public record Claim(ObjectName table, TableTask.Placement placement) {
+        public static Optional<Claim> of(JournalEntries marks) {
+            return marks.get(JournalEntry.CLAIMED)
+                    .filter(mark -> mark.item() != JournalEntry.RUN)
+                    .map(mark -> {
+                        String[] name = mark.note().split("\0", 3);
+                        return new Claim(new ObjectName(name[0], name[1]), TableTask.Placement.valueOf(name[2]));
+                    });
+        }
+    }
+
+    private record Earlier(Journal journal, Map<Integer, JournalEntries> items) {
+        List<Claim> claims() {
+            return items.values().stream()
+                    .flatMap(marks -> Claim.of(marks).stream())
+                    .toList();
+        }
+    }
+
+    private final String run;
+    private final Target target;
+    private final boolean onServer;
+    private final Earlier own;
+    private final Map<ObjectName, Earlier> othersByTable = new HashMap<>();
+
+    public Journals(Session session, Target target, String run, Path stateFolder) {
+        this.run = run;
+        this.target = target;
+        this.onServer = target.grants().mayKeepJournalIn(ServerJournal.PREFIX + run);
+        Variables variables = target.variables();
+        String server = Fingerprints.of(variables.text("hostname"), variables.text("port"), variables.text("datadir"));
+        Journal journal = onServer
+                ? new ServerJournal(run)
+                : new FileJournal(stateFolder.resolve("restore-" + server + "-" + run));
+        boolean present =
+                !onServer || target.collationOf(ServerJournal.PREFIX + run).isPresent();
+        this.own = new Earlier(journal, present ? JournalEntries.byItem(journal.read(session)) : Map.of());
+        for (String schema : target.schemas()) {
+            if (schema.startsWith(ServerJournal.PREFIX)
+                    && !schema.endsWith(run)
+                    && target.grants().mayKeepJournalIn(schema)) {
+                Journal other = new ServerJournal(schema.substring(ServerJournal.PREFIX.length()));
+                Earlier earlier = new Earlier(other, JournalEntries.byItem(other.read(session)));
+                earlier.claims().forEach(claim -> othersByTable.put(claim.table(), earlier));
+            }
+        }
+    }
+
+    public boolean isOnServer() {
+        return onServer;
+    }
+
+    /** Whether this very restore was begun before. */
+    public boolean wasInterrupted() {
+        return marks(JournalEntry.RUN).has(JournalEntry.STARTED);
+    }
+
+    public JournalEntries marks(int item) {
+        return own.items().getOrDefault(item, JournalEntries.NONE);
+    }
+
+    public List<Claim> claims() {
+        return own.claims();
+    }
+
+    /** The source of another interrupted restore that wanted this table. */
+    public Optional<String> rivalFor(ObjectName table) {
+        return Optional.ofNullable(othersByTable.get(table))
+                .flatMap(earlier -> earlier.items()
+                        .getOrDefault(JournalEntry.RUN, JournalEntries.NONE)
+                        .get(JournalEntry.STARTED))
+                .map(JournalEntry::note);
+    }
+
+    /** The journal as it is, or else a new one, with what the old one stood for cleared away. */
+    public Journal open(TargetConnection connection, boolean resume, Job job) {
+        if (resume) {
+            return own.journal();
+        }
+        if (!own.items().isEmpty()) {
+            discard(connection, own, job);
+        }
+        return onServer ? ServerJournal.create(connection.session(), run) : own.journal();
+    }
+
+    /** Once this restore takes a table, another that was interrupted must never add its remaining rows to it. */
+    public void supersede(TargetConnection connection, ObjectName table, Job job) {
+        Earlier earlier = othersByTable.get(table);
+        if (earlier != null) {
+            discard(connection, earlier, job);
+            earlier.claims().forEach(claim -> othersByTable.remove(claim.table()));
+        }
+    }
+
+    private void discard(TargetConnection connection, Earlier earlier, Job job) {
+        List<ObjectName> shadowed = earlier.claims().stream()
+                .filter(claim -> claim.placement() == TableTask.Placement.SHADOW)
+                .map(Claim::table)
+                .toList();
+        // The journal first, or a resume could take a shadow that is gone for one that was swapped in.
+        earlier.journal().delete(connection.session());
+        TableSwap.discard(connection, shadowed, target, job);
+    }
+}

@@ -1,0 +1,168 @@
+package dev.lifeboat.core.load.policy;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toSet;
+
+import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
+import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.sql.CreateTable;
+import dev.lifeboat.core.sql.Dialect;
+import dev.lifeboat.core.sql.QualifiedName;
+import dev.lifeboat.core.sql.Sql;
+import dev.lifeboat.core.sql.SqlText;
+import dev.lifeboat.core.sql.TablePart;
+import java.io.ByteArrayOutputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** A table's definition, in the pieces that a restore sends at different times. */
+public final class TableDdl {
+    private static final Pattern CONSTRAINT_NAME =
+            Pattern.compile("(?i)^CONSTRAINT\\s*+(?:`(?:[^`]++|``)++`|\\S++)\\s*+");
+    private static final Pattern NEEDS_COPY = Pattern.compile("(?i)WITHOUT\\s+OVERLAPS|USING\\s+HASH");
+
+    private final CreateTable table;
+    private final String schema;
+
+    /** @param schema where the table will be */
+    public TableDdl(CreateTable table, String schema) {
+        this.table = table;
+        this.schema = schema;
+    }
+
+    public static TableDdl read(Session session, ObjectName name) {
+        byte[] sql = session.row("SHOW CREATE TABLE " + name.sql()).bytes(1);
+        return new TableDdl(
+                CreateTable.parse(SqlText.of(sql, new Dialect(true, true, "utf8mb4")))
+                        .orElseThrow(() -> Failure.failed(
+                                Subject.INPUT, "%s is not a table.".formatted(name), "Name a base table.")),
+                name.schema());
+    }
+
+    public static byte[] add(ObjectName table, List<? extends TablePart> parts) {
+        return CreateTable.alterAdding(qualified(table), parts, "").bytes();
+    }
+
+    public static QualifiedName qualified(ObjectName name) {
+        return new QualifiedName(name.schema(), name.name());
+    }
+
+    /**
+     * Groups indexes into statements, in their order. One statement reads the table once for all its indexes, but takes
+     * only one FULLTEXT, SPATIAL or VECTOR index.
+     */
+    public static List<List<TablePart.Index>> builds(List<TablePart.Index> indexes) {
+        List<List<TablePart.Index>> builds = new ArrayList<>();
+        for (TablePart.Index index : indexes) {
+            boolean joins = !builds.isEmpty()
+                    && (isTree(index) || builds.get(builds.size() - 1).stream().allMatch(TableDdl::isTree));
+            if (!joins) {
+                builds.add(new ArrayList<>());
+            }
+            builds.get(builds.size() - 1).add(index);
+        }
+        return builds;
+    }
+
+    /** The check under another name, or with an empty one for the server to name it. */
+    static SqlText renamed(TablePart.Check check, String name) {
+        String rest = CONSTRAINT_NAME
+                .matcher(new String(check.sql().bytes(), ISO_8859_1))
+                .replaceFirst("");
+        ByteArrayOutputStream sql = new ByteArrayOutputStream();
+        sql.writeBytes((name.isEmpty() ? "" : "CONSTRAINT " + Sql.name(name) + " ").getBytes(UTF_8));
+        sql.writeBytes(rest.getBytes(ISO_8859_1));
+        return SqlText.of(sql.toByteArray(), check.sql().dialect());
+    }
+
+    /** Empty for the server's default. */
+    public String engine() {
+        return table.option("ENGINE").orElse("");
+    }
+
+    public boolean isVersioned() {
+        return table.systemVersioned();
+    }
+
+    public boolean hasAutoIncrement() {
+        return table.columns().stream().anyMatch(TablePart.Column::autoIncrement);
+    }
+
+    public List<TablePart.ForeignKey> foreignKeys() {
+        return table.foreignKeys();
+    }
+
+    public ObjectName parent(TablePart.ForeignKey key) {
+        return new ObjectName(key.parent().schemaOr(schema), key.parent().name());
+    }
+
+    /** Checks that keep their name when the table is renamed. On MySQL that name is unique in the whole schema. */
+    public List<TablePart.Check> namedChecks() {
+        return table.checks().stream()
+                .filter(check -> !check.name().isEmpty() && !check.name().startsWith(generatedPrefix()))
+                .toList();
+    }
+
+    public Set<String> indexNames() {
+        return table.indexes().stream().map(TablePart.Index::name).collect(toSet());
+    }
+
+    /** Only indexes at the end of the list are deferred, so that the finished table lists them in the same order. */
+    public List<TablePart.Index> deferrableIndexes() {
+        List<TablePart.Index> deferrable = table.deferrableIndexes();
+        List<TablePart.Index> all = table.indexes().stream()
+                .filter(index -> index.kind() != TablePart.Index.Kind.PRIMARY)
+                .toList();
+        int first = all.size();
+        while (first > 0 && deferrable.contains(all.get(first - 1)) && canWait(all.get(first - 1))) {
+            first--;
+        }
+        return all.subList(first, all.size());
+    }
+
+    public byte[] create(
+            ObjectName place,
+            List<TablePart.Index> deferred,
+            boolean foreignKeys,
+            boolean namedChecks,
+            boolean schemaWideCheckNames) {
+        CreateTable lean = table.without(deferred)
+                .without(foreignKeys ? List.of() : foreignKeys())
+                .without(namedChecks ? List.of() : namedChecks());
+        if (schemaWideCheckNames && !place.name().equals(table.name().name())) {
+            // MySQL renames these along with the table, so they get their own names back.
+            for (TablePart.Check check : lean.checks()) {
+                if (check.name().startsWith(generatedPrefix())) {
+                    lean = lean.replacing(
+                            check,
+                            renamed(
+                                    check,
+                                    place.name()
+                                            + check.name()
+                                                    .substring(
+                                                            table.name().name().length())));
+                }
+            }
+        }
+        return lean.withName(qualified(place)).sql().bytes();
+    }
+
+    private String generatedPrefix() {
+        return table.name().name() + "_chk_";
+    }
+
+    /** A resume must be able to tell by its name whether it is there. */
+    private static boolean canWait(TablePart.Index index) {
+        return !index.name().isEmpty()
+                && !NEEDS_COPY.matcher(index.sql().toString()).find();
+    }
+
+    private static boolean isTree(TablePart.Index index) {
+        return index.kind() == TablePart.Index.Kind.PLAIN || index.kind() == TablePart.Index.Kind.UNIQUE;
+    }
+}

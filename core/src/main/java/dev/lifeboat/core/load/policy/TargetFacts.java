@@ -1,0 +1,40 @@
+package dev.lifeboat.core.load.policy;
+
+import dev.lifeboat.core.server.ServerVersion;
+import dev.lifeboat.core.sql.Definer;
+import dev.lifeboat.core.sql.SqlText;
+import java.util.Optional;
+
+/** All that the {@link Policy} needs to know about the target. */
+public interface TargetFacts {
+
+    ServerVersion version();
+
+    boolean hasSchema(String name);
+
+    /** The name is in its {@linkplain Compatibility#canonical canonical} form. */
+    boolean hasCollation(String name);
+
+    /** An empty name stands for the default engine. */
+    boolean hasEngine(String name);
+
+    boolean hasSqlMode(String name);
+
+    /** False where the account may not look. */
+    boolean lacksTablespace(String name);
+
+    /** False where the account may not look. */
+    boolean lacksAccount(Definer account);
+
+    /** Whether there is an account for this definer. False where the account may not look. */
+    boolean hasAccount(Definer definer);
+
+    /** Whether the restoring account may create stored code for this definer. */
+    boolean mayDefineAs(Definer account);
+
+    /** Whether it has a binary log, and {@code log_bin_trust_function_creators} is off. */
+    boolean distrustsFunctions();
+
+    /** Where its parser gives up on the statement, if it does. */
+    Optional<String> syntaxError(SqlText sql, String sqlMode);
+}

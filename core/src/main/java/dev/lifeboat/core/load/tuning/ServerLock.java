@@ -1,0 +1,113 @@
+package dev.lifeboat.core.load.tuning;
+
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.server.Server;
+import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.server.SqlError;
+import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The right to restore into a server and to change its settings, which one client has at a time. It is a user lock on
+ * a connection that the server drops soon after its heartbeat stops, so it ends with its holder however that dies.
+ */
+public final class ServerLock implements AutoCloseable {
+    static final String NAME = "'lifeboat.restore'";
+
+    private static final Logger LOG = LoggerFactory.getLogger(ServerLock.class);
+    private static final Duration HEARTBEAT = Duration.ofSeconds(2);
+    private static final Duration SILENCE = Duration.ofSeconds(15);
+    private static final long PATIENCE_SECONDS = SILENCE.toSeconds() + 10;
+
+    private final Session session;
+    private final Runnable onLost;
+    private final CountDownLatch closed = new CountDownLatch(1);
+
+    private ServerLock(Session session, Runnable onLost) {
+        this.session = session;
+        this.onLost = onLost;
+    }
+
+    /**
+     * Waits for a dead holder's lock to lapse, and refuses if the holder is alive. Cancelling the job does not release
+     * the lock, since cleaning up needs it.
+     *
+     * @param onLost runs when the heartbeat finds the connection gone
+     */
+    public static ServerLock acquire(Server server, Job job, Runnable onLost) {
+        Session session = server.open(job.uncancellable());
+        try {
+            session.readTimeout(SILENCE);
+            session.execute("SET wait_timeout = " + SILENCE.toSeconds());
+            await(session, server.settings().address(), job);
+        } catch (RuntimeException e) {
+            session.close();
+            throw e;
+        }
+        ServerLock lock = new ServerLock(session, onLost);
+        Thread heartbeat = new Thread(lock::beat, "restore-heartbeat");
+        heartbeat.setDaemon(true);
+        heartbeat.start();
+        return lock;
+    }
+
+    /** Asks the server. True also proves that it has not restarted, which could have lost recent commits. */
+    public synchronized boolean isHeld() {
+        try {
+            return session.isUsable() && session.number("SELECT IS_USED_LOCK(" + NAME + ") = CONNECTION_ID()") == 1;
+        } catch (SqlError e) {
+            LOG.debug("The connection that held the restore lock is gone", e);
+            return false;
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        closed.countDown();
+        session.close();
+    }
+
+    private static void await(Session session, String address, Job job) {
+        long idleBefore = 0;
+        for (int second = 0; second < PATIENCE_SECONDS; second++) {
+            job.checkCancelled();
+            if (session.number("SELECT GET_LOCK(" + NAME + ", 1)") == 1) {
+                return;
+            }
+            if (second == 0) {
+                job.note("Waiting to see whether an earlier restore into this server is still running.");
+            }
+            long idle = session.number(
+                    "SELECT COALESCE(MAX(TIME), %d) FROM information_schema.PROCESSLIST".formatted(idleBefore)
+                            + " WHERE COMMAND = 'Sleep' AND ID = IS_USED_LOCK(" + NAME + ")");
+            if (idle < idleBefore) {
+                break; // That was a heartbeat.
+            }
+            idleBefore = idle;
+        }
+        throw Failure.refused(
+                Subject.SERVER,
+                "Another restore is running on %s. Nothing was changed.".formatted(address),
+                "Wait for it to end; it puts its own settings back.");
+    }
+
+    private void beat() {
+        try {
+            while (!closed.await(HEARTBEAT.toMillis(), TimeUnit.MILLISECONDS)) {
+                if (!isHeld()) {
+                    if (closed.getCount() > 0) {
+                        onLost.run();
+                    }
+                    return;
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

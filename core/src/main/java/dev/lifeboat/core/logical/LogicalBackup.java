@@ -1,0 +1,154 @@
+package dev.lifeboat.core.logical;
+
+import dev.lifeboat.core.catalog.Catalog;
+import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.catalog.Schema;
+import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.dump.Chunk;
+import dev.lifeboat.core.dump.Dump;
+import dev.lifeboat.core.dump.DumpOptions;
+import dev.lifeboat.core.dump.ReplicaPosition;
+import dev.lifeboat.core.dump.StoredTable;
+import dev.lifeboat.core.job.Event;
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
+import dev.lifeboat.core.repository.BackupReader;
+import dev.lifeboat.core.repository.BackupWriter;
+import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.repository.ObjectRef;
+import dev.lifeboat.core.repository.Repository;
+import dev.lifeboat.core.repository.Unsealer;
+import dev.lifeboat.core.server.Server;
+import dev.lifeboat.core.transfer.Buffer;
+import dev.lifeboat.core.transfer.Download;
+import dev.lifeboat.core.transfer.Fetched;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A stored logical backup, open for reading. It holds nothing to close, and is safe for many threads. */
+public final class LogicalBackup {
+    /** The selected part of a backup. {@code tables} has an entry for each table of the catalog, in the same order. */
+    public record Contents(Catalog catalog, List<StoredTable> tables) {}
+
+    private final BackupReader reader;
+    private final Unsealer unsealer;
+    private final Directory directory;
+
+    private LogicalBackup(BackupReader reader, Unsealer unsealer) {
+        this.reader = reader;
+        this.unsealer = unsealer;
+        this.directory = reader.readIndexPiece(reader.indexPieces(), Directory.class);
+    }
+
+    /** Stores a snapshot's rows, scripts and index. The caller commits the backup. */
+    public static Dump.Result write(Server server, DumpOptions options, BackupWriter backup, Job job) {
+        Dump.Result dump = Dump.run(server, options, ChunkWriter.into(backup), job);
+        RecoveryScripts.write(backup, dump.catalog(), dump.tables());
+        Directory.write(backup, options.selection(), dump, job.omissions());
+        return dump;
+    }
+
+    public static ObjectRef object(Chunk chunk) {
+        return new ObjectRef(chunk.path(), chunk.bytes());
+    }
+
+    public static LogicalBackup open(Repository repository, Manifest manifest) {
+        if (manifest.kind() != Manifest.Kind.LOGICAL) {
+            throw Failure.usage(
+                    "Backup %s is a %s backup, which has no tables to choose from."
+                            .formatted(manifest.name(), manifest.kind()),
+                    "Use `lifeboat get`, or `lifeboat restore %s`.".formatted(Option.DATADIR));
+        }
+        return new LogicalBackup(repository.read(manifest), repository.unsealer());
+    }
+
+    public Manifest manifest() {
+        return reader.manifest();
+    }
+
+    /** What the backup was asked for. */
+    public Selection selection() {
+        return directory.selection();
+    }
+
+    public List<ObjectName> tableNames() {
+        return directory.sections().stream()
+                .flatMap(section -> section.tables().stream())
+                .toList();
+    }
+
+    /** What was left out or inexact when the backup was taken. */
+    public List<Event.Omission> omissions() {
+        return directory.omissions();
+    }
+
+    /** Empty unless the backup is of a replica. */
+    public List<ReplicaPosition> sources() {
+        return directory.sources();
+    }
+
+    /** Reads the pieces of the index that the selection needs. Refuses a selection that matches nothing. */
+    public Contents select(Selection selection) {
+        Catalog others = directory.catalog();
+        List<ObjectName> names = new ArrayList<>(tableNames());
+        others.views().forEach(view -> names.add(view.name()));
+        others.sequences().forEach(sequence -> names.add(sequence.name()));
+        selection.requireMatches(others.schemas().stream().map(Schema::name).toList(), names, "the backup");
+        List<StoredTable> tables = directory.sections().stream()
+                .filter(section -> section.tables().stream().anyMatch(selection::includes))
+                .flatMap(section -> reader.readIndexPiece(section.piece(), Directory.Tables.class).tables().stream())
+                .filter(stored -> selection.includes(stored.table().name()))
+                .toList();
+        Catalog catalog =
+                others.withTables(tables.stream().map(StoredTable::table).toList());
+        return new Contents(catalog.select(selection), tables);
+    }
+
+    /**
+     * Fails unless the chunks of these tables are there and not archived. Damage elsewhere does not stand in the way of
+     * some tables; for all of them, the backup has to be whole, with its scripts.
+     */
+    public void require(Contents contents) {
+        reader.require(contents.tables().stream()
+                .flatMap(table -> table.chunks().stream())
+                .map(LogicalBackup::object)
+                .toList());
+        if (contents.tables().size() == tableNames().size()) {
+            reader.requireAll();
+            try (Download<String> scripts = reader.downloadStored(reader.paths().stream()
+                    .filter(path -> path.startsWith(RecoveryScripts.FOLDER))
+                    .toList())) {
+                for (Fetched<String> script = scripts.next(); script != null; script = scripts.next()) {
+                    script.close();
+                    script.damage().ifPresent(damage -> {
+                        throw damage;
+                    });
+                }
+            }
+        }
+    }
+
+    /** The chunk's rows as text. Throws a {@link Failure} that names the object if it is missing or damaged. */
+    public InputStream read(Chunk chunk) {
+        return new ByteArrayInputStream(reader.read(object(chunk)));
+    }
+
+    /** Fetches and checks chunks ahead, in order, and leaves them as they are stored. Each result's item is a path. */
+    public Download<String> downloadStored(List<Chunk> chunks) {
+        return reader.downloadStored(chunks.stream().map(Chunk::path).toList());
+    }
+
+    /** The text of a chunk from {@link #downloadStored}, decrypted and expanded as it is read. */
+    public InputStream expand(Chunk chunk, Buffer stored) throws IOException {
+        return unsealer.wrap(chunk.path(), stored.open(), chunk.bytes());
+    }
+
+    /** The reader of the backup's objects, for what this class does not offer. */
+    public BackupReader objects() {
+        return reader;
+    }
+}

@@ -1,0 +1,5 @@
+/** A logical backup as it is stored. */
+@NullMarked
+package dev.lifeboat.core.logical;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The one restore engine: plan, tune, load, index and resume, from any {@code RestoreSource}. */
-@NullMarked
-package dev.lifeboat.core.restore;
-
-import org.jspecify.annotations.NullMarked;

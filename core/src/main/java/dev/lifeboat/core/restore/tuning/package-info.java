@@ -1,5 +1,0 @@
-/** Server settings that make a restore faster, and the means by which they always come back. */
-@NullMarked
-package dev.lifeboat.core.restore.tuning;
-
-import org.jspecify.annotations.NullMarked;

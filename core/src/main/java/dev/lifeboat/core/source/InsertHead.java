@@ -1,0 +1,58 @@
+package dev.lifeboat.core.source;
+
+import dev.lifeboat.core.sql.QualifiedName;
+import dev.lifeboat.core.sql.Words;
+import java.io.ByteArrayOutputStream;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An INSERT or REPLACE with a list of rows, up to its first row. Positions count bytes of the statement.
+ *
+ * @param modified whether it is a REPLACE, or has a modifier such as IGNORE
+ * @param columns null where it lists none
+ */
+public record InsertHead(
+        boolean modified,
+        int nameStart,
+        int nameEnd,
+        @Nullable List<String> columns,
+        int rowsStart) {
+
+    /** Reads from the statement's start. Empty for any other statement, such as one with SELECT or SET. */
+    public static Optional<InsertHead> parse(Words words) {
+        boolean modified = words.is("REPLACE");
+        if (!words.accept("INSERT", "REPLACE")) {
+            return Optional.empty();
+        }
+        while (words.accept("LOW_PRIORITY", "DELAYED", "HIGH_PRIORITY", "IGNORE")) {
+            modified = true;
+        }
+        words.accept("INTO");
+        int nameStart = words.start();
+        words.name();
+        int nameEnd = words.previousEnd();
+        List<String> columns = null;
+        if (words.accept("(")) {
+            List<QualifiedName> listed = words.names();
+            if (!words.accept(")") || listed.stream().anyMatch(column -> column.schema() != null)) {
+                return Optional.empty();
+            }
+            columns = listed.stream().map(QualifiedName::name).toList();
+        }
+        if (!words.accept("VALUES", "VALUE") || !words.is("(") || words.inVersionedComment()) {
+            return Optional.empty();
+        }
+        return Optional.of(new InsertHead(modified, nameStart, nameEnd, columns, words.start()));
+    }
+
+    /** Writes all of {@code sql} before the first row, for another table or, if that is null, the same. */
+    public void write(byte[] sql, byte @Nullable [] table, ByteArrayOutputStream out) {
+        out.write(sql, 0, table == null ? nameEnd : nameStart);
+        if (table != null) {
+            out.writeBytes(table);
+        }
+        out.write(sql, nameEnd, rowsStart - nameEnd);
+    }
+}

@@ -1,0 +1,64 @@
+package dev.lifeboat.core.source.csv;
+
+import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
+import dev.lifeboat.core.job.Option;
+import dev.lifeboat.core.server.Row;
+import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.sql.Sql;
+import java.util.List;
+import java.util.Locale;
+
+/**
+ * The table that a file goes into, as the server describes it.
+ *
+ * @param orderMatters whether the order of rows shows afterwards, or decides whether they load
+ */
+record TargetTable(ObjectName name, List<TargetColumn> columns, boolean orderMatters) {
+    static TargetTable read(Session session, ObjectName name) {
+        String where = " WHERE TABLE_SCHEMA = %s AND TABLE_NAME = %s"
+                .formatted(Sql.quoted(name.schema()), Sql.quoted(name.name()));
+        List<Row> columns =
+                session.query("SELECT * FROM information_schema.COLUMNS" + where + " ORDER BY ORDINAL_POSITION");
+        if (columns.isEmpty()) {
+            throw Failure.refused(
+                    Subject.SERVER,
+                    "There is no table %s, or this account may not see it.".formatted(name),
+                    "A CSV file loads into a table that exists. Create it first, or correct %s."
+                            .formatted(Option.TABLE));
+        }
+        boolean keyless =
+                columns.stream().noneMatch(column -> column.text("COLUMN_KEY").equals("PRI"));
+        boolean refersToItself = session.first("SELECT 1 FROM information_schema.KEY_COLUMN_USAGE" + where
+                        + " AND REFERENCED_TABLE_SCHEMA = TABLE_SCHEMA AND REFERENCED_TABLE_NAME = TABLE_NAME")
+                .isPresent();
+        boolean hasTriggers = session.first("SELECT 1 FROM information_schema.TRIGGERS"
+                        + where.replace("TABLE_SCHEMA =", "EVENT_OBJECT_SCHEMA =")
+                                .replace("TABLE_NAME =", "EVENT_OBJECT_TABLE ="))
+                .isPresent();
+        return new TargetTable(
+                name, columns.stream().map(TargetTable::column).toList(), keyless || refersToItself || hasTriggers);
+    }
+
+    private static TargetColumn column(Row row) {
+        String extra = row.text("EXTRA").toLowerCase(Locale.ROOT);
+        boolean nullable = row.text("IS_NULLABLE").equals("YES");
+        boolean autoIncrement = extra.contains("auto_increment");
+        boolean generated = !row.text("GENERATION_EXPRESSION").isEmpty();
+        String scale = row.text("NUMERIC_SCALE") + row.text("DATETIME_PRECISION");
+        return new TargetColumn(
+                row.text("COLUMN_NAME"),
+                row.text("DATA_TYPE").toLowerCase(Locale.ROOT),
+                row.text("COLUMN_TYPE"),
+                row.number("CHARACTER_MAXIMUM_LENGTH"),
+                row.number("CHARACTER_OCTET_LENGTH"),
+                row.text("CHARACTER_SET_NAME").startsWith("utf8"),
+                (int) row.number("NUMERIC_PRECISION"),
+                scale.isEmpty() ? -1 : Integer.parseInt(scale),
+                nullable,
+                nullable || autoIncrement || generated || row.textOrNull("COLUMN_DEFAULT") != null,
+                autoIncrement,
+                generated);
+    }
+}

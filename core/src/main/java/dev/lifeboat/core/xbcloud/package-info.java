@@ -1,5 +1,0 @@
-/** Percona's object layout: one object for each frame of an xbstream. */
-@NullMarked
-package dev.lifeboat.core.xbcloud;
-
-import org.jspecify.annotations.NullMarked;
