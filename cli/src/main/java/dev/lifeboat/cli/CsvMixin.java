@@ -85,6 +85,12 @@ final class CsvMixin {
     Integer footerRows;
 
     @Option(
+            names = "--allow-short-rows",
+            order = 258,
+            description = "Take the fields that a row lacks at its end as empty.")
+    boolean shortRows;
+
+    @Option(
             names = "--null",
             paramLabel = "TEXT",
             order = 259,
@@ -144,7 +150,8 @@ final class CsvMixin {
                 dateOrder,
                 centuryStart,
                 zone(),
-                !noForeignKeyChecks);
+                !noForeignKeyChecks,
+                shortRows);
     }
 
     private @Nullable ZoneId zone() {

@@ -1,5 +1,6 @@
 package dev.lifeboat.core.catalog;
 
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,4 +16,11 @@ public record Column(
         @Nullable String collation,
         boolean nullable,
         boolean generated,
-        boolean autoIncrement) {}
+        boolean autoIncrement) {
+    private static final Pattern GEOMETRY =
+            Pattern.compile("(multi)?(point|linestring|polygon)|geom(etry)?(collection)?");
+
+    public static boolean isGeometry(String type) {
+        return GEOMETRY.matcher(type).matches();
+    }
+}

@@ -8,6 +8,7 @@ import java.util.Locale;
  */
 public enum Option {
     ALL,
+    ALLOW_SHORT_ROWS,
     ALLOW_UNFINISHED,
     AZURE_ACCOUNT,
     AZURE_ENDPOINT,

@@ -1,5 +1,6 @@
 package dev.lifeboat.core.load;
 
+import com.google.common.collect.Lists;
 import dev.lifeboat.core.catalog.Definition;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.RawSql;
@@ -16,6 +17,7 @@ import dev.lifeboat.core.server.ServerWarning;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
 import dev.lifeboat.core.sql.Sql;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +25,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiPredicate;
+import java.util.function.UnaryOperator;
 
 /** Creates stored code, each in the session that it was written in. One that fails is named, and costs nothing else. */
 final class CodeCreator {
@@ -62,32 +65,56 @@ final class CodeCreator {
         return created;
     }
 
-    /** A view that fails may only be waiting for another, so views go round until no more succeed. */
     void create(List<StoredObject> all, RestorePlan.Kind kind) {
-        List<StoredObject> left =
+        List<StoredObject> wanted =
                 all.stream().filter(code -> code.kind() == kind).toList();
-        while (!left.isEmpty()) {
-            Map<StoredObject, SqlError> failed = new LinkedHashMap<>();
-            for (StoredObject code : left) {
-                try {
-                    connection.retry(
-                            "create " + code, WITH_NOTES, (session, inDoubt) -> replace(session, code, inDoubt));
-                    created++;
-                } catch (SqlError e) {
-                    if (ServerErrors.endsRestore(e)) {
-                        throw e.failure("create the " + code);
-                    }
-                    failed.put(code, e);
-                }
-            }
-            if (kind != RestorePlan.Kind.VIEW || failed.size() == left.size()) {
-                failed.forEach((code, error) -> job.omit(
-                        code.toString(),
-                        "it could not be created: " + error.words() + REMEDIES.getOrDefault(error.errorCode(), "")));
-                return;
-            }
-            left = List.copyOf(failed.keySet());
+        List<StoredObject> made = new ArrayList<>();
+        Map<StoredObject, SqlError> failed = createInRounds(wanted, UnaryOperator.identity(), false, made);
+        if (kind == RestorePlan.Kind.VIEW
+                && failed.values().stream().anyMatch(error -> error.errorCode() == ErrorCode.NO_SUCH_DEFINER)) {
+            // MariaDB builds no view on one whose definer is missing. So all run as their reader at first, and then
+            // each gets its real definition before the views that it reads do.
+            made.clear();
+            failed = createInRounds(wanted, CodeCreator::asInvoker, true, made);
+            failed.putAll(createInRounds(Lists.reverse(made), UnaryOperator.identity(), true, new ArrayList<>()));
         }
+        created += wanted.size() - failed.size();
+        failed.forEach((code, error) -> job.omit(
+                code.toString(),
+                "it could not be created: " + error.words() + REMEDIES.getOrDefault(error.errorCode(), "")));
+    }
+
+    /** A view that fails may only be waiting for another, so views go round until no more succeed. Returns what failed. */
+    private Map<StoredObject, SqlError> createInRounds(
+            List<StoredObject> wanted, UnaryOperator<StoredObject> form, boolean again, List<StoredObject> made) {
+        Map<StoredObject, SqlError> failed = new LinkedHashMap<>();
+        for (StoredObject code : wanted) {
+            try {
+                connection.retry(
+                        "create " + code,
+                        WITH_NOTES,
+                        (session, inDoubt) -> replace(session, form.apply(code), again || inDoubt));
+                made.add(code);
+            } catch (SqlError e) {
+                if (ServerErrors.endsRestore(e)) {
+                    throw e.failure("create the " + code);
+                }
+                failed.put(code, e);
+            }
+        }
+        boolean progressed = failed.size() < wanted.size() && wanted.get(0).kind() == RestorePlan.Kind.VIEW;
+        return progressed ? createInRounds(List.copyOf(failed.keySet()), form, again, made) : failed;
+    }
+
+    private static StoredObject asInvoker(StoredObject view) {
+        Definition real = view.definition();
+        return view.with(new Definition(
+                RawSql.of(view.sql().asInvoker().bytes()),
+                real.sqlMode(),
+                real.characterSet(),
+                real.collation(),
+                real.databaseCollation(),
+                real.timeZone()));
     }
 
     /** The old one goes back if the new one cannot be created. */

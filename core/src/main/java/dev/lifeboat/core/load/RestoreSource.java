@@ -51,6 +51,11 @@ public interface RestoreSource {
     /** Asks the policy about the definitions that {@link #play} will meet, so that the plan holds the answers. */
     default void review(Policy policy) {}
 
+    /** Whether a part that is missing from its end would be noticed. */
+    default boolean showsACut() {
+        return true;
+    }
+
     /** Checks cheaply that every part is there. Throws a {@link Failure} that names what is missing. */
     default void checkPresent(Job job) {}
 

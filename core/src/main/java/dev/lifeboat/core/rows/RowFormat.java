@@ -9,9 +9,11 @@ import dev.lifeboat.core.catalog.Table;
 import dev.lifeboat.core.sql.LoadData;
 import dev.lifeboat.core.sql.Sql;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,13 +35,39 @@ public final class RowFormat {
     private final List<Column> columns;
     private final boolean history;
 
-    private RowFormat(Table table) {
-        this.columns = table.storedColumns();
-        this.history = table.history();
+    private RowFormat(List<Column> columns, boolean history) {
+        this.columns = columns;
+        this.history = history;
     }
 
     public static RowFormat of(Table table) {
-        return new RowFormat(table);
+        return new RowFormat(table.storedColumns(), table.history());
+    }
+
+    /**
+     * Which of a row's fields hold a blank geometry, as ADD COLUMN leaves in the rows that exist. Only an INSERT that
+     * leaves the column out stores that again.
+     */
+    public BitSet blankGeometries(List<byte @Nullable []> fields) {
+        BitSet blank = new BitSet();
+        for (int i = 0; i < columns.size(); i++) {
+            byte[] field = fields.get(i);
+            blank.set(
+                    i,
+                    field != null
+                            && field.length == 0
+                            && Column.isGeometry(columns.get(i).type()));
+        }
+        return blank;
+    }
+
+    public RowFormat without(BitSet fields) {
+        return new RowFormat(
+                IntStream.range(0, columns.size())
+                        .filter(i -> !fields.get(i))
+                        .mapToObj(columns::get)
+                        .toList(),
+                history);
     }
 
     /** One for each field. A table of generated columns alone has none, and its rows are empty lines. */

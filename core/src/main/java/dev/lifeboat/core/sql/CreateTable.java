@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A CREATE TABLE taken apart. Whatever is not changed goes back together byte for byte. */
 public final class CreateTable {
@@ -137,6 +138,11 @@ public final class CreateTable {
     /** Foreign keys that point at the table itself keep the old name. */
     public CreateTable withName(QualifiedName name) {
         return new CreateTable(head.withName(name), parts, tail);
+    }
+
+    public CreateTable with(List<TablePart> more) {
+        return new CreateTable(
+                head, Stream.concat(parts.stream(), more.stream()).toList(), tail);
     }
 
     public CreateTable without(Collection<? extends TablePart> unwanted) {

@@ -154,11 +154,25 @@ public final class ScriptSplitter {
             after++;
         }
         boolean lineEnds = window.at(after) < 0 || window.at(after) == '\n' || window.at(after) == '\r';
-        if (command.equals("use") && lineEnds) {
-            return ""; // The schema is on the next line.
+        if (command.equals("use") && (lineEnds || nameSpansLines(after))) {
+            return ""; // The client leaves this to the server.
         }
         boolean bare = lineEnds || window.matches(after, delimiter);
         return bare || (after > length && ClientCommands.takesArgument(command)) ? command : "";
+    }
+
+    private boolean nameSpansLines(int from) {
+        boolean quoted = false;
+        for (int i = from; i < MAX_COMMAND_BYTES && window.at(i) >= 0; i++) {
+            if (window.at(i) == '\n') {
+                return quoted;
+            }
+            quoted ^= window.at(i) == '`';
+            if (!quoted && window.at(i) != '`') {
+                return false;
+            }
+        }
+        return false;
     }
 
     private int wordLength() {

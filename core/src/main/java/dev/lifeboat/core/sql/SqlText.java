@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lifeboat.core.sql.References.Reference;
 import dev.lifeboat.core.sql.References.Role;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
@@ -192,6 +194,14 @@ public final class SqlText {
         return hasPair("SECURITY", "INVOKER");
     }
 
+    /** A view, as SHOW CREATE prints one, that runs with its reader's rights. */
+    public SqlText asInvoker() {
+        int security = tokens().find(0, "SECURITY");
+        return security >= 0 && tokens().is(security + 1, "DEFINER")
+                ? new Edits(this).replace(security + 1, security + 1, "INVOKER").apply()
+                : this;
+    }
+
     /** Whether it creates a stored function that is declared neither DETERMINISTIC, NO SQL nor READS SQL DATA. */
     public boolean createsUndeclaredFunction() {
         return creates().equals(Optional.of(Creates.FUNCTION))
@@ -220,28 +230,56 @@ public final class SqlText {
 
     /** An ALTER TABLE without those of its ADD FOREIGN KEY clauses that are unwanted. */
     public SqlText withoutAddedForeignKeys(Predicate<TablePart.ForeignKey> unwanted) {
-        Tokens all = tokens();
         Edits edits = new Edits(this);
-        int table = all.find(0, "TABLE");
         boolean anyKept = false;
-        int first = all.lastOfName(all.is(table + 1, "IF") ? table + 3 : table + 1) + 1;
-        for (int clause = 0; first < all.size(); clause++) {
-            int comma = all.find(first, ",");
-            int last = (comma < 0 ? all.size() : comma) - 1;
-            boolean goes = last > first
-                    && all.is(first, "ADD")
-                    && TableParts.parse(slice(all.start(first + 1), all.end(last))) instanceof TablePart.ForeignKey key
-                    && unwanted.test(key);
-            if (clause > 0 && (goes || !anyKept)) {
-                edits.replace(first - 1, first - 1, "");
+        boolean follows = false;
+        for (Clause clause : clauses()) {
+            boolean goes = clause.added() instanceof TablePart.ForeignKey key && unwanted.test(key);
+            if (follows && (goes || !anyKept)) {
+                edits.replace(clause.first() - 1, clause.first() - 1, "");
             }
             if (goes) {
-                edits.replace(first, last, "");
+                edits.replace(clause.first(), clause.last(), "");
             }
             anyKept |= !goes;
-            first = last + 2;
+            follows = true;
         }
         return edits.apply();
+    }
+
+    /** The keys and checks that an ALTER TABLE adds. Empty if it does anything else. */
+    public Optional<List<TablePart>> addedConstraints() {
+        List<TablePart> added = new ArrayList<>();
+        for (Clause clause : clauses()) {
+            TablePart part = clause.added();
+            if (part == null || part instanceof TablePart.Column) {
+                return Optional.empty();
+            }
+            added.add(part);
+        }
+        return Optional.of(added);
+    }
+
+    /** One clause of an ALTER TABLE, by its first and last token. */
+    private record Clause(int first, int last, @Nullable TablePart added) {}
+
+    private List<Clause> clauses() {
+        Tokens all = tokens();
+        List<Clause> clauses = new ArrayList<>();
+        int table = all.find(0, "TABLE");
+        int first = all.lastOfName(all.is(table + 1, "IF") ? table + 3 : table + 1) + 1;
+        while (first < all.size()) {
+            int comma = all.find(first, ",");
+            int last = (comma < 0 ? all.size() : comma) - 1;
+            // A key may end in a versioned comment, whose closing mark follows its last token.
+            int end = comma < 0 ? bytes().length : all.start(comma);
+            clauses.add(new Clause(
+                    first,
+                    last,
+                    last > first && all.is(first, "ADD") ? TableParts.parse(slice(all.start(first + 1), end)) : null));
+            first = last + 2;
+        }
+        return clauses;
     }
 
     /** The collations that it names, in lower case. */

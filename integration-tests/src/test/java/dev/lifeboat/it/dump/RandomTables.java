@@ -9,6 +9,7 @@ import java.util.stream.IntStream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
+import net.jqwik.api.Tuple;
 
 /** Tables of arbitrary columns, with values that lean towards each type's edges. */
 final class RandomTables {
@@ -92,6 +93,10 @@ final class RandomTables {
                 column(Arbitraries.of("DECIMAL(65,30)", "DECIMAL(10,0)", "DECIMAL(5,5)"), decimals),
                 column(Arbitraries.just("FLOAT"), Arbitraries.oneOf(floats, decimals)),
                 column(Arbitraries.just("DOUBLE"), doubles),
+                column(
+                        Combinators.combine(Arbitraries.of("FLOAT", "DOUBLE"), between(1, 40), between(0, 30))
+                                .as((type, whole, scale) -> "%s(%d,%d)".formatted(type, whole + scale, scale)),
+                        Arbitraries.oneOf(doubles, floats, decimals)),
                 column(between(1, 64).map(width -> "BIT(" + width + ")"), integers),
                 column(Arbitraries.of("BINARY(12)", "VARBINARY(40)", "BLOB"), bytes),
                 column(
@@ -119,8 +124,18 @@ final class RandomTables {
     }
 
     private static Arbitrary<RandomColumn> column(Arbitrary<String> types, Arbitrary<String> values) {
+        // A lax mode turns these into the ends of each type's range, or into its zero.
+        Arbitrary<String> beyond = Arbitraries.of("1e300", "-1e300", "''");
+        return types.flatMap(type -> column(
+                type,
+                type.matches("JSON|GEOMETRY")
+                        ? values
+                        : Arbitraries.frequencyOf(List.of(Tuple.of(6, values), Tuple.of(1, beyond)))));
+    }
+
+    private static Arbitrary<RandomColumn> column(String type, Arbitrary<String> values) {
         return Combinators.combine(
-                        types,
+                        Arbitraries.just(type),
                         values.injectNull(0.1)
                                 .map(value -> value == null ? "NULL" : value)
                                 .list()

@@ -58,7 +58,8 @@ final class Imports {
     /** As {@code --fields-terminated-by}, {@code --fields-enclosed-by} and {@code --lines-terminated-by}. */
     Imports fields(String delimiter, String quote, String lineEnd) {
         csv = new CsvOptions(
-                delimiter, quote, null, lineEnd, null, null, List.of(), null, null, null, null, null, null, null, true);
+                delimiter, quote, null, lineEnd, null, null, List.of(), null, null, null, null, null, null, null, true,
+                false);
         return this;
     }
 

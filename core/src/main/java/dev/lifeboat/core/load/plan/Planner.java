@@ -106,6 +106,10 @@ public final class Planner {
         items.addAll(AccountCreator.plan(
                 session, target, objects.accounts(), options, renames, outline.serverVersion(), findings));
         items.sort(Comparator.comparing(RestorePlan.Item::kind));
+        if (items.stream().anyMatch(item -> item.action() == RestorePlan.Action.REPLACE) && !source.showsACut()) {
+            findings.warnings.add(
+                    "The script has no known end mark, so a cut between two statements cannot be seen. Check that it is whole: it replaces data.");
+        }
         mapping.nameLostTriggers(session);
         new TargetWarnings(session, target, source, options, findings).review(policy, mapping, tables, objects);
         if (options.setGtidPurged()) {

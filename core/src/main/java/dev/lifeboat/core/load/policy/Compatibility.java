@@ -9,12 +9,14 @@ import dev.lifeboat.core.catalog.RawSql;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.load.plan.PlanFindings;
+import dev.lifeboat.core.load.plan.RestorePlan;
 import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
 import dev.lifeboat.core.sql.CreateTable;
+import dev.lifeboat.core.sql.Misprints;
 import dev.lifeboat.core.sql.SqlText;
 import dev.lifeboat.core.sql.TablePart;
 import java.util.ArrayList;
@@ -25,6 +27,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -157,7 +160,8 @@ public final class Compatibility {
         }
     }
 
-    SqlText table(ObjectName name, CreateTable table) {
+    SqlText table(ObjectName name, CreateTable original) {
+        CreateTable table = withColumns(original, column -> Misprints.withDefaultInRange(column.sql()));
         SqlText sql = target.version().has(Capability.STRICT_DEFINITIONS) ? forMysql8(name, table) : table.sql();
         return tablespace(definition(sql, name), name);
     }
@@ -165,11 +169,8 @@ public final class Compatibility {
     /** Mends what older servers and MariaDB accept, and MySQL 8 does not. */
     private SqlText forMysql8(ObjectName name, CreateTable original) {
         boolean fromMariaDb = origin != null && origin.has(Capability.LITERAL_LOB_DEFAULTS);
-        CreateTable table = original;
-        for (TablePart.Column column : original.columns()) {
-            SqlText mended = column.sql().withDefaultAsExpression(fromMariaDb && isLob(column));
-            table = mended.equals(column.sql()) ? table : table.replacing(column, mended);
-        }
+        CreateTable table =
+                withColumns(original, column -> column.sql().withDefaultAsExpression(fromMariaDb && isLob(column)));
         for (TablePart.Check check : original.checks()) {
             ObjectName key = new ObjectName(name.schema(), check.name().toLowerCase(Locale.ROOT));
             boolean taken = (origin == null ? pinsCollation : fromMariaDb)
@@ -193,6 +194,15 @@ public final class Compatibility {
         }
         findings.omit(name, "%s cannot partition MyISAM, so it becomes an InnoDB table".formatted(target.version()));
         return replaceOutsideQuotes(table.sql(), QUOTED_OR_MYISAM, "$1InnoDB");
+    }
+
+    private static CreateTable withColumns(CreateTable original, Function<TablePart.Column, SqlText> mend) {
+        CreateTable table = original;
+        for (TablePart.Column column : original.columns()) {
+            SqlText mended = mend.apply(column);
+            table = mended.equals(column.sql()) ? table : table.replacing(column, mended);
+        }
+        return table;
     }
 
     /** MariaDB keeps a unique key that is too long for an index as a hash. */
@@ -240,7 +250,8 @@ public final class Compatibility {
         Definition definition = object.definition();
         String databaseCollation = definition.databaseCollation();
         String mode = mode(definition.sqlMode(), object);
-        SqlText collated = sql.withCollations(name -> collation(name, object));
+        SqlText collated = (object.kind() == RestorePlan.Kind.VIEW ? Misprints.withValidAliases(sql) : sql)
+                .withCollations(name -> collation(name, object));
         if (!parses(object, collated, mode)) {
             return Optional.empty();
         }

@@ -9,14 +9,16 @@ import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.ServerWarning;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.StatementResult;
+import dev.lifeboat.core.sql.Sql;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Judges the warnings of one table's load, into which LOCAL and a lax mode turn every error. An ENUM error value and an
- * expression warn by right, as they did at the source. But a server lists only its first warnings, and those may hide a
+ * Judges the warnings of one table's load, into which LOCAL and a lax mode turn every error. An ENUM error value, a
+ * FLOAT(M,D) at its limit, a blank geometry and an expression warn by right. But a server lists only its first warnings, and those may hide a
  * real one, so a table that had any is read back.
  */
 public final class LoadWarnings {
@@ -45,7 +47,7 @@ public final class LoadWarnings {
 
     /** Whether the table is of a kind whose load may warn by right. */
     public boolean areExcusable() {
-        return hasExpressions() || table.storedColumns().stream().anyMatch(LoadWarnings::isEnum);
+        return hasExpressions() || table.storedColumns().stream().anyMatch(column -> rightfulWarning(column) != null);
     }
 
     /** Returns the rows that the statement added. Throws if it is known to have changed or skipped one. */
@@ -80,15 +82,29 @@ public final class LoadWarnings {
             return true;
         }
         return loadedColumnNamedIn(warning.message())
-                .map(column -> isEnum(column) && warning.errorCode() == ErrorCode.DATA_TRUNCATED)
+                .map(column -> warning.errorCode() == rightfulWarning(column))
                 .orElse(computes && !ROW_SKIPPED.contains(warning.errorCode()));
     }
 
-    /** Only an ENUM's warning is recognised in any language. The others then pass for an expression's, or fail. */
+    /** What the server says of a value that the column can hold, but would not accept. */
+    private @Nullable ErrorCode rightfulWarning(Column column) {
+        if (column.type().equals("enum")) {
+            return ErrorCode.DATA_TRUNCATED;
+        }
+        if (Column.isGeometry(column.type())) {
+            return ErrorCode.NO_DEFAULT_FOR_FIELD;
+        }
+        boolean scaled = (column.type().equals("float") || column.type().equals("double"))
+                && table.create().toString().contains(Sql.name(column.name()) + " " + column.type() + "(");
+        return scaled ? ErrorCode.OUT_OF_RANGE : null;
+    }
+
+    /** Only a rightful warning is recognised in any language. The others then pass for an expression's, or fail. */
     private Optional<Column> loadedColumnNamedIn(String message) {
         return table.storedColumns().stream()
-                .filter(column -> message.contains((isEnum(column) ? "'" : "column '") + column.name() + "'")
-                        || message.contains(".`" + column.name() + "` at row"))
+                .filter(column ->
+                        message.contains((rightfulWarning(column) != null ? "'" : "column '") + column.name() + "'")
+                                || message.contains(".`" + column.name() + "` at row"))
                 .findFirst();
     }
 
@@ -97,9 +113,5 @@ public final class LoadWarnings {
                 || CHECK_OR_INDEXED_EXPRESSION
                         .matcher(table.create().toString())
                         .find();
-    }
-
-    private static boolean isEnum(Column column) {
-        return column.type().equals("enum");
     }
 }

@@ -49,7 +49,7 @@ public record StoredObject(
         return SqlText.of(definition.sql().bytes(), Dialect.of(definition.sqlMode(), definition.characterSet()));
     }
 
-    StoredObject with(Definition changed) {
+    public StoredObject with(Definition changed) {
         return new StoredObject(kind, keyword, name, changed, table);
     }
 

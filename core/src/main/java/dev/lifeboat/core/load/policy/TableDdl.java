@@ -2,8 +2,10 @@ package dev.lifeboat.core.load.policy;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Iterables;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
@@ -14,11 +16,13 @@ import dev.lifeboat.core.sql.QualifiedName;
 import dev.lifeboat.core.sql.Sql;
 import dev.lifeboat.core.sql.SqlText;
 import dev.lifeboat.core.sql.TablePart;
+import dev.lifeboat.core.sql.Words;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** A table's definition, in the pieces that a restore sends at different times. */
 public final class TableDdl {
@@ -131,7 +135,8 @@ public final class TableDdl {
             boolean foreignKeys,
             boolean namedChecks,
             boolean schemaWideCheckNames) {
-        CreateTable lean = table.without(deferred)
+        CreateTable lean = (foreignKeys ? table : withImplicitIndexes())
+                .without(deferred)
                 .without(foreignKeys ? List.of() : foreignKeys())
                 .without(namedChecks ? List.of() : namedChecks());
         if (schemaWideCheckNames && !place.name().equals(table.name().name())) {
@@ -150,6 +155,51 @@ public final class TableDdl {
             }
         }
         return lean.withName(qualified(place)).sql().bytes();
+    }
+
+    /**
+     * The server gives a foreign key without an index one of its own, in the key's place. Added later, that index would
+     * follow all the others, so it is spelled out wherever some index follows the key.
+     */
+    private CreateTable withImplicitIndexes() {
+        List<TablePart> parts = table.parts();
+        List<List<String>> indexed = new ArrayList<>();
+        table.indexes().stream()
+                .filter(index -> isTree(index) || index.kind() == TablePart.Index.Kind.PRIMARY)
+                .forEach(index -> indexed.add(index.columns()));
+        table.columns().stream()
+                .filter(column -> column.inlineKey() != null)
+                .forEach(column -> indexed.add(List.of(column.name())));
+        foreignKeys().forEach(key -> indexed.add(key.columns()));
+        int lastIndex = table.indexes().isEmpty() ? -1 : parts.lastIndexOf(Iterables.getLast(table.indexes()));
+        CreateTable spelled = table;
+        for (TablePart.ForeignKey key : foreignKeys()) {
+            if (parts.indexOf(key) < lastIndex
+                    && indexed.stream()
+                                    .filter(columns -> startsWith(columns, key.columns()))
+                                    .count()
+                            == 1) {
+                spelled = spelled.replacing(key, implicitIndex(key));
+            }
+        }
+        return spelled;
+    }
+
+    private static boolean startsWith(List<String> columns, List<String> start) {
+        return columns.size() >= start.size()
+                && IntStream.range(0, start.size()).allMatch(i -> columns.get(i).equalsIgnoreCase(start.get(i)));
+    }
+
+    private static SqlText implicitIndex(TablePart.ForeignKey key) {
+        Words words = new Words(key.sql().bytes(), key.sql().dialect());
+        words.seek("KEY");
+        String name = key.name().isEmpty() && !words.is("(") ? words.text() : key.name();
+        String index = "KEY %s(%s)"
+                .formatted(
+                        name.isEmpty() ? "" : Sql.name(name) + " ",
+                        key.columns().stream().map(Sql::name).collect(joining(",")));
+        return SqlText.of(
+                index.getBytes(key.sql().dialect().charset()), key.sql().dialect());
     }
 
     private String generatedPrefix() {

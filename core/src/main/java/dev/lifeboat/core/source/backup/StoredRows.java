@@ -20,6 +20,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.StringJoiner;
@@ -46,9 +47,10 @@ final class StoredRows implements Batch.Rows {
 
     @Override
     public long load(Batch.Destination destination) throws IOException {
+        boolean loadsData = destination.canLoadData() && !hasBlankGeometry();
         long loaded;
         try (InputStream in = text.get()) {
-            loaded = destination.canLoadData()
+            loaded = loadsData
                     ? warnings.check(
                             destination.session(),
                             destination.session().load(format.loadData("rows", destination.table()), in))
@@ -107,42 +109,73 @@ final class StoredRows implements Batch.Rows {
         }
     }
 
+    private boolean hasBlankGeometry() throws IOException {
+        if (format.columns().stream().map(Column::type).noneMatch(Column::isGeometry)) {
+            return false;
+        }
+        try (InputStream in = text.get()) {
+            RowDecoder decoder = new RowDecoder(in);
+            List<byte @Nullable []> fields = decoder.next();
+            while (fields != null && format.blankGeometries(fields).isEmpty()) {
+                fields = decoder.next();
+            }
+            return fields != null;
+        }
+    }
+
     private long insert(Batch.Destination destination, RowDecoder decoder) throws IOException {
         Session session = destination.session();
+        BitSet leftOut = new BitSet();
+        RowFormat filled = format;
         String head = format.insertInto(destination.table());
         int room = session.maxStatementBytes() - head.getBytes(UTF_8).length;
         StringBuilder values = new StringBuilder();
         StringBuilder row = new StringBuilder();
         long loaded = 0;
         for (List<byte @Nullable []> fields = decoder.next(); fields != null; fields = decoder.next()) {
+            BitSet blank = format.blankGeometries(fields);
+            if (!blank.equals(leftOut)) {
+                loaded += send(session, head, values);
+                leftOut = blank;
+                filled = format.without(blank);
+                head = filled.insertInto(destination.table());
+            }
+            for (int i = blank.length(); (i = blank.previousSetBit(i - 1)) >= 0; ) {
+                fields.remove(i);
+            }
             long size = fields.stream()
                     .mapToLong(field -> field == null ? 0 : field.length)
                     .sum();
             row.setLength(0);
             if (size < Math.min(room, STATEMENT_BYTES)) {
-                format.appendValues(fields, row);
+                filled.appendValues(fields, row);
             }
-            if (!values.isEmpty()
-                    && (row.isEmpty() || values.length() + row.length() >= Math.min(room, STATEMENT_BYTES))) {
-                loaded += warnings.check(session, session.execute(head + values));
-                values.setLength(0);
+            if (row.isEmpty() || values.length() + row.length() >= Math.min(room, STATEMENT_BYTES)) {
+                loaded += send(session, head, values);
             }
             if (row.isEmpty() || row.length() >= room) {
-                loaded += insertInPieces(session, head, fields);
+                loaded += insertInPieces(session, head, filled.columns(), fields);
             } else {
                 values.append(values.isEmpty() ? "" : ",").append(row);
             }
         }
-        return values.isEmpty() ? loaded : loaded + warnings.check(session, session.execute(head + values));
+        return loaded + send(session, head, values);
+    }
+
+    /** Inserts the rows that have gathered, if any, and empties the list. */
+    private long send(Session session, String head, StringBuilder values) {
+        long loaded = values.isEmpty() ? 0 : warnings.check(session, session.execute(head + values));
+        values.setLength(0);
+        return loaded;
     }
 
     /** A row too long for one statement is gathered in variables, each of which may be as long as a packet. */
-    private long insertInPieces(Session session, String head, List<byte @Nullable []> fields) {
+    private long insertInPieces(Session session, String head, List<Column> columns, List<byte @Nullable []> fields) {
         int piece = Math.min(session.maxStatementBytes() / 2 - 64, 4 * Units.MIB);
         StringJoiner values = new StringJoiner(",", "(", ")");
         StringJoiner release = new StringJoiner(", ", "SET ", "").setEmptyValue("DO 0");
         for (int i = 0; i < fields.size(); i++) {
-            Column column = format.columns().get(i);
+            Column column = columns.get(i);
             byte[] field = fields.get(i);
             if (field == null || field.length < 256) {
                 values.add(RowFormat.literal(column, field));

@@ -69,6 +69,10 @@ final class ColumnReader {
         return column.autoIncrement() && sawNull;
     }
 
+    boolean assumedUtc() {
+        return dates.assumedUtc();
+    }
+
     /** Null for NULL. Throws {@link Misfit}. */
     @Nullable
     String read(String field, boolean quoted, Convention.Place place) {

@@ -26,6 +26,8 @@ final class CsvFile {
     private static final Pattern TOTALS = Pattern.compile("(?i)(grand |sub)?totals?:?|sum:?|summe:?|gesamt:?");
     private static final Pattern SERVER_ESCAPE = Pattern.compile("\\\\[\\\\tn0]");
 
+    private static final Cell MISSING = new Cell(new byte[0], false);
+
     /** Takes the rows of a file. */
     interface Sink {
         /**
@@ -101,6 +103,14 @@ final class CsvFile {
                     "Line %d of %s has a backslash that may be an escape, as the mysql client and INTO OUTFILE write them."
                             .formatted(firstEscapeLine, name),
                     "Give %s '\\' if it is one, or %s none if it is text.".formatted(Option.ESCAPE, Option.ESCAPE));
+        }
+        for (ColumnReader reader : readers) {
+            if (reader.assumedUtc() && !table.inUtc()) {
+                throw Failure.usage(
+                        "Column %s of %s has times without an offset, which may be in UTC or in the server's time zone."
+                                .formatted(reader.column().name(), name),
+                        "Give their %s, such as UTC or Europe/Berlin.".formatted(Option.TIME_ZONE));
+            }
         }
         job.note("%s is in %s, with %s between fields and %s."
                 .formatted(
@@ -178,9 +188,9 @@ final class CsvFile {
     private List<@Nullable String> values(CsvRow row) {
         requireWidth(row);
         List<@Nullable String> values = new ArrayList<>(readers.size());
-        for (int i = 0; i < Math.min(shape.slots().size(), row.cells().size()); i++) {
+        for (int i = 0; i < shape.slots().size(); i++) {
             Slot slot = shape.slots().get(i);
-            Cell cell = row.cells().get(i);
+            Cell cell = i < row.cells().size() ? row.cells().get(i) : MISSING;
             if (slot.target() != null) {
                 values.add(value(row, cell, readers.get(values.size())));
             } else if (slot.isStray() && !cell.isBlank()) {
@@ -224,11 +234,13 @@ final class CsvFile {
         boolean spareFields = cells.size() > slots.size()
                 && cells.stream().skip(slots.size()).allMatch(Cell::isBlank)
                 && cells.size() == firstWidth;
-        boolean spareHeadings = cells.size() < slots.size()
-                && slots.stream()
-                        .skip(cells.size())
-                        .allMatch(slot -> slot.heading().isEmpty());
-        if (!spareFields && !spareHeadings) {
+        // A short row may also be one half of a row with a line break that lacks its quotes.
+        boolean mayBeShort = cells.size() < slots.size()
+                && (options.shortRows()
+                        || slots.stream()
+                                .skip(cells.size())
+                                .allMatch(slot -> slot.heading().isEmpty()));
+        if (!spareFields && !mayBeShort) {
             throw Failure.damaged(
                     Subject.INPUT,
                     "Line %d of %s has %s instead of %d."
@@ -237,8 +249,8 @@ final class CsvFile {
                             ? "Put quotes around a value that holds the delimiter. If backslashes escape it, give %s '\\'."
                                     .formatted(Option.ESCAPE)
                             : row.ended()
-                                    ? "Complete the row, and put quotes around a value that holds a line break. %s leaves out text below the table."
-                                            .formatted(Option.FOOTER_ROWS)
+                                    ? "If its last fields are empty, give %s. Put quotes around a value that holds a line break. %s leaves out text below the table."
+                                            .formatted(Option.ALLOW_SHORT_ROWS, Option.FOOTER_ROWS)
                                     : "The file may be cut short. If the line is text below the table, give %s 1."
                                             .formatted(Option.FOOTER_ROWS));
         }

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param nullText the one spelling of NULL
  * @param centuryStart the first of the hundred years that a year of two digits may mean
  * @param timeZone the zone of times that name none
+ * @param shortRows whether the fields that a row lacks at its end count as empty
  */
 public record CsvOptions(
         @Nullable String delimiter,
@@ -35,12 +36,13 @@ public record CsvOptions(
         @Nullable DateOrder dateOrder,
         @Nullable Integer centuryStart,
         @Nullable ZoneId timeZone,
-        boolean foreignKeyChecks) {
+        boolean foreignKeyChecks,
+        boolean shortRows) {
     /** In {@link #columns()}, a field that is left out. */
     public static final String SKIP = "-";
 
     public static final CsvOptions DEFAULTS = new CsvOptions(
-            null, null, null, null, null, null, List.of(), null, null, null, null, null, null, null, true);
+            null, null, null, null, null, null, List.of(), null, null, null, null, null, null, null, true, false);
 
     /** What stands between a number's whole part and its fraction. */
     public enum DecimalMark {

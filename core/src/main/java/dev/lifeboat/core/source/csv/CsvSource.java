@@ -8,7 +8,6 @@ import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.load.Outline;
 import dev.lifeboat.core.load.RestoreSource;
 import dev.lifeboat.core.load.SourceTable;
@@ -71,14 +70,7 @@ final class CsvSource implements RestoreSource {
     static CsvSource check(DumpFile content, TargetTable target, CsvOptions options, int batchBytes, Job job) {
         String name = content.name();
         try {
-            CsvSource source = new CsvSource(name, content::open, target, options, batchBytes, job);
-            if (options.timeZone() == null
-                    && source.file.columns().stream()
-                            .anyMatch(column -> column.type().equals("timestamp"))) {
-                job.note("A TIMESTAMP without an offset counts as UTC. %s names another zone."
-                        .formatted(Option.TIME_ZONE));
-            }
-            return source;
+            return new CsvSource(name, content::open, target, options, batchBytes, job);
         } catch (IOException e) {
             throw unreadable(name, e);
         }

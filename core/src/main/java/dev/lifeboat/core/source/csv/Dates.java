@@ -1,8 +1,10 @@
 package dev.lifeboat.core.source.csv;
 
+import com.google.common.base.Strings;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.source.csv.CsvOptions.DateOrder;
 import java.math.BigDecimal;
+import java.text.Normalizer;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -24,10 +26,16 @@ final class Dates {
             "(?<hour>\\d{1,3})(?::(?<minute>\\d\\d)(?::(?<second>\\d\\d)(?:[.,](?<fraction>\\d{1,9}))?)?|(?= ?[ap]))(?: ?(?<half>[ap])\\.?m\\.?)?";
     private static final Pattern TIME = Pattern.compile("(?<sign>-?)" + CLOCK);
     private static final Pattern DATE_AND_TIME = Pattern.compile("(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\\.?,? )?"
-            + "(?:(?<compact>\\d{8})|(?<a>\\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?(?<separator>[-/]|\\.? |\\.)(?<b>\\d{1,2}|[a-z]{3,9})(?:st|nd|rd|th)?(?:[-/.]|[.,]? )(?<c>\\d{1,4}))"
+            + "(?:(?<compact>\\d{8})|(?<a>\\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?(?<separator>[-/]|\\.? |\\.)(?<b>\\d{1,2}|[a-z]{3,9})(?:st|nd|rd|th)?(?:[-/.]|[.,]? )(?<c>\\d{1,4})\\.?)"
             + "(?:(?:t|,? | at )" + CLOCK + "(?: ?(?<zone>z|utc|gmt|[-+]\\d\\d(?::?\\d\\d)?))?)?");
     private static final Pattern WITH_ZEROS = Pattern.compile(
             "(?:\\d{4}-00-[0-3]\\d|\\d{4}-(?:0\\d|1[0-2])-00)(?: \\d\\d:\\d\\d:\\d\\d(?:\\.\\d{1,6})?)?");
+    private static final Pattern EAST_ASIAN_DATE = Pattern.compile(
+            "^(\\d{4}) ?[年년] ?(\\d{1,2}) ?[月월] ?(\\d{1,2}) ?[日号일](?: ?(?:\\(.\\)|.曜日|.요일|(?:星期|周).))? ?");
+    private static final Pattern EAST_ASIAN_CLOCK =
+            Pattern.compile("(\\d{1,2}) ?[時时点시](?: ?(\\d{1,2}) ?[分분](?: ?(\\d{1,2}) ?[秒초])?)?$");
+    private static final Pattern HALF_BEFORE_CLOCK =
+            Pattern.compile("(?:(午前|上午|오전|de\\.)|午後|下午|오후|du\\.) ?([\\d:.]+)$");
     private static final String SERVER_SHAPE = "0000-00-00 00:00:00";
     private static final Pattern SPACES = Pattern.compile("\\h+");
     private static final DateTimeFormatter SERVER = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT);
@@ -37,9 +45,15 @@ final class Dates {
     record Moment(LocalDateTime local, @Nullable ZoneOffset offset) {}
 
     private final CsvOptions options;
+    private boolean assumedUtc;
 
     Dates(CsvOptions options) {
         this.options = options;
+    }
+
+    /** Whether some TIMESTAMP had no offset, and no zone was given for it. */
+    boolean assumedUtc() {
+        return assumedUtc;
     }
 
     /** Whether it is one of the server's own dates with a zero month or day, which no calendar has. */
@@ -98,6 +112,7 @@ final class Dates {
         }
         requirePrecision(time.get(ChronoField.NANO_OF_SECOND), column);
         if (column.type().equals("timestamp")) {
+            assumedUtc |= offset == null && options.timeZone() == null;
             time = time.minusSeconds((offset == null ? onlyOffset(time) : offset).getTotalSeconds());
             if (time.isBefore(FIRST_TIMESTAMP)) {
                 throw Misfit.wrong(
@@ -254,7 +269,19 @@ final class Dates {
         return digits == null ? 0 : Integer.parseInt(digits);
     }
 
+    /** In lower case, with single spaces, and with the words of Chinese, Japanese, Korean and Hungarian programs replaced. */
     private static String tidy(String text) {
-        return SPACES.matcher(text).replaceAll(" ").toLowerCase(Locale.ROOT);
+        String tidy = SPACES.matcher(Normalizer.normalize(text, Normalizer.Form.NFKC))
+                .replaceAll(" ")
+                .toLowerCase(Locale.ROOT);
+        tidy = EAST_ASIAN_DATE.matcher(tidy).replaceFirst("$1-$2-$3 ").strip();
+        tidy = EAST_ASIAN_CLOCK
+                .matcher(tidy)
+                .replaceFirst(clock -> clock.group(1) + ":" + padded(clock.group(2)) + ":" + padded(clock.group(3)));
+        return HALF_BEFORE_CLOCK.matcher(tidy).replaceFirst(half -> half.group(1) == null ? "$2 pm" : "$2 am");
+    }
+
+    private static String padded(@Nullable String digits) {
+        return Strings.padStart(Strings.nullToEmpty(digits), 2, '0');
     }
 }

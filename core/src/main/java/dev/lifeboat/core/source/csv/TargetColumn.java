@@ -1,5 +1,6 @@
 package dev.lifeboat.core.source.csv;
 
+import dev.lifeboat.core.catalog.Column;
 import dev.lifeboat.core.source.RowLayout;
 
 /**
@@ -62,7 +63,7 @@ record TargetColumn(
             case "set" -> Family.SET;
             case "binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob", "vector" -> Family.BINARY;
             case "char", "varchar", "tinytext", "text", "mediumtext", "longtext" -> Family.TEXT;
-            default -> type.matches("geom.*|(multi)?(point|linestring|polygon)") ? Family.GEOMETRY : Family.PARSED;
+            default -> Column.isGeometry(type) ? Family.GEOMETRY : Family.PARSED;
         };
     }
 

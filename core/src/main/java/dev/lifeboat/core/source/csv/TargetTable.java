@@ -9,13 +9,15 @@ import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.sql.Sql;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /**
  * The table that a file goes into, as the server describes it.
  *
  * @param orderMatters whether the order of rows shows afterwards, or decides whether they load
+ * @param inUtc whether the server shows a TIMESTAMP in UTC, all the year round
  */
-record TargetTable(ObjectName name, List<TargetColumn> columns, boolean orderMatters) {
+record TargetTable(ObjectName name, List<TargetColumn> columns, boolean orderMatters, boolean inUtc) {
     static TargetTable read(Session session, ObjectName name) {
         String where = " WHERE TABLE_SCHEMA = %s AND TABLE_NAME = %s"
                 .formatted(Sql.quoted(name.schema()), Sql.quoted(name.name()));
@@ -37,8 +39,16 @@ record TargetTable(ObjectName name, List<TargetColumn> columns, boolean orderMat
                         + where.replace("TABLE_SCHEMA =", "EVENT_OBJECT_SCHEMA =")
                                 .replace("TABLE_NAME =", "EVENT_OBJECT_TABLE ="))
                 .isPresent();
+        boolean inUtc = Stream.of(
+                        "UTC_TIMESTAMP()", "UTC_TIMESTAMP() - INTERVAL 4 MONTH", "UTC_TIMESTAMP() - INTERVAL 8 MONTH")
+                .allMatch(time ->
+                        session.number("SELECT CONVERT_TZ(%1$s, '+00:00', @@GLOBAL.time_zone) <=> %1$s".formatted(time))
+                                == 1);
         return new TargetTable(
-                name, columns.stream().map(TargetTable::column).toList(), keyless || refersToItself || hasTriggers);
+                name,
+                columns.stream().map(TargetTable::column).toList(),
+                keyless || refersToItself || hasTriggers,
+                inUtc);
     }
 
     private static TargetColumn column(Row row) {

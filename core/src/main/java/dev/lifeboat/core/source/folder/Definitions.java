@@ -91,7 +91,11 @@ final class Definitions {
             if (state.follow(sql) || words.is("DROP", "USE", "COMMIT")) {
                 return;
             }
-            if (words.accept("ALTER") && words.accept("DATABASE")) {
+            boolean alters = words.accept("ALTER");
+            if (alters && words.accept("TABLE") && addsConstraints(words.name(), text)) {
+                return;
+            }
+            if (alters && words.accept("DATABASE")) {
                 databaseCollation = words.seek("COLLATE") ? words.text() : null;
             } else if (words.accept("DO", "SELECT") && words.accept("SETVAL") && words.accept("(")) {
                 ObjectName name = new ObjectName(schema, words.text());
@@ -106,6 +110,17 @@ final class Definitions {
                         "it is not one that such a dump holds, and was not run: "
                                 + start.substring(0, Math.min(start.length(), 70)));
             }
+        }
+
+        /** Under --skip-constraints or --skip-indexes, mydumper adds those that it keeps after the table. */
+        private boolean addsConstraints(QualifiedName name, SqlText alter) {
+            CreateTable defined = table;
+            Optional<List<TablePart>> added = withBackticks(alter).addedConstraints();
+            if (defined == null || added.isEmpty() || !defined.name().name().equals(name.name())) {
+                return false;
+            }
+            table = inUtf8(defined.with(added.get()));
+            return true;
         }
 
         private boolean create(SqlText text, ObjectName name) {

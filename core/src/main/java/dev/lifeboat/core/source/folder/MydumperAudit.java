@@ -21,6 +21,7 @@ final class MydumperAudit {
     private final Definitions definitions;
     private final Map<String, String> schemas;
     private final Map<String, DumpedTable> chosen;
+    private final boolean viewsAsTables;
     private final Map<String, String> schemaStems = new HashMap<>();
     private final Map<ObjectName, String> tableStems = new HashMap<>();
     private final Set<ObjectName> viewsAndSequences = new HashSet<>();
@@ -31,7 +32,9 @@ final class MydumperAudit {
             Map<String, DumpFile> files,
             Definitions definitions,
             Map<String, String> schemas,
-            Map<String, DumpedTable> chosen) {
+            Map<String, DumpedTable> chosen,
+            boolean viewsAsTables) {
+        this.viewsAsTables = viewsAsTables;
         this.files = files;
         this.definitions = definitions;
         this.schemas = schemas;
@@ -67,7 +70,7 @@ final class MydumperAudit {
 
     private void checkTable(MydumperMetadata.Entry entry, ObjectName name, String stem, boolean rowsAlone) {
         String definition = stem
-                + (entry.is("view")
+                + (entry.is("view") && !viewsAsTables
                         ? MydumperFolder.VIEW
                         : entry.is("sequence") ? MydumperFolder.SEQUENCE : MydumperFolder.TABLE);
         if (!rowsAlone && !files.containsKey(definition) && !files.containsKey(stem + MydumperFolder.VIEW)) {

@@ -49,6 +49,7 @@ final class MydumperFolder {
     private final Map<String, DumpFile> files;
     private final MydumperMetadata metadata;
     private final SessionState state;
+    private final boolean viewsAsTables;
     private final List<SessionState> dataStates = new ArrayList<>();
     private final Definitions definitions = new Definitions();
     /** Both by the stems of their files. */
@@ -62,6 +63,10 @@ final class MydumperFolder {
         this.job = job;
         this.files = FolderSource.byPlainName(input);
         this.metadata = new MydumperMetadata(files);
+        // Under --views-as-tables the metadata still calls them views, but they have rows and no definition as views.
+        this.viewsAsTables = files.keySet().stream().noneMatch(name -> name.endsWith(VIEW))
+                && metadata.entries().stream()
+                        .anyMatch(entry -> entry.is("view") && entry.rows().orElse(0) > 0);
         // Old dumps do not record the mode of stored code, so it gets the target's, as it does from myloader.
         try (Session session = context.server().open()) {
             String mode = Arrays.stream(session.text("SELECT @@GLOBAL.sql_mode").split(",", -1))
@@ -118,7 +123,8 @@ final class MydumperFolder {
         });
         List<DumpedTable> list = List.copyOf(chosen.values());
         DumpedTable.scan(list, context.batchBytes(), DumpedTable.Unreadable.FAIL, job);
-        new MydumperAudit(files, definitions, schemas, chosen).check(metadata.entries(), selection, rowsAlone);
+        new MydumperAudit(files, definitions, schemas, chosen, viewsAsTables)
+                .check(metadata.entries(), selection, rowsAlone);
         FolderSource.Origin origin = new FolderSource.Origin(
                 null, metadata.gtidExecuted(), dataStates.stream().anyMatch(SessionState::isInLocalTime));
         return new Format.Dump(
@@ -145,7 +151,7 @@ final class MydumperFolder {
             definitions.omit("the table of " + file.name(), "mydumper failed to write its definition");
             return;
         }
-        if (isStandIn(create.get())) {
+        if (!viewsAsTables && isStandIn(create.get())) {
             definitions.omit("the view of " + file.name(), "its definition, %s, is missing".formatted(stem + VIEW));
             return;
         }
@@ -229,7 +235,16 @@ final class MydumperFolder {
         String stem = table.dataStems().stream()
                 .findFirst()
                 .orElseThrow(() -> Incomplete.dump("sequence %s has no file with its state".formatted(table.name())));
-        definitions.add(Sequences.inserted(table.name(), Objects.requireNonNull(files.get(stem + ".sql"))));
+        DumpFile script = Objects.requireNonNull(files.get(stem + ".sql"));
+        DumpFile text = files.get(stem + ".dat");
+        definitions.add(
+                text == null
+                        ? Sequences.inserted(table.name(), script)
+                        : Sequences.loaded(
+                                table.name(),
+                                text,
+                                MydumperLoadData.describe(script, create.columns(), state.copy()),
+                                job));
         return true;
     }
 

@@ -42,11 +42,29 @@ final class MydumperStatements {
             }
             searched = Math.max(limit - start, 1);
         } while (fill());
+        // An editor may have dropped the last line break.
+        if (limit > start && buffer[limit - 1] == ';' && endsInCode()) {
+            byte[] statement = Arrays.copyOfRange(buffer, start, limit - 1);
+            offset += limit - start;
+            start = limit;
+            return statement;
+        }
         Lexer rest = new Lexer(buffer, start, limit, Dialect.DEFAULT);
         if (rest.nextCode() != Lexer.Kind.END || rest.inVersionedComment()) {
             throw new EOFException("it ends in the middle of a statement");
         }
         return null;
+    }
+
+    /** Whether the last semicolon ends a statement, and is not in a string or in a body that was cut. */
+    private boolean endsInCode() {
+        Lexer lexer = new Lexer(buffer, start, limit, Dialect.DEFAULT);
+        while (lexer.nextCode() != Lexer.Kind.END && !lexer.is("BEGIN")) {
+            if (lexer.end() == limit) {
+                return lexer.is(";") && !lexer.inVersionedComment();
+            }
+        }
+        return false;
     }
 
     private boolean fill() throws IOException {

@@ -5,12 +5,14 @@ import dev.lifeboat.core.catalog.RawSql;
 import dev.lifeboat.core.catalog.Sequence;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
+import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.source.input.DumpFile;
 import dev.lifeboat.core.sql.Dialect;
 import dev.lifeboat.core.sql.Sql;
 import dev.lifeboat.core.sql.SqlText;
 import dev.lifeboat.core.sql.Words;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -52,7 +54,27 @@ final class Sequences {
         while (words.accept("(", ",")) {
             state.add(number(words));
         }
-        if (state.size() != STATE_FIELDS || !words.is(")")) {
+        return ofRow(name, words.is(")") ? state : List.of(), file);
+    }
+
+    /** From a file with its row as delimited text. */
+    static Sequence loaded(ObjectName name, DumpFile file, TextFile.Description format, Job job) {
+        List<String> state = new ArrayList<>();
+        try {
+            new TextFile(
+                            file,
+                            format,
+                            row -> row.forEach(field ->
+                                    state.add(number(new Words(field == null ? new byte[0] : field, Dialect.DEFAULT)))))
+                    .scan(Units.MIB, job);
+        } catch (IOException e) {
+            throw Incomplete.file(file, e);
+        }
+        return ofRow(name, state, file);
+    }
+
+    private static Sequence ofRow(ObjectName name, List<String> state, DumpFile file) {
+        if (state.size() != STATE_FIELDS) {
             throw Incomplete.file(file, "it does not hold the row of a sequence");
         }
         String create = "CREATE SEQUENCE %s MINVALUE %s MAXVALUE %s START WITH %s INCREMENT BY %s CACHE %s %s"

@@ -53,6 +53,8 @@ final class ScriptReader implements AutoCloseable {
     private final Deque<DumpFile> waiting;
     private final Deque<OpenFile> open = new ArrayDeque<>();
     private final Deque<Statement> ready = new ArrayDeque<>();
+    private final Deque<OpenFile> awaitingFooter = new ArrayDeque<>();
+    private int spareFooters;
     private @Nullable String schema;
     private int sourcedFiles;
 
@@ -77,8 +79,8 @@ final class ScriptReader implements AutoCloseable {
             file.splitter.setDialect(settings.dialect());
             ScriptStatement found = file.splitter.next();
             if (found == null) {
-                requireKept(file);
                 IOUtils.closeQuietly(open.pop().bytes);
+                ended(file);
             } else {
                 take(file, found, settings);
             }
@@ -246,6 +248,18 @@ final class ScriptReader implements AutoCloseable {
             return true;
         } catch (SqlError e) {
             return e.errorCode() != ErrorCode.SYNTAX_ERROR;
+        }
+    }
+
+    private void ended(OpenFile file) {
+        spareFooters += file.endMarkers.endsAnotherFile() ? 1 : 0;
+        if (file.endMarkers.mayEndInAnotherFile()) {
+            awaitingFooter.add(file);
+        } else {
+            requireKept(file);
+        }
+        if (open.isEmpty() && waiting.isEmpty()) {
+            awaitingFooter.stream().skip(spareFooters).forEach(this::requireKept);
         }
     }
 

@@ -70,6 +70,11 @@ record ScriptSource(
     public void verify(Job job) {}
 
     @Override
+    public boolean showsACut() {
+        return plan.script().files().stream().allMatch(EndMarkers::arePromisedBy);
+    }
+
+    @Override
     public boolean isScript() {
         return true;
     }

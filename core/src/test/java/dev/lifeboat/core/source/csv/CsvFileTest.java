@@ -113,6 +113,13 @@ class CsvFileTest {
         double             | -0                           | -0
         float              | 3.4028234663852886e38        | 3.4028234663852886e38
         date               | "Thu, January 25th, 2024"    | 2024-01-25
+        date               | 2024.01.25.                  | 2024-01-25
+        date               | 25. 1. 2024.                 | 2024-01-25
+        date               | 2024년 1월 5일 금요일         | 2024-01-05
+        date               | ２０２４年１月５日（金）       | 2024-01-05
+        datetime           | 2024年1月5日 14時3分          | 2024-01-05 14:03:00
+        datetime           | 2024. 1. 5. 오후 2:30:05      | 2024-01-05 14:30:05
+        datetime           | 2024/1/5 上午12:30            | 2024-01-05 00:30:00
         date               | 03-Feb-2023                  | 2023-02-03
         date               | 02/02/2023                   | 2023-02-02
         date               | 0000-00-00                   | 0000-00-00
@@ -198,7 +205,8 @@ class CsvFileTest {
                 DateOrder.MDY,
                 1950,
                 null,
-                true);
+                true,
+                false);
         String text = "1;2;3\nx;Preis;Datum\n9;1.234;01/02/65\n9;NA;01/02/24\nTotal;1.234;\n";
 
         assertThat(read(PEOPLE, text.getBytes(UTF_8), options))
@@ -292,7 +300,7 @@ class CsvFileTest {
     }
 
     private static TargetTable table(TargetColumn... columns) {
-        return new TargetTable(new ObjectName("s", "t"), List.of(columns), false);
+        return new TargetTable(new ObjectName("s", "t"), List.of(columns), false, true);
     }
 
     private static TargetColumn column(String name, String declaration) {
