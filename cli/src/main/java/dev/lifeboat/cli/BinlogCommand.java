@@ -5,8 +5,8 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "binlog",
-        description = "Archive binary logs, for recovery to a point in time.",
-        subcommands = BinlogArchiveCommand.class)
+        description = "Archive binary logs, search them and fetch them.",
+        subcommands = {BinlogArchiveCommand.class, BinlogSearchCommand.class, BinlogFetchCommand.class})
 final class BinlogCommand {
     @Option(names = "--help", usageHelp = true, description = "Show this help.")
     boolean help;

@@ -1,16 +1,16 @@
 package dev.lifeboat.core.catalog;
 
+import com.google.common.base.CharMatcher;
 import dev.lifeboat.core.sql.Sql;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
 
 /** The name of something in a schema. Both parts are plain text, as the server spells them, without quotes. */
 public record ObjectName(String schema, String name) implements Comparable<ObjectName> {
     private static final Comparator<ObjectName> ORDER =
             Comparator.comparing(ObjectName::schema).thenComparing(ObjectName::name);
-    private static final Pattern NEEDS_QUOTES = Pattern.compile("[.`*=]");
+    private static final CharMatcher NEEDS_QUOTES = CharMatcher.anyOf(".`*=");
 
     /** The reverse of {@link #toString()}. Empty for any other text. */
     public static Optional<ObjectName> parse(String shown) {
@@ -41,7 +41,8 @@ public record ObjectName(String schema, String name) implements Comparable<Objec
         return shown(schema) + "." + shown(name);
     }
 
-    private static String shown(String part) {
-        return NEEDS_QUOTES.matcher(part).find() ? Sql.name(part) : part;
+    /** One part of such a name. */
+    public static String shown(String part) {
+        return NEEDS_QUOTES.matchesAnyOf(part) ? Sql.name(part) : part;
     }
 }

@@ -31,7 +31,7 @@ public final class OutputFolder implements AutoCloseable {
     private static final int LONGEST_STEM = 180;
 
     /** Writes one file. */
-    interface Content {
+    public interface Content {
         void writeTo(OutputStream out) throws IOException;
     }
 
@@ -77,7 +77,7 @@ public final class OutputFolder implements AutoCloseable {
         return stem + extension;
     }
 
-    void write(String name, Content content) throws IOException {
+    public void write(String name, Content content) throws IOException {
         Set<StandardOpenOption> options = Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
         try (FileChannel file =
                 FileChannel.open(folder.resolve(name + UNFINISHED), options, permissions(folder, "rw-------"))) {

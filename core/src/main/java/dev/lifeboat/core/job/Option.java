@@ -78,6 +78,7 @@ public enum Option {
     SERVER_OPTION,
     SERVER_PUBLIC_KEY_PATH,
     SET_GTID_PURGED,
+    SINCE,
     SKIP_LINES,
     SOCKET,
     SSE,

@@ -217,7 +217,9 @@ final class References {
                 level.inTableList |= tokens.is(i - 1, "DROP", "LOCK", "RENAME") || tokens.is(i - 2, "DROP");
             }
             case "JOIN" -> level.wantsTable = !tokens.is(i - 1, "FOR");
-            case ",", "STRAIGHT_JOIN", "TO" -> level.wantsTable = level.inTableList;
+            case ",", "STRAIGHT_JOIN" -> level.wantsTable = level.inTableList;
+            case "TO" -> level.wantsTable = level.inTableList || tokens.is(i - 1, "RENAME");
+            case "ON" -> level.wantsTable = tokens.is(0, "CREATE", "DROP") && tokens.is(i - 2, "INDEX");
             case "USING" -> level.wantsTable = level.inTableList && !call;
             case "INSERT", "REPLACE", "TRUNCATE", "REFERENCES" -> level.wantsTable = !call && !tokens.is(i - 1, "OR");
             case "FOR" -> level.wantsTable = tokens.is(i - 1, "VALUE");

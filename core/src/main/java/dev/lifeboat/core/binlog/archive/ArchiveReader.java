@@ -10,7 +10,6 @@ import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.Unsealer;
 import dev.lifeboat.core.transfer.Download;
-import dev.lifeboat.core.transfer.Fetch;
 import dev.lifeboat.core.transfer.Fetched;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -44,18 +43,7 @@ public final class ArchiveReader implements AutoCloseable {
                         segment.extent().start() == 0 || segment.extent().reaches(from))
                 .toList();
         Unsealer unsealer = repository.unsealer();
-        this.download = repository
-                .transfer()
-                .download(
-                        needed,
-                        segment -> new Fetch(
-                                segment.key(),
-                                segment.storedBytes(),
-                                segment.md5(),
-                                unsealer.codec(
-                                        repository.transfer().location().describe(segment.key()),
-                                        segment.extent().length()),
-                                segment.extent().length()));
+        this.download = repository.transfer().download(needed, segment -> segment.fetch(repository, unsealer));
     }
 
     /** Whether the current file's events end in a checksum. */

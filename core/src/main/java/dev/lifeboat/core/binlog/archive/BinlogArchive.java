@@ -1,6 +1,8 @@
 package dev.lifeboat.core.binlog.archive;
 
 import dev.lifeboat.core.binlog.archive.Segment.Extent;
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.logical.AppliedPosition;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
@@ -88,6 +90,17 @@ public final class BinlogArchive {
 
     /** By server, and for each the oldest first. */
     public List<History> histories() {
+        return histories;
+    }
+
+    /** Refuses an archive that is empty. */
+    public List<History> requireHistories() {
+        if (histories.isEmpty()) {
+            throw Failure.refused(
+                    Subject.STORAGE,
+                    "The repository holds no binary logs.",
+                    "Run `lifeboat binlog archive`, which takes all that the server still has.");
+        }
         return histories;
     }
 

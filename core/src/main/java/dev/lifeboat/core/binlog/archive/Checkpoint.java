@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param stretches the unbroken parts of the archive, oldest first
  * @param crowdedFiles the recent files that have too many segments to be listed for a quick answer
  * @param reconciled where the log was last compared with what the server had executed; null if it has not been
+ * @param baseName of the server's files, without their numbers
  */
 record Checkpoint(
         long written,
@@ -28,7 +29,8 @@ record Checkpoint(
         List<Stretch> stretches,
         List<Hole> holes,
         List<Long> crowdedFiles,
-        @Nullable Extent reconciled) {
+        @Nullable Extent reconciled,
+        @Nullable String baseName) {
 
     /**
      * Segments that follow one another.

@@ -123,7 +123,8 @@ final class CheckpointWriter {
                 stretches,
                 tracker.holes(),
                 List.copyOf(crowdedFiles),
-                atHead ? stretches.get(stretches.size() - 1).last() : replaced == null ? null : replaced.reconciled());
+                atHead ? stretches.get(stretches.size() - 1).last() : replaced == null ? null : replaced.reconciled(),
+                log.baseName());
         index.put(checkpoint);
         previous = checkpoint;
         mayDelete = mayDelete && (replaced == null || index.delete(replaced));

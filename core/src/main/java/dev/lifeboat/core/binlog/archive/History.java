@@ -1,5 +1,6 @@
 package dev.lifeboat.core.binlog.archive;
 
+import com.google.common.base.Strings;
 import dev.lifeboat.core.binlog.archive.Segment.Extent;
 import dev.lifeboat.core.binlog.event.Position;
 import java.time.Instant;
@@ -8,6 +9,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What is archived of one server's binary logs since they last started afresh. It has at least one segment. */
@@ -64,6 +66,14 @@ public final class History {
     /** Its folder's name. */
     public String id() {
         return server() + "-" + generation();
+    }
+
+    /** The server's own name for one of its files. Release 1.0.0 recorded only their numbers. */
+    public String fileName(long file) {
+        String base = checkpoint == null ? null : checkpoint.baseName();
+        // It becomes the name of a local file, and the checkpoint is not signed.
+        return Objects.requireNonNullElse(base, "binlog").replace('/', '_').replace(':', '_') + "."
+                + Strings.padStart(Long.toString(file), 6, '0');
     }
 
     /** In order. Not all need be {@linkplain Segment#isStored() stored}. */

@@ -3,8 +3,11 @@ package dev.lifeboat.core.binlog.archive;
 import dev.lifeboat.core.binlog.event.LogEvent;
 import dev.lifeboat.core.binlog.event.Position;
 import dev.lifeboat.core.repository.Layout;
+import dev.lifeboat.core.repository.Repository;
+import dev.lifeboat.core.repository.Unsealer;
 import dev.lifeboat.core.storage.Md5;
 import dev.lifeboat.core.storage.ObjectInfo;
+import dev.lifeboat.core.transfer.Fetch;
 import dev.lifeboat.core.transfer.Transfer;
 import java.time.Instant;
 import java.util.List;
@@ -98,6 +101,12 @@ public record Segment(String key, long storedBytes, boolean archived, Md5 md5, E
     /** Stands for what a checkpoint says of the archive, and has no object of its own. */
     static Segment implied(Extent extent) {
         return new Segment("", 0, false, Md5.of(new byte[0]), extent);
+    }
+
+    /** How to get its events. */
+    public Fetch fetch(Repository repository, Unsealer unsealer) {
+        String place = repository.transfer().location().describe(key);
+        return new Fetch(key, storedBytes, md5, unsealer.codec(place, extent.length()), extent.length());
     }
 
     public boolean isStored() {

@@ -101,6 +101,11 @@ record ServerLog(
         return !mariaDb || !logsReplicated;
     }
 
+    String baseName() {
+        String newest = files.lastEntry().getValue();
+        return newest.substring(0, newest.lastIndexOf('.'));
+    }
+
     boolean replicatesUnlogged() {
         return !logsReplicated && !executed.isEmpty();
     }

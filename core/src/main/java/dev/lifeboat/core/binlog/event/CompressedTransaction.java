@@ -6,12 +6,10 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Units;
 import java.io.BufferedInputStream;
-import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
@@ -31,16 +29,16 @@ public final class CompressedTransaction implements AutoCloseable {
     public CompressedTransaction(LogEvent event, boolean checksums) {
         this.checksums = checksums;
         try {
-            InputStream body = event.open(LogEvent.HEADER);
+            EventCursor body = event.body(false);
             Map<Long, Long> fields = new HashMap<>();
-            for (long field = packedInteger(body); field != END_OF_FIELDS; field = packedInteger(body)) {
-                fields.put(field, packedInteger(new ByteArrayInputStream(body.readNBytes((int) packedInteger(body)))));
+            for (long field = body.packedInteger(); field != END_OF_FIELDS; field = body.packedInteger()) {
+                fields.put(field, body.take(body.packedInteger()).packedInteger());
             }
-            InputStream payload = ByteStreams.limit(body, fields.getOrDefault((long) PAYLOAD_SIZE, 0L));
+            InputStream payload = ByteStreams.limit(body.rest(), fields.getOrDefault((long) PAYLOAD_SIZE, 0L));
             this.events = fields.getOrDefault((long) ALGORITHM, (long) ZSTD) == ZSTD
                     ? new BufferedInputStream(new ZstdInputStreamNoFinalizer(payload), 64 * Units.KIB)
                     : payload;
-        } catch (IOException e) {
+        } catch (IOException | IndexOutOfBoundsException e) {
             throw damaged(e);
         }
     }
@@ -73,20 +71,7 @@ public final class CompressedTransaction implements AutoCloseable {
         }
     }
 
-    /** A first byte from 252 on announces two, three or eight more. */
-    private static long packedInteger(InputStream in) throws IOException {
-        int first = in.read();
-        if (first < 0) {
-            throw new EOFException();
-        }
-        if (first < 252) {
-            return first;
-        }
-        byte[] value = Arrays.copyOf(in.readNBytes(first == 254 ? 8 : first - 250), Long.BYTES);
-        return ByteBuffer.wrap(value).order(ByteOrder.LITTLE_ENDIAN).getLong();
-    }
-
-    private static Failure damaged(IOException cause) {
+    private static Failure damaged(Exception cause) {
         return Failure.damaged(
                         Subject.SERVER,
                         "A compressed transaction in the binary log cannot be expanded.",

@@ -1,15 +1,16 @@
 package dev.lifeboat.core.binlog.event;
 
-import java.io.ByteArrayInputStream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Instant;
+import java.util.Optional;
 import java.util.zip.CRC32;
 
-/** A view of one event of a binary log. Rows are never decoded: that is the work of the vendor's program. */
+/** A view of one event of a binary log. Values are never decoded: that is the work of the vendor's program. */
 public final class LogEvent {
     public static final int HEADER = 19;
     public static final int CHECKSUM = 4;
@@ -170,9 +171,29 @@ public final class LogEvent {
         return type() == QUERY || type() == MARIADB_COMPRESSED_QUERY;
     }
 
-    /** Its bytes from an offset on. */
-    InputStream open(int offset) {
-        return new ByteArrayInputStream(bytes.array(), bytes.arrayOffset() + offset, size() - offset);
+    /** What lies between its header and its checksum. */
+    EventCursor body(boolean checksums) {
+        int start = bytes.arrayOffset();
+        return new EventCursor(bytes.array(), start + HEADER, start + size() - (checksums ? CHECKSUM : 0));
+    }
+
+    /** An insert ID, a random seed or a user variable, which the statement after it uses. */
+    public boolean isStatementContext() {
+        return type() == 5 || type() == 13 || type() == 14;
+    }
+
+    /** For a table map or a rows event: the number that ties the two together. */
+    public long tableId() {
+        return unsigned(HEADER, 6);
+    }
+
+    /** The statement behind the rows events that follow, if this event is such a comment. */
+    public Optional<String> annotation(boolean checksums) {
+        if (type() != ROWS_QUERY && type() != MARIADB_ANNOTATION) {
+            return Optional.empty();
+        }
+        int start = type() == ROWS_QUERY ? HEADER + 1 : HEADER;
+        return Optional.of(new String(bytes(start, size() - (checksums ? CHECKSUM : 0)), UTF_8));
     }
 
     public void writeTo(OutputStream out) throws IOException {

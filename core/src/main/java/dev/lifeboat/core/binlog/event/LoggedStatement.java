@@ -5,22 +5,19 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.primitives.Bytes;
-import dev.lifeboat.core.job.Failure;
-import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.sql.Dialect;
 import dev.lifeboat.core.sql.EventStatement;
 import dev.lifeboat.core.sql.Lexer;
 import dev.lifeboat.core.sql.QualifiedName;
 import dev.lifeboat.core.sql.SqlText;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.io.InputStream;
+import dev.lifeboat.core.sql.Words;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.zip.InflaterInputStream;
 
 /** A statement that was logged as text, with the schema that was current. */
 public final class LoggedStatement {
@@ -43,26 +40,50 @@ public final class LoggedStatement {
     private static final long NO_BACKSLASH_ESCAPES = 1L << 20;
     private static final Pattern MYSQL_SCHEMA = Pattern.compile("(?i)mysql");
 
+    private static final int LOAD_FIELDS = 13;
+    private static final byte[] BEGIN = "BEGIN".getBytes(US_ASCII);
+
+    /** By its first words. The first that matches counts. */
+    private static final List<Map.Entry<Pattern, Kind>> KINDS = List.of(
+            Map.entry(Pattern.compile("(BEGIN|XA START) .*"), Kind.BEGIN),
+            Map.entry(Pattern.compile("(COMMIT|ROLLBACK) "), Kind.END),
+            Map.entry(Pattern.compile("(SAVEPOINT|RELEASE|ROLLBACK|XA) .*"), Kind.CONTROL),
+            Map.entry(
+                    Pattern.compile(
+                            "(GRANT|REVOKE|SET (PASSWORD|DEFAULT)|FLUSH PRIVILEGES|(CREATE( OR REPLACE)?|ALTER|DROP|RENAME) (USER|ROLE)) .*"),
+                    Kind.ACCOUNT),
+            Map.entry(
+                    Pattern.compile("(CREATE|ALTER|DROP|RENAME|TRUNCATE|ANALYZE|OPTIMIZE|REPAIR|FLUSH) .*"),
+                    Kind.DEFINITION));
+
     private final LogEvent event;
     private final boolean checksums;
     private final int textOffset;
     private final String home;
     private final byte[] sql;
     private final Dialect dialect;
+    private final Kind kind;
 
     public LoggedStatement(LogEvent event, boolean checksums) {
-        int schema = VARIABLES + (int) event.unsigned(VARIABLES_LENGTH, 2);
+        int variables = event.type() == LogEvent.EXECUTE_LOAD ? VARIABLES + LOAD_FIELDS : VARIABLES;
+        int schema = variables + (int) event.unsigned(VARIABLES_LENGTH, 2);
         int text = schema + (int) event.unsigned(SCHEMA_LENGTH, 1) + 1;
-        byte[] logged = event.bytes(text, event.size() - (checksums ? LogEvent.CHECKSUM : 0));
         this.event = event;
         this.checksums = checksums;
         this.textOffset = text;
         this.home = new String(event.bytes(schema, text - 1), UTF_8);
-        this.sql = event.type() == LogEvent.MARIADB_COMPRESSED_QUERY ? inflate(logged) : logged;
+        if (event.type() == LogEvent.MARIADB_COMPRESSED_QUERY) {
+            EventCursor body = event.body(checksums);
+            body.skip(text - LogEvent.HEADER);
+            this.sql = body.inflateRest();
+        } else {
+            this.sql = event.bytes(text, event.size() - (checksums ? LogEvent.CHECKSUM : 0));
+        }
         // The variables start with the flags, numbered 0, and then the mode, numbered 1.
-        int mode = schema > VARIABLES && event.unsigned(VARIABLES, 1) == 0 ? VARIABLES + 5 : VARIABLES;
+        int mode = schema > variables && event.unsigned(variables, 1) == 0 ? variables + 5 : variables;
         long bits = mode < schema && event.unsigned(mode, 1) == 1 ? event.unsigned(mode + 1, 8) : 0;
         this.dialect = new Dialect((bits & ANSI_QUOTES) != 0, (bits & NO_BACKSLASH_ESCAPES) == 0, "utf8mb4");
+        this.kind = Arrays.equals(sql, BEGIN) ? Kind.BEGIN : classify(firstWords());
     }
 
     /** An event that runs a statement of ASCII in no schema, at the time of {@code neighbour}. */
@@ -97,23 +118,35 @@ public final class LoggedStatement {
     }
 
     public Kind kind() {
-        String start = firstWords();
-        if (start.matches("(BEGIN|XA START) .*")) {
-            return Kind.BEGIN;
+        return kind;
+    }
+
+    public SqlText text() {
+        return SqlText.of(sql, dialect);
+    }
+
+    /** The schema that was current; empty if there was none. */
+    public String home() {
+        return home;
+    }
+
+    /** Its words, from the first. */
+    public Words words() {
+        return new Words(sql, dialect);
+    }
+
+    /** For people: no more than {@code most} bytes, and nothing of a statement that may hold a password but its first words. */
+    public String excerpt(int most) {
+        return kind == Kind.ACCOUNT ? firstWords() + "..." : new String(sql, 0, Math.min(sql.length, most), UTF_8);
+    }
+
+    private static Kind classify(String firstWords) {
+        for (Map.Entry<Pattern, Kind> rule : KINDS) {
+            if (rule.getKey().matcher(firstWords).matches()) {
+                return rule.getValue();
+            }
         }
-        if (start.matches("(COMMIT|ROLLBACK) ")) {
-            return Kind.END;
-        }
-        if (start.matches("(SAVEPOINT|RELEASE|ROLLBACK|XA) .*")) {
-            return Kind.CONTROL;
-        }
-        if (start.matches(
-                "(GRANT|REVOKE|SET (PASSWORD|DEFAULT)|FLUSH PRIVILEGES|(CREATE( OR REPLACE)?|ALTER|DROP|RENAME) (USER|ROLE)) .*")) {
-            return Kind.ACCOUNT;
-        }
-        return start.matches("(CREATE|ALTER|DROP|RENAME|TRUNCATE|ANALYZE|OPTIMIZE|REPAIR|FLUSH) .*")
-                ? Kind.DEFINITION
-                : Kind.ROWS;
+        return Kind.ROWS;
     }
 
     /** The schemas that it names, or else the current one. A name that was not UTF-8 has U+FFFD in it. */
@@ -148,19 +181,5 @@ public final class LoggedStatement {
                     .append(' ');
         }
         return words.toString();
-    }
-
-    /** The first byte says how many bytes of length come before the zlib stream. */
-    private static byte[] inflate(byte[] packed) {
-        int start = 1 + (packed[0] & 7);
-        try (InputStream in = new InflaterInputStream(new ByteArrayInputStream(packed, start, packed.length - start))) {
-            return in.readAllBytes();
-        } catch (IOException e) {
-            throw Failure.damaged(
-                            Subject.STORAGE,
-                            "A compressed statement in the binary log cannot be expanded.",
-                            "Recover to an earlier time.")
-                    .because(e);
-        }
     }
 }
