@@ -19,9 +19,10 @@ quietly() { "$@" >"$work/log" 2>&1 || { cat "$work/log" >&2 && exit 1; }; }
 start_with_films() {
     local scale=$1 as_me=(--no-defaults -u"$(id -un)" --datadir="$work/data")
     shift
-    quietly mariadb-install-db "${as_me[@]}" --auth-root-authentication-method=normal --skip-test-db
+    # A MariaDB that starts deletes the temporary tables in its TMPDIR, whoever's they are.
+    TMPDIR=$work quietly mariadb-install-db "${as_me[@]}" --auth-root-authentication-method=normal --skip-test-db
     # Relative to the data directory, since a long TMPDIR would not fit in a socket's address.
-    mariadbd "${as_me[@]}" --socket=socket --bind-address=127.0.0.1 --port="$port" "$@" 2>"$work/server.log" &
+    TMPDIR=$work mariadbd "${as_me[@]}" --socket=socket --bind-address=127.0.0.1 --port="$port" "$@" 2>"$work/server.log" &
     server=$!
     until mariadb "${connect[@]}" -e 'DO 1' 2>/dev/null; do
         kill -0 "$server" 2>/dev/null || { cat "$work/server.log" >&2 && exit 1; }
