@@ -16,6 +16,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where a server's binary log stands.
@@ -101,9 +102,10 @@ record ServerLog(
         return !mariaDb || !logsReplicated;
     }
 
+    @Nullable
     String baseName() {
-        String newest = files.lastEntry().getValue();
-        return newest.substring(0, newest.lastIndexOf('.'));
+        String name = files.get(head.file());
+        return name == null ? null : name.substring(0, name.lastIndexOf('.'));
     }
 
     boolean replicatesUnlogged() {
