@@ -4,12 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -72,7 +70,7 @@ record DataSet(String id, @Nullable String differsFrom, List<Manifest> backups) 
         Map<Manifest, Succession> successions = new HashMap<>();
         Map<List<Object>, Manifest> lastFull = new HashMap<>();
         Map<String, String> lastDataSet = new HashMap<>();
-        Set<String> seen = new HashSet<>();
+        Map<String, Manifest> lastMember = new HashMap<>();
         String previous = null;
         for (Manifest backup : series) {
             String server = backup.server();
@@ -84,14 +82,26 @@ record DataSet(String id, @Nullable String differsFrom, List<Manifest> backups) 
                         full != null && Continuity.lostBytes(backup, full).isPresent();
                 String id = shrunk ? own + SHRUNK : own;
                 // A second backup of the new kind of data shows that the series has moved on.
-                succession = new Succession(id, seen.contains(id) ? null : previous, List.of(), backup.finished());
-            } else if (succession.differsFrom() == null) {
-                lastDataSet.put(server, succession.dataSet());
+                succession = new Succession(
+                        id, lastMember.containsKey(id) ? null : previous, List.of(), backup.finished(), null);
+            } else {
+                Manifest last = lastMember.get(succession.dataSet());
+                // Two backups that end at the same time are each compared only with what came before both.
+                if (last != null
+                        && succession.missed(requireNonNull(successions.get(last)))
+                        && Continuity.breach(backup, last).isPresent()) {
+                    succession = new Succession(
+                            succession.dataSet() + SHRUNK, succession.dataSet(), List.of(), succession.order(), null);
+                }
+                if (succession.differsFrom() == null) {
+                    lastDataSet.put(server, succession.dataSet());
+                }
             }
+            lastMember.put(succession.dataSet(), backup);
             if (!backup.isIncrement()) {
                 lastFull.put(List.of(succession.dataSet(), backup.kind()), backup);
             }
-            seen.add(succession.dataSet());
+
             previous = succession.dataSet();
             successions.put(backup, succession);
         }

@@ -14,7 +14,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BinaryOperator;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
@@ -59,7 +58,8 @@ public final class StandIns {
             Succession found = new StandIns(placed).succession(backup, backup.finished(), false, unread -> 0);
             // The nameless data set may be that of other backups in the series, which these were not compared with.
             String id = found.dataSet().isEmpty() ? backup.id() : found.dataSet();
-            Succession succession = new Succession(id, found.differsFrom(), found.replaces(), found.order());
+            Succession succession =
+                    new Succession(id, found.differsFrom(), found.replaces(), found.order(), found.after());
             placed.add(BackupEntry.complete(backup.with(backup.name(), succession), backup.finished()));
         }
         return placed;
@@ -160,10 +160,12 @@ public final class StandIns {
      */
     Succession succession(Manifest next, Instant stored, boolean supersede, ToIntFunction<Manifest> tablesWithRows) {
         List<DataSet> all = next.series().equals(Layout.NO_SERIES) ? List.of() : dataSetsBeside(next);
-        Instant order = lineage.backups().stream()
+        Instant after = lineage.backups().stream()
                 .filter(backup -> backup.series().equals(next.series()))
-                .map(backup -> entry(backup).order().plusMillis(1))
-                .reduce(stored, BinaryOperator.maxBy(Comparator.<Instant>naturalOrder()));
+                .map(backup -> entry(backup).order())
+                .max(Comparator.naturalOrder())
+                .orElse(Instant.EPOCH);
+        Instant order = stored.isAfter(after) ? stored : after.plusMillis(1);
         List<DataSet> continued = all.stream()
                 .filter(set -> supersede || set.breach(next, tablesWithRows).isEmpty())
                 .sorted(Comparator.comparing(set -> set.differsFrom() != null))
@@ -187,7 +189,7 @@ public final class StandIns {
         List<DataSet> joined = continued.stream()
                 .filter(set -> supersede || set.id().equals(id) || (set.differsFrom() == null && isAbsorbed(set, next)))
                 .toList();
-        return new Succession(id, differsFrom, replaced(joined, id), order);
+        return new Succession(id, differsFrom, replaced(joined, id), order, after);
     }
 
     private static boolean isAbsorbed(DataSet set, Manifest next) {

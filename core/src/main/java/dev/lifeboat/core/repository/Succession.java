@@ -14,11 +14,22 @@ import org.jspecify.annotations.Nullable;
  * @param differsFrom the data set that the series was of, if this backup is of another
  * @param replaces other data sets, whose earlier backups count as backups of this one
  * @param order the storage's time at the end of the backup, or else just after the series' previous backup
+ * @param after the order of the newest backup that its writer could see
  */
-public record Succession(String dataSet, @Nullable String differsFrom, List<String> replaces, Instant order) {
+public record Succession(
+        String dataSet,
+        @Nullable String differsFrom,
+        List<String> replaces,
+        Instant order,
+        @Nullable Instant after) {
     public Succession {
         requireNonNull(dataSet);
         requireNonNull(order);
         replaces = List.copyOf(replaces);
+    }
+
+    /** Whether the other was committed too late for this one's writer to compare the two. */
+    boolean missed(Succession other) {
+        return after != null && other.order.isAfter(after);
     }
 }

@@ -8,8 +8,10 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.operations.prune.Prune;
 import dev.lifeboat.core.repository.BackupEntry;
 import dev.lifeboat.core.repository.BackupWriter;
+import dev.lifeboat.core.repository.Coverage;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
+import dev.lifeboat.core.repository.Sketch;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -82,6 +84,23 @@ class InUseTest {
     }
 
     @Test
+    void anEmptyBackupThatEndsAtTheSameTimeDoesNotStandInForAFullOne() {
+        Coverage empty = Coverage.of(FolderRepository.installation("db"), List.of(), 0L, Sketch.of(List.of()));
+        backUp(open(), "first", empty);
+        backUp(
+                before("put", "full.manifest.json", () -> {
+                    pass(Duration.ofMinutes(3));
+                    backUp(open(), "unaware", empty);
+                }),
+                "full");
+        assertThat(pruned()).containsExactly("full", "unaware");
+
+        backUp(open(), "next", empty);
+
+        assertThat(pruned()).containsExactly("full", "next");
+    }
+
+    @Test
     void deletingRemovesOnlyWhatTheBackupWrote() {
         backUp(open(), "db1");
         List<String> foreign = List.of(
@@ -99,10 +118,14 @@ class InUseTest {
     }
 
     private Manifest backUp(Repository repository, String name) {
+        return backUp(repository, name, FolderRepository.SERVER);
+    }
+
+    private Manifest backUp(Repository repository, String name, Coverage coverage) {
         try (repository;
                 BackupWriter writer = repository.begin(name, "a", Manifest.Kind.LOGICAL)) {
             writer.write("schema/000001.sql", new byte[10]);
-            return writer.commit(FolderRepository.source("db", job()), FolderRepository.SERVER);
+            return writer.commit(FolderRepository.source("db", job()), coverage);
         }
     }
 
