@@ -56,6 +56,36 @@ conda_packages() {
     echo "$*" >"$prefix/.packages"
 }
 
+# debian_mariadb FOLDER SUITE: the MariaDB of another Debian release, unpacked with that release's libraries.
+debian_mariadb() {
+    local prefix=$LIFEBOAT_TOOLS/$1 apt=$LIFEBOAT_TOOLS/$1/apt file program loader libraries
+    [ "$(cat "$prefix/.packages" 2>/dev/null)" != "$2" ] || return 0
+    system_packages debian-archive-keyring ''
+    echo "Unpacking from Debian $2, in $prefix: mariadb-server mariadb-client"
+    rm -rf "$prefix"
+    mkdir -p "$apt/lists/partial" "$apt/archives/partial"
+    : >"$apt/status"
+    local options=(-qq -o "Dir::Etc::SourceList=$apt/sources.list" -o Dir::Etc::SourceParts=- -o "Dir::State=$apt"
+        -o "Dir::State::status=$apt/status" -o "Dir::Cache=$apt" -o "APT::Sandbox::User=$(id -un)" -o Debug::NoLocking=1)
+    # A release moves to the archive when its support ends.
+    for file in deb.debian.org archive.debian.org; do
+        echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] http://$file/debian $2 main" >"$apt/sources.list"
+        ! apt-get "${options[@]}" update --error-on=any || break
+    done
+    apt-get "${options[@]}" install -y --download-only --no-install-recommends mariadb-server mariadb-client >/dev/null
+    for file in "$apt"/archives/{lib,mariadb,zlib}*.deb; do dpkg -x "$file" "$prefix"; done
+    rm -rf "$apt"
+    loader=$(find "$prefix" -path '*-linux-gnu/ld-linux*' | head -n 1)
+    libraries=$(find "$prefix" -type d -name '*-linux-gnu' -path '*/lib/*' -prune | paste -sd :)
+    mkdir "$prefix/programs"
+    for program in "$prefix"/usr/{sbin/mariadbd,bin/{mariadb,mariadb-binlog,mariadb-dump,my_print_defaults,resolveip}}; do
+        mv "$program" "$prefix/programs/"
+        printf '#!/bin/sh\nexec "%s" --library-path "%s" "%s" "$@"\n' "$loader" "$libraries" "$prefix/programs/${program##*/}" >"$program"
+        chmod +x "$program"
+    done
+    echo "$2" >"$prefix/.packages"
+}
+
 # go_program NAME PACKAGE@VERSION
 go_program() {
     [ ! -x "$LIFEBOAT_TOOLS/bin/$1" ] || return 0
@@ -146,6 +176,13 @@ need_other_versions() {
     conda_packages mysql-5.7 mysql=5.7
     conda_packages mysql-8.0 mysql-server=8.0 mysql-client=8.0
     conda_packages mysql-9 mysql-server=9 mysql-client=9
+    system_packages 'galera-4 socat lsof' ''
+    if command -v apt-get >/dev/null; then
+        debian_mariadb mariadb-10.5 bullseye
+        debian_mariadb mariadb-11.8 trixie
+    else
+        echo "The tests of MariaDB 10.5 and 11.8 and of Galera will fail: their servers come from Debian's packages." >&2
+    fi
     conda_packages seaweedfs seaweedfs
     [ "$(uname)" != Linux ] || conda_packages kubernetes kubernetes-server kubernetes-client etcd
 }

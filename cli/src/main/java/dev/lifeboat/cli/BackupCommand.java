@@ -42,6 +42,13 @@ final class BackupCommand extends Subcommand<Object> {
     @Nullable
     Duration lockWait;
 
+    @Option(
+            names = "--max-lag",
+            paramLabel = "TIME",
+            description = "Refuse a replica that is further behind its source, or has stopped.")
+    @Nullable
+    Duration maxLag;
+
     @Mixin
     PhysicalMixin physical;
 
@@ -107,7 +114,8 @@ final class BackupCommand extends Subcommand<Object> {
                                 .or(() -> profile.settings().get(Setting.MAX_DURATION)),
                         physical.method(profile),
                         Optional.ofNullable(lockWait)
-                                .or(() -> profile.settings().get(Setting.LOCK_WAIT))),
+                                .or(() -> profile.settings().get(Setting.LOCK_WAIT)),
+                        maxLag()),
                 job);
     }
 
@@ -130,8 +138,13 @@ final class BackupCommand extends Subcommand<Object> {
                         server.server(job),
                         name,
                         series.seriesFor(chosen).orElse(null),
-                        dump),
+                        dump,
+                        maxLag()),
                 job);
+    }
+
+    private Optional<Duration> maxLag() {
+        return Optional.ofNullable(maxLag).or(() -> profile.settings().get(Setting.MAX_LAG));
     }
 
     private static void printLogical(Backup.Result backup, PrintWriter out) {

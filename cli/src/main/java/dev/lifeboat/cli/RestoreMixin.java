@@ -66,9 +66,9 @@ final class RestoreMixin {
 
     @Option(
             names = "--events",
-            paramLabel = "keep|disable",
+            paramLabel = "keep|disable|enable",
             order = 220,
-            description = "The state in which events arrive. Default: keep.")
+            description = "The state in which events arrive. Default: keep; enable also starts those of a replica.")
     RestoreOptions.Events events = RestoreOptions.Events.KEEP;
 
     @Option(

@@ -67,6 +67,14 @@ final class ServerMixin extends SharedOptions {
     @Nullable
     Secret password;
 
+    @Option(
+            names = "--token-command",
+            paramLabel = "COMMAND",
+            order = 318,
+            description = "Log in with what this shell command prints, anew for each connection.")
+    @Nullable
+    String tokenCommand;
+
     @Option(names = ASK_PASSWORD, hidden = true)
     boolean askPassword;
 
@@ -175,6 +183,7 @@ final class ServerMixin extends SharedOptions {
                 .with(Setting.SOCKET, socket)
                 .with(Setting.USER, user)
                 .with(Setting.PASSWORD, password == null ? null : new SecretSource.Given(password))
+                .with(Setting.TOKEN, tokenCommand == null ? null : SecretSource.Command.shell(tokenCommand))
                 .with(Setting.SSL_MODE, sslMode == null ? null : Tls.Mode.parse(sslMode))
                 .with(Setting.SSL_CA, sslCa)
                 .with(Setting.SSL_CERT, sslCert)

@@ -104,7 +104,10 @@ class SharedOptionsTest {
     })
     void passwordIsSpelledAsForTheMysqlClient(String word, String password) {
         Probe probe = probe("-r", "s3://b", "-hdb2", "-P", "3307", "-uroot", word, "monday");
-        assertThat(probe.serverSettings).isEqualTo(ServerSettings.tcp("db2", 3307, "root", new Secret(password)));
+        assertThat(probe.serverSettings)
+                .usingRecursiveComparison()
+                .ignoringFields("pin")
+                .isEqualTo(ServerSettings.tcp("db2", 3307, "root", new Secret(password)));
         assertThat(probe.name).isEqualTo("monday");
     }
 
@@ -112,6 +115,8 @@ class SharedOptionsTest {
     void profileFillsWhatIsUnsetAndBeatsOptionFiles() {
         Probe probe = probe("--profile", "nightly", "--parallel", "5");
         assertThat(probe.serverSettings)
+                .usingRecursiveComparison()
+                .ignoringFields("pin")
                 .isEqualTo(ServerSettings.tcp("db1", 3310, "backup", new Secret("from-profile")));
         assertThat(probe.repositorySettings.storage().endpoint()).hasHost("primary.invalid");
         assertThat(probe.repositorySettings.transfer().parallel()).isEqualTo(5);

@@ -1,14 +1,17 @@
 package dev.lifeboat.core.config;
 
+import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Secret;
 import dev.lifeboat.core.server.ConnectionOptions;
 import dev.lifeboat.core.server.ServerSettings;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 
-/** Turns settings into the way to a server. The option files of the {@code mysql} client fill what is left unset. */
+/** Turns settings into the way to a server. The option files of the {@code mysql} client fill what is left unset.
+ * The result is for one job: all its connections reach one server. */
 public final class Connections {
 
     private Connections() {}
@@ -33,19 +36,32 @@ public final class Connections {
             Supplier<Secret> prompt,
             Job job) {
         Map<String, String> given = options(flags);
-        flags.secret(Setting.PASSWORD, environment, job)
-                .ifPresent(password -> given.put("password", password.reveal()));
-        Supplier<Secret> password = server.get(Setting.PASSWORD)
-                .<Supplier<Secret>>map(source -> () -> source.fetch(environment, job))
-                .orElse(null);
-        return ConnectionOptions.resolve(
-                given, new ConnectionOptions.Saved(options(server), password, chosenByName), environment, prompt, job);
+        Optional<Secret> typed = credential(flags, environment, job).map(Supplier::get);
+        typed.ifPresent(secret -> given.put("password", ""));
+        Supplier<Secret> stored = credential(server, environment, job).orElse(null);
+        ServerSettings resolved = ConnectionOptions.resolve(
+                given, new ConnectionOptions.Saved(options(server), stored, chosenByName), environment, prompt, job);
+        return typed.map(resolved::withPassword).orElse(resolved).pinnedAnew();
+    }
+
+    private static Optional<Supplier<Secret>> credential(Settings settings, Map<String, String> environment, Job job) {
+        Optional<SecretSource> password = settings.get(Setting.PASSWORD);
+        Optional<SecretSource> token = settings.get(Setting.TOKEN);
+        if (token.isEmpty()) {
+            return password.map(source -> () -> source.fetch(environment, job));
+        }
+        if (password.isPresent()) {
+            throw Failure.usage("The server is given both a password and a token.", "Keep one of them.");
+        }
+        // A job that is cancelled still needs connections, to clean up.
+        Job lasting = job.uncancellable();
+        return Optional.of(() -> Secret.token(() -> token.get().fetch(environment, lasting)));
     }
 
     private static Map<String, String> options(Settings settings) {
         Map<String, String> options = new HashMap<>();
         for (Setting<?> setting : Setting.of(Group.SERVERS)) {
-            if (!setting.equals(Setting.PASSWORD)) {
+            if (!setting.equals(Setting.PASSWORD) && !setting.equals(Setting.TOKEN)) {
                 String name = setting.equals(Setting.PROTOCOL_COMPRESSION) ? "compress" : setting.key();
                 settings.get(setting).ifPresent(value -> options.put(name, value.toString()));
             }

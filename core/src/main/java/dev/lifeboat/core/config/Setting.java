@@ -40,6 +40,7 @@ public final class Setting<T> {
     public static final Setting<Path> SOCKET = path(SERVERS, "socket");
     public static final Setting<String> USER = text(SERVERS, "user");
     public static final Setting<SecretSource> PASSWORD = define(SERVERS, "password", Secrets::readIndirect);
+    public static final Setting<SecretSource> TOKEN = define(SERVERS, "token", Secrets::readIndirect);
     public static final Setting<Tls.Mode> SSL_MODE = parsed(SERVERS, "ssl-mode", Tls.Mode::parse);
     public static final Setting<Path> SSL_CA = path(SERVERS, "ssl-ca");
     public static final Setting<Path> SSL_CERT = path(SERVERS, "ssl-cert");
@@ -85,6 +86,7 @@ public final class Setting<T> {
             texts("exclude", name -> Selection.of(List.of(), List.of(), List.of(name)));
     public static final Setting<Boolean> USERS = flag(PROFILES, "users");
     public static final Setting<Duration> MAX_DURATION = duration(PROFILES, "max-duration");
+    public static final Setting<Duration> MAX_LAG = duration(PROFILES, "max-lag");
     public static final Setting<Duration> LOCK_WAIT = duration(PROFILES, "lock-wait");
     public static final Setting<Boolean> PHYSICAL = flag(PROFILES, "physical");
     public static final Setting<PhysicalMethod.Choice> METHOD =

@@ -28,7 +28,17 @@ final class AccountReader {
             "mariadb.sys",
             "rdsadmin",
             "rdsrepladmin",
-            "rds_superuser_role");
+            "rds_superuser_role",
+            "cloudiamgroup",
+            "cloudsqlapplier",
+            "cloudsqlexport",
+            "cloudsqlimport",
+            "cloudsqlobservabilityadmin",
+            "cloudsqloneshot",
+            "cloudsqlreadonly",
+            "cloudsqlreplica",
+            "cloudsqlreplicaindex",
+            "cloudsqlsuperuser");
 
     private static final Pattern DEFAULT_ROLES =
             Pattern.compile(" DEFAULT ROLE (?:,?`(?:[^`]++|``)*+`@`(?:[^`]++|``)*+`)++");

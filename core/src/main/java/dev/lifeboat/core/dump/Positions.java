@@ -8,7 +8,6 @@ import dev.lifeboat.core.server.GtidSet;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.Session;
-import dev.lifeboat.core.server.SqlError;
 import dev.lifeboat.core.sql.Sql;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -25,7 +24,7 @@ public final class Positions {
     static Optional<Manifest.Binlog> binlog(Session session) {
         ServerVersion version = session.version();
         String gtids = version.has(Capability.DOMAIN_GTIDS) ? session.text("SELECT @@GLOBAL.gtid_binlog_pos") : "";
-        return ifAllowed(session, version.showBinlogStatus()).stream()
+        return session.queryIfAllowed(version.showBinlogStatus()).stream()
                 .findFirst()
                 .map(row -> new Manifest.Binlog(
                         row.text(0),
@@ -51,10 +50,9 @@ public final class Positions {
                 .orElseGet(() -> new Manifest.Binlog(
                         at.file(),
                         at.position(),
-                        ifAllowed(
-                                        session,
-                                        "SELECT BINLOG_GTID_POS(%s, %d)"
-                                                .formatted(Sql.quoted(at.file()), at.position()))
+                        session
+                                .queryIfAllowed("SELECT BINLOG_GTID_POS(%s, %d)"
+                                        .formatted(Sql.quoted(at.file()), at.position()))
                                 .stream()
                                 .map(row -> row.text(0))
                                 .collect(joining())));
@@ -64,7 +62,7 @@ public final class Positions {
         ServerVersion version = session.version();
         boolean renamed = version.has(Capability.REPLICA_KEYWORDS);
         String source = renamed ? "Source" : "Master";
-        return ifAllowed(session, version.showReplicaStatus()).stream()
+        return session.queryIfAllowed(version.showReplicaStatus()).stream()
                 .map(row -> new ReplicaPosition(
                         row.text(
                                 version.has(Capability.NAMED_REPLICATION_CONNECTIONS)
@@ -93,8 +91,7 @@ public final class Positions {
                 || variable(reader, "parallel_workers").equals("0")) {
             return shown;
         }
-        List<Row> workers = ifAllowed(
-                reader,
+        List<Row> workers = reader.queryIfAllowed(
                 "SELECT Master_log_name, Master_log_pos FROM mysql.slave_worker_info WHERE Channel_name = "
                         + Sql.quoted(shown.channel()));
         Map.Entry<String, Long> furthest = Stream.concat(
@@ -120,8 +117,7 @@ public final class Positions {
         GtidSet applied = new GtidSet();
         sources.forEach(source -> applied.addAll(GtidSet.parse(source.gtids())));
         if (reader.version().has(Capability.DOMAIN_GTIDS)) {
-            ifAllowed(
-                            reader,
+            reader.queryIfAllowed(
                             "SELECT CONCAT_WS('-', domain_id, server_id, seq_no) FROM mysql.gtid_slave_pos last"
                                     + " WHERE sub_id = (SELECT MAX(sub_id) FROM mysql.gtid_slave_pos WHERE domain_id = last.domain_id)")
                     .forEach(row -> applied.addAll(GtidSet.parse(row.text(0))));
@@ -159,17 +155,6 @@ public final class Positions {
         return session.globalVariable("replica_" + suffix)
                 .or(() -> session.globalVariable("slave_" + suffix))
                 .orElse("");
-    }
-
-    private static List<Row> ifAllowed(Session session, String query) {
-        try {
-            return session.query(query);
-        } catch (SqlError e) {
-            if (e.denied()) {
-                return List.of();
-            }
-            throw e;
-        }
     }
 
     private static String oneLine(String gtids) {

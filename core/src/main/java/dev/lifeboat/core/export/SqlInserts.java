@@ -37,6 +37,7 @@ final class SqlInserts implements BackupRows.Sink {
     }
 
     private final OutputStream out;
+    private final RowFormat format;
     private final List<Column> columns;
     private final List<Spelling> spellings;
     private final byte[] start;
@@ -45,7 +46,8 @@ final class SqlInserts implements BackupRows.Sink {
 
     SqlInserts(Table table, OutputStream out) {
         this.out = out;
-        this.columns = table.storedColumns();
+        this.format = RowFormat.of(table);
+        this.columns = format.columns();
         this.spellings = columns.stream().map(SqlInserts::spelling).toList();
         this.start = "INSERT INTO %s (%s) VALUES\n"
                 .formatted(
@@ -76,7 +78,7 @@ final class SqlInserts implements BackupRows.Sink {
             } else if (field != null && isReadable(spellings.get(i), field)) {
                 appendQuoted(field);
             } else {
-                append(RowFormat.literal(columns.get(i), field));
+                append(format.value(i, field));
             }
         }
         statement.write(')');

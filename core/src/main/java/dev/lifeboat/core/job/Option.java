@@ -50,6 +50,7 @@ public enum Option {
     LOGIN_PATH,
     MAX_AGE,
     MAX_DURATION,
+    MAX_LAG,
     MEMORY,
     METHOD,
     NO_DEFAULTS,

@@ -51,7 +51,7 @@ public final class BinlogGap {
                         && Target.typeOf(session, table)
                                 .filter(type -> !type.equals("VIEW"))
                                 .isPresent()) {
-                    session.execute("USE " + Sql.name(table.schema()));
+                    session.use(table.schema());
                     session.execute("SET sql_log_bin = 1");
                     try {
                         session.execute("ALTER TABLE /* Lifeboat restored this schema outside the binary log */ "

@@ -119,7 +119,7 @@ final class CodeCreator {
 
     /** The old one goes back if the new one cannot be created. */
     private void replace(Session session, StoredObject code, boolean inDoubt) {
-        session.execute("USE " + Sql.name(code.name().schema()));
+        session.use(code.name().schema());
         Optional<Definition> old = Optional.empty();
         if (inDoubt || mayExist.test(session, code)) {
             old = current(session, code);

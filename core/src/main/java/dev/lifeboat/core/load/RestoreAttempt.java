@@ -60,8 +60,7 @@ final class RestoreAttempt {
         this.executable = executable;
         this.plan = executable.plan();
         this.options = executable.options();
-        this.connections =
-                new TargetConnections(server, lock, executable.target().variables(), plan.settings());
+        this.connections = new TargetConnections(server, lock, executable.target(), plan.settings());
         this.cancel = cancel;
         this.job = job;
     }
@@ -158,6 +157,7 @@ final class RestoreAttempt {
                 guards,
                 cancel,
                 splitAt,
+                plan.binlog(),
                 canLoadData,
                 source.isScript(),
                 plan.bytes() > 0 || !source.isScript(),
@@ -253,9 +253,12 @@ final class RestoreAttempt {
                 code.add(each);
             }
         }
+        // A replica that filters by schema must take all the statements about accounts, or none.
+        connection.session().use("information_schema");
         accounts.create(executable.objects().accounts(), executable.past());
         creator.create(code, RestorePlan.Kind.ROUTINE);
         creator.create(code, RestorePlan.Kind.VIEW);
+        connection.session().use("information_schema");
         accounts.finishGrants();
         creator.create(code, RestorePlan.Kind.TRIGGER);
     }

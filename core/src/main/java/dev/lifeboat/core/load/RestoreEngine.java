@@ -18,6 +18,7 @@ import dev.lifeboat.core.server.SqlError;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
@@ -79,14 +80,21 @@ public final class RestoreEngine {
         }
     }
 
-    /** Puts back the settings that a dead restore left changed, and returns them. Refuses while a restore runs. */
-    public static List<SettingChange> revertTuning(ServerSettings target, Job job) {
-        try (Server server = Server.connect(target, job);
-                ServerLock lock = ServerLock.acquire(server, job, () -> {})) {
-            return Tuning.revert(server, job);
-        } catch (SqlError e) {
-            throw e.failure("put the settings back");
+    /**
+     * Puts back the settings that a dead restore left changed, and returns them. Refuses while a restore runs. Behind a
+     * balancing proxy, that restore may have reached any of the servers.
+     */
+    public static List<SettingChange> revertTuning(ServerSettings address, Job job) {
+        List<SettingChange> reverted = new ArrayList<>();
+        for (ServerSettings target : Server.allAt(address, job).values()) {
+            try (Server server = Server.connect(target, job);
+                    ServerLock lock = ServerLock.acquire(server, job, () -> {})) {
+                reverted.addAll(Tuning.revert(server, job));
+            } catch (SqlError e) {
+                throw e.failure("put the settings back");
+            }
         }
+        return reverted;
     }
 
     /** After the server is lost, nothing that this process remembers can be trusted: it resumes from the journal. */
@@ -121,7 +129,7 @@ public final class RestoreEngine {
         serverLost = true;
         try (Job.Subscription cancellation = job.onCancel(cancel::request);
                 ServerLock lock = ServerLock.acquire(server, attempt, attempt::cancel)) {
-            ExecutablePlan executable = prepare(options, attempt);
+            ExecutablePlan executable = prepare(options, lock, attempt);
             onPlan.accept(executable.plan());
             executable.plan().refusal().ifPresent(refusal -> {
                 throw refusal;
@@ -137,9 +145,11 @@ public final class RestoreEngine {
         }
     }
 
-    private ExecutablePlan prepare(RestoreOptions options, Job attempt) {
+    private ExecutablePlan prepare(RestoreOptions options, ServerLock lock, Job attempt) {
         try (Session session = server.open(attempt)) {
-            TargetConnections.fenceAll(session, attempt);
+            if (lock.isExclusive()) {
+                TargetConnections.fenceAll(session, attempt);
+            }
             try {
                 if (!Tuning.revert(server, attempt).isEmpty()) {
                     attempt.note("The settings that an interrupted restore left changed are back.");

@@ -60,7 +60,9 @@ public record RestoreOptions(
     /** The state in which scheduled events arrive. Those of a renamed schema are always disabled. */
     public enum Events {
         KEEP,
-        DISABLE
+        DISABLE,
+        /** Like {@code KEEP}, but those that a replica had from its primary are enabled. */
+        ENABLE
     }
 
     public RestoreOptions {

@@ -5,6 +5,7 @@ import dev.lifeboat.core.catalog.Routine;
 import dev.lifeboat.core.load.plan.RestorePlan;
 import dev.lifeboat.core.load.policy.StoredObject;
 import dev.lifeboat.core.load.tuning.Variables;
+import dev.lifeboat.core.server.Cluster;
 import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.ServerVersion;
@@ -33,6 +34,7 @@ public final class Target {
     private final Variables variables;
     private final Grants grants;
     private final String account;
+    private final Optional<Cluster> cluster;
     private final Map<String, Boolean> engines = new HashMap<>();
     private final Map<String, String> schemaCollations = new HashMap<>();
     private final Map<String, Map<String, String>> contents = new HashMap<>();
@@ -43,6 +45,7 @@ public final class Target {
         this.variables = variables;
         this.grants = Grants.of(session);
         this.account = session.text("SELECT CURRENT_USER()");
+        this.cluster = Cluster.of(session).filter(kind -> !kind.hasLost(session));
         session.query("SELECT ENGINE, SAVEPOINTS FROM information_schema.ENGINES WHERE SUPPORT IN ('YES', 'DEFAULT')")
                 .forEach(row -> engines.put(lower(row.text(0)), row.text(1).equals("YES")));
         session.query("SELECT SCHEMA_NAME, DEFAULT_COLLATION_NAME FROM information_schema.SCHEMATA")
@@ -83,6 +86,21 @@ public final class Target {
     /** The restoring account, as {@code user@host}. */
     public String account() {
         return account;
+    }
+
+    /** The cluster to which the server passes on what is restored. */
+    public Optional<Cluster> cluster() {
+        return cluster;
+    }
+
+    public boolean isInGalera() {
+        return cluster.equals(Optional.of(Cluster.GALERA));
+    }
+
+    /** Whether a table without a primary key gets an invisible one, and the account may not prevent that. */
+    public boolean addsInvisibleKeys() {
+        return variables.isOn("sql_generate_invisible_primary_key")
+                && !grants.global("SUPER", "SYSTEM_VARIABLES_ADMIN", "SESSION_VARIABLES_ADMIN");
     }
 
     /** An empty name stands for the server's default engine. */
@@ -181,8 +199,7 @@ public final class Target {
 
     /** How the server is tied to others, if it is. */
     public Optional<String> replication(Session session) {
-        if (variables.isOn("wsrep_on")
-                || !variables.text("group_replication_group_name").isEmpty()) {
+        if (cluster.isPresent()) {
             return Optional.of("the server is in a cluster");
         }
         if (hasReplicas(session)) {

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 
 /** Makes the restore's connections, all with the same settings. */
@@ -27,15 +28,17 @@ public final class TargetConnections {
     private static final int MOST = RestoreOptions.MAX_THREADS + 2;
 
     private static final int FENCE_SECONDS = 3600;
+    private static final Duration POLL = Duration.ofMillis(100);
 
     private final Server server;
     private final ServerLock lock;
     private final String settings;
+    private final Map<Integer, Long> lastOfSlot = new ConcurrentHashMap<>();
 
-    TargetConnections(Server server, ServerLock lock, Variables variables, List<SettingChange> changes) {
+    TargetConnections(Server server, ServerLock lock, Target target, List<SettingChange> changes) {
         this.server = server;
         this.lock = lock;
-        this.settings = settings(variables, changes);
+        this.settings = settings(target, changes);
     }
 
     /** Ends the connections of a dead restore, which may be in the middle of a COMMIT or an ALTER TABLE. */
@@ -59,7 +62,11 @@ public final class TargetConnections {
     Session connect(int slot, Job job) {
         Session session = server.open(job);
         try {
-            fence(session, slot, job);
+            if (lock.isExclusive()) {
+                fence(session, slot, job);
+            } else {
+                endPredecessor(session, slot, job);
+            }
             // After the fence, so that no connection slips in between a restart of the server and our noticing it.
             if (!lock.isHeld()) {
                 throw lockLost();
@@ -91,22 +98,7 @@ public final class TargetConnections {
         if (session.number("SELECT GET_LOCK(" + name(slot) + ", 0)") == 1) {
             return;
         }
-        long holder = session.number("SELECT IS_USED_LOCK(" + name(slot) + ")");
-        // See TargetConnection.uninterrupted.
-        String renaming =
-                "SELECT 1 FROM information_schema.PROCESSLIST WHERE INFO LIKE 'RENAME TABLE%' AND ID = " + holder;
-        while (session.first(renaming).isPresent()) {
-            job.sleep(Duration.ofMillis(100));
-        }
-        try {
-            session.execute("KILL CONNECTION " + holder);
-        } catch (SqlError e) {
-            if (e.denied()) {
-                job.note("Waiting for a connection of an earlier restore to end.");
-            } else if (e.errorCode() != ErrorCode.NO_SUCH_THREAD) {
-                throw e;
-            }
-        }
+        kill(session, session.number("SELECT IS_USED_LOCK(" + name(slot) + ")"), job);
         if (session.number("SELECT GET_LOCK(%s, %s)".formatted(name(slot), FENCE_SECONDS)) != 1) {
             throw Failure.failed(
                     Subject.SERVER,
@@ -115,11 +107,46 @@ public final class TargetConnections {
         }
     }
 
+    /**
+     * The fence of a server without user locks. It cannot find the connections of another process, but the journal's
+     * primary key keeps those from committing a batch a second time.
+     */
+    private void endPredecessor(Session session, int slot, Job job) {
+        Long earlier = lastOfSlot.put(slot, session.id());
+        // After a restart the id may be somebody else's.
+        if (earlier != null && lock.isHeld()) {
+            kill(session, earlier, job);
+            while (session.first("SELECT 1 FROM information_schema.PROCESSLIST WHERE ID = " + earlier)
+                    .isPresent()) {
+                job.sleep(POLL);
+            }
+        }
+    }
+
+    private static void kill(Session session, long connection, Job job) {
+        // See TargetConnection.uninterrupted.
+        String renaming =
+                "SELECT 1 FROM information_schema.PROCESSLIST WHERE INFO LIKE 'RENAME TABLE%' AND ID = " + connection;
+        while (session.first(renaming).isPresent()) {
+            job.sleep(POLL);
+        }
+        try {
+            session.execute("KILL CONNECTION " + connection);
+        } catch (SqlError e) {
+            if (e.denied()) {
+                job.note("Waiting for a connection of an earlier restore to end.");
+            } else if (e.errorCode() != ErrorCode.NO_SUCH_THREAD) {
+                throw e;
+            }
+        }
+    }
+
     private static String name(int slot) {
         return "'lifeboat.restore." + slot + "'";
     }
 
-    private static String settings(Variables variables, List<SettingChange> changes) {
+    private static String settings(Target target, List<SettingChange> changes) {
+        Variables variables = target.variables();
         StringJoiner all = new StringJoiner(", ", "SET NAMES utf8mb4, ", "");
         all.add("time_zone = '+00:00', sql_mode = '" + RowFormat.LOAD_SQL_MODE + ",NO_ENGINE_SUBSTITUTION'");
         all.add(WriteGuards.PASS + " = 1");
@@ -137,6 +164,9 @@ public final class TargetConnections {
                 "OFF",
                 "system_versioning_alter_history",
                 "KEEP"));
+        if (target.addsInvisibleKeys()) {
+            faithful.remove("sql_generate_invisible_primary_key");
+        }
         faithful.forEach((name, value) -> {
             if (variables.has(name) && !variables.text(name).equals(value)) {
                 all.add(name + " = " + value);

@@ -64,7 +64,8 @@ public final class WriteGuards {
                 // The old table may still have the guards of another restore, so no name is used twice.
                 connection.retry(
                         "guard " + table.name,
-                        (session, inDoubt) -> session.execute(
+                        (session, inDoubt) -> session.executeIn(
+                                table.name.schema(),
                                 ("CREATE TRIGGER %s BEFORE %s ON %s FOR EACH ROW IF %s IS NULL THEN SIGNAL SQLSTATE '45000'"
                                                 + " SET MESSAGE_TEXT = 'Lifeboat is restoring this table. Try again soon. If the restore has stopped, resume it.'; END IF")
                                         .formatted(
@@ -96,7 +97,8 @@ public final class WriteGuards {
                                     + Sql.quoted(schema))
                             .stream()
                             .filter(WriteGuards::isGuard)
-                            .forEach(guard -> session.execute("DROP TRIGGER IF EXISTS " + Sql.name(schema, guard))));
+                            .forEach(guard ->
+                                    session.executeIn(schema, "DROP TRIGGER IF EXISTS " + Sql.name(schema, guard))));
         }
         raised = false;
     }

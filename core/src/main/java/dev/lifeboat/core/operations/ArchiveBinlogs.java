@@ -73,7 +73,8 @@ public final class ArchiveBinlogs {
     }
 
     private Archiver.Shipped archive() {
-        try (Server server = Server.connect(options.server(), job)) {
+        // After a failover the address leads to another server, whose log is archived under its own identity.
+        try (Server server = Server.connect(options.server().pinnedAnew(), job)) {
             Archiver archiver = new Archiver(server, repository, options.interval(), job);
             Archiver.Shipped shipped = archiver.ship(true);
             for (long look = 1; options.follow(); look++) {

@@ -24,6 +24,7 @@ import dev.lifeboat.core.repository.Layout;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
+import dev.lifeboat.core.server.ReplicaLag;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerIdentity;
 import dev.lifeboat.core.server.ServerSettings;
@@ -49,13 +50,24 @@ public final class Backup {
      *
      * @param name null for one made of the time
      * @param series null for the series of this server and selection
+     * @param maxLag how far behind its source a replica may be
      */
     public record Options(
             RepositorySettings repository,
             ServerSettings server,
             @Nullable String name,
             @Nullable String series,
-            DumpOptions dump) {}
+            DumpOptions dump,
+            Optional<Duration> maxLag) {
+        public Options(
+                RepositorySettings repository,
+                ServerSettings server,
+                @Nullable String name,
+                @Nullable String series,
+                DumpOptions dump) {
+            this(repository, server, name, series, dump, Optional.empty());
+        }
+    }
 
     /**
      * What a physical backup is of, and where it goes.
@@ -74,7 +86,8 @@ public final class Backup {
             List<String> programOptions,
             Optional<Duration> maxDuration,
             PhysicalMethod.Choice method,
-            Optional<Duration> lockWait) {}
+            Optional<Duration> lockWait,
+            Optional<Duration> maxLag) {}
 
     /**
      * A complete logical backup.
@@ -106,6 +119,7 @@ public final class Backup {
         Selection selection = options.dump().selection();
         try (Repository repository = Repository.open(options.repository(), job);
                 Server server = Server.connect(options.server(), job)) {
+            Optional<ReplicaLag> lag = lag(server, options.maxLag());
             String identity;
             String series;
             DataSample sample;
@@ -138,8 +152,10 @@ public final class Backup {
                                 dump.time(),
                                 dump.binlog(),
                                 sample.serverTime(dump.time()),
-                                dump.replication()),
+                                dump.replication()
+                                        .with(lag.map(ReplicaLag::stored).orElse(null))),
                         coverage(options.dump(), dump, sample, job));
+                lag.ifPresent(known -> report(known, manifest, job));
                 return result(manifest, dump);
             }
         }
@@ -149,6 +165,10 @@ public final class Backup {
     public static BackupSummary run(PhysicalOptions options, Job job) {
         SourceServer server = SourceServer.inspect(options.server(), job);
 
+        Optional<ReplicaLag> lag;
+        try (Server connected = Server.connect(options.server(), job)) {
+            lag = lag(connected, options.maxLag());
+        }
         int threads = options.threads()
                 .orElse(Math.min(
                         MAX_DEFAULT_PHYSICAL_THREADS, Runtime.getRuntime().availableProcessors()));
@@ -181,16 +201,35 @@ public final class Backup {
                     // A lease lapses if its holder stands still for long.
                     repository.holdAsParent(parent);
                 }
-                return BackupSummary.of(intake.commit(
+                Manifest manifest = intake.commit(
                         Descriptions.source(
                                         info,
                                         server.binlogIdentity(),
                                         job.clock().instant(),
                                         sample)
-                                .with(server.replicationAt(info)),
+                                .with(server.replicationAt(info)
+                                        .with(lag.map(ReplicaLag::stored).orElse(null))),
                         Descriptions.physical(info, server.lineage(), parent, capture.marks()),
-                        sample));
+                        sample);
+                lag.ifPresent(known -> report(known, manifest, job));
+                return BackupSummary.of(manifest);
             }
+        }
+    }
+
+    private static Optional<ReplicaLag> lag(Server server, Optional<Duration> limit) {
+        try (Session session = server.open()) {
+            limit.ifPresent(most -> ReplicaLag.require(session, most));
+            return ReplicaLag.read(session);
+        }
+    }
+
+    /** After the commit: the backup is whole, and the source's log can carry it on to the present. */
+    private static void report(ReplicaLag lag, Manifest backup, Job job) {
+        if (lag.fault() != null) {
+            job.omit("recent changes", "%s may lack them: %s. %s".formatted(backup.name(), lag, ReplicaLag.REMEDY));
+        } else if (!Duration.ZERO.equals(lag.behind())) {
+            job.note("When the backup began, %s.".formatted(lag));
         }
     }
 

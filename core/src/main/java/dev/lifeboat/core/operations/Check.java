@@ -174,20 +174,22 @@ public final class Check {
                             .orElse("There is no complete backup."));
         }
         Manifest newest = found.get();
-        Instant finished = standIns.finished(newest, now);
+        Instant finished = dataTime(newest);
         Lineage lineage = standIns.lineage();
         Optional<String> problem = unreadable
                 .map(Failure::problem)
-                .or(() -> lateness("The newest backup, " + newest.name() + ",", finished, limit))
+                .or(() -> staleness(newest, limit))
                 .or(() -> Presence.damage(repository, lineage, newest).map(Failure::problem))
                 .or(() -> Proofs.objection(repository, lineage, newest)
                         .map(objection -> "The newest backup, %s, %s.".formatted(newest.name(), objection)));
+        if (problem.isEmpty() && newest.lag().filter(Manifest.Lag::stopped).isPresent()) {
+            job.omit(newest.name(), "it is of a replica whose replication had stopped");
+        }
         doubt.ifPresent(reason -> job.omit(last.get().name(), "it " + reason));
         if (problem.isEmpty()
                 && checked.stream()
                         .noneMatch(backup -> backup.skipped() == 0
-                                && lateness("", standIns.finished(backup, now), limit)
-                                        .isEmpty())) {
+                                && staleness(backup, limit).isEmpty())) {
             job.omit(
                     newest.name(),
                     "it %s, and no whole backup is recent enough"
@@ -197,6 +199,23 @@ public final class Check {
                                             : "skipped " + Units.count(newest.skipped(), "object")));
         }
         return finding(series, Subject.BACKUP, newest.name(), finished, limit, problem);
+    }
+
+    /** A replica's data is older than its backup. */
+    private Instant dataTime(Manifest backup) {
+        return standIns.finished(backup, now)
+                .minusSeconds(backup.lag().map(Manifest.Lag::seconds).orElse(0L));
+    }
+
+    private Optional<String> staleness(Manifest backup, Duration limit) {
+        String subject = "newest backup, " + backup.name() + ",";
+        if (backup.lag().filter(lag -> lag.seconds() == null).isPresent()) {
+            return Optional.of(
+                    "The %s is of a replica whose replication had stopped, and the age of its data is unknown."
+                            .formatted(subject));
+        }
+        return lateness("The " + subject, standIns.finished(backup, now), limit)
+                .or(() -> lateness("The replica's data in the " + subject, dataTime(backup), limit));
     }
 
     private Finding drill(String series, Duration limit) {
@@ -235,11 +254,15 @@ public final class Check {
         }
         History history = found.get();
         Optional<String> problem = lateness("The archive of binary logs", history.archivedAt(), limit)
+                .or(() -> lateness(
+                        "The archive is of a replica that has stopped or lags, and its data",
+                        history.dataTime(),
+                        limit))
                 .or(() -> route.map(known -> known.reset() ? "the log was reset" : known.gap())
                         .map(gap -> "The archived binary logs do not lead from %s to the present: %s."
                                 .formatted(backup.orElseThrow().name(), gap)));
         route.ifPresent(known -> known.divergences().forEach(job::emit));
-        return finding(series, Subject.BINLOG, history.id(), history.archivedAt(), limit, problem);
+        return finding(series, Subject.BINLOG, history.id(), history.dataTime(), limit, problem);
     }
 
     private Finding finding(

@@ -62,7 +62,7 @@ public final class LogReplay {
                     AppliedPosition.of(logical),
                     until,
                     scope,
-                    new HeldEvents(restored.events()),
+                    new HeldEvents(restored.events(), restore),
                     job);
             this.backupOmissions = logical.omissions().stream()
                     .filter(omission -> OmissionScope.concerns(omission, selection, restore.users()))
@@ -146,7 +146,7 @@ public final class LogReplay {
                 new Replayer.Options(
                         resume,
                         privateServer,
-                        restore.events() == RestoreOptions.Events.KEEP,
+                        restore.events() != RestoreOptions.Events.DISABLE,
                         restore.setGtidPurged()));
     }
 

@@ -3,6 +3,7 @@ package dev.lifeboat.core.recovery;
 import dev.lifeboat.core.binlog.replay.RecoveryTarget;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.physical.ChunkedStream;
 import dev.lifeboat.core.physical.StoredStream;
 import dev.lifeboat.core.physical.XbcloudBackups;
@@ -11,7 +12,9 @@ import dev.lifeboat.core.repository.Lineage;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.StandIns;
+import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
 
@@ -41,6 +44,14 @@ public record RecoveryPoint(Repository repository, Manifest backup, Optional<Rec
         if (name.equals(Layout.LATEST) && until.isPresent() && !until.get().follows(backup)) {
             backup = newestBefore(until.get(), repository, backup.series(), usable)
                     .orElse(backup);
+        }
+        if (until.isEmpty()) {
+            backup.lag()
+                    .filter(lag -> lag.stopped() || !Objects.equals(lag.seconds(), 0L))
+                    .ifPresent(lag -> job.note("The backup is of a replica whose data was %s."
+                            .formatted(Optional.ofNullable(lag.seconds())
+                                    .map(seconds -> Units.duration(Duration.ofSeconds(seconds)) + " old")
+                                    .orElse("of unknown age"))));
         }
         return new RecoveryPoint(repository, backup, until);
     }

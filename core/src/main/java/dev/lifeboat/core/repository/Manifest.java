@@ -113,12 +113,33 @@ public record Manifest(
      * The server's place among those that replicate from one another.
      *
      * @param applied the GTIDs that it had applied as a replica, whether or not it logged them; null if that is unknown
+     * @param lag null unless it was a replica
      */
-    public record Replication(long serverId, @Nullable String applied, List<Upstream> sources) {
+    public record Replication(
+            long serverId,
+            @Nullable String applied,
+            List<Upstream> sources,
+            @Nullable Lag lag) {
         public Replication {
             sources = List.copyOf(sources);
         }
+
+        public Replication(long serverId, @Nullable String applied, List<Upstream> sources) {
+            this(serverId, applied, sources, null);
+        }
+
+        public Replication with(@Nullable Lag known) {
+            return new Replication(serverId, applied, sources, known);
+        }
     }
+
+    /**
+     * How old a replica's data was when the backup began.
+     *
+     * @param seconds null if that is unknown
+     * @param stopped whether its replication had stopped or failed
+     */
+    public record Lag(@Nullable Long seconds, boolean stopped) {}
 
     /**
      * A server that it replicated from.
@@ -238,6 +259,11 @@ public record Manifest(
     /** The identity of its server; empty if that is unknown. */
     public String server() {
         return source == null ? "" : source.server();
+    }
+
+    /** Empty unless it is of a replica. */
+    public Optional<Lag> lag() {
+        return Optional.ofNullable(source).map(Source::replication).map(Replication::lag);
     }
 
     /** The backup that this increment builds on. */

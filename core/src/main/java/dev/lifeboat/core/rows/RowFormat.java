@@ -6,13 +6,16 @@ import static java.util.stream.Collectors.joining;
 import dev.lifeboat.core.catalog.Column;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Table;
+import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.sql.LoadData;
 import dev.lifeboat.core.sql.Sql;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,15 +36,27 @@ public final class RowFormat {
     private static final Set<String> TIMES = Set.of("date", "time", "datetime", "timestamp");
 
     private final List<Column> columns;
-    private final boolean history;
 
-    private RowFormat(List<Column> columns, boolean history) {
+    /** Null unless the rows include history. */
+    private final @Nullable String rowEndName;
+
+    private final int rowEnd;
+    private final @Nullable ServerVersion origin;
+
+    private RowFormat(List<Column> columns, @Nullable String rowEndName, @Nullable ServerVersion origin) {
         this.columns = columns;
-        this.history = history;
+        this.rowEndName = rowEndName;
+        this.rowEnd = columns.stream().map(Column::name).toList().indexOf(Objects.requireNonNullElse(rowEndName, ""));
+        this.origin = origin;
     }
 
     public static RowFormat of(Table table) {
-        return new RowFormat(table.storedColumns(), table.history());
+        return asOn(null, table);
+    }
+
+    /** For reading rows on any server as {@code origin} would give them. */
+    public static RowFormat asOn(@Nullable ServerVersion origin, Table table) {
+        return new RowFormat(table.storedColumns(), table.history() ? new Versioning(table).endColumn() : null, origin);
     }
 
     /**
@@ -67,7 +82,8 @@ public final class RowFormat {
                         .filter(i -> !fields.get(i))
                         .mapToObj(columns::get)
                         .toList(),
-                history);
+                rowEndName,
+                origin);
     }
 
     /** One for each field. A table of generated columns alone has none, and its rows are empty lines. */
@@ -84,14 +100,19 @@ public final class RowFormat {
     public String selectList() {
         return columns.isEmpty()
                 ? "''"
-                : columns.stream()
-                        .map(column -> ColumnCodec.of(column).select(name(column)))
-                        .collect(joining(", "));
+                : IntStream.range(0, columns.size()).mapToObj(this::select).collect(joining(", "));
+    }
+
+    private String select(int field) {
+        Column column = columns.get(field);
+        return field == rowEnd && origin != null
+                ? Versioning.asOn(origin, name(column))
+                : ColumnCodec.of(column).select(name(column));
     }
 
     /** What follows FROM to reach every row of {@code table}. */
     public String source(ObjectName table) {
-        return history ? table.sql() + " FOR SYSTEM_TIME ALL" : table.sql();
+        return rowEndName != null ? table.sql() + " FOR SYSTEM_TIME ALL" : table.sql();
     }
 
     /** The statement that loads stored rows into {@code target}. The name of the file is a label to a stream. */
@@ -99,8 +120,9 @@ public final class RowFormat {
         List<LoadData.Field> fields = new ArrayList<>();
         for (Column column : columns) {
             ColumnCodec codec = ColumnCodec.of(column);
+            UnaryOperator<String> conversion = codec.loadsDirectly() ? null : codec::load;
             fields.add(new LoadData.Field(
-                    column.name(), codec.loadsDirectly() ? null : codec::load, column.autoIncrement()));
+                    column.name(), fields.size() == rowEnd ? Versioning::loaded : conversion, column.autoIncrement()));
         }
         return new LoadData("binary", fields).sql(file, target.sql());
     }
@@ -115,9 +137,15 @@ public final class RowFormat {
     public void appendValues(List<byte @Nullable []> fields, StringBuilder sql) {
         sql.append('(');
         for (int i = 0; i < columns.size(); i++) {
-            sql.append(i == 0 ? "" : ",").append(literal(columns.get(i), fields.get(i)));
+            sql.append(i == 0 ? "" : ",").append(value(i, fields.get(i)));
         }
         sql.append(')');
+    }
+
+    /** What an INSERT gives for the stored field at this place in a row. */
+    public String value(int place, byte @Nullable [] field) {
+        String literal = literal(columns.get(place), field);
+        return place == rowEnd ? Versioning.loaded(literal) : literal;
     }
 
     /** The expression that gives the column its value from {@code binary}, an expression for a stored field. */

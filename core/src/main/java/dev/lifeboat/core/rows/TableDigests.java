@@ -4,7 +4,9 @@ import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Table;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.server.RowStream;
+import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.Session;
+import org.jspecify.annotations.Nullable;
 
 /** Reads live tables back to the digests that a backup of them would record. */
 public final class TableDigests {
@@ -22,11 +24,16 @@ public final class TableDigests {
      * progress.
      */
     public RowDigest read(Table table, ObjectName actual, Job job) {
+        return read(table, null, actual, job);
+    }
+
+    /** The same, as {@code origin} would give those rows. */
+    public RowDigest read(Table table, @Nullable ServerVersion origin, ObjectName actual, Job job) {
         RowDigest digest = RowDigest.EMPTY;
         if (!table.holdsRows()) {
             return digest;
         }
-        RowFormat format = RowFormat.of(table);
+        RowFormat format = RowFormat.asOn(origin, table);
         encoder.reset();
         try (RowStream rows = session.stream("SELECT " + format.selectList() + " FROM " + format.source(actual))) {
             while (rows.next()) {

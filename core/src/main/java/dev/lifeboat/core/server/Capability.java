@@ -35,6 +35,8 @@ public enum Capability {
     NAMED_REPLICATION_CONNECTIONS(never(), always()),
     /** Parallel replication workers each record how far they are. */
     WORKER_POSITIONS(always(), never()),
+    /** {@code performance_schema} has the time at which the source committed what a replica applied last. */
+    APPLIED_COMMIT_TIMES(since(8, 0, 2), never()),
     /** Events with the statement behind a row change, which a client must ask for. */
     ANNOTATE_ROWS_EVENTS(never(), always()),
 
@@ -79,6 +81,10 @@ public enum Capability {
     /** A session keeps the defaults of its current schema until it leaves it. */
     CACHES_SCHEMA_DEFAULTS(never(), always()),
     SEQUENCES(never(), always()),
+    /** {@code system_versioning_insert_history}, without which a versioned table takes no row of the past. */
+    INSERTS_HISTORY(never(), since(10, 11, 0)),
+    /** The current rows of a versioned table end in 2106, and not in 2038. */
+    ROWS_END_IN_2106(never(), since(11, 5, 0)),
     PACKAGES(never(), always()),
     LIBRARIES(since(9, 2, 0), never()),
     /** The SQL mode {@code ORACLE} changes the syntax, and is more than a name for other modes. */

@@ -107,7 +107,8 @@ public final class ConnectionOptions {
                 isOn("compress")
                         || value("compression-algorithms")
                                 .filter(list -> list.contains("z"))
-                                .isPresent());
+                                .isPresent(),
+                null);
     }
 
     private static Secret firstFitting(List<StoredPassword> passwords, String user, ServerAddress server, Job job) {

@@ -14,6 +14,8 @@ import java.net.SocketTimeoutException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
 import javax.net.ssl.SSLContext;
@@ -31,16 +33,29 @@ public final class Connector {
             ErrorCode.USER_LIMIT_REACHED);
 
     private final ServerSettings settings;
+    private final ServerPin pin;
     private @Nullable SSLContext tlsContext;
 
     public Connector(ServerSettings settings) {
         this.settings = settings;
+        this.pin = Objects.requireNonNullElseGet(settings.pin(), ServerPin::new);
         if (mode() != Tls.Mode.DISABLED && mode() != Tls.Mode.PREFERRED) {
             tlsContext(); // A bad file is a usage error, not a failed connection.
         }
     }
 
+    /** To the same server as every other connection with these settings. */
     Link connect(Job job) {
+        return pin.reach(settings.address(), () -> connectToAny(job), Link::run, Link::close, job);
+    }
+
+    /** The same without a second try if the server is out of reach. */
+    Link connectQuickly(Duration timeout) {
+        Job job = Job.silent();
+        return pin.reach(settings.address(), () -> connectOnce(timeout, job), Link::run, Link::close, job);
+    }
+
+    private Link connectToAny(Job job) {
         for (int attempt = 1; ; attempt++) {
             try {
                 return connectOnce(TIMEOUT, job);
@@ -114,9 +129,10 @@ public final class Connector {
         properties.setProperty("useUnbufferedInput", "false");
         properties.setProperty("openTelemetry", "DISABLED");
         properties.setProperty("connectionAttributes", "program_name:lifeboat");
-        if (settings.socket() != null) {
-            properties.setProperty("authenticationPlugins", SocketPasswordPlugin.class.getName());
-        }
+        properties.setProperty(
+                "authenticationPlugins",
+                Ed25519Plugin.class.getName()
+                        + (settings.socket() == null ? "" : "," + SocketPasswordPlugin.class.getName()));
         return properties;
     }
 
@@ -160,7 +176,7 @@ public final class Connector {
                     "Use TLS, or name a copy of the key with %s. On a network that you trust, add %s."
                             .formatted(Option.SERVER_PUBLIC_KEY_PATH, Option.GET_SERVER_PUBLIC_KEY));
         }
-        if (code == ErrorCode.TLS_REQUIRED || problem.contains("SSL Connection required")) {
+        if (code == ErrorCode.TLS_REQUIRED || problem.toLowerCase(Locale.ROOT).contains("ssl connection required")) {
             return Failure.failed(
                     Subject.SERVER,
                     problem,
@@ -170,7 +186,7 @@ public final class Connector {
             return Failure.failed(
                     Subject.SERVER,
                     problem,
-                    "Lifeboat cannot log in that way. Use an account with mysql_native_password, caching_sha2_password or socket authentication.");
+                    "Lifeboat cannot log in that way. Use an account with mysql_native_password, caching_sha2_password, ed25519 or socket authentication.");
         }
         if (silent) {
             return Failure.unreachable(

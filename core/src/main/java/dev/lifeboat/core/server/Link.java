@@ -10,13 +10,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** An open connection. A pooled one outlives the sessions that borrow it. */
-public record Link(JdbcConnection jdbc, Wire wire, long id, ServerVersion version, String host, long startedAt) {
+public record Link(JdbcConnection jdbc, Wire wire, long id, ServerVersion version, ServerRun run) {
     private static final Logger LOG = LoggerFactory.getLogger(Link.class);
 
     /** Brings a new connection to the state that {@link Session} promises. */
     static Link prepare(JdbcConnection jdbc, Wire wire) {
-        Row about = ask(
-                wire, "SELECT CONNECTION_ID(), VERSION(), CONCAT(@@hostname, ':', @@port), UNIX_TIMESTAMP() LIMIT 1");
+        Row about = ask(wire, "SELECT CONNECTION_ID(), VERSION() LIMIT 1");
         ServerVersion version = ServerVersion.parse(about.text(1));
         ask(
                 wire,
@@ -27,14 +26,9 @@ public record Link(JdbcConnection jdbc, Wire wire, long id, ServerVersion versio
                   net_read_timeout = 3600, net_write_timeout = 3600"""
                         + (version.has(Capability.MAX_STATEMENT_TIME)
                                 ? ", max_statement_time = 0"
-                                : " /*!50708 , max_execution_time = 0 */"));
-        long uptime = ask(wire, "SHOW GLOBAL STATUS LIKE 'Uptime'").number(1);
-        return new Link(jdbc, wire, about.number(0), version, about.text(2), about.number(3) - uptime);
-    }
-
-    /** The two readings behind a start time are not taken at the same instant, hence the slack. */
-    boolean sameServerRunAs(Link other) {
-        return host.equals(other.host) && Math.abs(startedAt - other.startedAt) <= 2;
+                                : " /*!50708 , max_execution_time = 0 */ /*!80030 , show_gipk_in_create_table_and_information_schema = 1 */"));
+        ServerRun run = ServerRun.read(version, sql -> ask(wire, sql).texts());
+        return new Link(jdbc, wire, about.number(0), version, run);
     }
 
     public void close() {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One row of a result. Columns count from 0, names ignore case, and text is read as UTF-8. */
@@ -52,6 +53,11 @@ public final class Row {
     /** The empty string for NULL. */
     public String text(int column) {
         return isNull(column) ? "" : new String(bytes(column), UTF_8);
+    }
+
+    /** Every value, as {@link #text(int)} gives it. */
+    public List<String> texts() {
+        return IntStream.range(0, values.length).mapToObj(this::text).toList();
     }
 
     public String text(String column) {

@@ -4,17 +4,24 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A server that has answered. It hands out sessions, and holds no connection of its own. Safe for many threads. */
+/**
+ * A server that has answered. It hands out sessions, which all reach that one server, and holds no connection of its
+ * own. Safe for many threads.
+ */
 public final class Server implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Server.class);
     private static final Duration KILL_TIMEOUT = Duration.ofSeconds(5);
+
+    private static final int DIALS_WITHOUT_NEWS = 8;
 
     private final ServerSettings settings;
     private final Connector connector;
@@ -31,13 +38,30 @@ public final class Server implements AutoCloseable {
     }
 
     /** Logs in once, trying a few times if the server is out of reach. */
-    public static Server connect(ServerSettings settings, Job job) {
+    public static Server connect(ServerSettings given, Job job) {
+        ServerSettings settings = given.pin() == null ? given.pinnedAnew() : given;
         Connector connector = new Connector(settings);
         Link probe = connector.connect(job);
         probe.close();
         return new Server(settings, connector, probe.version(), job);
     }
 
+    /** Settings for each server that the address turns out to lead to, by that server's own host name and port. */
+    public static Map<String, ServerSettings> allAt(ServerSettings address, Job job) {
+        Map<String, ServerSettings> found = new TreeMap<>();
+        int wanted = address.socket() == null ? DIALS_WITHOUT_NEWS : 1;
+        for (int left = wanted; left > 0; left--) {
+            ServerSettings one = address.pinnedAnew();
+            Link probe = new Connector(one).connect(job);
+            probe.close();
+            if (found.putIfAbsent(probe.run().label(), one) == null) {
+                left = wanted;
+            }
+        }
+        return found;
+    }
+
+    /** They are pinned to this server. */
     public ServerSettings settings() {
         return settings;
     }
@@ -78,11 +102,11 @@ public final class Server implements AutoCloseable {
     void kill(Link victim) {
         boolean interrupted = Thread.interrupted();
         try {
-            Link link = connector.connectOnce(KILL_TIMEOUT, Job.silent());
+            Link link = connector.connectQuickly(KILL_TIMEOUT);
             try (Session killer = new Session(this, link, Job.silent(), link::close)) {
                 killer.readTimeout(KILL_TIMEOUT);
-                // After a restart, or behind a load balancer, the id may be somebody else's.
-                if (link.sameServerRunAs(victim)) {
+                // After a restart, the id may be somebody else's.
+                if (link.run().isSameAs(victim.run())) {
                     killer.execute("KILL CONNECTION " + victim.id());
                 }
             }

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param socket a Unix socket, which is used instead of host and port where it is given
  * @param password empty for an account without one
  * @param compress whether to compress the protocol, which pays only on a slow link
+ * @param pin shared by all that must reach one server; null leaves each {@link Server} to make its own
  */
 public record ServerSettings(
         String host,
@@ -20,7 +21,8 @@ public record ServerSettings(
         Secret password,
         Tls tls,
         ServerPublicKey publicKey,
-        boolean compress) {
+        boolean compress,
+        @Nullable ServerPin pin) {
     public static final int DEFAULT_PORT = 3306;
 
     public ServerSettings {
@@ -38,11 +40,28 @@ public record ServerSettings(
     }
 
     public ServerSettings withTls(Tls other) {
-        return new ServerSettings(host, port, socket, user, password, other, publicKey, compress);
+        return new ServerSettings(host, port, socket, user, password, other, publicKey, compress, pin);
     }
 
     public ServerSettings withCompression(boolean on) {
-        return new ServerSettings(host, port, socket, user, password, tls, publicKey, on);
+        return new ServerSettings(host, port, socket, user, password, tls, publicKey, on, pin);
+    }
+
+    public ServerSettings withPassword(Secret other) {
+        return new ServerSettings(host, port, socket, user, other, tls, publicKey, compress, pin);
+    }
+
+    /** Every connection that is made with the result reaches the same server as the first. */
+    public ServerSettings pinnedAnew() {
+        return new ServerSettings(host, port, socket, user, password, tls, publicKey, compress, new ServerPin());
+    }
+
+    /** Whether nothing that is sent leaves this machine, or it is sure to be encrypted. */
+    public boolean isConfidential() {
+        return socket != null
+                || ServerAddress.isLoopback(host)
+                || tls.mode() == Tls.Mode.REQUIRED
+                || tls.mode().verifies();
     }
 
     /** {@code host:port} or the socket's path, for messages. */
@@ -59,6 +78,7 @@ public record ServerSettings(
                 password,
                 Tls.PREFERRED,
                 ServerPublicKey.defaultFor(server),
-                false);
+                false,
+                null);
     }
 }

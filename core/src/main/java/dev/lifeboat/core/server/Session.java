@@ -54,6 +54,17 @@ public final class Session implements AutoCloseable {
         return wire.maxStatementBytes();
     }
 
+    /** Makes it the current schema, by which a replica's filters judge the definitions that follow. */
+    public void use(String schema) {
+        execute("USE " + Sql.name(schema));
+    }
+
+    /** Runs a definition with that schema {@linkplain #use current}, and leaves it so. */
+    public StatementResult executeIn(String schema, String sql) {
+        use(schema);
+        return execute(sql);
+    }
+
     /** Runs one statement, and discards any rows. */
     public StatementResult execute(String sql) {
         return execute(sql.getBytes(UTF_8));
@@ -118,6 +129,18 @@ public final class Session implements AutoCloseable {
                 rows.add(stream.row());
             }
             return rows;
+        }
+    }
+
+    /** No rows where the account may not look. */
+    public List<Row> queryIfAllowed(String sql) {
+        try {
+            return query(sql);
+        } catch (SqlError e) {
+            if (e.denied()) {
+                return List.of();
+            }
+            throw e;
         }
     }
 

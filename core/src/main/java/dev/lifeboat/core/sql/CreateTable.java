@@ -105,6 +105,35 @@ public final class CreateTable {
         return tail.tokens().find(1, "VERSIONING") >= 0;
     }
 
+    public boolean hasPrimaryKey() {
+        return columns().stream().anyMatch(column -> column.inlineKey() == Index.Kind.PRIMARY)
+                || indexes().stream().anyMatch(index -> index.kind() == Index.Kind.PRIMARY);
+    }
+
+    /** Whether it has a primary key, or a unique one without NULLs. */
+    public boolean hasRowKey() {
+        return hasPrimaryKey()
+                || clusteredIndex().isPresent()
+                || columns().stream().anyMatch(column -> column.notNull() && column.inlineKey() == Index.Kind.UNIQUE);
+    }
+
+    /** The column that holds the end of each row's period, if the table is system-versioned. */
+    public String rowEnd() {
+        return periodColumn("END");
+    }
+
+    public String rowStart() {
+        return periodColumn("START");
+    }
+
+    private String periodColumn(String edge) {
+        return columns().stream()
+                .filter(column -> column.sql().hasPair("ROW", edge))
+                .map(Column::name)
+                .findFirst()
+                .orElse("row_" + edge.toLowerCase(Locale.ROOT));
+    }
+
     /** The index that InnoDB stores the rows in: the primary key, else the first unique one without NULLs. */
     public Optional<Index> clusteredIndex() {
         if (columns().stream().anyMatch(column -> column.inlineKey() == Index.Kind.PRIMARY)) {

@@ -111,6 +111,20 @@ public final class SqlText {
         return status >= 0 && !tokens().is(status, "DISABLE");
     }
 
+    /** Whether it creates an event as a replica has it, where it may be enabled or disabled on the primary. */
+    public boolean createsReplicatedEvent() {
+        int status = eventStatusToken();
+        return status >= 0 && tokens().is(status, "DISABLE") && tokens().is(status + 1, "ON");
+    }
+
+    /** Creates such an event enabled. */
+    public SqlText withReplicatedEventEnabled() {
+        int status = eventStatusToken();
+        return createsReplicatedEvent()
+                ? new Edits(this).replace(status, status + 2, "ENABLE").apply()
+                : this;
+    }
+
     /** Creates an enabled event with another status, such as {@code DISABLE}. */
     public SqlText withEventStatus(String disabled) {
         if (!createsEnabledEvent()) {
@@ -361,7 +375,7 @@ public final class SqlText {
         return tokens().text(token).toLowerCase(Locale.ROOT);
     }
 
-    private boolean hasPair(String first, String second) {
+    boolean hasPair(String first, String second) {
         return IntStream.range(0, tokens().size()).anyMatch(i -> tokens().is(i, first) && tokens().is(i + 1, second));
     }
 }

@@ -91,7 +91,9 @@ final class FileAskingServer implements AutoCloseable {
                         "auto_increment_increment",
                         "1");
             } else if (sql.contains("CONNECTION_ID")) {
-                row(out, "id", "1", "version", "8.4.0", "host", "mock", "now", "0");
+                row(out, "id", "1", "version", "8.4.0");
+            } else if (sql.contains("@@hostname")) {
+                row(out, "label", "41", "place", "41", "uuid", "mock", "now", "0");
             } else if (sql.contains("Uptime")) {
                 row(out, "name", "Uptime", "value", "0");
             } else {

@@ -95,7 +95,7 @@ public record Connection(Group group, String name, Settings settings, Path file,
     }
 
     Optional<SecretSource> password() {
-        return settings.get(Setting.PASSWORD);
+        return settings.get(Setting.PASSWORD).or(() -> settings.get(Setting.TOKEN));
     }
 
     Connection withPassword(SecretSource password) {

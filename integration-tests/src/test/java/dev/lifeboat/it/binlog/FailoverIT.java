@@ -10,22 +10,26 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.server.Server;
+import dev.lifeboat.it.fixture.Balancer;
 import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Lifeboat;
+import dev.lifeboat.it.fixture.Loopback;
 import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.Result;
 import dev.lifeboat.it.fixture.Scratch;
 import dev.lifeboat.it.fixture.Servers;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
@@ -200,15 +204,107 @@ class FailoverIT {
     }
 
     @Test
+    void namesALaterLogThatNothingLinks() {
+        use(Product.MARIADB);
+        pair.backup(first);
+        pair.order(first, 1);
+        pair.awaitOrders(second);
+        pair.archive(first);
+        pair.promote(second);
+        second.execute("SET GLOBAL server_id = " + first.port());
+        try {
+            pair.order(second, 1);
+            pair.archive(second);
+        } finally {
+            second.execute("SET GLOBAL server_id = " + second.port());
+        }
+
+        assertThat(recover("end").expectExit(3).stderr()).contains("no GTID links the two");
+        assertThat(recovered()).isEqualTo("1 2 3 4");
+    }
+
+    @Tag("wide")
+    @Test
+    void withoutGtidsAFailoverIsNamedAndARunningReplicaIsNot() {
+        try (Replicas replicas = new Replicas(Product.MYSQL, LOG, LOG)) {
+            use(replicas);
+            pair.backup(first);
+            pair.archive(first);
+            pair.order(first, 1);
+            pair.awaitOrders(second);
+            pair.archive(first, second);
+            recover("end").expectExit(0);
+
+            pair.promote(second);
+            pair.order(second, 1);
+            pair.archive(second);
+
+            assertThat(recover("end").expectExit(3).stderr()).contains("no GTID links the two");
+        }
+    }
+
+    @Test
+    void anotherSeriesServerIsNoSuccessor() {
+        use(Product.MARIADB);
+        pair.promote(second);
+        second.execute("RESET MASTER", "SET GLOBAL gtid_slave_pos = ''");
+        pair.backup(first);
+        Core.backUp(second, pair.repo, "other", Clock.systemUTC());
+        pair.archive(first);
+        pair.order(second, 1);
+        pair.archive(second);
+
+        recover("end").expectExit(0);
+    }
+
+    @Tag("wide")
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL", "MARIADB"})
+    void aReplicaOfTwoSourcesIsRecoveredWholeOnlyFromItsOwnLog(Product product) {
+        List<String> options = List.of("--log-bin=binlog", "--binlog-format=ROW", "--log-slave-updates");
+        try (Replicas replicas = new Replicas(product, options, options);
+                DatabaseServer other = DatabaseServer.start(
+                        product, "--log-bin=binlog", "--binlog-format=ROW", "--loose-gtid-domain-id=7")) {
+            use(replicas);
+            second.execute(
+                    (product.isMariaDb()
+                                    ? "CHANGE MASTER 'other' TO MASTER_HOST = '%s', MASTER_PORT = %d, MASTER_USER = 'root', MASTER_USE_GTID = slave_pos"
+                                    : "CHANGE REPLICATION SOURCE TO SOURCE_HOST = '%s', SOURCE_PORT = %d, SOURCE_USER = 'root' FOR CHANNEL 'other'")
+                            .formatted(Loopback.HOST, other.port()),
+                    product.isMariaDb() ? "START ALL SLAVES" : "START REPLICA");
+            other.execute("CREATE DATABASE pitr_other");
+            Awaitility.await()
+                    .atMost(Duration.ofMinutes(1))
+                    .until(() -> second.column("SHOW DATABASES").contains("pitr_other"));
+            pair.backup(second);
+            other.execute("CREATE TABLE pitr_other.log (id INT PRIMARY KEY)");
+            pair.order(first, 1);
+            pair.archive(first);
+
+            assertThat(recover("end").expectExit(3).stderr()).contains("replica of 2 sources");
+            assertThat(pair.checked()).contains("replica of 2 sources");
+
+            pair.awaitOrders(second);
+            Awaitility.await()
+                    .atMost(Duration.ofMinutes(1))
+                    .until(() -> !second.column("SHOW TABLES FROM pitr_other").isEmpty());
+            pair.archive(second);
+            recover("end").expectExit(0);
+            assertThat(recovered()).isEqualTo("1 2 3 4");
+            assertThat(target.column("SHOW TABLES FROM pitr_other")).containsExactly("log");
+        }
+    }
+
+    @Test
     void anAddressThatMovesDoesNotMixTwoLogs() throws IOException {
         use(Product.MARIADB);
         Job job = Job.silent();
-        try (MovingAddress address = new MovingAddress(first.port());
+        try (Balancer address = new Balancer(first);
                 Repository repository = Repository.open(RepositorySettings.of(pair.repo.location()), job);
-                Server server = Server.connect(Core.root(first.via(address.port())), job)) {
+                Server server = Server.connect(Core.root(address.database()), job)) {
             Archiver archiver = new Archiver(server, repository, Duration.ofSeconds(1), job);
             archiver.ship(true);
-            address.moveTo(second.port());
+            address.moveTo(second);
             pair.order(first, 1);
 
             ArchiveIT.assertFails(Failure.Kind.UNREACHABLE, "another server", () -> archiver.ship(true));

@@ -4,12 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lifeboat.core.dump.Consistency;
 import dev.lifeboat.it.fixture.Core;
+import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.DatabaseServer;
+import dev.lifeboat.it.fixture.Lifeboat;
 import dev.lifeboat.it.fixture.Product;
+import dev.lifeboat.it.fixture.Repo;
 import dev.lifeboat.it.fixture.Result;
+import dev.lifeboat.it.fixture.Servers;
 import dev.lifeboat.it.fixture.Tools;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -77,7 +83,11 @@ class VersionsIT {
         "MYSQL_5_7, MYSQL_5_7, 0, ''",
         "MYSQL_5_7, MYSQL, 0, NO_AUTO_CREATE_USER",
         "MARIADB, MYSQL, 0, NO_AUTO_CREATE_USER",
-        "MYSQL, MARIADB, 3, utf8mb4_0900_ai_ci"
+        "MYSQL, MARIADB, 3, utf8mb4_0900_ai_ci",
+        "MARIADB_10_5, MARIADB_10_5, 0, ''",
+        "MARIADB_10_5, MARIADB, 0, ''",
+        "MARIADB, MARIADB_11_8, 0, ''",
+        "MARIADB_11_8, MARIADB_11_8, 0, ''"
     })
     void anOrdinarySchemaCrossesOver(Product from, Product to, int exitCode, String named) {
         try (DatabaseServer source = DatabaseServer.start(from, "--log-bin=binlog");
@@ -124,6 +134,87 @@ class VersionsIT {
 
             assertThat(restore.expectExit(5).stderr()).contains("inet_uuid", "versioned");
             assertThat(target.column("SHOW DATABASES LIKE 'awkward%'")).isEmpty();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"MARIADB, MARIADB_11_8", "MARIADB_11_8, MARIADB", "MARIADB_10_5, MARIADB_11_8", "MARIADB, MARIADB_10_5"
+    })
+    void theCurrentRowsOfAVersionedTableStayCurrent(Product from, Product to) {
+        boolean takesHistory = to != Product.MARIADB_10_5;
+        try (DatabaseServer source = DatabaseServer.start(from);
+                DatabaseServer target = DatabaseServer.start(to)) {
+            source.load("""
+                    CREATE DATABASE past COLLATE utf8mb4_general_ci; USE past;
+                    CREATE TABLE implicit (id INT AUTO_INCREMENT PRIMARY KEY, v TEXT) WITH SYSTEM VERSIONING;
+                    CREATE TABLE explicit (since TIMESTAMP(6) AS ROW START, id INT PRIMARY KEY, till TIMESTAMP(6) AS ROW END, v TEXT,
+                        PERIOD FOR SYSTEM_TIME (since, till)) WITH SYSTEM VERSIONING;
+                    INSERT INTO implicit VALUES (1, 'a'), (2, 'b'), (3, NULL); INSERT INTO explicit (id, v) SELECT * FROM implicit;
+                    UPDATE implicit SET v = 'c\\td' WHERE id = 1; UPDATE explicit SET v = 'c' WHERE id = 1;
+                    DELETE FROM implicit WHERE id = 2; DELETE FROM explicit WHERE id = 2;
+                    """);
+            Repo repo = Repo.folder();
+            Lifeboat.succeed("backup", repo, source, "--name", "b");
+
+            for (String localInfile : List.of("ON", "OFF")) {
+                target.execute("SET GLOBAL local_infile = " + localInfile);
+                Result restore =
+                        Lifeboat.run("restore", "b", repo, target, "--verify", "--overwrite", "--tuning", "none");
+
+                assertThat(restore.expectExit(takesHistory ? 0 : 3).stderr().contains("only its current rows"))
+                        .isEqualTo(!takesHistory);
+                for (String table : List.of("past.implicit", "past.explicit")) {
+                    String current = "SELECT id, v FROM %s ORDER BY id".formatted(table);
+                    assertThat(target.rows(current)).hasSize(2).isEqualTo(source.rows(current));
+                    assertThat(target.number("SELECT COUNT(*) FROM %s FOR SYSTEM_TIME ALL".formatted(table)))
+                            .isEqualTo(takesHistory ? 4 : 2);
+                }
+            }
+            if (to == Product.MARIADB_11_8 && from == Product.MARIADB) {
+                Path dump = source.client("mysqldump", "--dump-history", "--databases", "past")
+                        .succeed()
+                        .stdoutFile();
+                assertThat(Lifeboat.run("import", dump, target, "--overwrite")
+                                .expectExit(3)
+                                .stderr())
+                        .contains("takes them for history");
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"MARIADB_10_5", "MARIADB_11_8"})
+    void otherReleasesOfMariaDbAreRecoveredToAPoint(Product product) {
+        try (DatabaseServer source = DatabaseServer.start(product, "--log-bin=binlog", "--binlog-format=ROW");
+                DatabaseServer target = DatabaseServer.start(product)) {
+            source.load(Tools.data("awkward/common.sql"));
+            Repo repo = Repo.folder();
+            Lifeboat.succeed("backup", repo, source, "--name", "b");
+            source.load(SHOP);
+            Lifeboat.succeed("binlog", "archive", repo, source);
+
+            Lifeboat.succeed("restore", "b", repo, target, "--until", "end", "--server-bin", product.bin());
+
+            assertThat(target.fingerprint("awkward%", "shop"))
+                    .containsExactlyElementsOf(source.fingerprint("awkward%", "shop"));
+        }
+    }
+
+    @Test
+    void namesThatDifferOnlyInCaseAreNotMergedOnAServerThatFoldsThem() {
+        Database source = Servers.mariadb();
+        try (DatabaseServer target = DatabaseServer.start(Product.MARIADB, "--lower-case-table-names=1")) {
+            source.load(
+                    "CREATE DATABASE Cased; USE Cased; CREATE TABLE Orders SELECT 1 n; CREATE TABLE orders SELECT 2 n; CREATE VIEW Sums AS SELECT n FROM Orders");
+            Repo repo = Repo.folder();
+            Lifeboat.succeed("backup", repo, source, "--name", "b", "--database", "Cased");
+
+            assertThat(Lifeboat.run("restore", "b", repo, target).expectExit(5).stderr())
+                    .contains("Cased.orders");
+            Lifeboat.succeed("restore", "b", repo, target, "--exclude", "Cased.orders", "--verify");
+            assertThat(target.column("SELECT n FROM cased.sums")).containsExactly("1");
+        } finally {
+            source.dropSchemas("Cased");
         }
     }
 }

@@ -364,6 +364,7 @@ class WholeBackupIT {
                         List.of(),
                         Optional.empty(),
                         PhysicalMethod.Choice.AUTO,
+                        Optional.empty(),
                         Optional.empty()),
                 job);
     }

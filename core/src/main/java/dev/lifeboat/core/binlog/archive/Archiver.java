@@ -10,12 +10,14 @@ import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.server.ErrorCode;
+import dev.lifeboat.core.server.ReplicaLag;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerIdentity;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
-import dev.lifeboat.core.sql.Sql;
+import dev.lifeboat.core.server.UserLock;
 import dev.lifeboat.core.storage.Md5;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Locale;
@@ -41,6 +43,7 @@ public final class Archiver {
     private final Job job;
     private final String identity;
     private final SegmentWriter writer;
+    private boolean replicationStopped;
 
     /** Refuses while another archiver ships this server to this repository. The lock ends with {@code server}. */
     public Archiver(Server server, Repository repository, Duration longestPause, Job job) {
@@ -64,6 +67,12 @@ public final class Archiver {
         this.writer = new SegmentWriter(repository, identity, history, () -> control.execute("DO 0"), job);
     }
 
+    /** Refuses a server whose log cannot be archived whole. */
+    public static void check(Session session, Clock clock) {
+        ServerLog.requireFiles(session);
+        ServerLog.read(session, clock).requireComplete(session);
+    }
+
     /**
      * Ships all that has been committed by now.
      *
@@ -72,6 +81,12 @@ public final class Archiver {
     public Shipped ship(boolean evenIfIdle) {
         ServerLog log = ServerLog.read(control, job.clock());
         log.requireComplete(control);
+        ReplicaLag lag = log.lag();
+        boolean stopped = lag != null && lag.fault() != null;
+        if (stopped && !replicationStopped) {
+            job.warn("The archive gets no further than the server: %s. %s".formatted(lag, ReplicaLag.REMEDY));
+        }
+        replicationStopped = stopped;
         Position reached = resume(log).orElseGet(() -> startAnew(log));
         long stalledSince = System.nanoTime();
         while (reached.compareTo(log.head()) < 0) {
@@ -101,10 +116,11 @@ public final class Archiver {
                 writer.storedBytes());
     }
 
+    /** A server without such locks allows two archivers at once. Their segments overlap, which readers allow for. */
     private void lock() {
         String place = Md5.of(repository.transfer().location().toString().getBytes(UTF_8))
                 .hex();
-        if (control.number("SELECT GET_LOCK(%s, 2)".formatted(Sql.literal("lifeboat.binlog." + place))) != 1) {
+        if (UserLock.acquire(control, "lifeboat.binlog." + place, 2) == UserLock.TAKEN) {
             throw Failure.refused(
                     Subject.STORAGE,
                     "Another run is archiving the binary logs of %s to %s."
@@ -206,8 +222,7 @@ public final class Archiver {
     }
 
     private LogReader open(Position from, ServerLog log) {
-        return new LogReader(
-                server, identity, Objects.requireNonNull(log.files().get(from.file())), from);
+        return new LogReader(server, Objects.requireNonNull(log.files().get(from.file())), from);
     }
 
     /** MySQL sends no transaction that its present {@code gtid_mode} would not allow. */

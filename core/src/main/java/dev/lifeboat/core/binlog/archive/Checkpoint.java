@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param crowdedFiles the recent files that have too many segments to be listed for a quick answer
  * @param reconciled where the log was last compared with what the server had executed; null if it has not been
  * @param baseName of the server's files, without their numbers
+ * @param sourcesUntil up to when a replica that lags or has stopped has its sources' commits; otherwise null
  */
 record Checkpoint(
         long written,
@@ -30,7 +31,8 @@ record Checkpoint(
         List<Hole> holes,
         List<Long> crowdedFiles,
         @Nullable Extent reconciled,
-        @Nullable String baseName) {
+        @Nullable String baseName,
+        @Nullable Instant sourcesUntil) {
 
     /**
      * Segments that follow one another.

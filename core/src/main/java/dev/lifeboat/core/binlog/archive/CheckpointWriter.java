@@ -1,5 +1,6 @@
 package dev.lifeboat.core.binlog.archive;
 
+import com.google.common.collect.Comparators;
 import dev.lifeboat.core.binlog.archive.Checkpoint.Stretch;
 import dev.lifeboat.core.binlog.archive.Segment.Extent;
 import dev.lifeboat.core.binlog.event.LogEvent;
@@ -7,11 +8,14 @@ import dev.lifeboat.core.binlog.event.Position;
 import dev.lifeboat.core.dump.ReplicaPosition;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.server.GtidSet;
+import dev.lifeboat.core.server.ReplicaLag;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -124,10 +128,28 @@ final class CheckpointWriter {
                 tracker.holes(),
                 List.copyOf(crowdedFiles),
                 atHead ? stretches.get(stretches.size() - 1).last() : replaced == null ? null : replaced.reconciled(),
-                log.baseName());
+                log.baseName(),
+                sourcesUntil(log));
         index.put(checkpoint);
         previous = checkpoint;
         mayDelete = mayDelete && (replaced == null || index.delete(replaced));
+    }
+
+    private @Nullable Instant sourcesUntil(ServerLog log) {
+        ReplicaLag lag = log.lag();
+        if (lag == null) {
+            return null;
+        }
+        if (lag.fault() == null) {
+            Duration behind = Objects.requireNonNull(lag.behind());
+            return behind.isZero() ? null : log.now().minus(behind);
+        }
+        Instant before = previous == null
+                ? Instant.EPOCH
+                : Objects.requireNonNullElse(
+                        previous.sourcesUntil(), previous.tail().until());
+        // With several sources, the last commit may be that of one which still runs.
+        return log.sources().size() > 1 ? before : Comparators.max(before, tracker.lastCommit());
     }
 
     private void count(long file, long segments) {

@@ -3,6 +3,7 @@ package dev.lifeboat.core.binlog.archive;
 import com.google.common.base.Strings;
 import dev.lifeboat.core.binlog.archive.Segment.Extent;
 import dev.lifeboat.core.binlog.event.Position;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -84,6 +85,17 @@ public final class History {
     /** By the archiver's clock, when the archive last had everything. It advances while a server is idle, too. */
     public Instant archivedAt() {
         return tail().seen();
+    }
+
+    /** By the archiver's clock, how recent its data is. A replica that lags or has stopped falls behind its archive. */
+    public Instant dataTime() {
+        return archivedAt().minus(Duration.between(completeUntil(tail()), tail().until()));
+    }
+
+    /** By the server's clock, up to when the log holds every commit at the end of that segment. */
+    Instant completeUntil(Extent end) {
+        Instant limit = checkpoint == null ? null : checkpoint.sourcesUntil();
+        return limit != null && limit.isBefore(end.until()) ? limit : end.until();
     }
 
     /** How many stretches of the log are missing between its first segment and its last. */

@@ -8,7 +8,6 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.server.BinlogDump;
 import dev.lifeboat.core.server.Server;
-import dev.lifeboat.core.server.ServerIdentity;
 import dev.lifeboat.core.server.Session;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -24,21 +23,14 @@ final class LogReader implements AutoCloseable {
     private boolean checksums;
     private boolean begun;
 
-    /** Fails unless the address still leads to the server with this identity. */
-    LogReader(Server server, String identity, String fileName, Position from) {
+    LogReader(Server server, String fileName, Position from) {
         this.session = server.open();
         this.from = from;
         this.file = from.file();
         this.offset = from.offset() > BinlogDump.FURTHEST_START ? LogEvent.FIRST_OFFSET : from.offset();
         try {
             session.readTimeout(Duration.ofMinutes(2));
-            if (!ServerIdentity.of(session).equals(identity)) {
-                throw Failure.unreachable(
-                        Subject.SERVER,
-                        "%s now leads to another server."
-                                .formatted(server.settings().address()),
-                        "Run the command again. Behind a balancing proxy, give the address of one server.");
-            }
+
             this.dump = session.dumpBinlog(fileName, offset);
         } catch (RuntimeException e) {
             session.close();

@@ -2,11 +2,14 @@ package dev.lifeboat.core.binlog.archive;
 
 import dev.lifeboat.core.binlog.event.Position;
 import dev.lifeboat.core.job.Event;
+import dev.lifeboat.core.logical.AppliedPosition;
+import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.server.GtidSet;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,9 +22,15 @@ import org.jspecify.annotations.Nullable;
  *     caught up with the backup
  * @param reset whether the last leg's server has since begun its log afresh
  * @param forks the other histories that diverge from these legs, and are not followed
+ * @param unlinked the histories that were written to after the legs end, and that nothing links to them or sets apart
  */
 public record Route(
-        List<Leg> legs, @Nullable History head, @Nullable String gap, boolean reset, List<Fork> forks) {
+        List<Leg> legs,
+        @Nullable History head,
+        @Nullable String gap,
+        boolean reset,
+        List<Fork> forks,
+        List<History> unlinked) {
 
     /**
      * A part of one history.
@@ -62,6 +71,24 @@ public record Route(
         return legs.isEmpty()
                 ? Optional.empty()
                 : Optional.of(legs.get(legs.size() - 1).until());
+    }
+
+    /**
+     * Names the servers that may have taken over from the last leg's. One that was backed up before then, in another
+     * series and as nobody's replica, has data of its own.
+     */
+    public List<Event.Omission> possibleSuccessors(Manifest backup, Supplier<List<Manifest>> stored) {
+        return unlinked.stream()
+                .filter(history -> stored.get().stream()
+                        .noneMatch(other -> other.server().equals(history.server())
+                                && !other.series().equals(backup.series())
+                                && AppliedPosition.of(other).sources().isEmpty()
+                                && !BinlogArchive.snapshot(other).isAfter(until().orElseThrow())))
+                .map(history -> new Event.Omission(
+                        "binary logs of " + history.server(),
+                        "that server was written to after %s, where this recovery ends, and no GTID links the two. If it took over, its changes are missing: recover from a backup of it"
+                                .formatted(until().orElseThrow())))
+                .toList();
     }
 
     /** What a recovery to its end would have to name. */

@@ -15,10 +15,12 @@ import dev.lifeboat.core.server.GtidSet;
 import dev.lifeboat.core.server.ServerIdentity;
 import dev.lifeboat.core.server.ServerVersion;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -72,8 +74,7 @@ final class RouteFinder {
                             gap = "the backup does not record its position";
                         }));
         if (legs.isEmpty() && held.isEmpty() && !applied.sources().isEmpty()) {
-            others.forEach(history -> sourcePosition(history, mariaDb ? serverId(history) : 0)
-                    .ifPresent(position -> beginAt(history, position, false)));
+            others.forEach(history -> sourcePosition(history).ifPresent(position -> beginAt(history, position, false)));
         }
         // Each leg adds transactions or time. The limit is for an index that contradicts itself.
         for (int limit = 4 * archive.histories().size(); limit > 0; limit--) {
@@ -93,7 +94,44 @@ final class RouteFinder {
                 head == null ? null : archive.newest(head.server()).orElseThrow(),
                 gap,
                 reset,
-                forks);
+                forks,
+                legs.isEmpty() ? List.of() : unlinked(others));
+    }
+
+    private List<History> unlinked(List<History> others) {
+        List<History> linked = candidates(others).map(Candidate::history).toList();
+        return archive.current().stream()
+                .filter(history -> history.server()
+                        .startsWith(Objects.requireNonNull(backup.source()).flavor()))
+                .filter(history -> !linked.contains(history)
+                        && legs.stream().noneMatch(leg -> leg.history().server().equals(history.server())))
+                .filter(history -> wasWrittenAfter(history, last().until()))
+                .filter(history -> !follows(history, last().history()) && !hasOtherGtids(history))
+                .toList();
+    }
+
+    /** MariaDB logs whole seconds. Without a checkpoint, only the time of archiving is at hand. */
+    private boolean wasWrittenAfter(History history, Instant time) {
+        Checkpoint checkpoint = history.checkpoint();
+        return checkpoint != null
+                ? history.tail().until().isAfter(time)
+                        && !checkpoint.lastCommit().isBefore(time.truncatedTo(ChronoUnit.SECONDS))
+                : history.segments().stream()
+                        .map(Segment::extent)
+                        .anyMatch(
+                                extent -> extent.length() > 0 && extent.until().isAfter(time));
+    }
+
+    /** A MySQL server that took over has some of the GTIDs of the one before it. */
+    private boolean hasOtherGtids(History history) {
+        return !mariaDb
+                && !held.isEmpty()
+                && archive.gtids(history)
+                        .atEnd()
+                        .map(State::gtids)
+                        .filter(theirs ->
+                                !theirs.isEmpty() && theirs.common(held).isEmpty())
+                        .isPresent();
     }
 
     private void beginAt(History history, Position position, boolean mayGoOn) {
@@ -110,19 +148,44 @@ final class RouteFinder {
     }
 
     /** Where the backup stands in the log of a server that it replicated from. */
-    private Optional<Position> sourcePosition(History history, long serverId) {
+    private Optional<Position> sourcePosition(History history) {
         return applied.sources().stream()
-                .filter(source -> mariaDb
-                        ? source.serverId() == serverId
-                        : source.server().equals(history.server()))
+                .filter(source -> isLogOf(source, history))
                 // With GTIDs, a position that is too early does no harm.
                 .filter(source -> source.exact() || !held.isEmpty())
                 .flatMap(source -> Position.of(source.file(), source.position()).stream())
                 .findFirst();
     }
 
+    /** The log of one source lacks what the others sent to a replica of several. */
+    private Leg withOtherSourcesNamed(Leg leg) {
+        History history = leg.history();
+        if (applied.sources().size() < 2 || applied.sources().stream().noneMatch(source -> isLogOf(source, history))) {
+            return leg;
+        }
+        Optional<Fork> fork = Optional.ofNullable(leg.fork());
+        Event.Omission omission = new Event.Omission(
+                "changes from other sources than " + history.server(),
+                "the backup is of a replica of %d sources, and recovery follows one log at a time. Archive the replica's own log, which has them all"
+                        .formatted(applied.sources().size()));
+        return leg.after(new Fork(
+                history,
+                leg,
+                fork.map(Fork::theirs).orElseGet(GtidSet::new),
+                fork.map(Fork::dropped).orElseGet(GtidSet::new),
+                fork.filter(known -> !known.dropped().isEmpty())
+                        .map(Fork::omission)
+                        .orElse(omission)));
+    }
+
+    private boolean isLogOf(Manifest.Upstream source, History history) {
+        return mariaDb
+                ? source.serverId() == serverId(history)
+                : source.server().equals(history.server());
+    }
+
     private void take(Leg leg) {
-        legs.add(leg);
+        legs.add(withOtherSourcesNamed(leg));
         Optional<Hole> hole = firstHole(leg.history(), leg.start(), leg.known() == null);
         Optional.ofNullable(leg.fork()).map(Fork::dropped).ifPresent(dropped::addAll);
         held = withoutUnknown(held.plus(leg.reached()).minus(dropped));
@@ -311,7 +374,7 @@ final class RouteFinder {
         // With MariaDB's small numbers, it is the replica's own position that shows this to be the right log.
         Position start = Optional.of(candidate)
                 .filter(first -> mariaDb && legs.isEmpty())
-                .flatMap(first -> sourcePosition(history, first.end().serverId()))
+                .flatMap(first -> sourcePosition(history))
                 .orElse(new Position(file.getAsLong(), LogEvent.FIRST_OFFSET));
         List<Segment> chain = history.chainThrough(start);
         if (chain.isEmpty() || start.file() > file.getAsLong()) {
@@ -352,7 +415,7 @@ final class RouteFinder {
                 chain,
                 start,
                 null,
-                end.until(),
+                history.completeUntil(end),
                 known,
                 state.map(State::gtids).orElseGet(GtidSet::new),
                 state.map(State::lastCommit).orElse(Instant.EPOCH),

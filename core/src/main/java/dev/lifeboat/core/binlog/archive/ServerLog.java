@@ -6,7 +6,9 @@ import dev.lifeboat.core.dump.ReplicaPosition;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.server.Capability;
+import dev.lifeboat.core.server.Cluster;
 import dev.lifeboat.core.server.GtidSet;
+import dev.lifeboat.core.server.ReplicaLag;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
@@ -38,7 +40,8 @@ record ServerLog(
         long serverId,
         GtidSet executed,
         boolean logsReplicated,
-        List<ReplicaPosition> sources) {
+        List<ReplicaPosition> sources,
+        @Nullable ReplicaLag lag) {
 
     static ServerLog read(Session session, Clock clock) {
         boolean mariaDb = session.version().has(Capability.DOMAIN_GTIDS);
@@ -46,6 +49,7 @@ record ServerLog(
         Row facts = session.row("SELECT FLOOR(UNIX_TIMESTAMP(NOW(3)) * 1000), @@global.server_id, @@global."
                 + (mariaDb ? "gtid_slave_pos" : "gtid_executed"));
         Instant now = Instant.ofEpochMilli(facts.number(0));
+        ReplicaLag lag = ReplicaLag.read(session).orElse(null);
         Row status = session.first(session.version().showBinlogStatus())
                 .orElseThrow(() -> Failure.refused(
                         Subject.SERVER,
@@ -68,7 +72,8 @@ record ServerLog(
                 facts.number(1),
                 GtidSet.parse(facts.text(2)),
                 logsReplicated.equals("ON"),
-                Positions.replicas(session));
+                Positions.replicas(session),
+                lag);
     }
 
     static void requireFiles(Session session) {
@@ -85,6 +90,12 @@ record ServerLog(
 
     /** A replica's log lacks what it replicates unless it is told otherwise. */
     void requireComplete(Session session) {
+        if (!logsReplicated && Cluster.of(session).isPresent()) {
+            throw Failure.refused(
+                    Subject.SERVER,
+                    "The server is a cluster's node that leaves the other nodes' changes out of its binary log.",
+                    "Start it with --log-slave-updates.");
+        }
         if (!logsReplicated
                 && (!sources.isEmpty() || Positions.isReplicating(session) || mayBeStoppedReplica(session))) {
             throw Failure.refused(

@@ -3,6 +3,8 @@ package dev.lifeboat.core.binlog.replay;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.ScheduledEvent;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.load.RestoreOptions;
+import dev.lifeboat.core.load.policy.Policy;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
@@ -17,7 +19,9 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 
 /**
  * Scheduled events stay disabled from the load to the end of the replay: what they did on the source is in the log.
@@ -27,11 +31,22 @@ import java.util.TreeMap;
 public final class HeldEvents {
     private final Map<ObjectName, Boolean> enabled = new TreeMap<>();
 
+    /** Those of a replica, to which the log has given no status yet. */
+    private final Set<ObjectName> undecided = new TreeSet<>();
+
     /** Starts from the events of the backup. */
-    public HeldEvents(List<ScheduledEvent> restored) {
-        restored.forEach(event -> enabled.put(
-                folded(event.name().schema(), event.name().name()),
-                SqlText.of(event.definition().sql().bytes(), Dialect.DEFAULT).createsEnabledEvent()));
+    public HeldEvents(List<ScheduledEvent> restored, RestoreOptions options) {
+        for (ScheduledEvent event : restored) {
+            ObjectName name = folded(event.name().schema(), event.name().name());
+            SqlText sql = SqlText.of(event.definition().sql().bytes(), Dialect.DEFAULT);
+            if (options.events() == RestoreOptions.Events.ENABLE) {
+                sql = sql.withReplicatedEventEnabled();
+            }
+            enabled.put(name, sql.createsEnabledEvent());
+            if (sql.createsReplicatedEvent() && !options.setGtidPurged()) {
+                undecided.add(name);
+            }
+        }
     }
 
     void follow(EventStatement statement) {
@@ -46,10 +61,13 @@ public final class HeldEvents {
         }
         boolean before = Boolean.TRUE.equals(enabled.remove(event));
         QualifiedName moved = statement.newName();
+        boolean wasUndecided = undecided.remove(event);
         if (statement.verb() != EventStatement.Verb.DROP) {
-            enabled.put(
-                    moved == null ? event : folded(moved.schemaOr(statement.schema()), moved.name()),
-                    Objects.requireNonNullElse(statement.enabled(), before));
+            ObjectName now = moved == null ? event : folded(moved.schemaOr(statement.schema()), moved.name());
+            enabled.put(now, Objects.requireNonNullElse(statement.enabled(), before));
+            if (wasUndecided && statement.enabled() == null) {
+                undecided.add(now);
+            }
         }
     }
 
@@ -60,7 +78,9 @@ public final class HeldEvents {
      */
     void release(Session session, String status, Instant reached, Job job) {
         enabled.forEach((event, wasEnabled) -> {
-            if (wasEnabled) {
+            if (undecided.contains(event)) {
+                job.omit("event " + event, Policy.REPLICATED_EVENT);
+            } else if (wasEnabled) {
                 try {
                     release(session, event, status, reached);
                 } catch (SqlError e) {

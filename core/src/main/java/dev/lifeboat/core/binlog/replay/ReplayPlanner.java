@@ -1,5 +1,6 @@
 package dev.lifeboat.core.binlog.replay;
 
+import com.google.common.base.Suppliers;
 import dev.lifeboat.core.binlog.archive.ArchiveIndex;
 import dev.lifeboat.core.binlog.archive.ArchiveReader;
 import dev.lifeboat.core.binlog.archive.BinlogArchive;
@@ -14,6 +15,7 @@ import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.logical.AppliedPosition;
+import dev.lifeboat.core.repository.Lineage;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.server.Capability;
@@ -132,12 +134,16 @@ public final class ReplayPlanner {
         }
         if (stop == null && !stoppedAtIncident) {
             requireReached(route);
+            if (target.time() == null) {
+                route.possibleSuccessors(backup, Suppliers.memoize(() -> new Lineage(repository.list()).backups()))
+                        .forEach(job::emit);
+            }
         }
         Instant point = stop == null
                 ? Objects.requireNonNullElse(target.time(), Instant.MAX)
                 : Objects.requireNonNullElse(target.time(), stop.time());
         Stream.concat(legs.stream().skip(wanted).map(Route.Leg::fork).filter(Objects::nonNull), route.forks().stream())
-                .filter(fork -> beginsBefore(fork, point))
+                .filter(fork -> !fork.theirs().isEmpty() && beginsBefore(fork, point))
                 .forEach(fork -> job.emit(
                         route.forks().contains(fork)
                                 ? fork.omission()

@@ -21,6 +21,7 @@ import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
 import dev.lifeboat.core.sql.Sql;
 import dev.lifeboat.core.vendor.ClientOptionFile;
+import dev.lifeboat.core.vendor.VendorClient;
 import dev.lifeboat.core.vendor.VendorPrograms;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -142,7 +143,7 @@ public final class Replayer {
             }
             if (plan.summary.transactions() > 0 && !journal.isReplayed()) {
                 TargetCheck.check(plan, session, target.address(), options.resume());
-                apply(target, session, journal, options);
+                apply(server, session, journal, options);
             }
             journal.markReplayed();
             finish(session, options);
@@ -166,7 +167,7 @@ public final class Replayer {
         return new ReplayJournal(session, plan, TargetCheck.recordsGtids(plan, session));
     }
 
-    private void apply(ServerSettings target, Session session, ReplayJournal journal, Options options) {
+    private void apply(Server server, Session session, ReplayJournal journal, Options options) {
         boolean keepGtids = TargetCheck.keepsGtids(plan, session);
         if (!keepGtids && options.seedReplica() && !plan.gtids.isEmpty()) {
             job.omit(
@@ -175,7 +176,7 @@ public final class Replayer {
         } else if (!keepGtids && !plan.gtids.isEmpty()) {
             job.note("The replayed transactions cannot keep their GTIDs on this server.");
         }
-        pipe(target, keepGtids, journal);
+        pipe(server, keepGtids, journal);
         if (keepGtids && plan.source.has(Capability.UUID_GTIDS)) {
             GtidSet missing = plan.gtids.minus(GtidSet.parse(session.text("SELECT @@global.gtid_executed")));
             if (!missing.isEmpty()) {
@@ -221,11 +222,11 @@ public final class Replayer {
         }
     }
 
-    private void pipe(ServerSettings target, boolean keepGtids, ReplayJournal journal) {
-        try (ClientOptionFile options = ClientOptionFile.write(target, plan.source.flavour());
+    private void pipe(Server server, boolean keepGtids, ReplayJournal journal) {
+        try (VendorClient connected = VendorClient.connect(server, options -> client(options), job);
                 ChildProcess decoding = ChildProcess.filtering(decoder(keepGtids), job);
-                ChildProcess applying = ChildProcess.filtering(client(options), job);
                 Workers pumps = new Workers("replay", job)) {
+            ChildProcess applying = connected.process();
             // The client goes first: at the end of its input it would run half a statement.
             pumps.onAbort(applying::kill);
             pumps.onAbort(decoding::kill);

@@ -31,6 +31,7 @@ public final class ServerJournal implements Journal {
     static ServerJournal create(Session session, String run) {
         ServerJournal journal = new ServerJournal(run);
         session.execute("CREATE DATABASE IF NOT EXISTS " + journal.schema);
+        session.use(PREFIX + run);
         session.execute("CREATE TABLE IF NOT EXISTS " + journal.table + " (item INT, step INT, part INT,"
                 + " value BIGINT NOT NULL, note BLOB NOT NULL, PRIMARY KEY (item, step, part)) ENGINE = InnoDB");
         return journal;

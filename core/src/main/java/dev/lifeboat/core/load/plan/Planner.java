@@ -124,6 +124,13 @@ public final class Planner {
         }
         SettingsPlanner settings = new SettingsPlanner(server.settings(), session, target, options, ours, findings);
         boolean binlog = settings.binlog(choices.map(mark -> mark.value() == 1));
+        if (binlog
+                && tables.stream().anyMatch(table -> table.placement == TableTask.Placement.SHADOW)
+                && target.hasReplicas(session)) {
+            findings.notes.add(
+                    "A replica that filters by the names of tables stops where the new tables are swapped in. It can follow %s."
+                            .formatted(Option.DROP_FIRST));
+        }
         // Rows that only join tables in use are checked like any others.
         boolean onlyAppends =
                 !items.isEmpty() && items.stream().allMatch(item -> item.action() == RestorePlan.Action.APPEND);

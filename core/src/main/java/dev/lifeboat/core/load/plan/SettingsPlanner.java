@@ -77,6 +77,11 @@ final class SettingsPlanner {
         if (logged) {
             return true;
         }
+        target.cluster()
+                .ifPresent(cluster -> findings.refuse(
+                        "The server is in %s, whose other nodes may get nothing of a restore outside the binlog."
+                                .formatted(cluster),
+                        "Leave out %s off and %s.".formatted(Option.BINLOG, Option.SET_GTID_PURGED)));
         Optional<String> denial = trySession("sql_log_bin", "OFF");
         if (denial.isPresent()) {
             if (wish == RestoreOptions.Binlog.OFF || before.isPresent()) {
@@ -105,12 +110,32 @@ final class SettingsPlanner {
                             denial -> findings.notes.add("%s stays as it is: %s".formatted(change.name(), denial)),
                             () -> changes.add(change));
         }
-        List<SettingChange> global = globals ? global(bytes, earlyEvents) : List.of();
+        if (binlog) {
+            rowFormat().ifPresent(changes::add);
+        }
+        // Galera would pass the journal of one node's settings on to all the others.
+        List<SettingChange> global = globals && !target.isInGalera() ? global(bytes, earlyEvents) : List.of();
         changes.addAll(global);
         if (!target.variables().isOn("local_infile") && global.isEmpty()) {
             findings.notes.add("local_infile is off, so rows load as INSERT statements, which is slower.");
         }
         return changes;
+    }
+
+    /** A replica's filters judge a statement by the session's current schema, but a row by its own. */
+    private Optional<SettingChange> rowFormat() {
+        String format = target.variables().text("binlog_format");
+        if (format.equals("ROW")) {
+            return Optional.empty();
+        }
+        Optional<String> denial = trySession("binlog_format", "ROW");
+        denial.ifPresent(why -> findings.notes.add(
+                "binlog_format stays %s, so a replica that filters by schema may stop at this restore: %s"
+                        .formatted(format, why)));
+        return denial.isPresent()
+                ? Optional.empty()
+                : Optional.of(new SettingChange(
+                        "binlog_format", SettingChange.Scope.SESSION, format, "ROW", "replicas with filters follow"));
     }
 
     private List<SettingChange> global(long bytes, boolean earlyEvents) {

@@ -5,6 +5,7 @@ import dev.lifeboat.core.load.policy.Compatibility;
 import dev.lifeboat.core.load.policy.Policy;
 import dev.lifeboat.core.load.policy.TargetFacts;
 import dev.lifeboat.core.server.Capability;
+import dev.lifeboat.core.server.Cluster;
 import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.Session;
@@ -103,6 +104,23 @@ final class TargetProbe implements TargetFacts {
     @Override
     public boolean distrustsFunctions() {
         return target.variables().isOn("log_bin") && !target.variables().isOn("log_bin_trust_function_creators");
+    }
+
+    @Override
+    public Optional<Cluster> cluster() {
+        return target.cluster();
+    }
+
+    @Override
+    public boolean needsKeys() {
+        return target.cluster().equals(Optional.of(Cluster.GROUP_REPLICATION))
+                || target.variables().text("pxc_strict_mode").matches("ENFORCING|MASTER")
+                || (target.isInGalera() && target.variables().text("wsrep_mode").contains("REQUIRED_PRIMARY_KEY"));
+    }
+
+    @Override
+    public boolean addsInvisibleKeys() {
+        return target.addsInvisibleKeys();
     }
 
     /** Preparing a statement parses it, and runs nothing. The parser of stored code needs a current schema. */

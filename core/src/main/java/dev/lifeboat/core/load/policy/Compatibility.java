@@ -49,7 +49,7 @@ public final class Compatibility {
             "POSTGRESQL",
             "TIME_TRUNCATE_FRACTIONAL");
 
-    private static final String QUOTED = "`[^`]*+`|'(?:[^'\\\\]++|\\\\.)*+'";
+    static final String QUOTED = "`[^`]*+`|'(?:[^'\\\\]++|\\\\.)*+'";
     private static final Pattern QUOTED_OR_BARE_UTF8MB4 =
             Pattern.compile(QUOTED + "|(?<bare>(?:CHARSET=|CHARACTER SET )utf8mb4\\b(?! COLLATE))", Pattern.DOTALL);
     private static final Pattern TABLESPACE =
@@ -162,6 +162,16 @@ public final class Compatibility {
 
     SqlText table(ObjectName name, CreateTable original) {
         CreateTable table = withColumns(original, column -> Misprints.withDefaultInRange(column.sql()));
+        if (pinsCollation && target.addsInvisibleKeys() && !table.hasPrimaryKey()) {
+            findings.omit(
+                    name,
+                    "it gets an invisible primary key, my_row_id, since the account needs SESSION_VARIABLES_ADMIN to turn sql_generate_invisible_primary_key off");
+        }
+        if (pinsCollation && table.systemVersioned() && !target.version().has(Capability.INSERTS_HISTORY)) {
+            findings.omit(
+                    name,
+                    "%s cannot load history, so it gets only its current rows, dated now".formatted(target.version()));
+        }
         SqlText sql = target.version().has(Capability.STRICT_DEFINITIONS) ? forMysql8(name, table) : table.sql();
         return tablespace(definition(sql, name), name);
     }
@@ -327,7 +337,7 @@ public final class Compatibility {
     }
 
     /** The pattern matches quoted text too, in order to pass over it. Its first group marks a real match. */
-    private static SqlText replaceOutsideQuotes(SqlText sql, Pattern pattern, String replacement) {
+    static SqlText replaceOutsideQuotes(SqlText sql, Pattern pattern, String replacement) {
         String changed = pattern.matcher(new String(sql.bytes(), ISO_8859_1))
                 .replaceAll(match -> match.group(1) == null ? "$0" : replacement);
         return SqlText.of(changed.getBytes(ISO_8859_1), sql.dialect());

@@ -40,11 +40,16 @@ public final class Policy {
 
     public static final String TRUST_FUNCTIONS = "SET GLOBAL log_bin_trust_function_creators = 1 allows it";
 
+    public static final String REPLICATED_EVENT =
+            "it stays disabled: it was saved from a replica, which does not record whether it is enabled on the primary. ALTER EVENT ... ENABLE starts it, and %s enable all such events"
+                    .formatted(Option.EVENTS);
+
     private final Renames renames;
     private final ScriptOrigin script;
     private final RestoreOptions options;
     private final TargetFacts target;
     private final Compatibility compatibility;
+    private final ClusterRules cluster;
     private final Isolation isolation;
     private final PlanFindings findings;
 
@@ -70,6 +75,7 @@ public final class Policy {
         this.options = options;
         this.target = target;
         this.compatibility = new Compatibility(target, sourceVersion, script == null, findings);
+        this.cluster = new ClusterRules(target, findings);
         this.isolation = new Isolation(renames, this.script, target);
         this.findings = findings;
     }
@@ -160,7 +166,8 @@ public final class Policy {
     public Sequence sequence(Sequence old) {
         ObjectName name = name(old.name());
         compatibility.require(Capability.SEQUENCES, name, "sequences");
-        return new Sequence(name, raw(text(old.create()).withName(TableDdl.qualified(name))), old.state());
+        return cluster.sequence(
+                new Sequence(name, raw(text(old.create()).withName(TableDdl.qualified(name))), old.state()));
     }
 
     /** Empty if it is left out. */
@@ -181,7 +188,8 @@ public final class Policy {
                         "The checks of %s get new names, since MySQL allows each once in a schema.".formatted(name));
             }
         }
-        SqlText sql = renamed(compatibility.table(name, table), old.schema(), name.schema());
+        SqlText sql =
+                renamed(cluster.table(name, table, compatibility.table(name, table)), old.schema(), name.schema());
         table = parse(old, sql);
         if (!compatibility.checkTable(name, table)) {
             leftOut.add(old);
@@ -215,6 +223,13 @@ public final class Policy {
         if (obstacle.isPresent()) {
             findings.omit(code, obstacle.get());
             return Optional.empty();
+        }
+        if (options.events() == RestoreOptions.Events.ENABLE) {
+            sql = sql.withReplicatedEventEnabled();
+        } else if (options.events() == RestoreOptions.Events.KEEP
+                && !options.setGtidPurged()
+                && sql.createsReplicatedEvent()) {
+            findings.omit(code, REPLICATED_EVENT);
         }
         if (sql.createsEnabledEvent()) {
             sql = scheduled(old, code, sql);

@@ -93,6 +93,10 @@ public final class TableDdl {
         return table.systemVersioned();
     }
 
+    public String rowEnd() {
+        return table.rowEnd();
+    }
+
     public boolean hasAutoIncrement() {
         return table.columns().stream().anyMatch(TablePart.Column::autoIncrement);
     }

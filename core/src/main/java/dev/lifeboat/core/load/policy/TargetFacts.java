@@ -1,5 +1,6 @@
 package dev.lifeboat.core.load.policy;
 
+import dev.lifeboat.core.server.Cluster;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.sql.Definer;
 import dev.lifeboat.core.sql.SqlText;
@@ -34,6 +35,15 @@ public interface TargetFacts {
 
     /** Whether it has a binary log, and {@code log_bin_trust_function_creators} is off. */
     boolean distrustsFunctions();
+
+    /** The cluster to which it passes on what is restored. */
+    Optional<Cluster> cluster();
+
+    /** Whether it takes no rows for a table that has no key to tell them apart. */
+    boolean needsKeys();
+
+    /** Whether it gives a table without a primary key an invisible one. */
+    boolean addsInvisibleKeys();
 
     /** Where its parser gives up on the statement, if it does. */
     Optional<String> syntaxError(SqlText sql, String sqlMode);

@@ -9,7 +9,6 @@ import dev.lifeboat.core.load.TargetConnection;
 import dev.lifeboat.core.load.policy.TableDdl;
 import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.SqlError;
-import dev.lifeboat.core.sql.Sql;
 import dev.lifeboat.core.sql.SqlText;
 import dev.lifeboat.core.sql.TablePart;
 import java.util.List;
@@ -52,7 +51,7 @@ final class Constraints {
                 List<? extends TablePart> missing =
                         inDoubt || table.isResumed() ? missing(parts, TableDdl.read(session, table.name)) : parts;
                 if (!missing.isEmpty()) {
-                    session.execute("USE " + Sql.name(table.name.schema()));
+                    session.use(table.name.schema());
                     session.execute(TableDdl.add(table.name, missing));
                 }
             });

@@ -278,6 +278,7 @@ public final class TableCoordinator implements Stage {
         try {
             connection.retry("create " + sequence.name(), (session, inDoubt) -> {
                 TableSwap.drop(session, sequence.name());
+                session.use(sequence.name().schema());
                 session.execute(sequence.create().bytes());
                 if (!sequence.state().isEmpty()) {
                     session.execute(sequence.restoreState(sequence.name()));

@@ -15,7 +15,6 @@ import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
 import dev.lifeboat.core.server.StatementResult;
-import dev.lifeboat.core.sql.Sql;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -64,8 +63,10 @@ final class TableCreator {
         }
         if (!isSmall(table.source)) {
             Target target = run.target();
-            // Other engines copy the table to add an index.
-            if (target.isInnoDb(table.ddl.engine()) && target.grants().on(table.place, "ALTER")) {
+            // Other engines copy the table to add an index, and Galera stops every node's writes for it.
+            if (target.isInnoDb(table.ddl.engine())
+                    && !target.isInGalera()
+                    && target.grants().on(table.place, "ALTER")) {
                 table.deferredIndexes = table.ddl.deferrableIndexes();
             }
         } else if (table.placement == TableTask.Placement.DIRECT) {
@@ -96,7 +97,7 @@ final class TableCreator {
             beginAgain(session, table);
         }
         if (table.isResumed() || table.placement == TableTask.Placement.SHADOW) {
-            session.execute("DROP TABLE IF EXISTS " + table.place.sql());
+            session.executeIn(table.place.schema(), "DROP TABLE IF EXISTS " + table.place.sql());
         }
         try {
             createLean(session, table, ddl);
@@ -110,7 +111,7 @@ final class TableCreator {
     /** Creates the table empty under another name and drops it again, to see whether the server takes its definition. */
     static void rehearse(Session session, ObjectName name, TableDdl ddl) {
         ObjectName trial = TableSwap.incoming(name);
-        session.execute("USE " + Sql.name(name.schema()));
+        session.use(name.schema());
         TableSwap.drop(session, trial);
         session.execute(
                 ddl.create(trial, List.of(), false, false, session.version().has(Capability.SCHEMA_WIDE_CHECK_NAMES)));
@@ -128,7 +129,7 @@ final class TableCreator {
             // MariaDB keeps the current schema's defaults until it leaves it, and a script may have changed them.
             session.execute("USE information_schema");
         }
-        session.execute("USE " + Sql.name(table.place.schema()));
+        session.use(table.place.schema());
         while (true) {
             try {
                 StatementResult outcome = session.execute(ddl.create(
@@ -193,7 +194,15 @@ final class TableCreator {
     }
 
     private void adopt(Session session, TableTask table) {
-        describe(table, TableDdl.read(session, table.place));
+        TableDdl present = TableDdl.read(session, table.place);
+        describe(table, present);
+        if (run.target().isInGalera() && !run.target().isInnoDb(present.engine())) {
+            run.job()
+                    .omit(
+                            table.name.toString(),
+                            "Galera does not replicate the rows of %s, so they reach this node only"
+                                    .formatted(present.engine()));
+        }
         if (table.followsFreshStart) {
             beginAgain(session, table);
         } else if (table.isResumed() && !table.exact && !table.past.has(JournalEntry.LOADED)) {

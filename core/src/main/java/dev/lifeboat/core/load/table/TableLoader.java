@@ -16,18 +16,23 @@ import dev.lifeboat.core.load.TargetConnection;
 import dev.lifeboat.core.load.journal.JournalEntry;
 import dev.lifeboat.core.load.journal.ServerJournal;
 import dev.lifeboat.core.load.policy.TableDdl;
+import dev.lifeboat.core.rows.Versioning;
+import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
+import dev.lifeboat.core.sql.Sql;
 import dev.lifeboat.core.sql.TablePart;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** The steps of one table: create it, load each batch in a transaction that records itself, build its indexes. */
 public final class TableLoader implements LoadScheduler.Steps {
@@ -40,6 +45,8 @@ public final class TableLoader implements LoadScheduler.Steps {
     private final TableCreator creator;
     private final IndexProgress indexProgress;
     private final Queue<Failure> failures = new ConcurrentLinkedQueue<>();
+
+    private final AtomicBoolean proxyRefusesLoadData = new AtomicBoolean();
 
     public TableLoader(AttemptContext run) {
         this.run = run;
@@ -167,7 +174,11 @@ public final class TableLoader implements LoadScheduler.Steps {
     @Override
     public void finish(TargetConnection connection, TableTask table) {
         table.past.omissions().forEach(job::emit);
-        long expected = table.source.rows();
+        boolean versioned = table.ddl != null && table.ddl.isVersioned();
+        // The plan has named the history that such a server cannot load.
+        long expected = versioned && !run.target().version().has(Capability.INSERTS_HISTORY)
+                ? SourceTable.UNKNOWN
+                : table.source.rows();
         if (!table.abandoned && expected != SourceTable.UNKNOWN && expected != table.rows.get()) {
             Failure wrong = Failure.failed(
                     Subject.SERVER,
@@ -181,6 +192,9 @@ public final class TableLoader implements LoadScheduler.Steps {
                 recordLoaded(connection.session(), table);
             }
             buildIndexes(connection, table);
+            if (versioned && run.stopsAtFirstError()) {
+                nameRowsThatEnded(connection, table);
+            }
         }
         if (!table.abandoned) {
             // InnoDB samples small tables by itself, soon enough.
@@ -212,18 +226,17 @@ public final class TableLoader implements LoadScheduler.Steps {
                 return;
             }
         }
-        Batch.Destination destination =
-                new Batch.Destination(session, table.place, run.canLoadData(), job.uncancellable());
+
         if (!table.transactional) {
             try {
-                table.rows.addAndGet(send(rows, destination, table));
+                table.rows.addAndGet(send(rows, session, table));
                 return;
             } catch (SqlError e) {
                 throw Failure.of(e); // Never tried again: the rows so far cannot be taken back.
             }
         }
         session.execute("BEGIN");
-        long count = send(rows, destination, table);
+        long count = send(rows, session, table);
         if (table.exact) {
             run.journal().record(session, new JournalEntry(mark.item(), mark.step(), mark.part(), count, mark.note()));
         }
@@ -231,8 +244,24 @@ public final class TableLoader implements LoadScheduler.Steps {
         table.rows.addAndGet(count);
     }
 
-    private long send(Batch.Rows rows, Batch.Destination destination, TableTask table) throws IOException {
-        long count = rows.load(destination);
+    private long send(Batch.Rows rows, Session session, TableTask table) throws IOException {
+        Batch.Destination destination = new Batch.Destination(
+                session, table.place, run.canLoadData() && !proxyRefusesLoadData.get(), job.uncancellable());
+        long count;
+        try {
+            count = rows.load(destination);
+        } catch (SqlError e) {
+            // ProxySQL answers so in the server's place, before any row is sent.
+            if (!destination.canLoadData()
+                    || e.errorCode() != ErrorCode.UNKNOWN_COMMAND
+                    || !e.words().contains("LOAD DATA")) {
+                throw e;
+            }
+            if (!proxyRefusesLoadData.getAndSet(true)) {
+                job.note("A proxy refuses LOAD DATA LOCAL, so rows load as INSERT statements, which is slower.");
+            }
+            return send(rows, session, table);
+        }
         run.journal()
                 .record(
                         destination.session(),
@@ -273,6 +302,7 @@ public final class TableLoader implements LoadScheduler.Steps {
                             .filter(index -> !present.contains(index.name()))
                             .toList();
                     if (!missing.isEmpty()) {
+                        session.use(table.place.schema());
                         session.execute(TableDdl.add(table.place, missing));
                     }
                 });
@@ -283,9 +313,27 @@ public final class TableLoader implements LoadScheduler.Steps {
         }
     }
 
+    /** A script's history is loaded as it is written, with the end that an earlier release gives to current rows. */
+    private void nameRowsThatEnded(TargetConnection connection, TableTask table) {
+        if (run.target().version().has(Capability.ROWS_END_IN_2106)) {
+            connection.retry(
+                    "check " + table.name,
+                    (session, inDoubt) -> session.first("SELECT 1 FROM %s FOR SYSTEM_TIME ALL WHERE %s = '%s' LIMIT 1"
+                                    .formatted(
+                                            table.place.sql(),
+                                            Sql.name(Objects.requireNonNull(table.ddl)
+                                                    .rowEnd()),
+                                            Versioning.END_2038))
+                            .ifPresent(row -> job.omit(
+                                    table.name.toString(),
+                                    "its current rows end in 2038, so %s takes them for history. Dump it with mariadb-dump 11.5 or later, and its option update-history"
+                                            .formatted(session.version()))));
+        }
+    }
+
     private static void analyze(Session session, TableTask table) {
         try {
-            session.execute("ANALYZE TABLE " + table.place.sql());
+            session.executeIn(table.place.schema(), "ANALYZE TABLE " + table.place.sql());
         } catch (SqlError e) {
             if (!e.denied()) {
                 throw e;

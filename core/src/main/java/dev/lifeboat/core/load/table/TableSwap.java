@@ -1,5 +1,6 @@
 package dev.lifeboat.core.load.table;
 
+import com.google.common.collect.Lists;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.RawSql;
 import dev.lifeboat.core.job.Failure;
@@ -17,6 +18,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** Replaces live tables with their fully loaded shadow tables by RENAME TABLE. Every step can be resumed. */
 public final class TableSwap {
@@ -38,9 +41,11 @@ public final class TableSwap {
 
     static void swap(TargetConnection connection, List<TableTask> tables, AttemptContext run) {
         mark(connection, tables, JournalEntry.SWAPPING, run);
-        for (int from = 0; from < tables.size(); from += TABLES_A_STATEMENT) {
-            List<TableTask> some = tables.subList(from, Math.min(from + TABLES_A_STATEMENT, tables.size()));
-            boolean first = from == 0;
+        List<List<TableTask>> groups =
+                groups(tables, run.logged() && run.target().hasReplicas(connection.session()));
+        for (int group = 0; group < groups.size(); group++) {
+            List<TableTask> some = groups.get(group);
+            boolean first = group == 0;
             try {
                 connection.retry("swap the new tables in", IMPATIENT, (session, inDoubt) -> {
                     run.cancel().defer();
@@ -65,8 +70,49 @@ public final class TableSwap {
 
             some.forEach(table -> table.place = table.name);
             mark(connection, some, JournalEntry.SWAPPED, run);
+            if (run.logged()) {
+                stopReplicasThatSkipped(connection, some);
+            }
         }
         dropOutgoing(connection, tables.stream().map(table -> table.name).toList(), run.target(), run.job());
+    }
+
+    /** The tables of each statement. A replica that filters by schema takes or skips a statement as a whole. */
+    private static List<List<TableTask>> groups(List<TableTask> tables, boolean bySchema) {
+        return tables.stream()
+                .collect(Collectors.groupingBy(
+                        table -> bySchema ? table.name.schema() : "", TreeMap::new, Collectors.toList()))
+                .values()
+                .stream()
+                .flatMap(together -> Lists.partition(together, TABLES_A_STATEMENT).stream())
+                .toList();
+    }
+
+    /**
+     * A replica that ignores one of the tables skips the whole RENAME TABLE, and would keep all the old ones in silence.
+     * This logs, for each schema, a statement that changes nothing and fails there.
+     */
+    private static void stopReplicasThatSkipped(TargetConnection connection, List<TableTask> swapped) {
+        Set<String> marked = new HashSet<>();
+        for (TableTask table : swapped) {
+            ObjectName old = outgoing(table.name);
+            try {
+                connection.retry("log the swap of " + table.name, IMPATIENT, (session, inDoubt) -> {
+                    if (!marked.contains(old.schema()) && Target.exists(session, old)) {
+                        session.executeIn(
+                                old.schema(),
+                                "ALTER TABLE /* Lifeboat replaced tables by a RENAME TABLE that filters must not skip */ "
+                                        + old.sql());
+                        marked.add(old.schema());
+                    }
+                });
+            } catch (SqlError e) {
+                // An old table that is damaged, or is a view, leaves it to the next.
+                if (ServerErrors.isPassing(e)) {
+                    throw e.failure("log the swap of " + table.name);
+                }
+            }
+        }
     }
 
     /** For a shadow that is gone, which someone may also have dropped. The old table stays until the swap has its mark. */
@@ -87,7 +133,8 @@ public final class TableSwap {
     /** Drops a table, view or sequence if there is one. */
     public static void drop(Session session, ObjectName name) {
         Target.typeOf(session, name)
-                .ifPresent(type -> session.execute((type.equals("VIEW") ? "DROP VIEW " : "DROP TABLE ") + name.sql()));
+                .ifPresent(type -> session.executeIn(
+                        name.schema(), (type.equals("VIEW") ? "DROP VIEW " : "DROP TABLE ") + name.sql()));
     }
 
     private static void mark(TargetConnection connection, List<TableTask> tables, int step, AttemptContext run) {
@@ -113,6 +160,7 @@ public final class TableSwap {
             }
         }
         if (moves.length() > 0) {
+            session.use(tables.get(0).name.schema());
             connection.rename(moves.toString());
         }
     }
@@ -135,6 +183,7 @@ public final class TableSwap {
                 try {
                     connection.retry("point foreign keys at " + table, IMPATIENT, (session, inDoubt) -> {
                         if (Target.exists(session, table)) {
+                            session.use(table.schema());
                             connection.rename("%1$s TO %2$s, %2$s TO %1$s".formatted(table.sql(), aside.sql()));
                         }
                     });

@@ -6,6 +6,8 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
+import dev.lifeboat.core.server.UserLock;
+import dev.lifeboat.core.sql.Sql;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -17,7 +19,8 @@ import org.slf4j.LoggerFactory;
  * a connection that the server drops soon after its heartbeat stops, so it ends with its holder however that dies.
  */
 public final class ServerLock implements AutoCloseable {
-    static final String NAME = "'lifeboat.restore'";
+    private static final String LOCK = "lifeboat.restore";
+    static final String NAME = Sql.quoted(LOCK);
 
     private static final Logger LOG = LoggerFactory.getLogger(ServerLock.class);
     private static final Duration HEARTBEAT = Duration.ofSeconds(2);
@@ -25,10 +28,12 @@ public final class ServerLock implements AutoCloseable {
     private static final long PATIENCE_SECONDS = SILENCE.toSeconds() + 10;
 
     private final Session session;
+    private final boolean exclusive;
     private final Runnable onLost;
     private final CountDownLatch closed = new CountDownLatch(1);
 
-    private ServerLock(Session session, Runnable onLost) {
+    private ServerLock(Session session, boolean exclusive, Runnable onLost) {
+        this.exclusive = exclusive;
         this.session = session;
         this.onLost = onLost;
     }
@@ -41,25 +46,33 @@ public final class ServerLock implements AutoCloseable {
      */
     public static ServerLock acquire(Server server, Job job, Runnable onLost) {
         Session session = server.open(job.uncancellable());
+        boolean exclusive;
         try {
             session.readTimeout(SILENCE);
             session.execute("SET wait_timeout = " + SILENCE.toSeconds());
-            await(session, server.settings().address(), job);
+            exclusive = await(session, server.settings().address(), job);
         } catch (RuntimeException e) {
             session.close();
             throw e;
         }
-        ServerLock lock = new ServerLock(session, onLost);
+        ServerLock lock = new ServerLock(session, exclusive, onLost);
         Thread heartbeat = new Thread(lock::beat, "restore-heartbeat");
         heartbeat.setDaemon(true);
         heartbeat.start();
         return lock;
     }
 
+    /** False on a server without user locks. There it only shows that the server has not restarted. */
+    public boolean isExclusive() {
+        return exclusive;
+    }
+
     /** Asks the server. True also proves that it has not restarted, which could have lost recent commits. */
     public synchronized boolean isHeld() {
         try {
-            return session.isUsable() && session.number("SELECT IS_USED_LOCK(" + NAME + ") = CONNECTION_ID()") == 1;
+            return session.isUsable()
+                    && session.number(exclusive ? "SELECT IS_USED_LOCK(" + NAME + ") = CONNECTION_ID()" : "SELECT 1")
+                            == 1;
         } catch (SqlError e) {
             LOG.debug("The connection that held the restore lock is gone", e);
             return false;
@@ -72,12 +85,16 @@ public final class ServerLock implements AutoCloseable {
         session.close();
     }
 
-    private static void await(Session session, String address, Job job) {
+    private static boolean await(Session session, String address, Job job) {
         long idleBefore = 0;
         for (int second = 0; second < PATIENCE_SECONDS; second++) {
             job.checkCancelled();
-            if (session.number("SELECT GET_LOCK(" + NAME + ", 1)") == 1) {
-                return;
+            UserLock answer = UserLock.acquire(session, LOCK, 1);
+            if (answer == UserLock.UNSUPPORTED) {
+                job.note("The server has no GET_LOCK, so nothing keeps two restores from running at once.");
+            }
+            if (answer != UserLock.TAKEN) {
+                return answer == UserLock.HELD;
             }
             if (second == 0) {
                 job.note("Waiting to see whether an earlier restore into this server is still running.");

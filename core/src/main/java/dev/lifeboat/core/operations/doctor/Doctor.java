@@ -97,6 +97,7 @@ public final class Doctor {
             List<Finding> findings = new ArrayList<>();
             boolean clones = options.purposes().contains(Purpose.PHYSICAL) && clones(server.version(), options, job);
             findings.addAll(Finding.attempt("server", () -> ServerChecks.run(session, options)));
+            findings.addAll(Finding.attempt("topology", () -> TopologyChecks.run(session, options, job)));
             findings.addAll(Finding.attempt("privileges", () -> PrivilegeChecks.run(session, options, clones)));
             if (clones) {
                 findings.addAll(Finding.attempt("clone", () -> cloning(session)));

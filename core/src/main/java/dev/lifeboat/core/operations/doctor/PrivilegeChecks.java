@@ -68,8 +68,7 @@ final class PrivilegeChecks {
             switch (purpose) {
                 case BACKUP -> checks.backup(selection);
                 case PHYSICAL -> checks.physical(clones);
-                case BINLOG ->
-                    checks.require("archive binary logs", checks.global("REPLICATION SLAVE", checks.seePosition()));
+                case BINLOG -> checks.binlog();
                 case RESTORE -> checks.restore();
                 case DRILL -> {} // It has a server of its own.
             }
@@ -96,6 +95,13 @@ final class PrivilegeChecks {
             locks.add("SLAVE MONITOR");
         }
         advise("take the best snapshot and record its position", global(locks.toArray(String[]::new)));
+    }
+
+    private void binlog() {
+        require("archive binary logs", global("REPLICATION SLAVE", seePosition()));
+        if (version.has(Capability.SLAVE_MONITOR_PRIVILEGE)) {
+            advise("see whether an archived replica keeps up", global("SLAVE MONITOR"));
+        }
     }
 
     private void physical(boolean clones) {

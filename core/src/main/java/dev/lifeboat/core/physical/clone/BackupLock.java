@@ -7,6 +7,7 @@ import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
+import dev.lifeboat.core.server.UserLock;
 import java.time.Duration;
 
 /**
@@ -23,7 +24,7 @@ final class BackupLock implements AutoCloseable {
     BackupLock(Server server, Duration lockWait) {
         session = server.open();
         session.execute("SET lock_wait_timeout = " + Math.max(1, lockWait.toSeconds()));
-        if (session.number("SELECT GET_LOCK('lifeboat.clone', 0)") != 1) {
+        if (UserLock.acquire(session, "lifeboat.clone", 0) == UserLock.TAKEN) {
             throw Donor.busy();
         }
         try {

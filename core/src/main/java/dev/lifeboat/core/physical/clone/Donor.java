@@ -11,6 +11,7 @@ import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
+import dev.lifeboat.core.server.UserLock;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Duration;
@@ -37,7 +38,7 @@ final class Donor implements AutoCloseable {
     private static final int LOCATOR_BYTES = 34;
 
     /** Held by the connection that receives a copy, so that the next backup can find one whose Lifeboat was killed. */
-    private static final String MARK = "'lifeboat.clone.data'";
+    private static final String MARK = "lifeboat.clone.data";
 
     /** The donor is silent while it waits for prepared transactions, which it does for five minutes each at most. */
     private static final Duration LONGEST_SILENCE = Duration.ofMinutes(30);
@@ -154,7 +155,10 @@ final class Donor implements AutoCloseable {
     }
 
     private void endAbandonedCopy() {
-        long abandoned = dataSession.number("SELECT IS_USED_LOCK(%s)".formatted(MARK));
+        if (UserLock.acquire(dataSession, MARK, 0) != UserLock.TAKEN) {
+            return;
+        }
+        long abandoned = dataSession.number("SELECT IS_USED_LOCK('%s')".formatted(MARK));
         try {
             if (abandoned != 0) {
                 dataSession.execute("KILL CONNECTION " + abandoned);
@@ -162,7 +166,7 @@ final class Donor implements AutoCloseable {
         } catch (SqlError e) {
             LOG.debug("Connection {} has ended by itself, or is another account's", abandoned, e);
         }
-        if (dataSession.number("SELECT GET_LOCK(%s, 10)".formatted(MARK)) != 1) {
+        if (UserLock.acquire(dataSession, MARK, 10) == UserLock.TAKEN) {
             throw Failure.refused(
                     Subject.SERVER,
                     "The server is still waiting for a backup that was killed, and allows only one clone.",

@@ -13,6 +13,7 @@ import dev.lifeboat.core.physical.PhysicalMethod;
 import dev.lifeboat.core.physical.SourceServer;
 import dev.lifeboat.core.physical.SourceWatch;
 import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.vendor.ClientOptionFile;
 import dev.lifeboat.core.xbstream.BackupInfo;
 import dev.lifeboat.core.xbstream.StreamContents;
@@ -22,6 +23,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One run of the backup program, with its stream going into a backup. */
@@ -37,6 +39,14 @@ final class ToolCapture implements PhysicalMethod.Capture {
             throw Failure.usage(
                     "A backup that the backup program has encrypted can be neither checked nor restored by Lifeboat.",
                     "Leave out %s=--encrypt, and encrypt with %s.".formatted(Option.BACKUP_OPTION, Option.RECIPIENT));
+        }
+        Set<String> servers = Server.allAt(request.settings(), job).keySet();
+        if (servers.size() > 1) {
+            throw Failure.refused(
+                    Subject.SERVER,
+                    "%s leads to several servers (%s), so the backup program could lock one and copy the files of another."
+                            .formatted(request.settings().address(), String.join(", ", servers)),
+                    "Connect to the server on this machine directly, as with %s.".formatted(Option.SOCKET));
         }
         request.lockWait()
                 .ifPresent(unused -> job.warn("%s has no effect on %s, which takes its own locks."

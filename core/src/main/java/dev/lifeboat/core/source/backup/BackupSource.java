@@ -33,7 +33,8 @@ import java.util.stream.Stream;
 
 /** The selected part of a logical backup, as something to restore. */
 public final class BackupSource implements RestoreSource {
-    private static final List<RawSql> WITH_HISTORY = List.of(RawSql.of("SET system_versioning_insert_history = 1"));
+    private static final List<RawSql> WITH_HISTORY =
+            List.of(RawSql.of("SET sql_notes = 0 /*M!101100 , system_versioning_insert_history = 1 */"));
 
     private static final Pattern OMITTED = Pattern.compile(
             "(?s)(?<noun>\\w+ of|schema|table|view|sequence|account|trigger|event|function|procedure|library|package body|package) (?<name>.+)");
@@ -156,7 +157,7 @@ public final class BackupSource implements RestoreSource {
                         .<Batch>map(chunk -> new ChunkBatch(table, warnings, chunk))
                         .toList(),
                 false,
-                new DigestCheck(stored, warnings));
+                new DigestCheck(backup, stored, warnings));
     }
 
     private final class ChunkBatch implements Batch {

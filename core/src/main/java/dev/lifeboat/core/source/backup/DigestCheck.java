@@ -2,27 +2,40 @@ package dev.lifeboat.core.source.backup;
 
 import dev.lifeboat.core.catalog.Column;
 import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.catalog.Table;
+import dev.lifeboat.core.dump.Chunk;
 import dev.lifeboat.core.dump.Computed;
 import dev.lifeboat.core.dump.StoredTable;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.load.SourceTable;
 import dev.lifeboat.core.load.plan.PlanFindings;
 import dev.lifeboat.core.load.policy.LoadWarnings;
+import dev.lifeboat.core.logical.LogicalBackup;
+import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.rows.RowDigest;
 import dev.lifeboat.core.rows.TableDigests;
+import dev.lifeboat.core.rows.Versioning;
+import dev.lifeboat.core.server.Capability;
+import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.Session;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Compares a restored table with the digests that its backup recorded. */
-record DigestCheck(StoredTable stored, LoadWarnings warnings) implements SourceTable.Check {
+record DigestCheck(LogicalBackup backup, StoredTable stored, LoadWarnings warnings) implements SourceTable.Check {
     @Override
     public Optional<String> difference(Session session, ObjectName restored, Job job) {
         if (!stored.table().holdsRows()) {
             return Optional.empty();
         }
-        RowDigest expected = stored.digest();
-        RowDigest actual = new TableDigests(session).read(stored.table(), restored, job);
+        boolean whole = !lostHistory(session);
+        Table table = whole ? stored.table() : new Versioning(stored.table()).withoutHistory();
+        RowDigest expected = whole ? stored.digest() : currentRows();
+        RowDigest actual = new TableDigests(session).read(table, origin(), restored, job);
         boolean same = stored.inexact() ? actual.rows() == expected.rows() : actual.equals(expected);
         return same ? Optional.empty() : Optional.of("has %s instead of %s".formatted(actual, expected));
     }
@@ -41,8 +54,14 @@ record DigestCheck(StoredTable stored, LoadWarnings warnings) implements SourceT
     }
 
     private Optional<String> recomputed(Computed computed, Session session, ObjectName restored, Job job) {
-        RowDigest actual =
-                new TableDigests(session).read(Computed.cutDown(stored.table(), computed.columns()), restored, job);
+        if (lostHistory(session)) {
+            job.omit(
+                    stored.table().name().toString(),
+                    "without its history, its stored generated columns cannot be compared with the source's");
+            return Optional.empty();
+        }
+        RowDigest actual = new TableDigests(session)
+                .read(Computed.cutDown(stored.table(), computed.columns()), origin(), restored, job);
         if (actual.equals(computed.digest())) {
             return Optional.empty();
         }
@@ -54,5 +73,29 @@ record DigestCheck(StoredTable stored, LoadWarnings warnings) implements SourceT
         return Optional.of(
                 "has other values than the source in a stored generated column (%s). They were computed anew, in UTC and with this server's defaults"
                         .formatted(PlanFindings.some(generated)));
+    }
+
+    private boolean lostHistory(Session session) {
+        return stored.table().history() && !session.version().has(Capability.INSERTS_HISTORY);
+    }
+
+    private @Nullable ServerVersion origin() {
+        Manifest.Source source = backup.manifest().source();
+        return source == null ? null : ServerVersion.parse(source.version());
+    }
+
+    /** The backup records no digest of these alone. */
+    private RowDigest currentRows() {
+        Versioning versioning = new Versioning(stored.table());
+        RowDigest digest = RowDigest.EMPTY;
+        for (Chunk chunk : stored.chunks()) {
+            try (InputStream text = backup.read(chunk)) {
+                byte[] current = versioning.currentRows(text);
+                digest = digest.plus(RowDigest.of(current, 0, current.length));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+        return digest;
     }
 }

@@ -10,7 +10,10 @@ import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.load.Batch;
 import dev.lifeboat.core.load.policy.LoadWarnings;
 import dev.lifeboat.core.rows.RowDecoder;
+import dev.lifeboat.core.rows.RowDigest;
 import dev.lifeboat.core.rows.RowFormat;
+import dev.lifeboat.core.rows.Versioning;
+import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.sql.Sql;
 import java.io.BufferedInputStream;
@@ -47,6 +50,9 @@ final class StoredRows implements Batch.Rows {
 
     @Override
     public long load(Batch.Destination destination) throws IOException {
+        if (table.history() && !destination.session().version().has(Capability.INSERTS_HISTORY)) {
+            return currentRows().load(destination);
+        }
         boolean loadsData = destination.canLoadData() && !hasBlankGeometry();
         long loaded;
         try (InputStream in = text.get()) {
@@ -95,6 +101,18 @@ final class StoredRows implements Batch.Rows {
                 return new StoredRows(table, warnings, () -> new ByteArrayInputStream(bytes), count);
             }
         };
+    }
+
+    private StoredRows currentRows() throws IOException {
+        Versioning versioning = new Versioning(table);
+        try (InputStream in = text.get()) {
+            byte[] current = versioning.currentRows(in);
+            return new StoredRows(
+                    versioning.withoutHistory(),
+                    warnings,
+                    () -> new ByteArrayInputStream(current),
+                    RowDigest.of(current, 0, current.length).rows());
+        }
     }
 
     private static void copyRow(InputStream in, ByteArrayOutputStream out) throws IOException {
@@ -154,7 +172,7 @@ final class StoredRows implements Batch.Rows {
                 loaded += send(session, head, values);
             }
             if (row.isEmpty() || row.length() >= room) {
-                loaded += insertInPieces(session, head, filled.columns(), fields);
+                loaded += insertInPieces(session, head, filled, fields);
             } else {
                 values.append(values.isEmpty() ? "" : ",").append(row);
             }
@@ -170,15 +188,15 @@ final class StoredRows implements Batch.Rows {
     }
 
     /** A row too long for one statement is gathered in variables, each of which may be as long as a packet. */
-    private long insertInPieces(Session session, String head, List<Column> columns, List<byte @Nullable []> fields) {
+    private long insertInPieces(Session session, String head, RowFormat filled, List<byte @Nullable []> fields) {
         int piece = Math.min(session.maxStatementBytes() / 2 - 64, 4 * Units.MIB);
         StringJoiner values = new StringJoiner(",", "(", ")");
         StringJoiner release = new StringJoiner(", ", "SET ", "").setEmptyValue("DO 0");
         for (int i = 0; i < fields.size(); i++) {
-            Column column = columns.get(i);
+            Column column = filled.columns().get(i);
             byte[] field = fields.get(i);
             if (field == null || field.length < 256) {
-                values.add(RowFormat.literal(column, field));
+                values.add(filled.value(i, field));
                 continue;
             }
             if (field.length > session.maxStatementBytes()) {

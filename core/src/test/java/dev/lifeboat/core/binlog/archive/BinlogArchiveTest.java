@@ -189,7 +189,17 @@ class BinlogArchiveTest {
                 segments.get(0).extent(), segments.get(files - 1).extent(), new GtidSet());
         new ArchiveIndex(writing, SERVER + "-1")
                 .put(new Checkpoint(
-                        1, 1, false, List.of(), at(0), List.of(all), List.of(), List.of((long) files), null, null));
+                        1,
+                        1,
+                        false,
+                        List.of(),
+                        at(0),
+                        List.of(all),
+                        List.of(),
+                        List.of((long) files),
+                        null,
+                        null,
+                        null));
         List<String> requests = new ArrayList<>();
         Repository reading = storage.open(
                 (verb, key) -> requests.add(key.equals(Segment.folder(SERVER + "-1", files)) ? "crowded" : verb),
@@ -225,7 +235,8 @@ class BinlogArchiveTest {
                 1,
                 new GtidSet(),
                 true,
-                List.of());
+                List.of(),
+                null);
 
         new CheckpointWriter(new ArchiveIndex(repository, before.id()), before, Job.silent()).write(log, true);
 

@@ -10,6 +10,7 @@ import dev.lifeboat.core.load.RestoreOptions;
 import dev.lifeboat.core.load.plan.PlanFindings;
 import dev.lifeboat.core.load.plan.RenameRules;
 import dev.lifeboat.core.load.plan.RestorePlan;
+import dev.lifeboat.core.server.Cluster;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.sql.Definer;
 import dev.lifeboat.core.sql.Renames;
@@ -74,6 +75,21 @@ class PolicyTest {
         @Override
         public boolean distrustsFunctions() {
             return true;
+        }
+
+        @Override
+        public Optional<Cluster> cluster() {
+            return Optional.empty();
+        }
+
+        @Override
+        public boolean needsKeys() {
+            return false;
+        }
+
+        @Override
+        public boolean addsInvisibleKeys() {
+            return false;
         }
 
         @Override

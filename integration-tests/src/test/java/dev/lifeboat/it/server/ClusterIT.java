@@ -1,0 +1,245 @@
+package dev.lifeboat.it.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Workers;
+import dev.lifeboat.it.fixture.Balancer;
+import dev.lifeboat.it.fixture.Core;
+import dev.lifeboat.it.fixture.Database;
+import dev.lifeboat.it.fixture.Lifeboat;
+import dev.lifeboat.it.fixture.Nodes;
+import dev.lifeboat.it.fixture.Product;
+import dev.lifeboat.it.fixture.Repo;
+import dev.lifeboat.it.fixture.Servers;
+import dev.lifeboat.it.fixture.StatementProxy;
+import java.io.IOException;
+import java.time.Clock;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Galera and Group Replication, each with three nodes. */
+@Tag("wide")
+class ClusterIT {
+    private static final Map<Product, Nodes> CLUSTERS = new EnumMap<>(Product.class);
+    private static final String BANK = """
+            CREATE DATABASE bank; USE bank;
+            CREATE TABLE digits (n INT PRIMARY KEY);
+            INSERT INTO digits VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9);
+            CREATE TABLE accounts (id INT PRIMARY KEY, balance INT NOT NULL, pad CHAR(100), KEY (balance));
+            INSERT INTO accounts SELECT a.n * 1000 + b.n * 100 + c.n * 10 + d.n, 100, REPEAT('x', 100) FROM digits a, digits b, digits c, digits d;
+            CREATE TABLE transfers (id INT AUTO_INCREMENT PRIMARY KEY, account INT, FOREIGN KEY (account) REFERENCES accounts (id));
+            CREATE TRIGGER noting BEFORE INSERT ON transfers FOR EACH ROW SET @last = NEW.account;
+            CREATE VIEW total AS SELECT SUM(balance) AS money FROM accounts;
+            """;
+
+    private final Repo repo = Repo.folder();
+
+    @AfterAll
+    static void stopServers() {
+        CLUSTERS.values().forEach(Nodes::close);
+    }
+
+    private static Nodes cluster(Product product) {
+        Nodes nodes = CLUSTERS.computeIfAbsent(
+                product, unused -> product.isMariaDb() ? Nodes.galera() : Nodes.groupReplication());
+        nodes.get(0).dropSchemas("bank");
+        return nodes;
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL", "MARIADB"})
+    void aBackupUnderWritesIsRestoredToEveryNode(Product product) throws IOException {
+        Nodes nodes = cluster(product);
+        nodes.get(0).load(BANK);
+        nodes.catchUp();
+        AtomicBoolean writing = new AtomicBoolean(true);
+        try (Workers writer = new Workers("transfers", Job.silent());
+                Balancer all = new Balancer(nodes.get(1), nodes.get(2), nodes.get(0))) {
+            writer.start(() -> {
+                for (int turn = 0; writing.get(); turn = (turn + 1) % 5000) {
+                    nodes.get(0)
+                            .execute(
+                                    "BEGIN",
+                                    "UPDATE bank.accounts SET balance = balance - 1 WHERE id = " + turn,
+                                    "UPDATE bank.accounts SET balance = balance + 1 WHERE id = " + (9999 - turn),
+                                    "INSERT INTO bank.transfers (account) VALUES (%d)".formatted(turn),
+                                    "COMMIT");
+                }
+            });
+            Lifeboat.succeed(
+                    "backup",
+                    repo,
+                    all.database(),
+                    "--name",
+                    "b",
+                    "--database",
+                    "bank",
+                    "--threads",
+                    4,
+                    "--chunk-size",
+                    "64K");
+            writing.set(false);
+            writer.join();
+        }
+        nodes.catchUp();
+        List<String> latest = rows(nodes.get(0));
+        Lifeboat.succeed("binlog", "archive", repo, nodes.get(1));
+        Database single = Servers.target(product);
+        try {
+            Lifeboat.succeed("restore", "b", repo, single, "--until", "end", "--server-bin", product.bin());
+            assertThat(rows(single)).isEqualTo(latest);
+        } finally {
+            single.dropSchemas("bank");
+        }
+
+        Lifeboat.succeed("restore", "b", repo, nodes.get(0), "--overwrite", "--verify");
+
+        assertEqualOnAll(nodes);
+        assertThat(nodes.get(2).number("SELECT money FROM bank.total")).isEqualTo(1_000_000);
+        assertThat(nodes.get(2).number("SELECT SUM(balance - 100) FROM bank.accounts WHERE id >= 5000"))
+                .isPositive()
+                .isEqualTo(nodes.get(2).number("SELECT COUNT(*) FROM bank.transfers"));
+        assertThat(Lifeboat.run("restore", "b", repo, nodes.get(0), "--overwrite", "--binlog", "off")
+                        .expectExit(5)
+                        .stderr())
+                .contains("other nodes");
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL", "MARIADB"})
+    void whatAClusterDoesNotReplicateIsConvertedAndNamed(Product product) {
+        Nodes nodes = cluster(product);
+        backUp(
+                product,
+                "CREATE TABLE old (id INT PRIMARY KEY, note CHAR(20) DEFAULT 'ENGINE=MyISAM') ENGINE = MyISAM ROW_FORMAT = FIXED",
+                "CREATE TABLE other (id INT PRIMARY KEY) ENGINE = "
+                        + (product.isMariaDb() ? "Aria TRANSACTIONAL = 1" : "MEMORY"),
+                "INSERT INTO old (id) VALUES (1), (2)",
+                "INSERT INTO other VALUES (3)");
+
+        assertThat(Lifeboat.run("restore", "b", repo, nodes.get(0))
+                        .expectExit(3)
+                        .stderr())
+                .contains("bank.old", "bank.other", "becomes an InnoDB table");
+
+        assertEqualOnAll(nodes);
+        assertThat(
+                        nodes.get(2)
+                                .value(
+                                        "SELECT CONCAT(SUM(old.id + other.id), DEFAULT(note)) FROM bank.old, bank.other GROUP BY note"))
+                .isEqualTo("9ENGINE=MyISAM");
+    }
+
+    @Test
+    void aSequenceGoesOnAcrossGalerasNodes() {
+        Nodes nodes = cluster(Product.MARIADB);
+        backUp(
+                Product.MARIADB,
+                "CREATE SEQUENCE tickets START WITH 10 INCREMENT BY 5 CACHE 100",
+                "DO NEXTVAL(tickets)");
+
+        assertThat(Lifeboat.run("restore", "b", repo, nodes.get(0))
+                        .expectExit(3)
+                        .stderr())
+                .contains("NOCACHE");
+
+        assertThat(Stream.of(2, 1, 0).map(node -> {
+                    nodes.get(node).value("SELECT COUNT(*) FROM mysql.gtid_slave_pos");
+                    return nodes.get(node).number("SELECT NEXTVAL(bank.tickets)");
+                }))
+                .containsExactly(510L, 515L, 520L);
+    }
+
+    @Test
+    void galeraGetsItsIndexesInPlaceAndNoGlobalChanges() throws IOException {
+        Nodes nodes = cluster(Product.MARIADB);
+        backUp(
+                Product.MARIADB,
+                "CREATE TABLE big (id INT PRIMARY KEY, pad CHAR(100), KEY (pad)) SELECT seq id, REPEAT('x', 100) pad FROM seq_1_to_9000");
+        Queue<String> statements = new ConcurrentLinkedQueue<>();
+
+        try (StatementProxy node = new StatementProxy(nodes.get(0), query -> statements.add(query.sql()))) {
+            Lifeboat.succeed("restore", "b", repo, node);
+        }
+
+        assertThat(statements)
+                .anyMatch(sql -> sql.contains("KEY `pad`"))
+                .noneMatch(sql -> sql.matches("(?s)(ALTER TABLE|SET GLOBAL).*"));
+        assertEqualOnAll(nodes);
+    }
+
+    @Test
+    void aGaleraNodeThatLogsOnlyItsOwnWritesIsNotArchived() {
+        assertThat(Lifeboat.run(
+                                "binlog",
+                                "archive",
+                                repo,
+                                cluster(Product.MARIADB).get(2))
+                        .expectExit(5)
+                        .stderr())
+                .contains("--log-slave-updates");
+    }
+
+    @Test
+    void aGroupRefusesATableWithoutAKeyInThePlan() {
+        Nodes nodes = cluster(Product.MYSQL);
+        backUp(Product.MYSQL, "CREATE TABLE heap SELECT 1 n");
+
+        assertThat(Lifeboat.run("restore", "b", repo, nodes.get(0))
+                        .expectExit(5)
+                        .stderr())
+                .contains("bank.heap has no primary key");
+        assertThat(nodes.get(0).column("SHOW DATABASES")).doesNotContain("bank");
+    }
+
+    @Test
+    void aMemberThatHasLeftItsGroupIsNamed() {
+        Nodes nodes = cluster(Product.MYSQL);
+        nodes.get(0).execute("CREATE DATABASE bank");
+        nodes.catchUp();
+        nodes.get(2).execute("STOP GROUP_REPLICATION");
+        try {
+            assertThat(Lifeboat.run("backup", repo, nodes.get(2)).expectExit(3).stderr())
+                    .contains("not ONLINE");
+        } finally {
+            nodes.get(2).execute("START GROUP_REPLICATION USER = 'root'");
+        }
+    }
+
+    /** Of a single server, with these statements run in the schema. */
+    private void backUp(Product product, String... statements) {
+        Database source = Servers.source(product);
+        try {
+            source.load("CREATE DATABASE bank; USE bank; " + String.join("; ", statements));
+            Core.backUp(source, repo, "b", Clock.systemUTC(), "bank");
+        } finally {
+            source.dropSchemas("bank");
+        }
+    }
+
+    private static void assertEqualOnAll(Nodes nodes) {
+        nodes.catchUp();
+        for (Database node : nodes.all()) {
+            assertThat(rows(node)).isNotEmpty().isEqualTo(rows(nodes.get(0)));
+            assertThat(node.column("SHOW DATABASES LIKE '_lifeboat%'")).isEmpty();
+        }
+    }
+
+    /** Each node hands out its own AUTO_INCREMENT values, so the counters differ by right. */
+    private static List<String> rows(Database node) {
+        return node.fingerprint("bank").stream()
+                .map(line -> line.replaceFirst("auto_inc=\\d+", ""))
+                .toList();
+    }
+}
