@@ -1,4 +1,4 @@
-# Backs up a fleet: pod N runs the profile shard-N, which is a series of its own. Needs Kubernetes 1.29.
+# Backs up a fleet: pod N takes host N of the profile, which gets a repository of its own. Needs Kubernetes 1.29.
 # The secret lifeboat holds DB_PASSWORD, AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.
 apiVersion: v1
 kind: ConfigMap
@@ -9,31 +9,13 @@ data:
     [repositories.fleet]
     location = "s3://acme-backups/fleet"
 
-    [servers.shard-0]
-    host = "mysql-0.mysql"
+    [servers.shard]
     user = "lifeboat_backup"
     password-env = "DB_PASSWORD"
 
-    [profiles.shard-0]
-    server = "shard-0"
-    repository = "fleet"
-
-    [servers.shard-1]
-    host = "mysql-1.mysql"
-    user = "lifeboat_backup"
-    password-env = "DB_PASSWORD"
-
-    [profiles.shard-1]
-    server = "shard-1"
-    repository = "fleet"
-
-    [servers.shard-2]
-    host = "mysql-2.mysql"
-    user = "lifeboat_backup"
-    password-env = "DB_PASSWORD"
-
-    [profiles.shard-2]
-    server = "shard-2"
+    [profiles.shards]
+    hosts = "mysql-{0..2}.mysql"
+    server = "shard"
     repository = "fleet"
 ---
 apiVersion: batch/v1
@@ -65,7 +47,7 @@ spec:
       containers:
         - name: lifeboat
           image: registry.example.com/lifeboat:2.0.0
-          args: [backup, --config, /etc/lifeboat/lifeboat.toml, --profile, "shard-$(SHARD)"]
+          args: [backup, --config, /etc/lifeboat/lifeboat.toml, --profile, "shards/$(SHARD)"]
           env:
             - name: SHARD
               valueFrom:

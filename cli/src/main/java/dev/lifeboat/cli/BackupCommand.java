@@ -11,6 +11,7 @@ import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.operations.Backup;
 import dev.lifeboat.core.operations.BackupSummary;
 import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.repository.RepositorySettings;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.Optional;
@@ -50,6 +51,9 @@ final class BackupCommand extends Subcommand<Object> {
     Duration maxLag;
 
     @Mixin
+    IncrementMixin increment;
+
+    @Mixin
     PhysicalMixin physical;
 
     @Mixin
@@ -63,6 +67,9 @@ final class BackupCommand extends Subcommand<Object> {
 
     @Mixin
     SelectionMixin selection;
+
+    @Mixin
+    RowFilterMixin.WithWhere filter;
 
     @Mixin
     SeriesMixin series;
@@ -79,9 +86,33 @@ final class BackupCommand extends Subcommand<Object> {
     @Mixin
     MonitoringMixin monitoring;
 
+    @Mixin
+    HookMixin hooks;
+
     @Override
     Object run(Job job) {
-        return physical.isChosen(selection.profile()) ? physical(job) : logical(job);
+        hooks.before(job);
+        RepositorySettings storage = supersede.over(repository.settings(job));
+        return physical.isChosen(selection.profile(), () -> continuesPhysicalChain(storage, job))
+                ? physical(storage, job)
+                : logical(storage, job);
+    }
+
+    @Override
+    void afterwards(Outcome<Object> outcome, Job job) {
+        hooks.after(outcome, job);
+    }
+
+    /** In release 1.0.0, {@code --incremental} alone meant a physical increment, and scripts may rely on that. */
+    private boolean continuesPhysicalChain(RepositorySettings storage, Job job) {
+        boolean physicalChain = increment.incremental
+                && increment.increments().fullEvery() == null
+                && selection.selection().isEverything()
+                && Backup.hasOnlyPhysicalBackups(storage, series.series(), job);
+        if (physicalChain) {
+            job.note("The earlier backups are all physical, so this increment is too.");
+        }
+        return physicalChain;
     }
 
     @Override
@@ -93,20 +124,20 @@ final class BackupCommand extends Subcommand<Object> {
         }
     }
 
-    private BackupSummary physical(Job job) {
+    private BackupSummary physical(RepositorySettings storage, Job job) {
         if (!selection.selection().isEverything()
                 || spec.commandLine().getParseResult().hasMatchedOption("--users")) {
             throw Failure.usage(
-                    "A physical backup is always of the whole server, and takes no selection or --users.",
+                    "A physical backup is always of the whole server, and takes no selection, filter or --users.",
                     "Leave those out, or take a logical backup.");
         }
         return Backup.run(
                 new Backup.PhysicalOptions(
-                        supersede.over(repository.settings(job)),
+                        storage,
                         server.server(job),
                         Optional.ofNullable(name),
                         series.series(),
-                        physical.incremental,
+                        increment.increments(),
                         serverBin.folder(),
                         threads.threads(),
                         physical.programOptions,
@@ -119,7 +150,7 @@ final class BackupCommand extends Subcommand<Object> {
                 job);
     }
 
-    private Backup.Result logical(Job job) {
+    private Backup.Result logical(RepositorySettings storage, Job job) {
         Selection chosen = selection.selection();
         Settings given = Settings.NONE
                 .with(Setting.USERS, users ? true : null)
@@ -134,12 +165,14 @@ final class BackupCommand extends Subcommand<Object> {
                 given.get(Setting.MAX_DURATION).orElse(null));
         return Backup.run(
                 new Backup.Options(
-                        supersede.over(repository.settings(job)),
+                        storage,
                         server.server(job),
                         name,
                         series.seriesFor(chosen).orElse(null),
                         dump,
-                        maxLag()),
+                        maxLag(),
+                        increment.increments(),
+                        increment.key()),
                 job);
     }
 
@@ -156,6 +189,12 @@ final class BackupCommand extends Subcommand<Object> {
                 Units.count(backup.rows(), "row"),
                 Units.size(backup.storedBytes()),
                 Units.duration(Duration.between(backup.started(), backup.finished())));
+        if (backup.incremental()) {
+            out.printf("Increment of %s: %s was stored already.%n", backup.parent(), Units.size(backup.reusedBytes()));
+        }
+        if (backup.filtered()) {
+            out.println("Filtered: it stands in for no whole backup.");
+        }
         out.printf(
                 "Snapshot: %s, writes paused for %d ms.%n",
                 backup.consistency(), backup.writesPaused().toMillis());

@@ -60,6 +60,10 @@ final class BackupText {
         if (backup.incremental()) {
             notes.add(backup.parent() == null ? "increment" : "increment of " + backup.parent());
         }
+        if (backup.filtered()) {
+            notes.add("filtered");
+        }
+        backup.holds().forEach(hold -> notes.add(hold.toString()));
         if (backup.encrypted()) {
             notes.add("encrypted");
         }

@@ -9,33 +9,18 @@ import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.operations.Check;
 import dev.lifeboat.core.operations.monitoring.Gauge;
 import java.io.PrintWriter;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 
 @Command(name = "check", description = "Fail, with exit 4, if the newest backup, drill or binary log is too old.")
 final class CheckCommand extends Subcommand<Check.Result> {
-    @Option(names = "--max-age", paramLabel = "TIME", description = "The limit for the newest backup, such as 26h.")
-    @Nullable
-    Duration maxAge;
-
-    @Option(
-            names = "--max-drill-age",
-            paramLabel = "TIME",
-            description = "The limit for the last drill, which must have passed.")
-    @Nullable
-    Duration maxDrillAge;
-
-    @Option(names = "--max-binlog-age", paramLabel = "TIME", description = "The limit for the archived binary log.")
-    @Nullable
-    Duration maxBinlogAge;
+    @Mixin
+    AgeLimitsMixin ages;
 
     @Mixin
     RepositoryMixin repository;
@@ -48,11 +33,7 @@ final class CheckCommand extends Subcommand<Check.Result> {
 
     @Override
     Check.Result run(Job job) {
-        Settings limits = Settings.NONE
-                .with(Setting.MAX_AGE, maxAge)
-                .with(Setting.MAX_DRILL_AGE, maxDrillAge)
-                .with(Setting.MAX_BINLOG_AGE, maxBinlogAge)
-                .over(profile.settings());
+        Settings limits = ages.settings();
         return Check.run(
                 new Check.Options(
                         repository.settings(job),

@@ -63,6 +63,9 @@ final class ExportCommand extends Subcommand<Export.Result> {
     SelectionMixin selection;
 
     @Mixin
+    RowFilterMixin filter;
+
+    @Mixin
     IdentityMixin identity;
 
     @Override
@@ -72,7 +75,7 @@ final class ExportCommand extends Subcommand<Export.Result> {
                         repository.settings(job),
                         name,
                         series.series(),
-                        selection.flagsOnly(),
+                        selection.flagsOnly().with(filter.flagsOnly()),
                         format,
                         new CsvStyle(nullText, formulas()),
                         users,

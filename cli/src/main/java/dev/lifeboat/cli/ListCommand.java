@@ -1,11 +1,12 @@
 package dev.lifeboat.cli;
 
+import dev.lifeboat.cli.output.Text;
 import dev.lifeboat.cli.output.TextTable;
-import dev.lifeboat.core.config.Setting;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.operations.BackupSummary;
 import dev.lifeboat.core.operations.ListBackups;
+import dev.lifeboat.core.repository.RepositorySettings;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Optional;
@@ -20,11 +21,18 @@ final class ListCommand extends Subcommand<List<BackupSummary>> {
     @Mixin
     SeriesMixin series;
 
+    private List<String> repositoriesBelow = List.of();
+
     @Override
     List<BackupSummary> run(Job job) {
+        RepositorySettings settings = repository.settings(job);
         // A profile's series would hide the rest of the repository, so only the flag narrows the list.
-        return ListBackups.run(
-                new ListBackups.Options(repository.settings(job), Optional.ofNullable(series.series)), job);
+        List<BackupSummary> backups =
+                ListBackups.run(new ListBackups.Options(settings, Optional.ofNullable(series.series)), job);
+        if (backups.isEmpty() && !json) {
+            repositoriesBelow = ListBackups.repositoriesBelow(settings, job);
+        }
+        return backups;
     }
 
     @Override
@@ -34,11 +42,18 @@ final class ListCommand extends Subcommand<List<BackupSummary>> {
 
     @Override
     void print(List<BackupSummary> backups, PrintWriter out) {
+        if (!repositoriesBelow.isEmpty()) {
+            out.printf(
+                    "These repositories lie below %s. List one, or see them all with `lifeboat status`.%n",
+                    repository.settings().location());
+            repositoriesBelow.forEach(location -> out.println(Text.oneLine(location)));
+            return;
+        }
         if (backups.isEmpty()) {
             out.printf(
-                    "No backups%s in %s. If you expected some, check the whole location: folders below it are not searched.%n",
+                    "No backups%s in %s. If you expected some, check the whole location.%n",
                     series.series == null ? "" : " of the series " + series.series,
-                    repository.settings().get(Setting.LOCATION).orElseThrow());
+                    repository.settings().location());
             return;
         }
         TextTable table = new TextTable(

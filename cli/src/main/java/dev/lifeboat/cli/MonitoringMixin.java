@@ -5,6 +5,7 @@ import dev.lifeboat.cli.output.Json;
 import dev.lifeboat.core.config.SecretSource;
 import dev.lifeboat.core.config.Setting;
 import dev.lifeboat.core.config.Settings;
+import dev.lifeboat.core.config.WebhookOn;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Secret;
@@ -40,6 +41,14 @@ final class MonitoringMixin extends SharedOptions {
     @Nullable
     String webhookUrl;
 
+    @Option(
+            names = "--webhook-on",
+            paramLabel = "always|failure",
+            order = 702,
+            description = "Default: always. A failure is any exit but 0.")
+    @Nullable
+    WebhookOn webhookOn;
+
     private Settings targets = Settings.NONE;
     private @Nullable Webhook webhook;
 
@@ -47,6 +56,7 @@ final class MonitoringMixin extends SharedOptions {
     Settings over(Settings lower) {
         return Settings.NONE
                 .with(Setting.METRICS_FILE, metricsFile)
+                .with(Setting.WEBHOOK_ON, webhookOn)
                 .with(Setting.WEBHOOK, webhookUrl == null ? null : new SecretSource.Given(new Secret(webhookUrl)))
                 .over(lower);
     }
@@ -83,7 +93,9 @@ final class MonitoringMixin extends SharedOptions {
                     result.path("storedBytes").asLong()));
         }
         file.ifPresent(path -> warnOnFailure(job, () -> MetricsFile.update(path, run, all, job.uncancellable())));
-        if (hook != null) {
+        if (hook != null
+                && (run.exitCode() != ExitCode.OK
+                        || targets.get(Setting.WEBHOOK_ON).orElse(WebhookOn.ALWAYS) == WebhookOn.ALWAYS)) {
             warnOnFailure(job, () -> hook.post(WebhookMessage.of(run, outcome, result), run.exitCode(), job));
         }
     }

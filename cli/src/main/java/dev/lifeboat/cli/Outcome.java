@@ -12,6 +12,14 @@ record Outcome<R>(
         List<Event.Omission> omissions,
         @Nullable Failure failure,
         int exitCode) {
+    String status() {
+        return switch (exitCode) {
+            case ExitCode.OK -> "success";
+            case ExitCode.INEXACT -> "inexact";
+            default -> "failure";
+        };
+    }
+
     String json() {
         return Json.outcome(result, omissions, failure, exitCode);
     }

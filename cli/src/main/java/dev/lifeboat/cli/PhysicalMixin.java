@@ -6,6 +6,7 @@ import dev.lifeboat.core.physical.PhysicalMethod;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -26,12 +27,6 @@ final class PhysicalMixin {
     PhysicalMethod.@Nullable Choice method;
 
     @Option(
-            names = "--incremental",
-            order = 22,
-            description = "Physical: only the pages changed since the last backup of the series.")
-    boolean incremental;
-
-    @Option(
             names = "--backup-option",
             paramLabel = "OPTION",
             parameterConsumer = PassedOn.class,
@@ -39,10 +34,9 @@ final class PhysicalMixin {
             description = "Physical: pass this on to the backup program, as --backup-option=--slave-info. Repeatable.")
     List<String> programOptions = new ArrayList<>();
 
-    boolean isChosen(ProfileMixin profile) {
-        boolean chosen = physical
-                || incremental
-                || profile.settings().get(Setting.PHYSICAL).orElse(false);
+    /** @param implied asked only if neither the flags nor the profile say */
+    boolean isChosen(ProfileMixin profile, BooleanSupplier implied) {
+        boolean chosen = physical || profile.settings().get(Setting.PHYSICAL).orElseGet(implied::getAsBoolean);
         if (!chosen && (method != null || !programOptions.isEmpty())) {
             throw Failure.usage(
                     (method != null ? "--method" : "--backup-option") + " is for a physical backup.",

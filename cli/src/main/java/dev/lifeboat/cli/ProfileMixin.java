@@ -62,7 +62,7 @@ final class ProfileMixin {
 
     /** The profile, less what the environment overrides. */
     Settings settings() {
-        return name().map(chosen -> Environment.over(config().entry(Group.PROFILES, chosen), environment()))
+        return name().map(chosen -> Environment.over(config().profile(chosen), environment()))
                 .orElse(Settings.NONE);
     }
 

@@ -40,6 +40,10 @@ final class PruneCommand extends Subcommand<Prune.Result> {
     @Nullable
     Integer monthly;
 
+    @Option(names = "--keep-yearly", paramLabel = "N", description = "The same for years.")
+    @Nullable
+    Integer yearly;
+
     @Option(
             names = "--keep-binlogs",
             paramLabel = "TIME",
@@ -66,6 +70,7 @@ final class PruneCommand extends Subcommand<Prune.Result> {
                 .with(Setting.KEEP_DAILY, daily)
                 .with(Setting.KEEP_WEEKLY, weekly)
                 .with(Setting.KEEP_MONTHLY, monthly)
+                .with(Setting.KEEP_YEARLY, yearly)
                 .with(Setting.KEEP_BINLOGS, binlogs)
                 .over(profile.settings());
         return Prune.run(

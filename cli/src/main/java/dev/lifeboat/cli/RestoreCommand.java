@@ -43,6 +43,9 @@ final class RestoreCommand extends Subcommand<Restore.Result> {
     SelectionMixin selection;
 
     @Mixin
+    RowFilterMixin filter;
+
+    @Mixin
     RestoreMixin restore;
 
     @Mixin
@@ -82,8 +85,13 @@ final class RestoreCommand extends Subcommand<Restore.Result> {
     @Override
     Restore.Result run(Job job) {
         Optional<RecoveryTarget> point = Optional.ofNullable(until).map(RecoveryTarget::parse);
+        if (point.isPresent() && !filter.flagsOnly().isEmpty()) {
+            throw Failure.usage(
+                    "Binary logs cannot be replayed onto tables that lack their rows.",
+                    "Leave out --until, or --schema-only and --no-rows.");
+        }
         RepositorySettings storage = repository.settings(job);
-        Selection chosen = selection.flagsOnly();
+        Selection chosen = selection.flagsOnly().with(filter.flagsOnly());
         RestoreOptions how = restore.options(host())
                 .threads(threads.threads().orElse(0))
                 .memory(storage.transfer().memory())

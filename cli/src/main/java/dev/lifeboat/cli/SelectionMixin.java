@@ -43,7 +43,7 @@ final class SelectionMixin extends SharedOptions {
         return over(Settings.NONE).selection();
     }
 
-    /** A schema or table named by a flag replaces the whole selection of the profile; an exclusion, its exclusions. */
+    /** A schema or table named by a flag replaces all that the profile says of tables; an exclusion, its exclusions. */
     @Override
     Settings over(Settings lower) {
         if (databases == null && tables == null && excludes == null) {
@@ -51,7 +51,10 @@ final class SelectionMixin extends SharedOptions {
         }
         Settings chosen = databases == null && tables == null
                 ? lower
-                : lower.with(Setting.DATABASES, databases).with(Setting.TABLES, tables);
+                : lower.with(Setting.DATABASES, databases)
+                        .with(Setting.TABLES, tables)
+                        .with(Setting.NO_ROWS, null)
+                        .with(Setting.WHERE, null);
         return chosen.with(Setting.EXCLUDE, excludes);
     }
 }

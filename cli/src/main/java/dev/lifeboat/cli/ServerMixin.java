@@ -167,7 +167,7 @@ final class ServerMixin extends SharedOptions {
         Settings named = saved == null ? null : profile().config().entry(Group.SERVERS, saved);
         Settings flags = askPassword ? flags().with(Setting.PASSWORD, new SecretSource.Given(prompt.get())) : flags();
         return named == null
-                ? Connections.resolve(flags, profile().settings(), environment(), prompt, job)
+                ? Connections.resolve(flags, profile().settings().ofOneHost(), environment(), prompt, job)
                 : Connections.resolveNamed(flags, named, environment(), prompt, job);
     }
 

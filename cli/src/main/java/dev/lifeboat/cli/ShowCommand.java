@@ -86,6 +86,12 @@ final class ShowCommand extends Subcommand<Show.Result> {
         if (manifest == null) {
             return facts;
         }
+        if (result.filter() != null) {
+            facts.row("Filter", result.filter());
+        }
+        if (manifest.reuse() != null) {
+            facts.row("Reused", Units.size(manifest.reuse().reusedBytes()) + " of earlier backups");
+        }
         facts.row("Compression", manifest.compression());
         manifest.recipients().forEach(recipient -> facts.row("Recipient", recipient));
         Manifest.Source source = manifest.source();

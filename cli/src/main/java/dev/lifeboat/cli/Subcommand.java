@@ -85,6 +85,9 @@ abstract class Subcommand<R> implements Callable<Integer> {
         return List.of();
     }
 
+    /** Runs however {@link #run} has ended, and may add omissions. */
+    void afterwards(Outcome<R> outcome, Job job) {}
+
     Output output() {
         return Output.SUMMARY;
     }
@@ -127,6 +130,11 @@ abstract class Subcommand<R> implements Callable<Integer> {
         } catch (RuntimeException | Error thrown) {
             failure = Failure.of(thrown);
         }
+        afterwards(outcome(result, failure, job, signals), job);
+        return outcome(result, failure, job, signals);
+    }
+
+    private Outcome<R> outcome(@Nullable R result, @Nullable Failure failure, Job job, Signals signals) {
         return new Outcome<>(
                 result, job.omissions(), failure, signals.exitCode().orElse(exitCode(failure, job)));
     }

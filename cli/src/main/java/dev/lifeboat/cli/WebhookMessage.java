@@ -19,7 +19,7 @@ import java.util.function.UnaryOperator;
 final class WebhookMessage {
     /** The commands that never look into rows or statements. Any message of another may quote one. */
     private static final Set<String> MOVE_ONLY_BYTES =
-            Set.of("backup", "put", "copy", "verify", "check", "prune", "binlog archive");
+            Set.of("backup", "put", "copy", "verify", "check", "status", "prune", "binlog archive");
 
     private WebhookMessage() {}
 
@@ -27,11 +27,7 @@ final class WebhookMessage {
         UnaryOperator<String> redact = text ->
                 MOVE_ONLY_BYTES.contains(run.command()) && !Redaction.quotesServer(text) ? text : Redaction.apply(text);
         Failure failure = outcome.failure() == null ? null : redacted(outcome.failure(), redact);
-        String status = switch (run.exitCode()) {
-            case ExitCode.OK -> "success";
-            case ExitCode.INEXACT -> "inexact";
-            default -> "failure";
-        };
+        String status = outcome.status();
         String host = hostName();
         String subject = "lifeboat " + run.command() + (run.profile().isEmpty() ? "" : " --profile " + run.profile());
         ObjectNode message = (ObjectNode) Json.tree(run);

@@ -53,7 +53,7 @@ public final class Text {
         return safe.toString();
     }
 
-    static String oneLine(String text) {
+    public static String oneLine(String text) {
         return printable(text).replace("\n", "\\n").replace("\t", "\\t");
     }
 }

@@ -17,16 +17,20 @@ import org.jspecify.annotations.Nullable;
  * table; routines and events go with a schema that is chosen as a whole.
  */
 public final class Selection {
-    private static final Selection ALL = new Selection(List.of(), List.of(), List.of());
+    private static final Selection ALL = of(List.of(), List.of(), List.of());
 
     private final Map<String, NamePattern> databases = new TreeMap<>();
     private final List<TablePattern> tables;
     private final List<TablePattern> excludes;
 
-    private Selection(List<String> databases, List<String> tables, List<String> excludes) {
+    private final RowFilter filter;
+
+    private Selection(
+            Collection<String> databases, List<TablePattern> tables, List<TablePattern> excludes, RowFilter filter) {
         databases.forEach(text -> this.databases.put(text, NamePattern.parse(text)));
-        this.tables = parse(Option.TABLE.toString(), tables);
-        this.excludes = parse(Option.EXCLUDE.toString(), excludes);
+        this.tables = tables;
+        this.excludes = excludes;
+        this.filter = filter;
     }
 
     public static Selection all() {
@@ -34,12 +38,35 @@ public final class Selection {
     }
 
     /** With neither databases nor tables, everything that is not excluded. */
+    public static Selection of(List<String> databases, List<String> tables, List<String> excludes) {
+        return new Selection(
+                databases,
+                TablePattern.parseAll(Option.TABLE.toString(), tables),
+                TablePattern.parseAll(Option.EXCLUDE.toString(), excludes),
+                RowFilter.NONE);
+    }
+
     @JsonCreator
-    public static Selection of(
+    static Selection fromJson(
             @JsonProperty("databases") List<String> databases,
             @JsonProperty("tables") List<String> tables,
-            @JsonProperty("excludes") List<String> excludes) {
-        return new Selection(databases, tables, excludes);
+            @JsonProperty("excludes") List<String> excludes,
+            @JsonProperty("filter") @Nullable RowFilter filter) {
+        return of(databases, tables, excludes).with(filter == null ? RowFilter.NONE : filter);
+    }
+
+    /** The same objects, with only these of their rows. */
+    public Selection with(RowFilter rows) {
+        return new Selection(databases.keySet(), tables, excludes, rows);
+    }
+
+    public RowFilter filter() {
+        return filter;
+    }
+
+    /** Whether an exclusion matches the table, view or sequence. */
+    public boolean excludes(ObjectName name) {
+        return excludes.stream().anyMatch(exclude -> exclude.matches(name));
     }
 
     /** Whether it takes every schema either whole or not at all. */
@@ -53,7 +80,7 @@ public final class Selection {
     }
 
     public boolean isEverything() {
-        return isUnrestricted() && excludes.isEmpty();
+        return isUnrestricted() && excludes.isEmpty() && filter.isEmpty();
     }
 
     /** Whether the schema is chosen as a whole, with its routines and events, although some tables may be excluded. */
@@ -94,8 +121,7 @@ public final class Selection {
 
     /** Whether a table, view or sequence is chosen. */
     public boolean includes(ObjectName name) {
-        return (isChosen(name.schema()) || tables.stream().anyMatch(table -> table.matches(name)))
-                && excludes.stream().noneMatch(exclude -> exclude.matches(name));
+        return (isChosen(name.schema()) || tables.stream().anyMatch(table -> table.matches(name))) && !excludes(name);
     }
 
     /**
@@ -121,6 +147,7 @@ public final class Selection {
                 throw noMatch(Option.EXCLUDE.toString(), exclude.text(), place);
             }
         }
+        filter.requireMatches(names, place);
         if (!isEverything()
                 && schemas.stream().noneMatch(this::includesSchema)
                 && names.stream().noneMatch(this::includes)) {
@@ -129,11 +156,15 @@ public final class Selection {
     }
 
     @JsonValue
-    Map<String, List<String>> toJson() {
-        return new TreeMap<>(Map.of(
+    Map<String, Object> toJson() {
+        Map<String, Object> json = new TreeMap<>(Map.of(
                 "databases", List.copyOf(databases.keySet()),
                 "tables", tables.stream().map(TablePattern::text).toList(),
                 "excludes", excludes.stream().map(TablePattern::text).toList()));
+        if (!filter.isEmpty()) {
+            json.put("filter", filter);
+        }
+        return json;
     }
 
     @Override
@@ -153,6 +184,9 @@ public final class Selection {
         databases.keySet().forEach(text -> options.add(Option.DATABASE + " " + text));
         tables.forEach(table -> options.add(Option.TABLE + " " + table.text()));
         excludes.forEach(exclude -> options.add(Option.EXCLUDE + " " + exclude.text()));
+        if (!filter.isEmpty()) {
+            options.add(filter.toString());
+        }
         return String.join(" ", options);
     }
 
@@ -164,15 +198,7 @@ public final class Selection {
         return excludes.stream().anyMatch(exclude -> exclude.coversAllOf(schema));
     }
 
-    private static List<TablePattern> parse(String option, List<String> texts) {
-        return texts.stream()
-                .distinct()
-                .sorted()
-                .map(text -> TablePattern.parse(option, text))
-                .toList();
-    }
-
-    private static Failure noMatch(String option, String text, String place) {
+    static Failure noMatch(String option, String text, String place) {
         return Failure.usage(
                 "%s '%s' matches nothing in %s.".formatted(option, text, place),
                 "Check the spelling and the case of the name. For a backup, `lifeboat show` lists its tables.");

@@ -25,6 +25,15 @@ record TablePattern(String text, List<Reading> readings) {
         return new TablePattern(text, readings);
     }
 
+    /** Each once, in a fixed order. */
+    static List<TablePattern> parseAll(String option, List<String> texts) {
+        return texts.stream()
+                .distinct()
+                .sorted()
+                .map(text -> parse(option, text))
+                .toList();
+    }
+
     boolean matches(ObjectName name) {
         return readings.stream().anyMatch(reading -> reading.matches(name));
     }

@@ -5,9 +5,11 @@ import dev.lifeboat.core.job.Failure;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.tomlj.Toml;
 import org.tomlj.TomlParseError;
 import org.tomlj.TomlParseResult;
@@ -71,6 +73,35 @@ public final class Config {
                             .orElse("Add a [%s] table to it.".formatted(Toml.joinKeyPath(List.of(group.key(), name)))));
         }
         return entry;
+    }
+
+    /** A profile or, as {@code PROFILE/HOST} or {@code PROFILE/NUMBER} from 0, one of the hosts that a profile lists. */
+    public Settings profile(String name) {
+        int slash = name.lastIndexOf('/');
+        if (slash < 0 || profiles.containsKey(name)) {
+            return entry(Group.PROFILES, name);
+        }
+        Settings profile = entry(Group.PROFILES, name.substring(0, slash));
+        String wanted = name.substring(slash + 1);
+        List<ListedHost> hosts = profile.list(Setting.HOSTS);
+        return IntStream.range(0, hosts.size())
+                .filter(i -> wanted.equals(hosts.get(i).toString()) || wanted.equals(Integer.toString(i)))
+                .mapToObj(i -> hosts.get(i).within(profile))
+                .findFirst()
+                .orElseThrow(() -> Failure.usage(
+                        "The profile '%s' has no host '%s'.".formatted(name.substring(0, slash), wanted),
+                        hosts.isEmpty()
+                                ? "It lists no hosts. Give its name alone."
+                                : "Give a host as it is listed, such as %s, or a number from 0 to %d."
+                                        .formatted(hosts.get(0), hosts.size() - 1)));
+    }
+
+    /** By their names: the profile itself or, if it lists hosts, what it is for each of them. */
+    public Map<String, Settings> eachHostOf(String name) {
+        Settings profile = profile(name);
+        Map<String, Settings> each = new LinkedHashMap<>();
+        profile.list(Setting.HOSTS).forEach(host -> each.put(name + "/" + host, host.within(profile)));
+        return each.isEmpty() ? Map.of(name, profile) : each;
     }
 
     static Config parse(String text, Path file, Map<String, String> environment) {

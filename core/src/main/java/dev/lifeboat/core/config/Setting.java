@@ -4,6 +4,7 @@ import static dev.lifeboat.core.config.Group.PROFILES;
 import static dev.lifeboat.core.config.Group.REPOSITORIES;
 import static dev.lifeboat.core.config.Group.SERVERS;
 
+import dev.lifeboat.core.catalog.RowFilter;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Units;
@@ -72,6 +73,12 @@ public final class Setting<T> {
     }
 
     public static final Setting<String> SERVER = text(PROFILES, "server");
+    public static final Setting<List<ListedHost>> HOSTS = define(PROFILES, "hosts", ListedHost::read);
+
+    /** No key of the file. Once a host of {@link #HOSTS} is chosen, its backups lie in this folder of any location. */
+    public static final Setting<String> HOST_FOLDER =
+            define(PROFILES, "host-folder", (section, key) -> Optional.empty());
+
     public static final Setting<String> REPOSITORY = text(PROFILES, "repository");
     public static final Setting<String> SERIES = checked(PROFILES, "series", series -> {
         if (series.isBlank()) {
@@ -84,6 +91,16 @@ public final class Setting<T> {
             texts("tables", name -> Selection.of(List.of(), List.of(name), List.of()));
     public static final Setting<List<String>> EXCLUDE =
             texts("exclude", name -> Selection.of(List.of(), List.of(), List.of(name)));
+    public static final Setting<Boolean> SCHEMA_ONLY = flag(PROFILES, "schema-only");
+    public static final Setting<List<String>> NO_ROWS =
+            texts("no-rows", name -> RowFilter.of(false, List.of(name), List.of()));
+    public static final Setting<List<String>> WHERE =
+            texts("where", where -> RowFilter.of(false, List.of(), List.of(where)));
+    public static final Setting<Boolean> INCREMENTAL = flag(PROFILES, "incremental");
+    public static final Setting<Duration> FULL_EVERY = duration(PROFILES, "full-every");
+    public static final Setting<Path> INCREMENT_KEY = path(PROFILES, "increment-key");
+    public static final Setting<String> BEFORE = text(PROFILES, "before");
+    public static final Setting<String> AFTER = text(PROFILES, "after");
     public static final Setting<Boolean> USERS = flag(PROFILES, "users");
     public static final Setting<Duration> MAX_DURATION = duration(PROFILES, "max-duration");
     public static final Setting<Duration> MAX_LAG = duration(PROFILES, "max-lag");
@@ -108,6 +125,7 @@ public final class Setting<T> {
     public static final Setting<Integer> KEEP_DAILY = count("keep-daily");
     public static final Setting<Integer> KEEP_WEEKLY = count("keep-weekly");
     public static final Setting<Integer> KEEP_MONTHLY = count("keep-monthly");
+    public static final Setting<Integer> KEEP_YEARLY = count("keep-yearly");
     public static final Setting<Duration> KEEP_BINLOGS = duration(PROFILES, "keep-binlogs");
     public static final Setting<String> COPY_TO = text(PROFILES, "copy-to");
     public static final Setting<List<String>> ASSERTIONS = texts("assert", sql -> {});
@@ -118,6 +136,7 @@ public final class Setting<T> {
     public static final Setting<Duration> MAX_BINLOG_AGE = duration(PROFILES, "max-binlog-age");
     public static final Setting<Path> METRICS_FILE = path(PROFILES, "metrics-file");
     public static final Setting<SecretSource> WEBHOOK = url(PROFILES, "webhook");
+    public static final Setting<WebhookOn> WEBHOOK_ON = parsed(PROFILES, "webhook-on", WebhookOn::parse);
 
     private final Group group;
     private final String key;

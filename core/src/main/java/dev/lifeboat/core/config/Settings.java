@@ -1,10 +1,12 @@
 package dev.lifeboat.core.config;
 
+import dev.lifeboat.core.catalog.RowFilter;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Secret;
+import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.repository.Compression;
 import dev.lifeboat.core.repository.Identity;
 import dev.lifeboat.core.repository.RepositorySettings;
@@ -62,7 +64,31 @@ public final class Settings {
     }
 
     public Selection selection() {
-        return Selection.of(list(Setting.DATABASES), list(Setting.TABLES), list(Setting.EXCLUDE));
+        return Selection.of(list(Setting.DATABASES), list(Setting.TABLES), list(Setting.EXCLUDE))
+                .with(rowFilter());
+    }
+
+    public RowFilter rowFilter() {
+        return RowFilter.of(get(Setting.SCHEMA_ONLY).orElse(false), list(Setting.NO_ROWS), list(Setting.WHERE));
+    }
+
+    /** Refuses a profile that lists hosts, of which none was chosen. */
+    public Settings ofOneHost() {
+        List<ListedHost> hosts = list(Setting.HOSTS);
+        if (!hosts.isEmpty()) {
+            throw Failure.usage(
+                    "The profile serves %s, and this command takes one.".formatted(Units.count(hosts.size(), "host")),
+                    "Choose it with %1$s NAME/%2$s or %1$s NAME/0. `lifeboat status` watches them all."
+                            .formatted(Option.PROFILE, hosts.get(0)));
+        }
+        return this;
+    }
+
+    /** The way to the storage alone, which the hosts of a profile have in common. */
+    public Settings storageOnly() {
+        return without(Group.SERVERS)
+                .without(Group.PROFILES)
+                .with(Setting.RETRIES, get(Setting.RETRIES).orElse(null));
     }
 
     /** The series for a backup of {@code chosen}. One of other tables than the profile's must not displace its backups. */
@@ -75,16 +101,19 @@ public final class Settings {
                 get(Setting.KEEP_LAST).orElse(0),
                 get(Setting.KEEP_DAILY).orElse(0),
                 get(Setting.KEEP_WEEKLY).orElse(0),
-                get(Setting.KEEP_MONTHLY).orElse(0));
+                get(Setting.KEEP_MONTHLY).orElse(0),
+                get(Setting.KEEP_YEARLY).orElse(0));
     }
 
     public TransferSettings transfer() {
         TransferSettings defaults = TransferSettings.DEFAULTS;
-        return defaults.withParallel(get(Setting.PARALLEL).orElse(defaults.parallel()))
+        return get(Setting.RETRIES)
+                .map(defaults::withRetries)
+                .orElse(defaults)
+                .withParallel(get(Setting.PARALLEL).orElse(defaults.parallel()))
                 .withChunkSize(get(Setting.CHUNK_SIZE).orElse((long) defaults.chunkSize()))
                 .withMemory(get(Setting.MEMORY).orElse(defaults.memory()))
-                .withLimitRate(get(Setting.LIMIT_RATE).orElse(defaults.limitRate()))
-                .withRetries(get(Setting.RETRIES).orElse(defaults.retries()));
+                .withLimitRate(get(Setting.LIMIT_RATE).orElse(defaults.limitRate()));
     }
 
     /** Without identities: a host that only writes backups shares the profile but has no such file. */
@@ -111,13 +140,20 @@ public final class Settings {
                 .toList();
     }
 
-    /** Fetches the secrets that the storage needs. */
-    public StorageSettings storage(Map<String, String> environment, Job job) {
-        Location location = get(Setting.LOCATION)
+    /** Where the backups lie. */
+    public Location location() {
+        Location location = ofOneHost()
+                .get(Setting.LOCATION)
                 .orElseThrow(() -> Failure.usage(
                         "No repository was given.",
                         "Name a folder or one of %s with -r or LIFEBOAT_REPO, or use a %s that has one."
                                 .formatted(Provider.spellings(), Option.PROFILE)));
+        return get(Setting.HOST_FOLDER).map(location::below).orElse(location);
+    }
+
+    /** Fetches the secrets that the storage needs. */
+    public StorageSettings storage(Map<String, String> environment, Job job) {
+        Location location = location();
         StorageSettings.Builder storage = StorageSettings.builder(location);
         location.cloud().ifPresent(provider -> configure(storage, provider, environment, job));
         return storage.pathStyle(get(Setting.S3_PATH_STYLE).orElse(null))

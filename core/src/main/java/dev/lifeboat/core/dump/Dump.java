@@ -8,6 +8,7 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
+import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.job.Workers;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.server.Server;
@@ -56,21 +57,20 @@ public final class Dump {
         this.job = job;
     }
 
-    /** Refuses a selection that matches nothing, which is best known before a backup is begun. */
+    /** Refuses a selection that matches nothing or has a bad condition, which is best known before a backup is begun. */
     public static void check(Session session, Selection selection) {
         Inventory.requireMatches(session, selection);
+        SelectionChecks.requireValidConditions(session, selection);
     }
 
+    /** One attempt, of any duration. A backup goes through {@link DumpAttempts}. */
     public static Result run(Server server, DumpOptions options, ChunkSink sink, Job job) {
         AtomicReference<Result> read = new AtomicReference<>();
         try (Sessions sessions = new Sessions(server);
                 Workers workers = new Workers("dump", job)) {
             Dump dump = new Dump(sessions, options, sink, job);
             workers.onAbort(sessions::abort);
-            Duration limit = options.maxDuration();
-            if (limit != null) {
-                workers.start(() -> dump.watchdog.limit(limit));
-            }
+
             workers.start(() -> read.set(dump.read(workers)));
             workers.join();
         }
@@ -99,6 +99,7 @@ public final class Dump {
         List<Account> accounts = options.users() ? AccountReader.read(helper, job) : List.of();
         Catalog catalog = new StoredCode(helper, options.selection(), job).read(moment.inventory(), accounts);
 
+        SelectionChecks.reportExcludedButUsed(helper, catalog, options.selection(), job);
         List<StoredTable> tables = copyTables(moment, helper, guard);
         guard.confirm();
         watchdog.stop();
@@ -123,7 +124,8 @@ public final class Dump {
         for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
             Inventory inventory = Inventory.read(helper, options.selection());
             guard.protect(inventory.tableNames());
-            List<TableToDump> tables = TableToDump.readAll(helper, inventory);
+            List<TableToDump> tables =
+                    TableToDump.readAll(helper, inventory, options.selection().filter());
             String quietSince = helper.text("SELECT NOW() - INTERVAL 2 SECOND");
             Snapshot snapshot = taker.take(tables, options.lockWait());
             if (guard.coversWholeInstance() || inventory.isCurrent(helper, options.selection())) {
@@ -158,8 +160,10 @@ public final class Dump {
         List<Session> connections = moment.snapshot().readers();
         List<TableCopy> copies = new ArrayList<>();
         for (TableToDump source : moment.tables()) {
-            copies.add(
-                    new TableCopy(source, copies.size() + 1, new Ranges(source, connections.size(), sink.chunkSize())));
+            copies.add(new TableCopy(
+                    source,
+                    copies.size() + 1,
+                    new Ranges(source, connections.size(), sink.chunkSize(), sink.earlierCuts(source.name()))));
         }
         job.phase(
                 "Saving rows",
@@ -168,7 +172,7 @@ public final class Dump {
                         .sum());
         TableReader.Shared shared = new TableReader.Shared(
                 moment.snapshot(),
-                new CopyQueue(copies),
+                new CopyQueue(copies, connections.size()),
                 sink,
                 new EnumMembers(helper),
                 moment.quietSince(),
@@ -178,6 +182,11 @@ public final class Dump {
             workers.onAbort(() -> connections.forEach(Session::abort));
             readers.forEach(reader -> workers.start(reader::run));
             workers.join();
+        }
+        int lost = shared.queue().lostReaders();
+        if (lost > 0) {
+            job.warn("Lost %d of %s. The others held the same snapshot, and read what was left."
+                    .formatted(lost, Units.count(connections.size(), "reading connection")));
         }
         return copies.stream().flatMap(copy -> copy.stored().stream()).toList();
     }

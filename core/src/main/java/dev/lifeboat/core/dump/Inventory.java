@@ -96,6 +96,12 @@ public record Inventory(
                 .toList();
     }
 
+    static boolean exists(Session session, ObjectName name) {
+        return session.first("SELECT 1 FROM information_schema.TABLES WHERE TABLE_SCHEMA = %s AND TABLE_NAME = %s"
+                        .formatted(Sql.quoted(name.schema()), Sql.quoted(name.name())))
+                .isPresent();
+    }
+
     /** Whether the server still has the same tables, views and sequences. */
     boolean isCurrent(Session session, Selection selection) {
         Set<ObjectName> now = Set.copyOf(selectedNames(session, selection));

@@ -1,5 +1,6 @@
 package dev.lifeboat.core.dump;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.lifeboat.core.job.Units;
@@ -9,8 +10,11 @@ import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.sql.Sql;
 import java.math.BigInteger;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +37,8 @@ final class Ranges {
     private final TableToDump source;
     private final long bytesPerRange;
     private final @Nullable SplitKey key;
+    private final @Nullable KeyCuts earlier;
+    private final List<List<String>> boundaries = new ArrayList<>();
     private long rowsPerRange;
     private @Nullable List<String> start;
     private @Nullable Steps steps;
@@ -41,7 +47,7 @@ final class Ranges {
     /** The boundaries of a dense key. */
     private record Steps(BigInteger lowest, BigInteger highest, BigInteger width) {}
 
-    Ranges(TableToDump source, int readers, long chunkSize) {
+    Ranges(TableToDump source, int readers, long chunkSize, Optional<KeyCuts> earlierCuts) {
         this.bytesPerRange = Math.max(
                 Math.min(chunkSize, SMALLEST_RANGE_BYTES),
                 Math.min(source.estimatedBytes() / readers / RANGES_PER_READER, chunkSize * MOST_CHUNKS_PER_RANGE));
@@ -50,25 +56,71 @@ final class Ranges {
                 1, (long) ((double) source.estimatedRows() * bytesPerRange / Math.max(source.estimatedBytes(), 1)));
         // The smallest InnoDB table takes a page of 16 KiB, whatever it holds.
         boolean large = source.estimatedBytes() > Math.max(bytesPerRange, 16 * Units.KIB) && source.estimatedRows() > 1;
-        this.key = large && readers > 1 ? source.splitKey() : null;
+        SplitKey splitKey = source.splitKey();
+        // Any other key's ranges are checked by a count, which a condition such as RAND() < 0.1 would not meet twice.
+        boolean splittable = splitKey != null
+                && source.hasRowsToRead()
+                && (source.conditions().isEmpty() || splitKey.isAllIntegers());
+        this.earlier = earlierCuts
+                .filter(cuts -> splitKey != null && cuts.key().equals(splitKey.definition()))
+                .orElse(null);
+        boolean wasCut = earlier != null && !earlier.boundaries().isEmpty();
+        this.key = splittable && (wasCut || (large && readers > 1)) ? splitKey : null;
     }
 
-    /** What follows FROM to read all of a table in the order of its key. */
+    /** What follows FROM to read all the wanted rows of a table in the order of its key. */
     static String whole(TableToDump source) {
+        return within(source, List.of());
+    }
+
+    private static String within(TableToDump source, List<String> bounds) {
+        StringJoiner conditions = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
+        bounds.forEach(conditions::add);
+        source.conditions().forEach(conditions::add);
+        return byKey(source) + conditions;
+    }
+
+    private static String byKey(TableToDump source) {
         String table = RowFormat.of(source.table()).source(source.name());
         SplitKey key = source.splitKey();
         return key == null ? table : table + " FORCE INDEX (" + Sql.name(key.index()) + ")";
     }
 
-    /** The next range. Call it for one range at a time, and not after the last. */
+    /** The next range. Call it for one range at a time, and not after the last. If it throws, it may be called again. */
     Range next(Session session) {
         if (key == null) {
             return new Range(count++, whole(source), true);
         }
-        List<String> end = nextBoundary(session, key).orElse(null);
-        String where = key.where(start, end);
+        Optional<List<byte[]>> values = nextBoundary(session, key);
+        // Should the server's comparison ever fail to pass the last boundary, the rest is one range.
+        List<String> end = values.flatMap(key::position)
+                .filter(position -> !position.equals(start))
+                .orElse(null);
+        if (end != null) {
+            boundaries.add(
+                    values.orElseThrow().stream().map(HexFormat.of()::formatHex).toList());
+        }
+        String from = within(source, key.between(start, end));
         start = end;
-        return new Range(count++, whole(source) + where, end == null);
+        return new Range(count++, from, end == null);
+    }
+
+    /** Once every range has been read. An empty range is joined to its neighbour, so that none pile up over the nights. */
+    Optional<KeyCuts> cuts(List<Long> rowsByRange) {
+        List<Integer> filled = IntStream.range(0, rowsByRange.size())
+                .filter(range -> rowsByRange.get(range) > 0)
+                .boxed()
+                .toList();
+        return Optional.ofNullable(source.splitKey())
+                .filter(splitKey -> !filled.isEmpty())
+                .map(splitKey -> new KeyCuts(
+                        source.name(),
+                        splitKey.definition(),
+                        filled.stream()
+                                .skip(1)
+                                .map(range -> boundaries.get(range - 1))
+                                .toList(),
+                        rowsByRange.get(filled.get(filled.size() - 1))));
     }
 
     /** Widens the ranges to come if a finished one shows the statistics to be far out, as after a bulk load. */
@@ -88,15 +140,27 @@ final class Ranges {
         return count > 1 && key != null && !key.isAllIntegers();
     }
 
-    private Optional<List<String>> nextBoundary(Session session, SplitKey key) {
+    private Optional<List<byte[]>> nextBoundary(Session session, SplitKey key) {
+        if (earlier != null && count < earlier.boundaries().size()) {
+            return Optional.of(earlier.boundaries().get(count).stream()
+                    .map(HexFormat.of()::parseHex)
+                    .toList());
+        }
+        if (earlier != null) {
+            // The earlier last range stays whole unless it has grown.
+            long before = count == earlier.boundaries().size() ? earlier.lastRows() + 1 : 0;
+            return walk(session, key, Math.max(rowsPerRange(), before));
+        }
         if (count == 0) {
             steps = denseSteps(session, key);
         }
         if (steps == null) {
-            return walk(session, key);
+            return walk(session, key, rowsPerRange());
         }
         BigInteger boundary = steps.lowest().add(steps.width().multiply(BigInteger.valueOf(count + 1L)));
-        return boundary.compareTo(steps.highest()) > 0 ? Optional.empty() : Optional.of(List.of(boundary.toString()));
+        return boundary.compareTo(steps.highest()) > 0
+                ? Optional.empty()
+                : Optional.of(List.of(boundary.toString().getBytes(UTF_8)));
     }
 
     private @Nullable Steps denseSteps(Session session, SplitKey key) {
@@ -104,7 +168,7 @@ final class Ranges {
             return null;
         }
         Row ends = session.row("SELECT MIN(%1$s), MAX(%1$s) FROM %2$s"
-                .formatted(key.parts().get(0).name(), whole(source)));
+                .formatted(key.parts().get(0).name(), byKey(source)));
         if (ends.isNull(0)) {
             return null;
         }
@@ -121,24 +185,16 @@ final class Ranges {
     }
 
     /** Has the server count along the index to a real row, which works for any key and any gaps. */
-    private Optional<List<String>> walk(Session session, SplitKey key) {
-        Optional<Row> row = session.first("SELECT %s FROM %s%s ORDER BY %s LIMIT %d, 1"
-                .formatted(
-                        key.parts().stream().map(KeyPart::select).collect(joining(", ")),
-                        whole(source),
-                        start == null ? "" : " WHERE " + key.above(start),
-                        key.parts().stream().map(KeyPart::name).collect(joining(", ")),
-                        rowsPerRange() - (start == null ? 0 : 1)));
-        if (row.isEmpty()) {
-            return Optional.empty();
-        }
-        List<String> literals = new ArrayList<>();
-        for (int i = 0; i < key.parts().size(); i++) {
-            key.parts().get(i).literal(row.get().bytes(i)).ifPresent(literals::add);
-        }
-        // Should the server's comparison ever fail to pass the last boundary, the rest is one range.
-        return literals.size() < key.parts().size() || literals.equals(start)
-                ? Optional.empty()
-                : Optional.of(literals);
+    private Optional<List<byte[]>> walk(Session session, SplitKey key, long rows) {
+        return session.first("SELECT %s FROM %s%s ORDER BY %s LIMIT %d, 1"
+                        .formatted(
+                                key.parts().stream().map(KeyPart::select).collect(joining(", ")),
+                                byKey(source),
+                                start == null ? "" : " WHERE " + key.above(start),
+                                key.parts().stream().map(KeyPart::name).collect(joining(", ")),
+                                rows - (start == null ? 0 : 1)))
+                .map(row -> IntStream.range(0, key.parts().size())
+                        .mapToObj(row::bytes)
+                        .toList());
     }
 }

@@ -15,7 +15,12 @@ final class RowScanner {
     /** Takes a batch. The array is reused afterwards. */
     interface Sink {
         void accept(byte[] text, int length, RowDigest digest);
+
+        /** The last batch ended with a row that its content marks out. Chunks that end there do so in any backup. */
+        default void atCutPoint() {}
     }
+
+    private static final int CUT_POINTS_PER_CHUNK = 4;
 
     private final Session session;
     private final int batchBytes;
@@ -44,7 +49,10 @@ final class RowScanner {
                 if (checked && (rows.isNull(fields) || rows.buffer()[rows.offset(fields)] != '1')) {
                     inexact++;
                 }
-                if (encoder.isFull() || encoder.length() >= batchBytes) {
+                if (encoder.isAtCutPoint(batchBytes / CUT_POINTS_PER_CHUNK)) {
+                    flush(sink);
+                    sink.atCutPoint();
+                } else if (encoder.isFull() || encoder.length() >= batchBytes) {
                     flush(sink);
                 }
             }

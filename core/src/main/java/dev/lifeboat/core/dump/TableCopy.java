@@ -19,6 +19,7 @@ final class TableCopy {
     private @Nullable Table table;
     private int chunksOpened;
     private int rangesEnded;
+    private int lastToEnd = -1;
     private int rangeCount = Integer.MAX_VALUE;
     private long rows;
     private long inexactRows;
@@ -59,8 +60,7 @@ final class TableCopy {
         return rows;
     }
 
-    /** Returns whether this completes the table. */
-    synchronized boolean endRange(Ranges.Range range, List<Chunk> stored, long inexact, RowDigest computedInRange) {
+    synchronized void endRange(Ranges.Range range, List<Chunk> stored, long inexact, RowDigest computedInRange) {
         chunks.put(range.number(), stored);
         ranges.learnFrom(stored);
         inexactRows += inexact;
@@ -68,7 +68,22 @@ final class TableCopy {
         if (range.last()) {
             rangeCount = range.number() + 1;
         }
-        return ++rangesEnded == rangeCount && !abandoned;
+        rangesEnded++;
+        lastToEnd = range.number();
+    }
+
+    synchronized boolean hasEnded(Ranges.Range range) {
+        return chunks.containsKey(range.number());
+    }
+
+    synchronized boolean wasCompletedBy(Ranges.Range range) {
+        return rangesEnded == rangeCount && lastToEnd == range.number() && !abandoned;
+    }
+
+    synchronized Optional<KeyCuts> cuts() {
+        return ranges.cuts(chunks.values().stream()
+                .map(range -> range.stream().mapToLong(Chunk::rows).sum())
+                .toList());
     }
 
     synchronized long inexactRows() {
@@ -95,10 +110,14 @@ final class TableCopy {
         if (table == null || rangesEnded != rangeCount) {
             throw new IllegalStateException(source.name() + " was not read to its end");
         }
+        // A condition of the user need not choose the same rows in the second reading.
+        boolean otherRows = !source.conditions().isEmpty() && computed.rows() != rows;
         return Optional.of(new StoredTable(
                 table,
                 chunks.values().stream().flatMap(List::stream).toList(),
                 inexactRows > 0,
-                source.computed().isEmpty() || outsideSnapshot ? null : new Computed(source.computed(), computed)));
+                source.computed().isEmpty() || outsideSnapshot || otherRows
+                        ? null
+                        : new Computed(source.computed(), computed)));
     }
 }

@@ -14,6 +14,7 @@ import dev.lifeboat.core.rows.RowFormat;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
 import dev.lifeboat.core.sql.Sql;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 final class TableReader {
     /** Going back to this keeps the snapshot, and releases the metadata locks taken since. */
     private static final String SAVEPOINT = "lifeboat";
+
+    /** A reader without work uses its connection this often, so that no timeout or firewall ends it. */
+    private static final Duration KEEP_ALIVE = Duration.ofSeconds(5);
 
     private final Session session;
     private final Shared shared;
@@ -56,79 +60,102 @@ final class TableReader {
     }
 
     void run() throws InterruptedException {
-        if (!shared.keepLocks()) {
-            session.execute("SAVEPOINT " + SAVEPOINT);
-        }
-        for (TableCopy table = shared.queue().take();
-                table != null;
-                table = shared.queue().take()) {
-            try {
-                Ranges.Range range = claimRange(table);
-                copy(table, range);
-            } catch (SqlError e) {
-                UnreadableObjects.requireOwnFault("table " + table.source().name(), e);
-                if (table.abandon()) {
-                    UnreadableObjects.omit("table " + table.source().name(), e, job);
-                    report(table, Step.FAILED, 0);
+        try {
+            if (!shared.keepLocks()) {
+                session.execute("SAVEPOINT " + SAVEPOINT);
+            }
+            while (!shared.queue().isFinished()) {
+                shared.queue().take(KEEP_ALIVE).ifPresent(this::perform);
+                session.execute(shared.keepLocks() ? "DO 0" : "ROLLBACK TO SAVEPOINT " + SAVEPOINT);
+                if (!session.inTransaction()) {
+                    throw Failure.failed(
+                            Subject.SERVER,
+                            "The server ended the snapshot's transaction.",
+                            "Look in its error log, then run the backup again.");
                 }
             }
-            current = null;
-            session.execute(shared.keepLocks() ? "DO 0" : "ROLLBACK TO SAVEPOINT " + SAVEPOINT);
-            if (!session.inTransaction()) {
-                throw Failure.failed(
-                        Subject.SERVER,
-                        "The server ended the snapshot's transaction.",
-                        "Look in its error log, then run the backup again.");
+            session.execute("ROLLBACK");
+        } catch (SqlError e) {
+            // No new connection can join the snapshot, so the others have to do.
+            if (!e.connectionLost() || !shared.queue().loseReader()) {
+                throw e;
             }
+            session.abort();
         }
-        session.execute("ROLLBACK");
+    }
+
+    private void perform(CopyQueue.Work work) {
+        TableCopy table = work.table();
+        Ranges.Range range = work.range();
+        try {
+            range = range == null ? claimRange(table) : range;
+            copy(table, range);
+        } catch (SqlError e) {
+            if (e.connectionLost()) {
+                shared.queue().add(new CopyQueue.Work(table, range));
+                throw e;
+            }
+            UnreadableObjects.requireOwnFault("table " + table.source().name(), e);
+            if (table.abandon()) {
+                UnreadableObjects.omit("table " + table.source().name(), e, job);
+                report(table, Step.FAILED, 0);
+            }
+        } finally {
+            current = null;
+            shared.queue().putDown();
+        }
     }
 
     private Ranges.Range claimRange(TableCopy table) {
         TableToDump source = table.source();
-        boolean hasMore = false;
-        try {
-            if (!table.isDefined()) {
-                table.define(TableDefinition.read(session, source.table(), shared.members(), job));
-                report(table, Step.ROWS, 0);
-            }
-            current = source.name();
-            boolean read =
-                    source.table().holdsRows() && !shared.snapshot().frozen().containsKey(source.name());
-            Ranges.Range range = read ? table.ranges().next(session) : new Ranges.Range(0, "", true);
-            hasMore = !range.last();
-            return range;
-        } finally {
-            shared.queue().giveBack(table, hasMore);
+        if (!table.isDefined()) {
+            table.define(TableDefinition.read(session, source.table(), shared.members(), job));
+            report(table, Step.ROWS, 0);
+        }
+        current = source.name();
+        boolean read = source.hasRowsToRead() && !shared.snapshot().frozen().containsKey(source.name());
+        Ranges.Range range = read ? table.ranges().next(session) : new Ranges.Range(0, "", true);
+        if (!range.last()) {
+            shared.queue().add(new CopyQueue.Work(table, null));
+        }
+        return range;
+    }
+
+    /** A reader that was lost may have got as far as the last checks of the table. */
+    private void copy(TableCopy table, Ranges.Range range) {
+        current = table.source().name();
+        Snapshot.Frozen frozen = shared.snapshot().frozen().get(table.source().name());
+        if (!table.hasEnded(range)) {
+            read(table, range, frozen);
+        }
+        if (table.wasCompletedBy(range)) {
+            finish(table, frozen != null);
         }
     }
 
-    private void copy(TableCopy table, Ranges.Range range) {
+    private void read(TableCopy table, Ranges.Range range, Snapshot.@Nullable Frozen frozen) {
         TableToDump source = table.source();
-        Snapshot.Frozen frozen = shared.snapshot().frozen().get(source.name());
-        boolean complete;
         try (ChunkSink.Writer chunks = shared.sink().open(table::nextPath)) {
-            RowScanner.Sink sink = (text, length, digest) -> {
-                chunks.accept(text, length, digest);
-                job.advance(length, digest.rows());
-                report(table, Step.ROWS, digest.rows());
-            };
+            CountingSink sink = new CountingSink(table, chunks);
             long inexact = 0;
             RowDigest computed = RowDigest.EMPTY;
-            if (frozen != null) {
-                inexact = frozen.inexactRows();
-                computed = frozen.computed();
-                if (frozen.digest().rows() > 0) {
-                    sink.accept(frozen.text().toByteArray(), frozen.text().size(), frozen.digest());
+            try {
+                if (frozen != null) {
+                    inexact = frozen.inexactRows();
+                    computed = frozen.computed();
+                    if (frozen.digest().rows() > 0) {
+                        sink.accept(frozen.text().toByteArray(), frozen.text().size(), frozen.digest());
+                    }
+                } else if (source.hasRowsToRead()) {
+                    inexact = scanner.scan(source.table(), range.from(), sink);
+                    computed = Computed.read(scanner, source, range.from());
                 }
-            } else if (source.table().holdsRows()) {
-                inexact = scanner.scan(source.table(), range.from(), sink);
-                computed = Computed.read(scanner, source, range.from());
+            } catch (SqlError e) {
+                table.count(-sink.rows);
+                job.addWork(sink.rows);
+                throw e;
             }
-            complete = table.endRange(range, chunks.finish(), inexact, computed);
-        }
-        if (complete) {
-            finish(table, frozen != null);
+            table.endRange(range, chunks.finish(), inexact, computed);
         }
     }
 
@@ -140,7 +167,7 @@ final class TableReader {
         if (table.transactional() && copy.ranges().dependsOnCollation()) {
             requireCount(table, rows);
         }
-        if (table.holdsRows() && !table.transactional() && !frozen && !isUntouched(table)) {
+        if (source.hasRowsToRead() && !table.transactional() && !frozen && !isUntouched(table)) {
             copy.markOutsideSnapshot();
             job.omit(
                     object,
@@ -154,11 +181,12 @@ final class TableReader {
                                     + " binary string or whether an integer is UNSIGNED, and the server may misread the last digit of a double.")
                             .formatted(Units.count(copy.inexactRows(), "row")));
         }
-        if (source.historyLost()) {
+        if (source.historyLost() && source.hasRowsToRead()) {
             job.omit(
                     object,
                     "Saved without its history, which is kept by transaction id and cannot be loaded anywhere.");
         }
+        copy.cuts().ifPresent(shared.sink()::wasCut);
         job.addWork(rows - source.estimatedRows());
         job.advance(0, 1);
         report(copy, Step.DONE, 0);
@@ -192,5 +220,30 @@ final class TableReader {
         long rows = table.count(moreRows);
         long total = step == Step.DONE ? rows : Math.max(rows, table.source().estimatedRows());
         job.emit(new Event.TableProgress(table.source().name().toString(), step, rows, total));
+    }
+
+    /** Passes the rows of one range on, and reports them as progress. */
+    private final class CountingSink implements RowScanner.Sink {
+        private final TableCopy table;
+        private final ChunkSink.Writer chunks;
+        private long rows;
+
+        CountingSink(TableCopy table, ChunkSink.Writer chunks) {
+            this.table = table;
+            this.chunks = chunks;
+        }
+
+        @Override
+        public void accept(byte[] text, int length, RowDigest digest) {
+            chunks.accept(text, length, digest);
+            rows += digest.rows();
+            job.advance(length, digest.rows());
+            report(table, Step.ROWS, digest.rows());
+        }
+
+        @Override
+        public void atCutPoint() {
+            chunks.atCutPoint();
+        }
     }
 }

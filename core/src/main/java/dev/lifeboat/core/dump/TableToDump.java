@@ -4,6 +4,7 @@ import dev.lifeboat.core.catalog.Column;
 import dev.lifeboat.core.catalog.Key;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.RawSql;
+import dev.lifeboat.core.catalog.RowFilter;
 import dev.lifeboat.core.catalog.Table;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.Session;
@@ -27,17 +28,35 @@ import org.jspecify.annotations.Nullable;
  * @param splitKey null where the table cannot be cut into ranges
  * @param historyLost whether it is versioned by transaction id, a history that no other server can take
  * @param computed the columns of its {@link Computed} digest; none if it has no STORED generated column
+ * @param filter which of its rows are wanted
  */
 record TableToDump(
-        Inventory.Entry entry, Table table, @Nullable SplitKey splitKey, boolean historyLost, List<String> computed) {
+        Inventory.Entry entry,
+        Table table,
+        @Nullable SplitKey splitKey,
+        boolean historyLost,
+        List<String> computed,
+        RowFilter filter) {
     private static final int LEAST_BYTES_PER_ROW = 24;
 
     ObjectName name() {
         return table.name();
     }
 
+    /** False if only its definition is saved. */
+    boolean hasRowsToRead() {
+        return table.holdsRows() && !filter.dropsAllRows(name());
+    }
+
+    /** The user's conditions, ready to be joined by AND. A line ends each, since it may end in a comment. */
+    List<String> conditions() {
+        return filter.conditions(name()).stream()
+                .map(condition -> "(" + condition + "\n)")
+                .toList();
+    }
+
     long estimatedRows() {
-        return entry.rows();
+        return hasRowsToRead() ? entry.rows() : 0;
     }
 
     /** Just after a load the server's count of rows is current, while its count of bytes is not. */
@@ -46,7 +65,7 @@ record TableToDump(
     }
 
     /** Reads columns and keys with two queries a schema, however many tables it has. */
-    static List<TableToDump> readAll(Session session, Inventory inventory) {
+    static List<TableToDump> readAll(Session session, Inventory inventory, RowFilter filter) {
         Map<String, List<Inventory.Entry>> bySchema = inventory.tables().stream()
                 .collect(Collectors.groupingBy(entry -> entry.name().schema(), TreeMap::new, Collectors.toList()));
         List<TableToDump> tables = new ArrayList<>();
@@ -67,7 +86,8 @@ record TableToDump(
                     "SEQ_IN_INDEX, COLUMN_NAME, INDEX_NAME, NON_UNIQUE, SUB_PART, COLLATION, INDEX_TYPE");
             for (Inventory.Entry entry : entries) {
                 String name = entry.name().name();
-                tables.add(of(entry, columns.getOrDefault(name, List.of()), keys.getOrDefault(name, List.of())));
+                tables.add(
+                        of(entry, columns.getOrDefault(name, List.of()), keys.getOrDefault(name, List.of()), filter));
             }
         });
         return tables;
@@ -85,7 +105,7 @@ record TableToDump(
                 .collect(Collectors.groupingBy(row -> row.text(1)));
     }
 
-    private static TableToDump of(Inventory.Entry entry, List<Row> columnRows, List<Row> keyRows) {
+    private static TableToDump of(Inventory.Entry entry, List<Row> columnRows, List<Row> keyRows, RowFilter filter) {
         Optional<Row> rowStart = columnRows.stream()
                 .filter(row -> row.text("GENERATION_EXPRESSION").equals("ROW START"))
                 .findFirst();
@@ -119,7 +139,8 @@ record TableToDump(
                 table,
                 SplitKey.of(parts, columns, keyTypes),
                 historyLost,
-                Computed.columnsOf(table, storedGenerated));
+                filter.dropsAllRows(entry.name()) ? List.of() : Computed.columnsOf(table, storedGenerated),
+                filter);
     }
 
     private static boolean isPeriod(Row column) {

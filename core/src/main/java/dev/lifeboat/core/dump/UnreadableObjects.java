@@ -71,7 +71,7 @@ final class UnreadableObjects {
                             Subject.SERVER,
                             "%s was changed while the backup ran: %s.".formatted(object, error.words()),
                             "Run the backup again when no table is being changed.")
-                    .because(error);
+                    .because(new DdlConflict(error));
         }
         if (error.lockConflict()) {
             throw Failure.failed(
@@ -79,7 +79,7 @@ final class UnreadableObjects {
                             "Gave up waiting for %s, which is being changed or is locked for writing."
                                     .formatted(object),
                             "Run the backup again when that has ended.")
-                    .because(error);
+                    .because(new DdlConflict(error));
         }
         if (!error.denied() && !BROKEN.contains(error.errorCode())) {
             throw error.failure("read " + object);

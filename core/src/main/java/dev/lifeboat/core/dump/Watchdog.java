@@ -3,8 +3,6 @@ package dev.lifeboat.core.dump;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
-import dev.lifeboat.core.job.Option;
-import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
 import java.time.Duration;
@@ -15,7 +13,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /**
- * Ends the backup when it has run too long, or when others queue behind it. A statement that wants a table to itself
+ * Ends the backup when others queue behind it. A statement that wants a table to itself
  * waits for the backup's metadata lock, and every later statement on that table waits for that one.
  */
 final class Watchdog {
@@ -28,17 +26,6 @@ final class Watchdog {
 
     void stop() {
         stopped.countDown();
-    }
-
-    /** Throws if {@link #stop()} is not called in time. */
-    void limit(Duration maxDuration) throws InterruptedException {
-        if (!stopped.await(maxDuration.toMillis(), TimeUnit.MILLISECONDS)) {
-            throw Failure.failed(
-                    Subject.SERVER,
-                    "The backup was still reading after %s, so it gave up and released the server."
-                            .formatted(Units.duration(maxDuration)),
-                    "Raise %s or %s, or back up a replica.".formatted(Option.MAX_DURATION, Option.THREADS));
-        }
     }
 
     /**
@@ -82,9 +69,10 @@ final class Watchdog {
             }
             if (stopped.getCount() > 0 && new HashSet<>(held.get()).containsAll(tables)) {
                 throw Failure.failed(
-                        Subject.SERVER,
-                        "A statement such as ALTER TABLE or LOCK TABLES is waiting for the backup, and others must queue behind it. The backup gave way.",
-                        "Run the backup again when no table is being changed, or back up a replica.");
+                                Subject.SERVER,
+                                "A statement such as ALTER TABLE or LOCK TABLES is waiting for the backup, and others must queue behind it. The backup gave way.",
+                                "Run the backup again when no table is being changed, or back up a replica.")
+                        .because(new DdlConflict(e));
             }
         }
     }

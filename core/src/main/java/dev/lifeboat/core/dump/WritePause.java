@@ -47,8 +47,7 @@ final class WritePause {
     Optional<Snapshot> attempt(Consistency way) throws WriteLocks.Unavailable {
         boolean replica = !Positions.replicas(helper).isEmpty();
         List<TableToDump> outside = tables.stream()
-                .filter(source ->
-                        !source.table().transactional() && source.table().holdsRows())
+                .filter(source -> !source.table().transactional() && source.hasRowsToRead())
                 .sorted(Comparator.comparingLong(TableToDump::estimatedBytes))
                 .toList();
         try (WriteLocks locks = new WriteLocks(helper)) {

@@ -139,6 +139,17 @@ public final class Job {
         return new Job(this::emit, clock);
     }
 
+    /** A job that reports to this one, except for its omissions, which it only collects. It is cancelled by itself. */
+    public Job withholdingOmissions() {
+        return new Job(
+                event -> {
+                    if (!(event instanceof Event.Omission)) {
+                        emit(event);
+                    }
+                },
+                clock);
+    }
+
     private void runOnce(Object key) {
         Runnable action = cancelActions.remove(key);
         if (action != null) {

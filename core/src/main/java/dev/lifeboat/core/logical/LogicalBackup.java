@@ -6,6 +6,7 @@ import dev.lifeboat.core.catalog.Schema;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.dump.Chunk;
 import dev.lifeboat.core.dump.Dump;
+import dev.lifeboat.core.dump.DumpAttempts;
 import dev.lifeboat.core.dump.DumpOptions;
 import dev.lifeboat.core.dump.ReplicaPosition;
 import dev.lifeboat.core.dump.StoredTable;
@@ -15,6 +16,8 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.repository.BackupReader;
 import dev.lifeboat.core.repository.BackupWriter;
+import dev.lifeboat.core.repository.Identity;
+import dev.lifeboat.core.repository.Layout;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.ObjectRef;
 import dev.lifeboat.core.repository.Repository;
@@ -22,17 +25,17 @@ import dev.lifeboat.core.repository.Unsealer;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.transfer.Buffer;
 import dev.lifeboat.core.transfer.Download;
-import dev.lifeboat.core.transfer.Fetched;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** A stored logical backup, open for reading. It holds nothing to close, and is safe for many threads. */
 public final class LogicalBackup {
-    /** The selected part of a backup. {@code tables} has an entry for each table of the catalog, in the same order. */
-    public record Contents(Catalog catalog, List<StoredTable> tables) {}
+    /** The selected part of a backup. {@code tables} has an entry for each table of the catalog, in the same order. It is {@code whole} with every table and row. */
+    public record Contents(Catalog catalog, List<StoredTable> tables, boolean whole) {}
 
     private final BackupReader reader;
     private final Unsealer unsealer;
@@ -44,12 +47,38 @@ public final class LogicalBackup {
         this.directory = reader.readIndexPiece(reader.indexPieces(), Directory.class);
     }
 
-    /** Stores a snapshot's rows, scripts and index. The caller commits the backup. */
-    public static Dump.Result write(Server server, DumpOptions options, BackupWriter backup, Job job) {
-        Dump.Result dump = Dump.run(server, options, ChunkWriter.into(backup), job);
+    /**
+     * Stores a snapshot's rows, scripts and index. The caller commits the backup.
+     *
+     * @param keys the {@link IncrementKey}, for an encrypted backup
+     */
+    public static Dump.Result write(
+            Server server,
+            DumpOptions options,
+            BackupWriter backup,
+            Optional<ParentChunks> parent,
+            List<Identity> keys,
+            Job job) {
+        ChunkStore chunks = new ChunkStore(backup, parent);
+        Dump.Result dump = DumpAttempts.run(server, options, chunks, job);
+        parent.ifPresent(earlier -> backup.buildOn(
+                earlier.reader(),
+                objects(dump.tables()).stream()
+                        .filter(chunk -> Layout.isInherited(chunk.path()))
+                        .toList()));
+        backup.writeHashes(
+                chunks.hashes(options.selection(), dump.tables()),
+                keys.stream().limit(1).map(Identity::recipient).toList());
         RecoveryScripts.write(backup, dump.catalog(), dump.tables());
         Directory.write(backup, options.selection(), dump, job.omissions());
         return dump;
+    }
+
+    private static List<ObjectRef> objects(List<StoredTable> tables) {
+        return tables.stream()
+                .flatMap(table -> table.chunks().stream())
+                .map(LogicalBackup::object)
+                .toList();
     }
 
     public static ObjectRef object(Chunk chunk) {
@@ -102,10 +131,16 @@ public final class LogicalBackup {
                 .filter(section -> section.tables().stream().anyMatch(selection::includes))
                 .flatMap(section -> reader.readIndexPiece(section.piece(), Directory.Tables.class).tables().stream())
                 .filter(stored -> selection.includes(stored.table().name()))
+                .map(stored -> selection.filter().dropsAllRows(stored.table().name())
+                        ? new StoredTable(stored.table(), List.of(), false, null)
+                        : stored)
                 .toList();
         Catalog catalog =
                 others.withTables(tables.stream().map(StoredTable::table).toList());
-        return new Contents(catalog.select(selection), tables);
+        return new Contents(
+                catalog.select(selection),
+                tables,
+                tables.size() == tableNames().size() && selection.filter().isEmpty());
     }
 
     /**
@@ -113,22 +148,12 @@ public final class LogicalBackup {
      * some tables; for all of them, the backup has to be whole, with its scripts.
      */
     public void require(Contents contents) {
-        reader.require(contents.tables().stream()
-                .flatMap(table -> table.chunks().stream())
-                .map(LogicalBackup::object)
-                .toList());
-        if (contents.tables().size() == tableNames().size()) {
+        reader.require(objects(contents.tables()));
+        if (contents.whole()) {
             reader.requireAll();
-            try (Download<String> scripts = reader.downloadStored(reader.paths().stream()
+            reader.requireSound(reader.paths().stream()
                     .filter(path -> path.startsWith(RecoveryScripts.FOLDER))
-                    .toList())) {
-                for (Fetched<String> script = scripts.next(); script != null; script = scripts.next()) {
-                    script.close();
-                    script.damage().ifPresent(damage -> {
-                        throw damage;
-                    });
-                }
-            }
+                    .toList());
         }
     }
 

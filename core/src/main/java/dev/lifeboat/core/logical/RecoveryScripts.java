@@ -80,7 +80,7 @@ final class RecoveryScripts {
             }
             for (Chunk chunk : stored.chunks()) {
                 statement(format.loadData(
-                        chunk.path().replaceFirst("\\.tsv.*", ".tsv"),
+                        chunk.path().replaceFirst("\\.tsv[^/]*$", ".tsv"),
                         stored.table().name()));
             }
             endPieceIfFull();

@@ -9,17 +9,23 @@ import dev.lifeboat.core.dump.DumpOptions;
 import dev.lifeboat.core.dump.OmissionScope;
 import dev.lifeboat.core.dump.ReplicaPosition;
 import dev.lifeboat.core.dump.StoredTable;
+import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.logical.DataSample;
+import dev.lifeboat.core.logical.IncrementKey;
 import dev.lifeboat.core.logical.LogicalBackup;
+import dev.lifeboat.core.logical.ParentChunks;
 import dev.lifeboat.core.physical.Descriptions;
 import dev.lifeboat.core.physical.Intake;
 import dev.lifeboat.core.physical.PhysicalMethod;
 import dev.lifeboat.core.physical.PhysicalMethods;
 import dev.lifeboat.core.physical.SourceServer;
+import dev.lifeboat.core.repository.BackupDeleter;
+import dev.lifeboat.core.repository.BackupEntry;
 import dev.lifeboat.core.repository.BackupWriter;
 import dev.lifeboat.core.repository.Coverage;
+import dev.lifeboat.core.repository.Identity;
 import dev.lifeboat.core.repository.Layout;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
@@ -58,14 +64,17 @@ public final class Backup {
             @Nullable String name,
             @Nullable String series,
             DumpOptions dump,
-            Optional<Duration> maxLag) {
+            Optional<Duration> maxLag,
+            Increments increments,
+            IncrementKey incrementKey) {
+        /** A full backup. If it is encrypted, no increment can build on it. */
         public Options(
                 RepositorySettings repository,
                 ServerSettings server,
                 @Nullable String name,
                 @Nullable String series,
                 DumpOptions dump) {
-            this(repository, server, name, series, dump, Optional.empty());
+            this(repository, server, name, series, dump, Optional.empty(), Increments.NEVER, IncrementKey.NONE);
         }
     }
 
@@ -80,7 +89,7 @@ public final class Backup {
             ServerSettings server,
             Optional<String> name,
             Optional<String> series,
-            boolean incremental,
+            Increments increments,
             Optional<Path> serverBin,
             Optional<Integer> threads,
             List<String> programOptions,
@@ -95,6 +104,8 @@ public final class Backup {
      * @param writesPaused how long writes were held up for the snapshot
      * @param binlog null where the position is unknown
      * @param sources empty unless the server is a replica
+     * @param parent null for a full backup
+     * @param reusedBytes the stored size of the chunks that an increment did not have to store
      */
     public record Result(
             String name,
@@ -111,7 +122,11 @@ public final class Backup {
             Consistency consistency,
             Duration writesPaused,
             Manifest.@Nullable Binlog binlog,
-            List<ReplicaPosition> sources) {}
+            List<ReplicaPosition> sources,
+            boolean incremental,
+            @Nullable String parent,
+            long reusedBytes,
+            boolean filtered) {}
 
     private Backup() {}
 
@@ -140,8 +155,17 @@ public final class Backup {
                         "The accounts' password hashes will be stored without encryption. Give %s to encrypt the backup."
                                 .formatted(Option.RECIPIENT));
             }
-            try (BackupWriter backup = repository.begin(options.name(), series, Manifest.Kind.LOGICAL)) {
-                Dump.Result dump = LogicalBackup.write(server, options.dump(), backup, job);
+            List<Identity> keys = settings.recipients().isEmpty()
+                    ? List.of()
+                    : options.incrementKey().obtain();
+            try (BackupWriter backup = begin(repository, options.name(), series, Manifest.Kind.LOGICAL, job)) {
+                repository.transfer().waitOutOutages(options.dump().maxDuration());
+                Optional<ParentChunks> parent = options.increments().wanted()
+                        ? new IncrementParent(repository, series, options.increments(), job)
+                                .logical()
+                                .flatMap(chosen -> chunksOf(chosen, repository, selection, keys, job))
+                        : Optional.empty();
+                Dump.Result dump = LogicalBackup.write(server, options.dump(), backup, parent, keys, job);
                 ServerVersion version = server.version();
                 Manifest manifest = backup.commit(
                         new Manifest.Source(
@@ -174,7 +198,7 @@ public final class Backup {
                         MAX_DEFAULT_PHYSICAL_THREADS, Runtime.getRuntime().availableProcessors()));
         PhysicalMethod.Request request = new PhysicalMethod.Request(
                 options.server(),
-                options.incremental(),
+                options.increments().wanted(),
                 threads,
                 Stream.concat(server.positionOptions().stream(), options.programOptions().stream())
                         .toList(),
@@ -184,8 +208,9 @@ public final class Backup {
                 PhysicalMethods.plan(options.method(), server, request, options.serverBin(), job);
         String series = options.series().orElse(Layout.defaultSeries(Manifest.Kind.PHYSICAL, server.label(), ""));
         try (Repository repository = Repository.open(options.repository(), job)) {
-            Manifest parent = options.incremental()
-                    ? IncrementParent.choose(repository, series, server.lineage(), server::requireDescendsFrom, job)
+            Manifest parent = options.increments().wanted()
+                    ? new IncrementParent(repository, series, options.increments(), job)
+                            .physical(server.lineage(), server::requireDescendsFrom)
                             .filter(chosen -> suitsAnIncrement(chosen, capture, job))
                             .orElse(null)
                     : null;
@@ -193,7 +218,9 @@ public final class Backup {
             OptionalLong fromLsn = parent == null
                     ? OptionalLong.empty()
                     : OptionalLong.of(requireNonNull(parent.physical()).toLsn());
-            try (BackupWriter backup = repository.begin(options.name().orElse(null), series, Manifest.Kind.PHYSICAL)) {
+            try (BackupWriter backup =
+                    begin(repository, options.name().orElse(null), series, Manifest.Kind.PHYSICAL, job)) {
+                repository.transfer().waitOutOutages(options.maxDuration().orElse(null));
                 job.phase("Backing up " + server.version() + (parent == null ? "" : " since " + parent.name()), 0);
                 Intake intake = new Intake(backup, job);
                 BackupInfo info = capture.run(fromLsn, intake);
@@ -233,6 +260,56 @@ public final class Backup {
         }
     }
 
+    /** Whether the series, or else the repository, has physical backups and no logical one. */
+    public static boolean hasOnlyPhysicalBackups(RepositorySettings settings, Optional<String> series, Job job) {
+        try (Repository repository = Repository.open(settings, job)) {
+            List<Manifest.Kind> kinds = BackupEntry.manifests(repository.list()).stream()
+                    .filter(backup -> series.map(backup.series()::equals).orElse(true))
+                    .map(Manifest::kind)
+                    .toList();
+            return kinds.contains(Manifest.Kind.PHYSICAL) && !kinds.contains(Manifest.Kind.LOGICAL);
+        }
+    }
+
+    /** A command that failed can be run again as it was: the remains of its last run make way. */
+    private static BackupWriter begin(
+            Repository repository, @Nullable String name, String series, Manifest.Kind kind, Job job) {
+        BackupDeleter deleter = repository.deleter();
+        Optional.ofNullable(name)
+                .flatMap(deleter::find)
+                .filter(old -> old.state() == BackupEntry.State.INCOMPLETE && old.problem() == null)
+                .filter(old -> old.series().equals(series) && old.kind() == kind && !deleter.isArriving(old))
+                // With a sidecar, all its data was stored, and may be of use to somebody.
+                .filter(old ->
+                        repository.transfer().find(Layout.sidecar(old.name())).isEmpty())
+                .ifPresent(old -> {
+                    try {
+                        deleter.delete(old);
+                    } catch (Failure failure) {
+                        if (failure.kind() != Failure.Kind.FAILED) {
+                            throw failure;
+                        }
+                        throw new Failure(
+                                Failure.Kind.REFUSED,
+                                "The name %s is taken by an unfinished backup, which this account cannot remove."
+                                        .formatted(name),
+                                "Choose another name. `lifeboat prune` removes the remains.",
+                                failure);
+                    }
+                    job.note("Removed the remains of an unfinished backup named %s.".formatted(name));
+                });
+        return repository.begin(name, series, kind);
+    }
+
+    private static Optional<ParentChunks> chunksOf(
+            Manifest parent, Repository repository, Selection selection, List<Identity> keys, Job job) {
+        try {
+            return Optional.of(ParentChunks.read(repository, parent, selection, keys));
+        } catch (ParentChunks.Unusable e) {
+            return IncrementParent.fullInstead(requireNonNull(e.getMessage()), job);
+        }
+    }
+
     private static boolean suitsAnIncrement(Manifest parent, PhysicalMethod.Capture capture, Job job) {
         Optional<String> obstacle = capture.obstacleToIncrement(parent);
         obstacle.ifPresent(reason -> job.warn("Taking a full backup: %s.".formatted(reason)));
@@ -256,7 +333,12 @@ public final class Backup {
         boolean unseen =
                 job.omissions().stream().anyMatch(omission -> omission.object().equals(OmissionScope.UNSEEN_SCHEMAS));
         return Coverage.of(sample.server(), tables, bytes, sample.rows())
-                .selecting(options.selection().toString(), unseen ? Coverage.Choice.VISIBLE : choice, options.users());
+                .selecting(
+                        options.selection().toString(),
+                        !options.selection().filter().isEmpty()
+                                ? Coverage.Choice.FILTERED
+                                : unseen ? Coverage.Choice.VISIBLE : choice,
+                        options.users());
     }
 
     private static Result result(Manifest manifest, Dump.Result dump) {
@@ -275,6 +357,10 @@ public final class Backup {
                 dump.consistency(),
                 dump.pause(),
                 dump.binlog(),
-                dump.sources());
+                dump.sources(),
+                manifest.isIncrement(),
+                manifest.parent().map(Manifest.Parent::name).orElse(null),
+                manifest.wholeBytes() - manifest.storedBytes(),
+                manifest.isFiltered());
     }
 }

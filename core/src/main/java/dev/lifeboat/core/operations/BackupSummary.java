@@ -4,6 +4,7 @@ import dev.lifeboat.core.binlog.archive.RecoveryWindow;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.physical.XbcloudManifest;
 import dev.lifeboat.core.repository.BackupEntry;
+import dev.lifeboat.core.repository.Holds;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.xbstream.Members;
 import dev.lifeboat.core.xbstream.xbcloud.XbcloudBackup;
@@ -24,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  * @param problem why it is unreadable or, for an increment, which backup it lacks
  * @param differsFrom a backup of its series that is of other data, and that it does not stand in for
  * @param method how a complete physical backup was taken: {@code vendor} or {@code clone}
+ * @param filtered whether rows were left out on purpose
+ * @param holds those in force
  */
 public record BackupSummary(
         String name,
@@ -45,13 +48,15 @@ public record BackupSummary(
         @Nullable Instant recoverableUntil,
         @Nullable String problem,
         @Nullable String differsFrom,
-        @Nullable String method) {
+        @Nullable String method,
+        boolean filtered,
+        List<Holds.Hold> holds) {
 
     static final String OWN_LAYOUT = "lifeboat";
     static final String XBCLOUD_LAYOUT = "xbcloud";
 
     static BackupSummary of(Manifest backup) {
-        return of(backup, null, null, null, null);
+        return of(backup, null, null, null, null, List.of());
     }
 
     static BackupSummary of(
@@ -59,7 +64,8 @@ public record BackupSummary(
             @Nullable Instant lastProven,
             @Nullable RecoveryWindow window,
             @Nullable Failure missingLink,
-            @Nullable String differsFrom) {
+            @Nullable String differsFrom,
+            List<Holds.Hold> holds) {
         return new BackupSummary(
                 backup.name(),
                 backup.kind(),
@@ -80,7 +86,9 @@ public record BackupSummary(
                 window == null ? null : window.until(),
                 missingLink == null ? null : missingLink.problem(),
                 differsFrom,
-                backup.physical() == null ? null : backup.takenByClone() ? "clone" : "vendor");
+                backup.physical() == null ? null : backup.takenByClone() ? "clone" : "vendor",
+                backup.isFiltered(),
+                holds);
     }
 
     static BackupSummary of(XbcloudBackup backup) {
@@ -106,7 +114,9 @@ public record BackupSummary(
                 null,
                 null,
                 null,
-                null);
+                null,
+                false,
+                List.of());
     }
 
     static BackupSummary unfinished(BackupEntry entry, String layout) {
@@ -131,6 +141,8 @@ public record BackupSummary(
                 null,
                 problem,
                 null,
-                null);
+                null,
+                false,
+                List.of());
     }
 }

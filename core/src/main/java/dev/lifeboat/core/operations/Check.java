@@ -3,6 +3,7 @@ package dev.lifeboat.core.operations;
 import com.google.common.base.Suppliers;
 import dev.lifeboat.core.binlog.archive.BinlogArchive;
 import dev.lifeboat.core.binlog.archive.History;
+import dev.lifeboat.core.binlog.archive.RecoveryWindow;
 import dev.lifeboat.core.binlog.archive.Route;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
@@ -11,6 +12,7 @@ import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.physical.XbcloudBackups;
 import dev.lifeboat.core.repository.BackupEntry;
 import dev.lifeboat.core.repository.BackupEntry.State;
+import dev.lifeboat.core.repository.EventLog;
 import dev.lifeboat.core.repository.Lineage;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Presence;
@@ -92,15 +94,16 @@ public final class Check {
     private final StandIns standIns;
     private final Supplier<BinlogArchive> binlogs;
     private final Instant now;
-    private final Job job;
 
-    private Check(Repository repository, @Nullable String series, Job job) {
+    private final Supplier<EventLog> events;
+
+    Check(Repository repository, @Nullable String series, Job job) {
         this.repository = repository;
         this.listing = new XbcloudBackups(repository, job).addTo(repository.list(), series);
         this.standIns = new StandIns(listing);
         this.binlogs = Suppliers.memoize(() -> BinlogArchive.overview(repository));
         this.now = job.clock().instant();
-        this.job = job;
+        this.events = Suppliers.memoize(repository.events()::snapshot);
     }
 
     public static Result run(Options options, Job job) {
@@ -109,13 +112,13 @@ public final class Check {
             List<Finding> findings = new ArrayList<>();
             for (String series : check.series(options.series())) {
                 if (options.maxAge() != null) {
-                    findings.add(check.backup(series, options.maxAge()));
+                    findings.add(check.backup(series, options.maxAge(), job));
                 }
                 if (options.maxDrillAge() != null) {
                     findings.add(check.drill(series, options.maxDrillAge()));
                 }
                 if (options.maxBinlogAge() != null) {
-                    findings.add(check.binlog(series, options.maxBinlogAge()));
+                    findings.add(check.binlog(series, options.maxBinlogAge(), job));
                 }
             }
             return new Result(findings.stream().allMatch(finding -> finding.problem() == null), findings);
@@ -123,7 +126,7 @@ public final class Check {
     }
 
     /** A series whose every backup failed is checked too, and an empty repository as one nameless series. */
-    private List<String> series(@Nullable String chosen) {
+    List<String> series(@Nullable String chosen) {
         if (chosen != null) {
             return List.of(chosen);
         }
@@ -137,7 +140,7 @@ public final class Check {
         return all.isEmpty() ? List.of("") : all;
     }
 
-    private Finding backup(String series, Duration limit) {
+    Finding backup(String series, Duration limit, Job job) {
         List<Manifest> checked = complete(series).stream()
                 .filter(backup -> !backup.isUnchecked())
                 .toList();
@@ -218,10 +221,10 @@ public final class Check {
                 .or(() -> lateness("The replica's data in the " + subject, dataTime(backup), limit));
     }
 
-    private Finding drill(String series, Duration limit) {
+    Finding drill(String series, Duration limit) {
         Finding newest = new Finding(series, Subject.DRILL, null, null, null, limit, "No backup has passed a drill.");
         for (Manifest backup : complete(series)) {
-            Proofs proofs = Proofs.of(repository, backup);
+            Proofs proofs = Proofs.of(events.get(), backup);
             Instant drilled = proofs.failed() != null ? proofs.failed() : proofs.passed();
             if (drilled != null && (newest.time() == null || drilled.isAfter(newest.time()))) {
                 String subject = "The last drill, of " + backup.name() + ",";
@@ -239,7 +242,7 @@ public final class Check {
         return newest;
     }
 
-    private Finding binlog(String series, Duration limit) {
+    Finding binlog(String series, Duration limit, Job job) {
         BinlogArchive archive = binlogs.get();
         Optional<Manifest> backup = complete(series).stream()
                 .findFirst()
@@ -263,6 +266,18 @@ public final class Check {
                                 .formatted(backup.orElseThrow().name(), gap)));
         route.ifPresent(known -> known.divergences().forEach(job::emit));
         return finding(series, Subject.BINLOG, history.id(), history.dataTime(), limit, problem);
+    }
+
+    /** When a backup of the series that is still there last passed a drill. */
+    Optional<Instant> lastProven(String series) {
+        return complete(series).stream()
+                .map(backup -> Proofs.of(events.get(), backup).passed())
+                .filter(Objects::nonNull)
+                .max(Comparator.naturalOrder());
+    }
+
+    Optional<RecoveryWindow> window(Manifest backup) {
+        return backup.inXbcloudLayout() ? Optional.empty() : binlogs.get().window(backup);
     }
 
     private Finding finding(
@@ -296,7 +311,7 @@ public final class Check {
     }
 
     /** Newest first. A plain stream that shares a series with backups of a server does not stand in for them. */
-    private List<Manifest> ofSeries(String series) {
+    List<Manifest> ofSeries(String series) {
         boolean ofServer = listing.stream()
                 .anyMatch(entry -> entry.series().equals(series) && entry.kind() != Manifest.Kind.STREAM);
         return standIns.newestFirst().stream()

@@ -1,8 +1,10 @@
 package dev.lifeboat.core.operations;
 
+import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.dump.OmissionScope;
 import dev.lifeboat.core.dump.RowsElsewhere;
+import dev.lifeboat.core.dump.SelectionChecks;
 import dev.lifeboat.core.export.CsvExport;
 import dev.lifeboat.core.export.CsvStyle;
 import dev.lifeboat.core.export.OutputFolder;
@@ -78,6 +80,10 @@ public final class Export {
             LogicalBackup backup = LogicalBackup.open(repository, manifest);
             LogicalBackup.Contents contents = backup.select(options.selection());
             backup.require(contents);
+            if (manifest.isFiltered()) {
+                job.note("Backup %s is filtered by %s."
+                        .formatted(manifest.name(), backup.selection().filter()));
+            }
             reportOmissions(backup, contents, options, job);
             return write(backup, contents, options, job);
         } catch (IOException e) {
@@ -103,6 +109,11 @@ public final class Export {
             Set<String> named =
                     job.omissions().stream().map(Event.Omission::object).collect(Collectors.toSet());
             RowsElsewhere.report(contents.tables(), table -> !named.contains("table " + table.name()), job);
+            Set<ObjectName> saved = Set.copyOf(backup.tableNames());
+            SelectionChecks.reportExcludedButUsed(
+                    contents.catalog(),
+                    name -> saved.contains(name) && options.selection().excludes(name),
+                    job);
         }
     }
 

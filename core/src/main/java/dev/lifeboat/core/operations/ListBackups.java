@@ -6,11 +6,14 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Workers;
 import dev.lifeboat.core.physical.XbcloudBackups;
 import dev.lifeboat.core.repository.BackupEntry;
+import dev.lifeboat.core.repository.EventLog;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Proofs;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.repository.StandIns;
+import dev.lifeboat.core.storage.Location;
+import dev.lifeboat.core.transfer.Transfer;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -37,13 +40,14 @@ public final class ListBackups {
             BinlogArchive binlogs = BinlogArchive.overview(repository);
 
             StandIns standIns = new StandIns(entries);
+            EventLog events = repository.events().snapshot();
             Map<BackupSummary, Instant> order = new ConcurrentHashMap<>();
             workers.startEach(
                     entries,
                     REQUESTS_AT_ONCE,
                     entry -> order.put(
                             entry.manifest() != null || own.contains(entry)
-                                    ? summarise(entry, standIns, repository, binlogs)
+                                    ? summarise(entry, standIns, repository, events, binlogs)
                                     : withoutManifest(entry, xbcloud),
                             entry.order()));
             workers.join();
@@ -58,6 +62,18 @@ public final class ListBackups {
         }
     }
 
+    /** The repositories in the folders below a location. */
+    public static List<String> repositoriesBelow(RepositorySettings settings, Job job) {
+        try (Transfer storage = Transfer.open(settings.storage(), settings.transfer(), job)) {
+            return RepositorySearch.run(storage, job).stream()
+                    .filter(found -> found.problem() == null)
+                    .map(found -> found.storage().location())
+                    .filter(location -> !location.equals(storage.location()))
+                    .map(Location::toString)
+                    .toList();
+        }
+    }
+
     /** One in an archive tier cannot be read, but its listing shows whether it is complete. */
     private static BackupSummary withoutManifest(BackupEntry entry, XbcloudBackups xbcloud) {
         boolean archived = entry.problem() != null && entry.problem().kind() == Failure.Kind.REFUSED;
@@ -65,17 +81,19 @@ public final class ListBackups {
                 .orElseGet(() -> BackupSummary.unfinished(entry, BackupSummary.XBCLOUD_LAYOUT));
     }
 
-    static BackupSummary summarise(BackupEntry entry, StandIns standIns, Repository repository, BinlogArchive binlogs) {
+    static BackupSummary summarise(
+            BackupEntry entry, StandIns standIns, Repository repository, EventLog events, BinlogArchive binlogs) {
         Manifest backup = entry.manifest();
         if (backup == null) {
             return BackupSummary.unfinished(entry, BackupSummary.OWN_LAYOUT);
         }
-        Instant proven = Proofs.of(repository, backup).passed();
+        Instant proven = Proofs.of(events, backup).passed();
         return BackupSummary.of(
                 backup,
                 proven,
                 backup.inXbcloudLayout() ? null : binlogs.window(backup).orElse(null),
                 standIns.lineage().missingLink(backup).orElse(null),
-                standIns.rival(backup).map(rival -> rival.backup().name()).orElse(null));
+                standIns.rival(backup).map(rival -> rival.backup().name()).orElse(null),
+                repository.holds(events).inForce(backup));
     }
 }

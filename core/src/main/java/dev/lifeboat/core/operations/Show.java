@@ -37,6 +37,7 @@ public final class Show {
      * @param opened whether the contents could be read
      * @param objects the views, routines, triggers, events and sequences
      * @param leftOut what a logical backup left out or could not save exactly
+     * @param filter the options that left rows out of it
      */
     public record Result(
             @JsonUnwrapped BackupSummary backup,
@@ -45,7 +46,8 @@ public final class Show {
             List<TableSummary> tables,
             List<OtherObject> objects,
             List<Event.Omission> leftOut,
-            List<FileSummary> files) {}
+            List<FileSummary> files,
+            @Nullable String filter) {}
 
     /** {@code bytes} is the size of the rows as text. */
     public record TableSummary(String schema, String name, String engine, long rows, long bytes) {}
@@ -74,10 +76,10 @@ public final class Show {
                     .findFirst()
                     .orElseThrow(() -> repository.noSuchBackup(name));
             Manifest manifest = entry.requireComplete();
-            BackupSummary summary =
-                    ListBackups.summarise(entry, new StandIns(listing), repository, BinlogArchive.overview(repository));
+            BackupSummary summary = ListBackups.summarise(
+                    entry, new StandIns(listing), repository, repository.events(), BinlogArchive.overview(repository));
             if (manifest.encrypted() && options.repository().identities().isEmpty()) {
-                return new Result(summary, manifest, false, List.of(), List.of(), List.of(), List.of());
+                return new Result(summary, manifest, false, List.of(), List.of(), List.of(), List.of(), null);
             }
             return manifest.kind() == Manifest.Kind.LOGICAL
                     ? ofLogical(summary, LogicalBackup.open(repository, manifest))
@@ -89,7 +91,7 @@ public final class Show {
         List<FileSummary> files = stream.files().entrySet().stream()
                 .map(file -> new FileSummary(file.getKey(), file.getValue()))
                 .toList();
-        return new Result(summary, manifest, true, List.of(), List.of(), List.of(), files);
+        return new Result(summary, manifest, true, List.of(), List.of(), List.of(), files, null);
     }
 
     private static Result ofLogical(BackupSummary summary, LogicalBackup backup) {
@@ -112,6 +114,14 @@ public final class Show {
                 .forEach(routine -> add.accept(routine.kind().name().toLowerCase(Locale.ROOT), routine.name()));
         catalog.triggers().forEach(trigger -> add.accept("trigger", trigger.name()));
         catalog.events().forEach(event -> add.accept("event", event.name()));
-        return new Result(summary, backup.manifest(), true, tables, objects, backup.omissions(), List.of());
+        return new Result(
+                summary,
+                backup.manifest(),
+                true,
+                tables,
+                objects,
+                backup.omissions(),
+                List.of(),
+                summary.filtered() ? backup.selection().filter().toString() : null);
     }
 }

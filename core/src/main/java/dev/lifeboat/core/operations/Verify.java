@@ -10,8 +10,10 @@ import dev.lifeboat.core.physical.ChunkedStream;
 import dev.lifeboat.core.physical.StoredStream;
 import dev.lifeboat.core.physical.XbcloudBackups;
 import dev.lifeboat.core.repository.BackupReader;
+import dev.lifeboat.core.repository.EventLog;
 import dev.lifeboat.core.repository.Lineage;
 import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.repository.Presence;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.transfer.Download;
@@ -23,6 +25,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -91,7 +94,7 @@ public final class Verify {
         }
         // A stream stops at its first fault, so the objects are gone through one by one to find the rest.
         if (!decode || backup.stream() == null || !damage.isEmpty()) {
-            job.phase("Verifying the objects of " + backup.name(), backup.storedBytes());
+            job.phase("Verifying the objects of " + backup.name(), backup.wholeBytes());
             objects(reader, decode);
         }
         for (int piece = 1; piece <= reader.indexPieces(); piece++) {
@@ -104,18 +107,28 @@ public final class Verify {
                 logical.require(logical.select(Selection.all()));
             });
         }
-        if (backup.physical() != null && backup.physical().incremental()) {
-            ancestors(backup, repository);
+        if (backup.isIncrement()) {
+            // The ancestors of a physical one are not read, but it is of no use if they are not all there.
+            Presence.damage(repository, new Lineage(repository.list()), backup)
+                    .filter(fault -> backup.reuse() == null || damage.isEmpty())
+                    .ifPresent(fault -> damage.add(fault.problem()));
         }
-        return new Result(backup.name(), backup.objects(), backup.storedBytes(), decode, List.copyOf(damage));
+        if (!damage.isEmpty()) {
+            recordDamage(repository, backup);
+        }
+        return new Result(backup.name(), backup.objects(), backup.wholeBytes(), decode, List.copyOf(damage));
     }
 
-    /** They are not read, but an increment is of no use if they are not all there. */
-    private void ancestors(Manifest increment, Repository repository) {
-        Lineage lineage = new Lineage(repository.list());
-
-        attempt(() -> lineage.requireIntact(increment)
-                .forEach(link -> repository.readStored(link).requirePresent()));
+    /** So that no new increment builds on it. */
+    private void recordDamage(Repository repository, Manifest backup) {
+        try {
+            repository.events().append(backup, EventLog.DAMAGED, Map.of());
+        } catch (Failure failure) {
+            if (failure.kind() != Failure.Kind.FAILED) {
+                throw failure;
+            }
+            job.note("The damage could not be recorded in the repository, so make the next backup a full one.");
+        }
     }
 
     private static void stream(StoredStream stream) {

@@ -13,6 +13,7 @@ import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.StandIns;
 import dev.lifeboat.core.storage.Keys;
+import dev.lifeboat.core.storage.Listing;
 import dev.lifeboat.core.xbstream.xbcloud.XbcloudBackup;
 import java.time.Duration;
 import java.util.List;
@@ -119,9 +120,15 @@ public record XbcloudBackups(Repository repository, Job job) {
 
     /** A shallow look comes first, so that somebody else's large folder is not listed in full. */
     public Optional<XbcloudBackup> named(String name) {
-        boolean hasFrames = repository.transfer().listShallow(name + "/").objects().stream()
+        return hasFrames(repository.transfer().listShallow(name + "/"))
+                ? XbcloudBackup.find(repository.transfer(), name)
+                : Optional.empty();
+    }
+
+    /** Whether a folder's shallow listing is that of such a backup. */
+    public static boolean hasFrames(Listing folder) {
+        return folder.objects().stream()
                 .anyMatch(object -> FRAME.matcher(object.key()).matches());
-        return hasFrames ? XbcloudBackup.find(repository.transfer(), name) : Optional.empty();
     }
 
     /** One backup by itself, not yet placed among the others. Only a complete one has an id. */

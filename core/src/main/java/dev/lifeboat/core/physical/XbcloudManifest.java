@@ -72,6 +72,7 @@ public final class XbcloudManifest {
                 null,
                 physical,
                 null,
+                null,
                 "",
                 List.of());
     }

@@ -2,7 +2,9 @@ package dev.lifeboat.core.recovery;
 
 import dev.lifeboat.core.binlog.replay.RecoveryTarget;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.physical.ChunkedStream;
 import dev.lifeboat.core.physical.StoredStream;
@@ -44,6 +46,13 @@ public record RecoveryPoint(Repository repository, Manifest backup, Optional<Rec
         if (name.equals(Layout.LATEST) && until.isPresent() && !until.get().follows(backup)) {
             backup = newestBefore(until.get(), repository, backup.series(), usable)
                     .orElse(backup);
+        }
+        if (until.isPresent() && backup.isFiltered()) {
+            throw Failure.refused(
+                    Subject.INPUT,
+                    "Backup %s is filtered, and binary logs cannot be replayed onto some of the rows."
+                            .formatted(backup.name()),
+                    "Use a whole backup, or leave out %s.".formatted(Option.UNTIL));
         }
         if (until.isEmpty()) {
             backup.lag()

@@ -62,6 +62,8 @@ public final class BackupCopier implements BackupCopy {
             Optional<Manifest> parent = parentInTarget();
             parent.ifPresent(target::holdAsParent);
             claim();
+            // Before the manifest, so that no prune there sees the backup without them.
+            Holds.copy(source, target, backup);
             try (Heartbeat beating = new Heartbeat(target.transfer(), job.clock(), this::beat)) {
                 tally = objects.copy("backup " + backup.name(), key(""), items(original));
                 commit();
@@ -69,6 +71,10 @@ public final class BackupCopier implements BackupCopy {
             parent.ifPresent(target::release);
         }
         Proofs.copy(source, target, backup);
+        Holds.copy(source, target, backup);
+        if (!target.holds().inForce(backup).isEmpty()) {
+            Holds.confirm(target, backup);
+        }
         return tally;
     }
 
@@ -76,6 +82,7 @@ public final class BackupCopier implements BackupCopy {
         Set<String> index =
                 backup.index().stream().map(Manifest.IndexPiece::path).collect(Collectors.toSet());
         return reader.paths().stream()
+                .filter(path -> !Layout.isInherited(path))
                 .map(path -> new ObjectCopier.Item(
                         key(path),
                         reader.storedSize(path),

@@ -2,6 +2,7 @@ package dev.lifeboat.core.repository;
 
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.repository.BackupEntry.State;
 import dev.lifeboat.core.storage.ObjectInfo;
 import dev.lifeboat.core.transfer.Transfer;
@@ -50,6 +51,11 @@ public final class BackupDeleter {
     /** Whether a restore, drill or copy is reading it, or an increment of it is on its way. */
     public boolean isInUse(BackupEntry backup) {
         return leases.isHeldByAnother(backup);
+    }
+
+    /** The holds on it that have not ended by the storage's clock. */
+    public List<Holds.Hold> holdsOn(BackupEntry backup) {
+        return new Holds(events, until -> clock.hasPassed(Duration.ZERO, until)).inForce(backup.name(), backup.id());
     }
 
     /** Whether an incomplete backup is a copy that is still under way. */
@@ -114,7 +120,7 @@ public final class BackupDeleter {
 
     /** Its writer may only have stood still. It looks for its claim after writing the manifest, and fails without it. */
     private void withdrawClaim(BackupEntry backup) {
-        requireUnread(backup);
+        requireUnreadAndUnheld(backup);
         requireUnchanged(backup);
         withdraw(Layout.started(backup.name()), () -> {
             if (find(backup.name()).filter(now -> now.state() == State.COMPLETE).isPresent()) {
@@ -167,9 +173,8 @@ public final class BackupDeleter {
 
     /** Leases first: an increment's writer gives up its lease only after its own manifest is there. */
     private void requireUnused(BackupEntry backup) {
-        requireUnread(backup);
-        if (backup.kind() == Manifest.Kind.LOGICAL
-                || (backup.manifest() != null && backup.manifest().physical() == null)) {
+        requireUnreadAndUnheld(backup);
+        if (backup.kind() == Manifest.Kind.STREAM && backup.manifest() != null) {
             return;
         }
         List<BackupEntry> listing = new ArrayList<>(list());
@@ -196,7 +201,14 @@ public final class BackupDeleter {
         }
     }
 
-    private void requireUnread(BackupEntry backup) {
+    private void requireUnreadAndUnheld(BackupEntry backup) {
+        List<Holds.Hold> holds = holdsOn(backup);
+        if (!holds.isEmpty()) {
+            throw Failure.refused(
+                    Subject.STORAGE,
+                    "Backup %s is %s.".formatted(backup.name(), holds.get(0)),
+                    "End the hold first, with `lifeboat hold %s %s`.".formatted(backup.name(), Option.RELEASE));
+        }
         if (isInUse(backup)) {
             throw Failure.refused(
                     Subject.STORAGE,

@@ -9,14 +9,17 @@ import dev.lifeboat.core.transfer.Buffer;
 import dev.lifeboat.core.transfer.Codec;
 import dev.lifeboat.core.transfer.Download;
 import dev.lifeboat.core.transfer.Fetch;
+import dev.lifeboat.core.transfer.Fetched;
 import dev.lifeboat.core.transfer.Transfer;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -43,8 +46,8 @@ public final class BackupReader {
         if (digests.size() != manifest.objects()) {
             throw Damage.of(object, "does not list as many objects as " + Layout.manifest(manifest.name()) + " says");
         }
-        String folder = key("");
-        transfer.list(folder).forEach(info -> present.put(info.key().substring(folder.length()), info));
+        Layout.folders(manifest.name(), digests.keySet())
+                .forEach(folder -> transfer.list(folder).forEach(info -> present.put(info.key(), info)));
     }
 
     /** The bytes of the sidecar, checked against the manifest. */
@@ -63,7 +66,7 @@ public final class BackupReader {
         return manifest;
     }
 
-    /** The paths of all the objects, the index among them. */
+    /** The paths of all the objects, the index and any chunks of ancestors among them. */
     public List<String> paths() {
         return List.copyOf(digests.keySet());
     }
@@ -77,12 +80,41 @@ public final class BackupReader {
     public void requirePresent() {
         digests.keySet().forEach(this::requireListed);
         long size = digests.keySet().stream().mapToLong(this::storedSize).sum();
-        if (size != manifest.storedBytes()) {
+        if (size != manifest.wholeBytes()) {
             throw Failure.damaged(
                     Subject.STORAGE,
                     "The objects of backup %s hold %d bytes instead of %d."
-                            .formatted(manifest.name(), size, manifest.storedBytes()),
+                            .formatted(manifest.name(), size, manifest.wholeBytes()),
                     "`lifeboat verify` lists all damage.");
+        }
+    }
+
+    /**
+     * Reads and checks the objects that have been written to since this backup stored them, or last saw them sound.
+     * There should be none, so this finds an overwritten object without reading a whole backup.
+     */
+    public void requireNotOverwritten() {
+        Instant began = storedAt(Layout.started(manifest.name()));
+        Instant ended = storedAt(Layout.sidecar(manifest.name()));
+        requireSound(paths().stream()
+                .filter(path -> {
+                    ObjectInfo info = present.get(key(path));
+                    return info != null
+                            && !info.archived()
+                            && !info.modified().isBefore(Layout.isInherited(path) ? began : ended);
+                })
+                .toList());
+    }
+
+    /** Reads the objects as they are stored, and fails at the first that is damaged. */
+    public void requireSound(List<String> paths) {
+        try (Download<String> download = downloadStored(paths)) {
+            for (Fetched<String> object = download.next(); object != null; object = download.next()) {
+                object.close();
+                object.damage().ifPresent(damage -> {
+                    throw damage;
+                });
+            }
         }
     }
 
@@ -100,6 +132,17 @@ public final class BackupReader {
         String path = indexPiece(number).path();
         byte[] json = unsealer.unseal(describe(path), readStoredIndexPiece(number), rawLimit(path));
         return StoredJson.read(json, type, describe(path));
+    }
+
+    /** Reads what {@link BackupWriter#writeHashes} stored; empty if it was not called. */
+    public <T> Optional<T> readHashes(List<Identity> keys, Class<T> type) {
+        return digests.keySet().stream()
+                .filter(path -> path.startsWith(BackupWriter.HASHES))
+                .findFirst()
+                .map(path -> StoredJson.read(
+                        new Unsealer(keys).unseal(describe(path), readStored(path), rawLimit(path)),
+                        type,
+                        describe(path)));
     }
 
     /** Checks a piece of the index against the manifest, which needs no key. */
@@ -165,7 +208,7 @@ public final class BackupReader {
 
     /** The size of an object in storage, or 0 if it is missing. */
     public long storedSize(String path) {
-        ObjectInfo info = present.get(path);
+        ObjectInfo info = present.get(key(path));
         return info == null ? 0 : info.size();
     }
 
@@ -207,7 +250,7 @@ public final class BackupReader {
     private Fetch fetchStored(String path) {
         refuseArchived(path);
         // Compression and encryption add far less than this to what does not compress.
-        long limit = Math.min(manifest.storedBytes(), rawLimit(path) + rawLimit(path) / 64 + 64 * Units.KIB);
+        long limit = Math.min(manifest.wholeBytes(), rawLimit(path) + rawLimit(path) / 64 + 64 * Units.KIB);
         return new Fetch(key(path), Math.min(storedSize(path), limit), md5(path));
     }
 
@@ -231,13 +274,13 @@ public final class BackupReader {
 
     private void requireListed(String path) {
         md5(path);
-        if (!present.containsKey(path)) {
+        if (!present.containsKey(key(path))) {
             throw damage(path, "is missing");
         }
     }
 
     private void refuseArchived(String path) {
-        ObjectInfo info = present.get(path);
+        ObjectInfo info = present.get(key(path));
         if (info != null && info.archived()) {
             throw Failure.refused(
                     Subject.STORAGE,
@@ -250,6 +293,10 @@ public final class BackupReader {
         if (size != object.rawBytes()) {
             throw damage(object.path(), "holds %d bytes instead of %d".formatted(size, object.rawBytes()));
         }
+    }
+
+    private Instant storedAt(String key) {
+        return transfer.find(key).map(ObjectInfo::modified).orElse(Instant.MIN);
     }
 
     private String key(String path) {

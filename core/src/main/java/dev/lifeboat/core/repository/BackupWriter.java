@@ -23,6 +23,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +31,8 @@ import org.jspecify.annotations.Nullable;
  * that leaves it incomplete, and nothing will ever read it.
  */
 public final class BackupWriter implements AutoCloseable {
+    static final String HASHES = "contents/hashes.json";
+
     private final Transfer transfer;
     private final Repository repository;
 
@@ -39,12 +42,15 @@ public final class BackupWriter implements AutoCloseable {
     private final Job job;
     private final Upload upload;
     private final Heartbeat heartbeat;
+    private final Set<String> beats = ConcurrentHashMap.newKeySet();
     private final Set<String> paths = ConcurrentHashMap.newKeySet();
     private final Map<String, Stored> stored = new ConcurrentSkipListMap<>();
     private final Map<Integer, Manifest.IndexPiece> index = new ConcurrentSkipListMap<>();
     private final AtomicInteger indexPieces = new AtomicInteger();
     private final AtomicLong rawBytes = new AtomicLong();
     private final AtomicLong largestObject = new AtomicLong();
+    private volatile Manifest.@Nullable Reuse reuse;
+    private volatile @Nullable Manifest parent;
     private volatile boolean ended;
 
     BackupWriter(Repository repository, String name, Started claim, Job job) {
@@ -56,7 +62,8 @@ public final class BackupWriter implements AutoCloseable {
         this.claim = claim;
         this.job = job;
         this.upload = transfer.upload();
-        this.heartbeat = new Heartbeat(transfer, job.clock(), storage -> record(storage, EventLog.HEARTBEAT));
+        this.heartbeat =
+                new Heartbeat(transfer, job.clock(), storage -> beats.add(record(storage, EventLog.HEARTBEAT)));
     }
 
     public String name() {
@@ -84,14 +91,36 @@ public final class BackupWriter implements AutoCloseable {
     public int writeIndexPiece(Object record) {
         int number = indexPieces.incrementAndGet();
         String path = String.format(Locale.ROOT, "contents/%06d.json%s", number, sealer.suffix());
-        byte[] json = StoredJson.write(record);
-        largestObject.accumulateAndGet(json.length, Math::max);
-        byte[] bytes = sealer.seal(json);
-        index.put(number, new Manifest.IndexPiece(path, Layout.sha256(bytes)));
-        Buffer buffer = upload.buffer(bytes.length);
-        buffer.write(bytes);
-        submit(path, buffer, Tier.METADATA, Codec.NONE);
+        index.put(number, new Manifest.IndexPiece(path, Layout.sha256(writeRecord(path, record, sealer))));
         return number;
+    }
+
+    /** Stores what the next increment needs to know. If the backup is encrypted, {@code also} can read that too. */
+    public void writeHashes(Object record, List<Recipient> also) {
+        Sealer wider = new Sealer(
+                sealer.compression(),
+                Stream.concat(sealer.recipients().stream(), also.stream())
+                        .distinct()
+                        .toList());
+        writeRecord(HASHES + wider.suffix(), record, wider);
+    }
+
+    /** Makes this a logical increment, which lists these objects of the parent by their {@link Layout#inherited} paths. */
+    public void buildOn(BackupReader parentReader, List<ObjectRef> reused) {
+        Manifest earlier = parentReader.manifest();
+        long bytes = 0;
+        for (ObjectRef object : reused) {
+            String key = Layout.object(name, object.path());
+            String own = Layout.object(earlier.name(), "");
+            String pathInParent = key.startsWith(own) ? key.substring(own.length()) : object.path();
+            Stored there = new Stored(key, parentReader.storedSize(pathInParent), parentReader.md5(pathInParent));
+            paths.add(object.path());
+            stored.put(object.path(), there);
+            count(object.rawBytes());
+            bytes += there.size();
+        }
+        parent = earlier;
+        reuse = new Manifest.Reuse(new Manifest.Parent(earlier.name(), earlier.id()), bytes);
     }
 
     /** Waits for the uploads and publishes a logical backup. Call it once every writer has finished. */
@@ -115,12 +144,16 @@ public final class BackupWriter implements AutoCloseable {
             Manifest.@Nullable Chunks stream,
             Compression compression) {
         upload.finish();
+        if (parent != null) {
+            // A lease lapses if its holder stands still for long.
+            repository.holdAsParent(parent);
+        }
         // A backup that was paused for long looks abandoned, and may have been cleared away under its writer.
         Instant storageTime = requireAllStored();
         byte[] sidecar = Sidecar.write(stored);
         Manifest draft = new Manifest(
                 Manifest.FORMAT,
-                features(physical),
+                features(physical, coverage),
                 claim.id(),
                 name,
                 claim.series(),
@@ -132,12 +165,13 @@ public final class BackupWriter implements AutoCloseable {
                 sealer.recipients().stream().map(Recipient::key).toList(),
                 stored.size(),
                 rawBytes.get(),
-                stored.values().stream().mapToLong(Stored::size).sum(),
+                stored.values().stream().mapToLong(Stored::size).sum() - (reuse == null ? 0 : reuse.reusedBytes()),
                 largestObject.get(),
                 source,
                 (coverage == null || sealer.recipients().isEmpty()) ? coverage : coverage.discreet(),
                 null,
                 physical,
+                reuse,
                 stream,
                 Layout.sha256(sidecar),
                 List.copyOf(index.values()));
@@ -148,7 +182,8 @@ public final class BackupWriter implements AutoCloseable {
                 draft.with(name, new StandIns(listing).succession(draft, storageTime, supersede, this::tablesWithRows));
         new Publication(transfer, name, claim.id(), job).publish(sidecar, StoredJson.write(manifest));
         ended = true;
-        heartbeat.close();
+        // They have served, and would make up most of any listing of the events.
+        heartbeat.end(storage -> storage.deleteAll(beats));
         // After the manifest, which counts only what is missing from the backup itself.
         listing.add(BackupEntry.complete(manifest, storageTime));
         new StandIns(listing)
@@ -190,13 +225,29 @@ public final class BackupWriter implements AutoCloseable {
                 .size();
     }
 
-    private List<String> features(Manifest.@Nullable Physical physical) {
+    private byte[] writeRecord(String path, Object record, Sealer recordSealer) {
+        byte[] json = StoredJson.write(record);
+        largestObject.accumulateAndGet(json.length, Math::max);
+        byte[] bytes = recordSealer.seal(json);
+        Buffer buffer = upload.buffer(bytes.length);
+        buffer.write(bytes);
+        submit(path, buffer, Tier.METADATA, Codec.NONE);
+        return bytes;
+    }
+
+    private List<String> features(Manifest.@Nullable Physical physical, @Nullable Coverage coverage) {
         List<String> features = new ArrayList<>();
         if (!sealer.recipients().isEmpty()) {
             features.add(Manifest.FEATURE_AGE);
         }
         if (physical != null && physical.tool().equals(Manifest.Physical.CLONE)) {
             features.add(Manifest.Physical.CLONE);
+        }
+        if (reuse != null) {
+            features.add(Manifest.FEATURE_INCREMENT);
+        }
+        if (coverage != null && coverage.isFiltered()) {
+            features.add(Manifest.FEATURE_FILTERED);
         }
         return features;
     }
@@ -206,14 +257,14 @@ public final class BackupWriter implements AutoCloseable {
         largestObject.accumulateAndGet(rawSize, Math::max);
     }
 
-    private void record(Transfer storage, String type) {
-        new EventLog(storage, job.clock()).append(name, claim.id(), type, Map.of("id", claim.id()));
+    private String record(Transfer storage, String type) {
+        return new EventLog(storage, job.clock()).append(name, claim.id(), type, Map.of("id", claim.id()));
     }
 
     private ObjectWriter open(String path, long expectedSize) {
         Buffer buffer = upload.buffer(expectedSize);
         try {
-            return new ObjectWriter(this, path + sealer.suffix(), buffer, sealer.wrap(buffer));
+            return new ObjectWriter(this, path + sealer.suffix(), buffer, sealer);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -231,7 +282,9 @@ public final class BackupWriter implements AutoCloseable {
 
     /** Returns the storage's time for the last of the objects. */
     private Instant requireAllStored() {
-        List<ObjectInfo> listed = transfer.list(Layout.object(name, ""));
+        List<ObjectInfo> listed = Layout.folders(name, paths).stream()
+                .flatMap(folder -> transfer.list(folder).stream())
+                .toList();
         Map<String, Long> sizes = new HashMap<>();
         listed.forEach(object -> sizes.put(object.key(), object.size()));
         for (String path : paths) {

@@ -30,6 +30,9 @@ final class Continuity {
         Coverage now = next.coverage();
         Coverage before = previous.coverage();
         boolean sameKind = next.kind() == previous.kind();
+        if (next.isFiltered() && !previous.isFiltered()) {
+            return Optional.of("is filtered");
+        }
         if (!isSameServer(next, previous) && !hasSameData(next, previous)) {
             return Optional.of("is of another server, with other data");
         }
@@ -58,9 +61,9 @@ final class Continuity {
         return sameKind ? lostBytes(next, previous) : Optional.empty();
     }
 
-    /** The part of {@link #breach} that goes by size. An increment has none to compare. */
+    /** The part of {@link #breach} that goes by size. A physical increment has none to compare. */
     static Optional<String> lostBytes(Manifest next, Manifest previous) {
-        if (next.isIncrement() || previous.isIncrement()) {
+        if (next.holdsOnlyChanges() || previous.holdsOnlyChanges()) {
             return Optional.empty();
         }
         long now = bytes(next, previous);
@@ -92,7 +95,7 @@ final class Continuity {
                     && !now.server().equals(before.server());
             boolean behind = next.physical() != null
                     && previous.physical() != null
-                    && !next.isIncrement()
+                    && !next.holdsOnlyChanges()
                     && next.physical().toLsn() < previous.physical().toLsn();
             return !otherOptions && !behind;
         }
@@ -122,8 +125,8 @@ final class Continuity {
         }
         return sameRows
                 && now.tables() >= NEARLY_ALL * before.tables()
-                && (next.isIncrement()
-                        || previous.isIncrement()
+                && (next.holdsOnlyChanges()
+                        || previous.holdsOnlyChanges()
                         || bytes(next, previous) >= NEARLY_ALL * bytes(previous, next));
     }
 

@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a backup is a backup of. It is stored in the clear, so names and rows appear only as {@link Sketch}es.
  *
- * @param selection empty for the whole server; else what kind of selection it is, and two digits of its hash
+ * @param selection empty for the whole server; else what kind of selection it is, and the start of its hash
  * @param accounts whether it holds the server's accounts
- * @param bytes the size of the tables' data; null for an increment, which holds only changes
+ * @param bytes the size of the tables' data; null for a physical increment, which holds only changes
  * @param names the names of the tables
  * @param rows a sample of rows, by which a server with the same data is recognised
  */
@@ -30,7 +30,9 @@ public record Coverage(
         /** This leaves out their schemas' routines and events. */
         TABLES,
         /** Whatever was asked for, the account may not have seen all of it. */
-        VISIBLE;
+        VISIBLE,
+        /** Some rows were left out, whichever the tables. */
+        FILTERED;
 
         private String prefix() {
             return name().toLowerCase(Locale.ROOT) + "-";
@@ -50,8 +52,13 @@ public record Coverage(
     public Coverage selecting(String spelling, Choice choice, boolean withAccounts) {
         String hashed = (spelling.isEmpty() && choice != Choice.VISIBLE)
                 ? ""
-                : choice.prefix() + Layout.sha256(spelling.getBytes(UTF_8)).substring(0, 2);
+                : choice.prefix()
+                        + Layout.sha256(spelling.getBytes(UTF_8)).substring(0, choice == Choice.FILTERED ? 8 : 2);
         return new Coverage(server, hashed, withAccounts, bytes, names, rows);
+    }
+
+    boolean isFiltered() {
+        return selection.startsWith(Choice.FILTERED.prefix());
     }
 
     int tables() {
@@ -69,7 +76,9 @@ public record Coverage(
             return true;
         }
         String tables = Choice.TABLES.prefix();
-        return (!selection.startsWith(tables) || other.selection.startsWith(tables)) && other.names.isSameAs(names);
+        return !isFiltered()
+                && (!selection.startsWith(tables) || other.selection.startsWith(tables))
+                && other.names.isSameAs(names);
     }
 
     /** Whether the series is the default one for this selection, which no other selection has. */

@@ -60,7 +60,7 @@ record DataSet(String id, @Nullable String differsFrom, List<Manifest> backups) 
                         .filter(reason ->
                                 mayBeNarrower && requireNonNull(now).tables() < tablesWithRows.applyAsInt(previous)))
                 .or(() -> ofItsKind.stream()
-                        .filter(backup -> !backup.isIncrement())
+                        .filter(backup -> !backup.holdsOnlyChanges())
                         .findFirst()
                         .flatMap(full -> Continuity.lostBytes(next, full)));
     }
@@ -98,7 +98,7 @@ record DataSet(String id, @Nullable String differsFrom, List<Manifest> backups) 
                 }
             }
             lastMember.put(succession.dataSet(), backup);
-            if (!backup.isIncrement()) {
+            if (!backup.holdsOnlyChanges()) {
                 lastFull.put(List.of(succession.dataSet(), backup.kind()), backup);
             }
 

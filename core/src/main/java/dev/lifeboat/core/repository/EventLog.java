@@ -8,11 +8,17 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
+import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * Append-only records about backups. Type, time and backup id are in each key, so a listing answers most questions.
@@ -21,6 +27,9 @@ import java.util.regex.Pattern;
 public final class EventLog {
     /** A drill restored the backup and found it right. */
     public static final String PROVEN = "proven";
+
+    /** {@code verify} found a fault in it. */
+    public static final String DAMAGED = "damaged";
 
     static final String HEARTBEAT = "heartbeat";
     static final String ABANDONED = "abandoned";
@@ -38,9 +47,43 @@ public final class EventLog {
     private final Transfer transfer;
     private final Clock clock;
 
+    private final Function<String, Collection<ObjectInfo>> listing;
+
     EventLog(Transfer transfer, Clock clock) {
+        this(transfer, clock, transfer::list);
+    }
+
+    private EventLog(Transfer transfer, Clock clock, Function<String, Collection<ObjectInfo>> listing) {
         this.transfer = transfer;
         this.clock = clock;
+        this.listing = listing;
+    }
+
+    /** The records of all backups as they are now, from one listing. For a question that is asked of every backup. */
+    public EventLog snapshot() {
+        NavigableMap<String, ObjectInfo> all = new TreeMap<>();
+        transfer.list(Layout.EVENTS).forEach(object -> all.put(object.key(), object));
+        return new EventLog(
+                transfer,
+                clock,
+                prefix -> all.subMap(prefix, prefix + Character.MAX_VALUE).values());
+    }
+
+    /** Gives the target those of the backup's records whose type starts so, and that it lacks. */
+    void copyTo(EventLog target, Manifest backup, String type) {
+        List<Entry> records = startingWith(backup.name(), type).stream()
+                .filter(entry -> entry.id().equals(backup.id()))
+                .toList();
+        Set<String> there = records.isEmpty()
+                ? Set.of()
+                : target.startingWith(backup.name(), type).stream()
+                        .map(Entry::key)
+                        .collect(Collectors.toSet());
+        for (Entry entry : records) {
+            if (!there.contains(entry.key())) {
+                target.transfer.putIfAbsent(entry.key(), transfer.get(entry.key()));
+            }
+        }
     }
 
     /** Stores {@code record} as JSON. {@code type} is a word in lower case. */
@@ -81,7 +124,7 @@ public final class EventLog {
 
     private List<Entry> parse(String name, String prefix) {
         List<Entry> entries = new ArrayList<>();
-        for (ObjectInfo object : transfer.list(prefix)) {
+        for (ObjectInfo object : listing.apply(prefix)) {
             Matcher parts =
                     FILE.matcher(object.key().substring(Layout.events(name).length()));
             try {

@@ -5,8 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lifeboat.core.job.Failure;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.Collection;
 import java.util.HexFormat;
+import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The names of backups and series, and the keys that they lead to. */
 public final class Layout {
@@ -15,17 +19,21 @@ public final class Layout {
     /** The series of streams that were given none. */
     public static final String NO_SERIES = "stream";
 
+    public static final String STARTED = "started.json";
+    public static final String EVENTS = "_events/";
     public static final String BINLOGS = "_binlogs/";
 
     /** What is known about archived binary logs beyond the keys of their segments. */
     public static final String BINLOG_INDEX = "_binlog_index/";
 
-    static final String MANIFEST_SUFFIX = ".manifest.json";
+    public static final String MANIFEST_SUFFIX = ".manifest.json";
     static final String SIDECAR_SUFFIX = ".md5";
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,199}");
 
     private static final Pattern PATH = Pattern.compile(
-            "(tables/\\d{6,}/\\d{6,}\\.tsv|stream/\\d{8,}|contents/\\d{6,}\\.json|schema/(\\d{6,}|accounts)\\.sql)(\\.zst)?(\\.age)?");
+            "(tables/\\d{6,}/\\d{6,}\\.tsv|stream/\\d{8,}|contents/(\\d{6,}|hashes)\\.json|schema/(\\d{6,}|accounts)\\.sql)(\\.zst)?(\\.age)?");
+
+    private static final String BESIDE = "../";
 
     private Layout() {}
 
@@ -81,20 +89,41 @@ public final class Layout {
     }
 
     public static String started(String name) {
-        return object(name, "started.json");
+        return object(name, STARTED);
     }
 
     public static String object(String name, String path) {
-        return name + "/" + path;
+        return isInherited(path) ? path.substring(BESIDE.length()) : name + "/" + path;
+    }
+
+    /** The path by which an increment refers to what its parent has at {@code path}. */
+    public static String inherited(String parent, String path) {
+        return BESIDE + object(parent, path);
+    }
+
+    /** Whether the path leads into the folder of another backup. */
+    public static boolean isInherited(String path) {
+        return path.startsWith(BESIDE);
+    }
+
+    /** The folders in which a backup's objects lie: its own, and those of any ancestors. */
+    static Set<String> folders(String name, Collection<String> paths) {
+        return Stream.concat(Stream.of(started(name)), paths.stream().map(path -> object(name, path)))
+                .map(key -> key.substring(0, key.indexOf('/') + 1))
+                .collect(Collectors.toSet());
     }
 
     public static String events(String name) {
-        return "_events/" + name + "/";
+        return EVENTS + name + "/";
     }
 
     public static String sha256(byte[] bytes) {
+        return HexFormat.of().formatHex(newSha256().digest(bytes));
+    }
+
+    static MessageDigest newSha256() {
         try {
-            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(bytes));
+            return MessageDigest.getInstance("SHA-256");
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException("Every Java runtime has SHA-256", e);
         }

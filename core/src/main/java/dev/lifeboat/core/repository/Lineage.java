@@ -1,5 +1,7 @@
 package dev.lifeboat.core.repository;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import java.util.ArrayDeque;
@@ -33,13 +35,13 @@ public final class Lineage {
      * stored before its parent has none on record, and takes one by its LSN.
      */
     public Optional<Manifest> parent(Manifest backup) {
-        Manifest.Physical physical = backup.physical();
-        if (physical == null || !physical.incremental()) {
+        if (!backup.isIncrement()) {
             return Optional.empty();
         }
-        Manifest.Parent parent = physical.parent();
+        Manifest.Parent parent = backup.parent().orElse(null);
         if (parent == null) {
-            return newestEndingAt(physical.fromLsn(), backup.series(), other -> other.fromLsn() < physical.fromLsn());
+            long fromLsn = requireNonNull(backup.physical()).fromLsn();
+            return newestEndingAt(fromLsn, backup.series(), other -> other.fromLsn() < fromLsn);
         }
         return byId.getOrDefault(parent.id(), List.of()).stream()
                 .min(Comparator.comparing(candidate -> !candidate.name().equals(parent.name())));

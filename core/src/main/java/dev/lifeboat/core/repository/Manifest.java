@@ -2,6 +2,7 @@ package dev.lifeboat.core.repository;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import java.time.Duration;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,10 +24,11 @@ import org.jspecify.annotations.Nullable;
  * @param recipients the age keys that can read it; none if it is not encrypted
  * @param objects how many the sidecar lists
  * @param rawBytes the data before compression
- * @param storedBytes the objects that the sidecar lists
+ * @param storedBytes the objects in its own folder that the sidecar lists
  * @param largestObject the most that any one object holds before compression; 0 if that is unknown
  * @param coverage null for a plain stream, and in a backup of release 1.0.0
  * @param succession null in a backup of release 1.0.0
+ * @param reuse null unless it is a logical increment
  */
 public record Manifest(
         int format,
@@ -47,6 +50,7 @@ public record Manifest(
         @Nullable Coverage coverage,
         @Nullable Succession succession,
         @Nullable Physical physical,
+        @Nullable Reuse reuse,
         @Nullable Chunks stream,
         String sidecarSha256,
         List<IndexPiece> index) {
@@ -57,6 +61,11 @@ public record Manifest(
     public static final Duration CLOCK_SLACK = Duration.ofMinutes(10);
 
     static final String FEATURE_AGE = "age";
+
+    static final String FEATURE_INCREMENT = "logical-increment";
+    static final String FEATURE_FILTERED = "filtered";
+    private static final Set<String> KNOWN_FEATURES =
+            Set.of(FEATURE_AGE, FEATURE_INCREMENT, FEATURE_FILTERED, Physical.CLONE);
     /** No stored manifest has it. It marks one that was made in memory, for a backup in xbcloud's layout. */
     public static final String FEATURE_XBCLOUD = "xbcloud";
 
@@ -193,6 +202,13 @@ public record Manifest(
 
     public record Parent(String name, String id) {}
 
+    /** {@code reusedBytes} is the stored size of the chunks that lie in the folders of its parent and earlier ancestors. */
+    public record Reuse(Parent parent, long reusedBytes) {
+        public Reuse {
+            requireNonNull(parent);
+        }
+    }
+
     /** A stream of {@code rawBytes}, cut every {@code chunkSize} bytes. */
     public record Chunks(int chunkSize, Check check) {
         public Chunks {
@@ -248,7 +264,23 @@ public record Manifest(
     }
 
     public boolean isIncrement() {
+        return reuse != null || holdsOnlyChanges();
+    }
+
+    /** True of a physical increment. A logical one is a whole backup to its reader. */
+    boolean holdsOnlyChanges() {
         return physical != null && physical.incremental();
+    }
+
+    /** The stored size of all that the sidecar lists, wherever it lies. */
+    public long wholeBytes() {
+        return storedBytes + (reuse == null ? 0 : reuse.reusedBytes());
+    }
+
+    /** Whether rows were left out on purpose. */
+    @JsonIgnore
+    public boolean isFiltered() {
+        return features.contains(FEATURE_FILTERED);
     }
 
     /** Whether it came through a pipe, with nothing to show that it is all there. */
@@ -268,7 +300,9 @@ public record Manifest(
 
     /** The backup that this increment builds on. */
     public Optional<Parent> parent() {
-        return Optional.ofNullable(physical).map(Physical::parent);
+        return reuse != null
+                ? Optional.of(reuse.parent())
+                : Optional.ofNullable(physical).map(Physical::parent);
     }
 
     /** The key decides the name, so that a backup which was renamed by hand still reads. */
@@ -281,7 +315,7 @@ public record Manifest(
             throw tooNew(name, "is in format %d, and this Lifeboat reads format %d".formatted(needs.format(), FORMAT));
         }
         for (String feature : needs.features()) {
-            if (!feature.equals(FEATURE_AGE) && !feature.equals(Physical.CLONE)) {
+            if (!KNOWN_FEATURES.contains(feature)) {
                 throw tooNew(name, "needs the feature '%s', which this Lifeboat lacks".formatted(feature));
             }
         }
@@ -310,6 +344,7 @@ public record Manifest(
                 coverage,
                 newSuccession,
                 physical,
+                reuse,
                 stream,
                 sidecarSha256,
                 index);

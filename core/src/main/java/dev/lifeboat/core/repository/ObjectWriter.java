@@ -4,6 +4,8 @@ import dev.lifeboat.core.transfer.Buffer;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.security.MessageDigest;
+import java.util.HexFormat;
 
 /**
  * One data object on its way into a backup, compressed and encrypted on the thread that writes it. Only
@@ -14,14 +16,16 @@ public final class ObjectWriter extends OutputStream {
     private final String path;
     private final Buffer stored;
     private final OutputStream sink;
+    private final MessageDigest hash = Layout.newSha256();
     private long rawSize;
     private boolean ended;
+    private boolean released;
 
-    ObjectWriter(BackupWriter backup, String path, Buffer stored, OutputStream sink) {
+    ObjectWriter(BackupWriter backup, String path, Buffer stored, Sealer sealer) throws IOException {
         this.backup = backup;
         this.path = path;
         this.stored = stored;
-        this.sink = sink;
+        this.sink = sealer.wrap(stored, hash);
     }
 
     @Override
@@ -55,17 +59,25 @@ public final class ObjectWriter extends OutputStream {
         return stored.size();
     }
 
-    /** Hands the object over to be uploaded in the background. The backup's commit waits for that. */
-    public ObjectRef finish() {
+    /** Ends the content, and returns the SHA-256 of it as compressed. The object can still be finished or dropped. */
+    public String endAndHash() {
         requireOpen();
         end();
+        return HexFormat.of().formatHex(hash.digest());
+    }
+
+    /** Hands the object over to be uploaded in the background. The backup's commit waits for that. */
+    public ObjectRef finish() {
+        end();
+        released = true;
         backup.submitSealed(path, stored, rawSize);
         return new ObjectRef(path, rawSize);
     }
 
     @Override
     public void close() {
-        if (!ended) {
+        if (!released) {
+            released = true;
             try {
                 end();
             } finally {
@@ -75,6 +87,9 @@ public final class ObjectWriter extends OutputStream {
     }
 
     private void end() {
+        if (ended) {
+            return;
+        }
         ended = true;
         try {
             sink.close();

@@ -13,6 +13,8 @@ public final class Presence {
             // One in xbcloud's layout has a manifest only because its objects were all listed.
             lineage.requireIntact(backup).stream()
                     .filter(link -> !link.inXbcloudLayout())
+                    // A logical increment lists all that it needs of its ancestors.
+                    .filter(link -> backup.reuse() == null || link.equals(backup))
                     .forEach(link -> repository.readStored(link).requirePresent());
             return Optional.empty();
         } catch (Failure failure) {

@@ -3,8 +3,6 @@ package dev.lifeboat.core.repository;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,11 +39,12 @@ public record Proofs(@Nullable Instant passed, @Nullable Instant failed) {
     }
 
     public static Proofs of(Repository repository, Manifest backup) {
-        Optional<Instant> passed =
-                repository.events().last(backup, EventLog.PROVEN).map(EventLog.Entry::time);
-        return repository
-                .events()
-                .last(backup, DISPROVEN)
+        return of(repository.events(), backup);
+    }
+
+    public static Proofs of(EventLog events, Manifest backup) {
+        Optional<Instant> passed = events.last(backup, EventLog.PROVEN).map(EventLog.Entry::time);
+        return events.last(backup, DISPROVEN)
                 .map(EventLog.Entry::time)
                 .filter(failed -> passed.filter(failed::isBefore).isEmpty())
                 .map(failed -> new Proofs(null, failed))
@@ -56,14 +55,7 @@ public record Proofs(@Nullable Instant passed, @Nullable Instant failed) {
     public static void copy(Repository source, Repository target, Manifest backup) {
         // Failures first, so that an interruption leaves no proof that was withdrawn.
         for (String type : List.of(DISPROVEN, EventLog.PROVEN)) {
-            Set<String> there = target.events().list(backup, type).stream()
-                    .map(EventLog.Entry::key)
-                    .collect(Collectors.toSet());
-            for (EventLog.Entry proof : source.events().list(backup, type)) {
-                if (!there.contains(proof.key())) {
-                    target.transfer().putIfAbsent(proof.key(), source.transfer().get(proof.key()));
-                }
-            }
+            source.events().copyTo(target.events(), backup, type);
         }
     }
 }

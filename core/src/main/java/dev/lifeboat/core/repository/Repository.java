@@ -67,6 +67,15 @@ public final class Repository implements AutoCloseable {
         return events;
     }
 
+    /** They end by this machine's clock here, which suits a listing. A deleter asks the storage's. */
+    public Holds holds() {
+        return holds(events);
+    }
+
+    public Holds holds(EventLog log) {
+        return new Holds(log, until -> !until.isAfter(job.clock().instant()));
+    }
+
     public Sealer sealer() {
         return new Sealer(settings.compression(), settings.recipients());
     }
@@ -117,6 +126,11 @@ public final class Repository implements AutoCloseable {
     /** Opens a backup to read its contents, and {@link #hold}s it. Refuses if it is encrypted for none of the identities. */
     public BackupReader read(Manifest backup) {
         unsealer().requireKey("Backup " + backup.name(), backup.recipients());
+        // A deleter takes the manifest away for a moment before it sees our lease, and the parent then looks unneeded.
+        Optional.ofNullable(backup.reuse())
+                .flatMap(reuse -> find(reuse.parent().name()))
+                .map(BackupEntry::manifest)
+                .ifPresent(leases::take);
         hold(backup);
         return readStored(backup);
     }

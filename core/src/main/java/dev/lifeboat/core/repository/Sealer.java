@@ -13,7 +13,9 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
+import java.security.DigestOutputStream;
 import java.security.GeneralSecurityException;
+import java.security.MessageDigest;
 import java.util.List;
 
 /** Compresses an object and then encrypts it. The suffixes of its name say which of the two happened. */
@@ -27,7 +29,15 @@ public record Sealer(Compression compression, List<Recipient> recipients) implem
 
     /** Closing the result completes the object and closes {@code stored}. */
     public OutputStream wrap(OutputStream stored) throws IOException {
-        OutputStream sink = recipients.isEmpty() ? stored : encrypting(stored);
+        return compressing(recipients.isEmpty() ? stored : encrypting(stored));
+    }
+
+    /** The same, and {@code hash} sees the bytes between the two steps. Unlike encryption, compression gives the same twice. */
+    OutputStream wrap(OutputStream stored, MessageDigest hash) throws IOException {
+        return compressing(new DigestOutputStream(recipients.isEmpty() ? stored : encrypting(stored), hash));
+    }
+
+    private OutputStream compressing(OutputStream sink) throws IOException {
         if (!compression.enabled()) {
             return sink;
         }

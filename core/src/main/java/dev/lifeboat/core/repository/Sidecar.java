@@ -27,7 +27,7 @@ final class Sidecar {
         Map<String, Md5> digests = new LinkedHashMap<>();
         new String(bytes, UTF_8).lines().forEach(line -> {
             Matcher fields = LINE.matcher(line);
-            if (!fields.matches() || !Keys.isValid(fields.group(2))) {
+            if (!fields.matches() || !Keys.isValid(Layout.object("backup", fields.group(2)))) {
                 throw Damage.of(object, "has a line that is not an MD5 and a path");
             }
             digests.put(fields.group(2), new Md5(fields.group(1)));

@@ -227,7 +227,10 @@ public final class StandIns {
                 && newer.kind() == Manifest.Kind.LOGICAL
                 && newer.objects() < older.objects()
                 && newer.rawBytes() < 0.9 * older.rawBytes();
-        if (lacksAccounts || smaller || (newer.isUnchecked() && !older.isUnchecked())) {
+        if (lacksAccounts
+                || smaller
+                || (newer.isFiltered() && !older.isFiltered())
+                || (newer.isUnchecked() && !older.isUnchecked())) {
             return false;
         }
         return newer.skipped() == 0 || (newer.skipped() <= older.skipped() && !fewerTables);

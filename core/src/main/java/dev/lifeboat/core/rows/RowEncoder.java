@@ -32,6 +32,8 @@ public final class RowEncoder {
     private int length;
     private long rows;
     private long sum;
+    private long lastHash;
+    private int lastLength;
 
     /** Adds the first {@code fields} fields of the current row. */
     public void add(RowStream row, int fields) {
@@ -51,8 +53,15 @@ public final class RowEncoder {
             text[length++] = '\t';
         }
         text[length - 1] = '\n';
-        sum += RowDigest.hash(text, start, length - 1 - start);
+        lastLength = length - start;
+        lastHash = RowDigest.hash(text, start, lastLength - 1);
+        sum += lastHash;
         rows++;
+    }
+
+    /** True after about one row in every {@code spacing} bytes. It depends on the last row alone, wherever that stands. */
+    public boolean isAtCutPoint(int spacing) {
+        return (((lastHash >>> 32) * spacing) >>> 32) < lastLength;
     }
 
     /** Whether enough has gathered to be worth passing on. */

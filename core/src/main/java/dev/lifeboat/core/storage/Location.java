@@ -50,6 +50,11 @@ public sealed interface Location {
         return key.isEmpty() ? toString() : this + "/" + key;
     }
 
+    /** The location of a folder in this one; this one itself for an empty name. */
+    default Location below(String folder) {
+        return parse(describe(folder));
+    }
+
     record Folder(Path path) implements Location {
         public Folder {
             path = path.toAbsolutePath();

@@ -15,6 +15,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +40,8 @@ final class Requests implements AutoCloseable {
         return thread;
     });
 
+    private volatile BooleanSupplier patient = () -> false;
+
     Requests(TransferSettings settings, Duration stallTimeout) {
         this.settings = settings;
         this.stallTimeout = stallTimeout;
@@ -50,7 +53,9 @@ final class Requests implements AutoCloseable {
      * @param gate where each attempt waits for its turn; null to go at once
      * @throws StorageException the first error that is not worth retrying
      */
-    <T> T run(String action, int retries, Job job, @Nullable Gate gate, Request<T> request) throws StorageException {
+    <T> T run(String action, TransferSettings limits, Job job, @Nullable Gate gate, Request<T> request)
+            throws StorageException {
+        long start = System.nanoTime();
         for (int number = 1; ; number++) {
             job.checkCancelled();
             Attempt attempt = new Attempt(rateLimit);
@@ -60,7 +65,9 @@ final class Requests implements AutoCloseable {
                 if (!e.isRetryable()) {
                     throw e;
                 }
-                if (number > retries) {
+                boolean waitsOn = patient.getAsBoolean()
+                        && System.nanoTime() - start < limits.patience().toNanos();
+                if (number > limits.retries() && !waitsOn) {
                     String problem =
                             "Cannot %s after %s: %s.".formatted(action, Units.count(number, "attempt"), e.reason());
                     throw Failure.unreachable(Subject.STORAGE, problem, e.remedy())
@@ -74,6 +81,10 @@ final class Requests implements AutoCloseable {
                 throw Failure.cancelled().because(e);
             }
         }
+    }
+
+    void bePatientWhile(BooleanSupplier condition) {
+        patient = condition;
     }
 
     /** Doubles with each failure. The upper half is random, so that requests that failed together spread out. */

@@ -82,6 +82,23 @@ public final class Transfer implements AutoCloseable {
         return new Transfer(store, settings.withRetries(Math.min(settings.retries(), retries)), requests, pool, job);
     }
 
+    /**
+     * From now on, requests outlast an outage of up to {@link TransferSettings#patience()}. That is for work that would be
+     * costly to start again, and not before it has begun: a mistyped endpoint should fail soon.
+     *
+     * @param limit after this long, only the usual retries apply again; null for no limit
+     */
+    public void waitOutOutages(@Nullable Duration limit) {
+        long start = System.nanoTime();
+        requests.bePatientWhile(() ->
+                limit == null || Duration.ofNanos(System.nanoTime() - start).compareTo(limit) < 0);
+    }
+
+    /** A read-only view of a folder below this location, over the same client. It lists its top level only once. */
+    public Transfer viewOf(String folder) {
+        return new Transfer(new FolderView(store, folder), settings, requests, pool, job);
+    }
+
     public Location location() {
         return store.location();
     }
@@ -109,7 +126,7 @@ public final class Transfer implements AutoCloseable {
         Md5 md5 = Md5.of(bytes);
         AtomicInteger attempts = new AtomicInteger();
         try {
-            return requests.run(action("upload", key), settings.retries(), job, null, attempt -> {
+            return requests.run(action("upload", key), settings, job, null, attempt -> {
                 attempts.incrementAndGet();
                 store.putIfAbsent(key, attempt.watch(Payload.of(bytes)), md5);
                 return true;
@@ -274,8 +291,10 @@ public final class Transfer implements AutoCloseable {
 
     @Override
     public void close() {
-        requests.close();
-        store.close();
+        if (!(store instanceof FolderView)) {
+            requests.close();
+            store.close();
+        }
     }
 
     Gate newGate(Runnable onLimitChange) {
@@ -330,7 +349,7 @@ public final class Transfer implements AutoCloseable {
 
     private boolean receive(String key, long limit, Buffer buffer, @Nullable Gate gate) {
         try {
-            boolean fits = requests.run(action("download", key), settings.retries(), job, gate, attempt -> {
+            boolean fits = requests.run(action("download", key), settings, job, gate, attempt -> {
                 try {
                     store.get(key, attempt.fill(buffer, limit));
                 } catch (StorageException e) {
@@ -368,7 +387,7 @@ public final class Transfer implements AutoCloseable {
 
     private <T> T call(String verb, String key, @Nullable Gate gate, Requests.Request<T> request) {
         try {
-            return requests.run(action(verb, key), settings.retries(), job, gate, request);
+            return requests.run(action(verb, key), settings, job, gate, request);
         } catch (StorageException e) {
             throw failure(verb, key, e);
         }

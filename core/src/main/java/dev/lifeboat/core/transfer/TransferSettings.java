@@ -14,13 +14,14 @@ import java.time.Duration;
  * @param limitRate bytes a second, or 0 for no limit
  * @param retries further attempts after a request's first
  * @param maxBackoff the longest wait between two attempts
+ * @param patience how long a backup that is under way goes on trying a request once its retries have run out
  */
 public record TransferSettings(
-        int parallel, int chunkSize, long memory, long limitRate, int retries, Duration maxBackoff) {
+        int parallel, int chunkSize, long memory, long limitRate, int retries, Duration maxBackoff, Duration patience) {
     public static final int AUTOMATIC = 0;
     public static final int MAX_PARALLEL = 256;
-    public static final TransferSettings DEFAULTS =
-            new TransferSettings(AUTOMATIC, 10 * Units.MIB, 270L * Units.MIB, 0, 12, Duration.ofSeconds(15));
+    public static final TransferSettings DEFAULTS = new TransferSettings(
+            AUTOMATIC, 10 * Units.MIB, 270L * Units.MIB, 0, 12, Duration.ofSeconds(15), Duration.ofMinutes(15));
 
     public TransferSettings {
         if (parallel < 0 || parallel > MAX_PARALLEL) {
@@ -40,27 +41,28 @@ public record TransferSettings(
     }
 
     public TransferSettings withParallel(int requests) {
-        return new TransferSettings(requests, chunkSize, memory, limitRate, retries, maxBackoff);
+        return new TransferSettings(requests, chunkSize, memory, limitRate, retries, maxBackoff, patience);
     }
 
     public TransferSettings withChunkSize(long bytes) {
-        return new TransferSettings(parallel, checkChunkSize(bytes), memory, limitRate, retries, maxBackoff);
+        return new TransferSettings(parallel, checkChunkSize(bytes), memory, limitRate, retries, maxBackoff, patience);
     }
 
     public TransferSettings withMemory(long bytes) {
-        return new TransferSettings(parallel, chunkSize, bytes, limitRate, retries, maxBackoff);
+        return new TransferSettings(parallel, chunkSize, bytes, limitRate, retries, maxBackoff, patience);
     }
 
     public TransferSettings withLimitRate(long bytesPerSecond) {
-        return new TransferSettings(parallel, chunkSize, memory, bytesPerSecond, retries, maxBackoff);
+        return new TransferSettings(parallel, chunkSize, memory, bytesPerSecond, retries, maxBackoff, patience);
     }
 
+    /** Exactly so many, with no patience beyond them. */
     public TransferSettings withRetries(int count) {
-        return new TransferSettings(parallel, chunkSize, memory, limitRate, count, maxBackoff);
+        return new TransferSettings(parallel, chunkSize, memory, limitRate, count, maxBackoff, Duration.ZERO);
     }
 
     public TransferSettings withMaxBackoff(Duration wait) {
-        return new TransferSettings(parallel, chunkSize, memory, limitRate, retries, wait);
+        return new TransferSettings(parallel, chunkSize, memory, limitRate, retries, wait, patience);
     }
 
     private static int checkChunkSize(long bytes) {

@@ -61,7 +61,7 @@ class ConfigTest {
         assertThat(nightly.get(Setting.MAX_AGE)).contains(Duration.ofHours(26));
         assertThat(nightly.selection())
                 .isEqualTo(Selection.of(List.of("shop", "café"), List.of(), List.of("shop.tmp_*")));
-        assertThat(nightly.retention()).isEqualTo(new Retention(0, 7, 0, 0));
+        assertThat(nightly.retention()).isEqualTo(new Retention(0, 7, 0, 0, 0));
         assertThat(nightly.transfer().chunkSize()).isEqualTo(Units.MIB);
         assertThat(nightly.storage(Map.of(), Job.silent()).location()).hasToString("s3://bucket/db1");
     }

@@ -61,7 +61,7 @@ class CopyTest {
         Files.delete(target.object("monday", 3));
         flipAByte(target.object("monday", 2));
 
-        Prune.run(new Prune.Options(target.settings(), new Retention(1, 0, 0, 0), null, null, false), jobAt(NOW));
+        Prune.run(new Prune.Options(target.settings(), new Retention(1, 0, 0, 0, 0), null, null, false), jobAt(NOW));
         assertThat(target.states()).containsExactly("monday incomplete");
         Copy.Copied copied = copy("monday").backups().get(0);
         assertThat(copied.copiedObjects()).isEqualTo(2);

@@ -135,7 +135,7 @@ class InUseTest {
         try (Repository repository = storage.open((verb, key) -> {}, job)) {
             Prune.run(
                     repository,
-                    new Prune.Options(repository.settings(), new Retention(1, 0, 0, 0), null, null, false),
+                    new Prune.Options(repository.settings(), new Retention(1, 0, 0, 0, 0), null, null, false),
                     job);
             return repository.list().stream().map(BackupEntry::name).toList();
         }

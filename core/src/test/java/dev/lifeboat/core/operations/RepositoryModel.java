@@ -11,9 +11,11 @@ import dev.lifeboat.core.repository.BackupReader;
 import dev.lifeboat.core.repository.BackupWriter;
 import dev.lifeboat.core.repository.Coverage;
 import dev.lifeboat.core.repository.EventLog;
+import dev.lifeboat.core.repository.Holds;
 import dev.lifeboat.core.repository.Layout;
 import dev.lifeboat.core.repository.Lineage;
 import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.repository.ObjectRef;
 import dev.lifeboat.core.repository.Proofs;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
@@ -26,6 +28,7 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -64,6 +67,7 @@ final class RepositoryModel {
         String server;
         List<String> tables;
         boolean whole;
+        boolean filtered;
         int began;
         int ended = Integer.MAX_VALUE;
 
@@ -74,7 +78,8 @@ final class RepositoryModel {
                     && ended > older.began
                     && (server.equals(older.server) || older.tables.isEmpty())
                     && tables.containsAll(older.tables)
-                    && (whole || !older.whole);
+                    && (whole || !older.whole)
+                    && (!filtered || older.filtered);
         }
     }
 
@@ -88,6 +93,8 @@ final class RepositoryModel {
     private final Map<MemoryStorage, Set<String>> deletedByName =
             Map.of(main, new HashSet<>(), offsite, new HashSet<>());
     private final Map<MemoryStorage, Map.Entry<Object, List<BackupEntry>>> listings = new HashMap<>();
+    private final Map<MemoryStorage, Set<String>> held = Map.of(main, new HashSet<>(), offsite, new HashSet<>());
+    private final Set<String> everReleased = new HashSet<>();
     private final Set<String> orphansFromTheStart = new HashSet<>();
     private final List<String> violations = new CopyOnWriteArrayList<>();
     private final List<String> log = new ArrayList<>();
@@ -107,7 +114,7 @@ final class RepositoryModel {
     Optional<String> run(int steps) {
         for (int i = 0; i < steps && violations.isEmpty(); i++) {
             pass(pick(List.of(Duration.ofSeconds(1), Duration.ofHours(2), Duration.ofHours(20))));
-            step(i < 2 ? 0 : random.nextInt(12), false);
+            step(i < 2 ? 0 : random.nextInt(13), false);
         }
         return violations.stream().findFirst().map(violation -> violation + "\n" + String.join("\n", log));
     }
@@ -121,6 +128,7 @@ final class RepositoryModel {
                 case 5 -> drill(client, place);
                 case 6, 7 -> copy(client);
                 case 8 -> delete(client, place);
+                case 9 -> holdOrRelease(client, place);
                 default -> prune(client, place);
             }
         } catch (Failure failure) {
@@ -157,13 +165,57 @@ final class RepositoryModel {
         truth.kind = Manifest.Kind.LOGICAL;
         boolean oneTable = !truth.tables.isEmpty() && random.nextInt(6) == 0;
         truth.tables = oneTable ? TABLES.subList(0, 1) : truth.tables;
+        truth.filtered = !oneTable && random.nextInt(10) == 0;
         describe(name, truth, job);
         try (BackupWriter writer = repository.begin(name, truth.series, truth.kind)) {
             writer.write("tables/000001/000001.tsv", name.getBytes(UTF_8));
             writer.write("schema/000001.sql", name.getBytes(UTF_8));
+            if (random.nextInt(5) > 0) {
+                new IncrementParent(repository, truth.series, Increments.ALWAYS, job)
+                        .logical()
+                        .ifPresent(parent -> buildOn(repository.readStored(parent), writer));
+            }
+            Coverage coverage = coverage(truth, false);
             writer.commit(
                     FolderRepository.source(truth.server, job),
-                    coverage(truth, false).selecting(oneTable ? "--table orders" : "", Coverage.Choice.TABLES, false));
+                    truth.filtered
+                            ? coverage.selecting("--no-rows logs", Coverage.Choice.FILTERED, false)
+                            : coverage.selecting(oneTable ? "--table orders" : "", Coverage.Choice.TABLES, false));
+        }
+    }
+
+    private void buildOn(BackupReader parent, BackupWriter writer) {
+        String name = parent.manifest().name();
+        log.add("  builds on " + name);
+        tally.merge("logical increment", 1, Integer::sum);
+        writer.buildOn(
+                parent,
+                parent.paths().stream()
+                        .filter(path -> path.contains("tables/") && random.nextInt(4) > 0)
+                        .map(path -> new ObjectRef(Layout.inherited(name, path), 2))
+                        .toList());
+    }
+
+    /** A hold counts from when it is confirmed, until anybody begins to release the backup anywhere. */
+    private void holdOrRelease(Client client, MemoryStorage place) {
+        List<Manifest> backups = listed(place);
+        if (backups.isEmpty()) {
+            return;
+        }
+        Manifest backup = pick(backups);
+        boolean release = held.get(place).contains(backup.name());
+        log.add((release ? "release " : "hold ") + backup.name() + where(place));
+        if (release) {
+            everReleased.add(backup.name());
+        }
+        try (Repository repository = client.open(place)) {
+            HoldBackup.run(
+                    repository,
+                    new HoldBackup.Options(
+                            SOURCE, backup.name(), Optional.empty(), release ? null : new Holds.Hold(null, null)),
+                    client.job);
+            held.get(place).add(backup.name());
+            tally.merge("held", 1, Integer::sum);
         }
     }
 
@@ -178,7 +230,8 @@ final class RepositoryModel {
             }
         };
         Manifest parent = possible && random.nextInt(3) > 0
-                ? IncrementParent.choose(repository, truth.series, truth.server, requireDescent, job)
+                ? new IncrementParent(repository, truth.series, Increments.ALWAYS, job)
+                        .physical(truth.server, requireDescent)
                         .orElse(null)
                 : null;
         try (BackupWriter writer = repository.begin(name, truth.series, truth.kind)) {
@@ -263,7 +316,7 @@ final class RepositoryModel {
                         truth.server,
                         truth.series,
                         truth.tables.size(),
-                        truth.whole ? "whole" : "not whole"));
+                        (truth.whole ? "whole" : "not whole") + (truth.filtered ? ", filtered" : "")));
         if (!truth.whole) {
             job.omit("a view", "unreadable");
         }
@@ -314,7 +367,11 @@ final class RepositoryModel {
         log.add("copy " + name);
         try (Repository source = client.open(main);
                 Repository target = client.open(offsite)) {
-            Copy.run(source, target, new Copy.Options(SOURCE, TARGET, name, null, false), client.job);
+            Set<String> heldBefore = Set.copyOf(held.get(main));
+            Copy.run(source, target, new Copy.Options(SOURCE, TARGET, name, null, false), client.job).backups().stream()
+                    .map(Copy.Copied::name)
+                    .filter(heldBefore::contains)
+                    .forEach(held.get(offsite)::add);
         }
     }
 
@@ -329,7 +386,7 @@ final class RepositoryModel {
 
     private void prune(Client client, MemoryStorage place) {
         Retention rules =
-                pick(List.of(new Retention(1, 0, 0, 0), new Retention(0, 1, 0, 0), new Retention(0, 7, 0, 0)));
+                pick(List.of(new Retention(1, 0, 0, 0, 0), new Retention(0, 1, 0, 0, 0), new Retention(0, 7, 0, 0, 0)));
         log.add("prune " + rules + where(place));
         try (Repository repository = client.open(place)) {
             pruner.prune(repository, rules, client.job);
@@ -351,6 +408,11 @@ final class RepositoryModel {
                 present.add(backup.name());
             }
         }
+        for (String name : held.get(place)) {
+            if (!present.contains(name) && !everReleased.contains(name)) {
+                violations.add(name + where(place) + " is held, and cannot be restored");
+            }
+        }
         Set<String> byName = deletedByName.get(place);
         for (String gone : seen.get(place)) {
             if (!present.contains(gone) && !byName.contains(gone)) {
@@ -370,7 +432,9 @@ final class RepositoryModel {
         MemoryStorage.Item sidecar = place.objects.get(backup.name() + ".md5");
         return sidecar != null
                 && new String(sidecar.bytes(), UTF_8).lines().allMatch(line -> {
-                    MemoryStorage.Item object = place.objects.get(backup.name() + "/" + line.substring(34));
+                    MemoryStorage.Item object = place.objects.get(Path.of(backup.name(), line.substring(34))
+                            .normalize()
+                            .toString());
                     return object != null
                             && line.startsWith(Md5.of(object.bytes()).hex());
                 });
@@ -442,7 +506,7 @@ final class RepositoryModel {
                 log.add("  stands still for %s before %s %s {".formatted(pause, verb, key));
                 tally.merge("stood still", 1, Integer::sum);
                 RepositoryModel.this.pass(pause);
-                step(3 + random.nextInt(9), true);
+                step(3 + random.nextInt(10), true);
                 log.add("  }");
             }
         }

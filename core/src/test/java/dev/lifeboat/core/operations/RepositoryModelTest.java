@@ -34,8 +34,8 @@ class RepositoryModelTest {
         assertThat(violations(prune, tally).findFirst()).isEmpty();
 
         // A prune that deleted nothing would keep every promise.
-        assertThat(tally).containsOnlyKeys("pruned", "died", "stood still");
-        assertThat(tally.values()).allMatch(count -> count > HISTORIES / 4, "often");
+        assertThat(tally).containsOnlyKeys("pruned", "died", "stood still", "held", "logical increment");
+        assertThat(tally).allSatisfy((what, count) -> assertThat(count).as(what).isGreaterThan(HISTORIES / 4));
     }
 
     @Test

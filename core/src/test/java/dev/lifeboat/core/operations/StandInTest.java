@@ -277,7 +277,7 @@ class StandInTest {
     }
 
     private List<String> pruned() {
-        Prune.run(new Prune.Options(folder.settings(), new Retention(0, 7, 0, 0), null, null, false), jobAt(NOW));
+        Prune.run(new Prune.Options(folder.settings(), new Retention(0, 7, 0, 0, 0), null, null, false), jobAt(NOW));
         return folder.states().stream()
                 .map(state -> state.replace(" complete", ""))
                 .toList();

@@ -210,7 +210,7 @@ class XbcloudBackupsTest {
     /** The names that it deletes. */
     private List<String> prune(Path repository, @Nullable String series) {
         List<String> before = names(repository);
-        Prune.run(new Prune.Options(settings(repository), new Retention(1, 0, 0, 0), null, series, false), job);
+        Prune.run(new Prune.Options(settings(repository), new Retention(1, 0, 0, 0, 0), null, series, false), job);
         List<String> after = names(repository);
         return before.stream().filter(name -> !after.contains(name)).toList();
     }

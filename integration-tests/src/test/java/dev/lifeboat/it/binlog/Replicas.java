@@ -129,7 +129,7 @@ final class Replicas implements AutoCloseable {
         RepositorySettings from = settings();
         repo = Repo.folder();
         Copy.run(new Copy.Options(from, settings(), "base", null, true), Job.silent());
-        Prune.run(new Prune.Options(settings(), new Retention(1, 0, 0, 0), null, null, false), Job.silent());
+        Prune.run(new Prune.Options(settings(), new Retention(1, 0, 0, 0, 0), null, null, false), Job.silent());
     }
 
     private RepositorySettings settings() {

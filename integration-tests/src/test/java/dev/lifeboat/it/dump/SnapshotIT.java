@@ -24,7 +24,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -150,20 +153,43 @@ class SnapshotIT {
 
     @ParameterizedTest
     @CsvSource({"MYSQL, reader", "MARIADB, root"})
-    void theBackupGivesWayWhenClientsQueueBehindDdl(Product product, String user) {
+    void theBackupGivesWayWhenClientsQueueBehindDdlAndThenStartsAgain(Product product, String user) {
         open(product);
-        TestBackup.Builder backup = backup(user).beforeRows(() -> {
-            Background ddl = new Background(database, "ALTER TABLE bank.savings ADD COLUMN note INT");
-            ddl.awaitState("Waiting for table metadata lock");
-            // This client is stuck until the backup, which is held up right here, has let go.
-            database.execute("SET lock_wait_timeout = 60", "UPDATE bank.savings SET balance = 5 WHERE id = 1");
-        });
+        AtomicBoolean first = new AtomicBoolean(true);
+        TestBackup backup = backup(user)
+                .beforeRows(() -> {
+                    if (first.getAndSet(false)) {
+                        queueBehind("ALTER TABLE bank.savings ADD COLUMN note INT");
+                    }
+                })
+                .run();
 
-        assertThatThrownBy(backup::run).isInstanceOf(Failure.class).hasMessageContaining("gave way");
+        assertThat(backup.warnings())
+                .anyMatch(warning -> warning.contains("gave way") && warning.contains("starts again"));
+        assertThat(backup.lines("savings")).contains("1\t5\t\\N");
+    }
+
+    @Test
+    @Tag("wide")
+    void itGivesWayOnlySoOften() {
+        open(Product.MARIADB);
+        AtomicInteger attempts = new AtomicInteger();
+        TestBackup.Builder backup = backup("root")
+                .beforeRows(() -> queueBehind(
+                        "ALTER TABLE bank.savings ADD COLUMN note%d INT".formatted(attempts.incrementAndGet())));
+
+        assertThatThrownBy(backup::run)
+                .isInstanceOf(Failure.class)
+                .hasMessageContainingAll("gave way", "last of 3 attempts");
+        assertThat(attempts).hasValue(3);
         assertThat(backup.repo().path().resolve(TestBackup.NAME + ".manifest.json"))
                 .doesNotExist();
-        assertThat(database.number("SELECT balance FROM bank.savings WHERE id = 1"))
-                .isEqualTo(5);
+    }
+
+    private void queueBehind(String ddl) {
+        new Background(database, ddl).awaitState("Waiting for table metadata lock");
+        // This client is stuck until the backup, which is held up right here, has let go.
+        database.execute("SET lock_wait_timeout = 60", "UPDATE bank.savings SET balance = 5 WHERE id = 1");
     }
 
     @ParameterizedTest
@@ -187,11 +213,11 @@ class SnapshotIT {
     }
 
     @Test
-    void losingAConnectionFailsTheBackup() {
+    void losingEveryConnectionThatHoldsTheSnapshotFailsTheBackup() {
         open(Product.MYSQL);
         TestBackup.Builder backup = backup("managed")
-                .beforeRows(() -> database.execute("KILL "
-                        + database.value("SELECT MAX(trx_mysql_thread_id) FROM information_schema.INNODB_TRX")));
+                .beforeRows(() -> database.column("SELECT trx_mysql_thread_id FROM information_schema.INNODB_TRX")
+                        .forEach(id -> database.execute("KILL " + id)));
 
         assertThatThrownBy(backup::run)
                 .isInstanceOfSatisfying(

@@ -3,6 +3,7 @@ package dev.lifeboat.it.dump;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 
+import dev.lifeboat.core.catalog.RowFilter;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.dump.Chunk;
 import dev.lifeboat.core.dump.DumpOptions;
@@ -10,8 +11,10 @@ import dev.lifeboat.core.dump.StoredTable;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Secret;
+import dev.lifeboat.core.logical.IncrementKey;
 import dev.lifeboat.core.logical.LogicalBackup;
 import dev.lifeboat.core.operations.Backup;
+import dev.lifeboat.core.operations.Increments;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.core.transfer.TransferSettings;
@@ -26,6 +29,7 @@ import java.io.UncheckedIOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -36,7 +40,9 @@ import java.util.stream.Stream;
 record TestBackup(Repo repo, Backup.Result result, List<Event> events) {
     /** The settings of a backup that is yet to run. */
     static final class Builder {
-        private final Repo repo = Repo.folder();
+        private Repo repo = Repo.folder();
+        private String name = NAME;
+        private Increments increments = Increments.NEVER;
         private final List<Event> events = new CopyOnWriteArrayList<>();
         private ServerSettings server;
         private Selection selection;
@@ -57,6 +63,19 @@ record TestBackup(Repo repo, Backup.Result result, List<Event> events) {
 
         Builder table(String name) {
             selection = Core.tables(name);
+            return this;
+        }
+
+        Builder filter(RowFilter rows) {
+            selection = selection.with(rows);
+            return this;
+        }
+
+        /** As the next backup in the repository of an earlier one. */
+        Builder incrementOf(TestBackup parent) {
+            repo = parent.repo();
+            name = parent.result().name() + "-next";
+            increments = Increments.ALWAYS;
             return this;
         }
 
@@ -98,9 +117,12 @@ record TestBackup(Repo repo, Backup.Result result, List<Event> events) {
             Backup.Options options = new Backup.Options(
                     Core.settings(repo).withTransfer(transfer),
                     server,
-                    NAME,
+                    name,
                     null,
-                    new DumpOptions(selection, threads, false, lockWait, null));
+                    new DumpOptions(selection, threads, false, lockWait, null),
+                    Optional.empty(),
+                    increments,
+                    IncrementKey.NONE);
             return new TestBackup(
                     repo, Backup.run(options, new Job(listener.andThen(events::add), Clock.systemUTC())), events);
         }
@@ -141,6 +163,12 @@ record TestBackup(Repo repo, Backup.Result result, List<Event> events) {
         return all(Event.Omission.class).map(Event.Omission::object).toList();
     }
 
+    List<Chunk> newChunks(String table) {
+        return table(table).chunks().stream()
+                .filter(chunk -> !chunk.path().startsWith("../"))
+                .toList();
+    }
+
     List<String> warnings() {
         return all(Event.Warning.class).map(Event.Warning::text).toList();
     }
@@ -166,14 +194,14 @@ record TestBackup(Repo repo, Backup.Result result, List<Event> events) {
 
     /** Restores with the program, which also reads the tables back and compares them. */
     Result restoreTo(Database target, Object... options) {
-        return Lifeboat.command("restore", repo, NAME, target, "--verify")
+        return Lifeboat.command("restore", repo, result.name(), target, "--verify")
                 .with(options)
                 .run();
     }
 
     private <T> T read(Function<LogicalBackup, T> reader) {
         try (Repository repository = Core.open(repo)) {
-            return reader.apply(LogicalBackup.open(repository, repository.resolve(NAME, null)));
+            return reader.apply(LogicalBackup.open(repository, repository.resolve(result.name(), null)));
         }
     }
 

@@ -150,7 +150,7 @@ class WeekIT {
 
     private void prune() {
         for (RepositorySettings repository : List.of(primary, offsite)) {
-            Prune.run(new Prune.Options(repository, new Retention(0, 2, 0, 0), null, null, false), job());
+            Prune.run(new Prune.Options(repository, new Retention(0, 2, 0, 0, 0), null, null, false), job());
         }
     }
 

@@ -7,6 +7,7 @@ import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Secret;
 import dev.lifeboat.core.operations.Backup;
+import dev.lifeboat.core.operations.Increments;
 import dev.lifeboat.core.physical.PhysicalMethod;
 import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.ServerSettings;
@@ -358,7 +359,7 @@ class WholeBackupIT {
                         ServerSettings.socket(server.socket(), "keeper", new Secret("secret")),
                         Optional.of(name),
                         Optional.empty(),
-                        incremental,
+                        new Increments(incremental, null),
                         Optional.empty(),
                         Optional.of(1),
                         List.of(),

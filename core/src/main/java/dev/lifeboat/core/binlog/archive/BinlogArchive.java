@@ -113,6 +113,9 @@ public final class BinlogArchive {
 
     /** How far the archive carries a backup forward: up to its end or its first gap. Empty if it does not. */
     public Optional<RecoveryWindow> window(Manifest backup) {
+        if (backup.isFiltered()) {
+            return Optional.empty();
+        }
         Instant from = snapshot(backup);
         return route(backup).until().map(until -> new RecoveryWindow(from, until.isBefore(from) ? from : until));
     }

@@ -53,9 +53,13 @@ public final class Prune {
             if (!retention.hasRule()) {
                 throw Failure.usage(
                         "No retention rule was given, so nothing was deleted.",
-                        "Give %s, %s, %s or %s a number above 0, here or in a profile."
+                        "Give %s, %s, %s, %s or %s a number above 0, here or in a profile."
                                 .formatted(
-                                        Option.KEEP_LAST, Option.KEEP_DAILY, Option.KEEP_WEEKLY, Option.KEEP_MONTHLY));
+                                        Option.KEEP_LAST,
+                                        Option.KEEP_DAILY,
+                                        Option.KEEP_WEEKLY,
+                                        Option.KEEP_MONTHLY,
+                                        Option.KEEP_YEARLY));
             }
         }
     }
@@ -182,7 +186,10 @@ public final class Prune {
 
     private RetentionPlan.Events events(List<BackupEntry> listing) {
         RetentionPlan.Events events = new RetentionPlan.Events(
-                ConcurrentHashMap.newKeySet(), ConcurrentHashMap.newKeySet(), ConcurrentHashMap.newKeySet());
+                ConcurrentHashMap.newKeySet(),
+                ConcurrentHashMap.newKeySet(),
+                ConcurrentHashMap.newKeySet(),
+                new ConcurrentHashMap<>());
         try (Workers workers = new Workers("events", job)) {
             workers.startEach(listing.stream().filter(this::inScope).toList(), REQUESTS_AT_ONCE, entry -> {
                 Proofs proofs =
@@ -193,6 +200,7 @@ public final class Prune {
                 if (proofs.failed() != null) {
                     events.disproven().add(entry.name());
                 }
+                deleter.holdsOn(entry).forEach(hold -> events.held().put(entry.name(), hold));
                 if (deleter.isInUse(entry) || deleter.isArriving(entry)) {
                     events.inUse().add(entry.name());
                 }

@@ -4,6 +4,7 @@ import dev.lifeboat.core.config.Retention;
 import dev.lifeboat.core.repository.BackupDeleter;
 import dev.lifeboat.core.repository.BackupEntry;
 import dev.lifeboat.core.repository.BackupEntry.State;
+import dev.lifeboat.core.repository.Holds;
 import dev.lifeboat.core.repository.Layout;
 import dev.lifeboat.core.repository.Lineage;
 import dev.lifeboat.core.repository.Manifest;
@@ -34,8 +35,9 @@ final class RetentionPlan {
      * @param proven those whose last drill passed
      * @param disproven those whose last drill failed
      * @param inUse those that are being read, built on or copied here
+     * @param held one hold on each that has any
      */
-    record Events(Set<String> proven, Set<String> disproven, Set<String> inUse) {}
+    record Events(Set<String> proven, Set<String> disproven, Set<String> inUse, Map<String, Holds.Hold> held) {}
 
     private final StandIns standIns;
     private final Events events;
@@ -60,6 +62,7 @@ final class RetentionPlan {
                 keep(entry.name(), "given no series");
             }
         }
+        events.held().forEach((name, hold) -> keep(name, hold.toString()));
         List<List<Manifest>> groups = standIns.peers().stream()
                 .filter(peers -> !hasNoSeries(peers.get(0)))
                 .filter(peers -> series == null || series.equals(peers.get(0).series()))
@@ -111,6 +114,7 @@ final class RetentionPlan {
                     rules.weekly(),
                     day -> "weekly " + day.with(TemporalAdjusters.previousOrSame(DayOfWeek.MONDAY)));
             keepOneEach(backups, rules.monthly(), day -> "monthly " + YearMonth.from(day));
+            keepOneEach(backups, rules.yearly(), day -> "yearly " + day.getYear());
         }
         keepNewest(newestFirst, backup -> true, "newest");
         keepNewest(whole, backup -> true, "newest that skipped nothing");
@@ -161,10 +165,12 @@ final class RetentionPlan {
         listing.stream()
                 .filter(other -> other.state() == State.COMPLETE && BackupDeleter.mayBuildOn(entry, other))
                 .forEach(other -> keep(other.name(), reason));
-        if (entry.kind() != Manifest.Kind.LOGICAL) {
+        // A running logical increment has a lease on its parent.
+        if (entry.kind() != Manifest.Kind.LOGICAL || entry.state() == State.UNREADABLE) {
+            Manifest.Kind kind = entry.kind() == Manifest.Kind.LOGICAL ? Manifest.Kind.LOGICAL : Manifest.Kind.PHYSICAL;
             standIns.newestFirst().stream()
-                    .filter(backup -> backup.kind() == Manifest.Kind.PHYSICAL
-                            && !backup.finished().isAfter(entry.started()))
+                    .filter(backup ->
+                            backup.kind() == kind && !backup.finished().isAfter(entry.started()))
                     .filter(backup -> entry.series().isEmpty() || entry.series().equals(backup.series()))
                     .findFirst()
                     .ifPresent(backup -> keep(backup.name(), reason));

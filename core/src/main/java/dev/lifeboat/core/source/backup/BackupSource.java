@@ -66,7 +66,8 @@ public final class BackupSource implements RestoreSource {
 
     @Override
     public String description() {
-        return "backup " + manifest.name();
+        return "backup " + manifest.name()
+                + (manifest.isFiltered() ? ", filtered by " + backup.selection().filter() : "");
     }
 
     /** The id is the same in a copy of the backup, so a restore that met damage can resume from another repository. */

@@ -74,6 +74,7 @@ class BinlogArchiveTest {
                 null,
                 null,
                 null,
+                null,
                 "",
                 List.of());
     }

@@ -27,7 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Five days, each with a log file and a backup that stands inside it. Day 5 is today. */
 class BinlogUpkeepTest {
-    private static final Retention EVERY_BACKUP = new Retention(5, 0, 0, 0);
+    private static final Retention EVERY_BACKUP = new Retention(5, 0, 0, 0, 0);
 
     private FolderRepository folder;
     private FolderRepository offsite;
@@ -69,10 +69,10 @@ class BinlogUpkeepTest {
 
     @Test
     void logsGoWithTheLastBackupThatNeedsThem() {
-        assertThat(prune(new Retention(2, 0, 0, 0), null, true).deletedBinlogSegments())
+        assertThat(prune(new Retention(2, 0, 0, 0, 0), null, true).deletedBinlogSegments())
                 .isEqualTo(3);
         assertThat(files(folder)).containsExactly(1L, 2L, 3L, 4L, 5L);
-        prune(new Retention(2, 0, 0, 0), null, false);
+        prune(new Retention(2, 0, 0, 0, 0), null, false);
         assertThat(files(folder)).containsExactly(4L, 5L);
     }
 
@@ -86,7 +86,7 @@ class BinlogUpkeepTest {
     @Test
     void backupOfUnknownPositionKeepsTheLogsSinceItBegan() throws IOException {
         Files.writeString(folder.manifestFile("day2"), "{");
-        prune(new Retention(1, 0, 0, 0), null, false);
+        prune(new Retention(1, 0, 0, 0, 0), null, false);
         assertThat(files(folder)).containsExactly(2L, 3L, 4L, 5L);
     }
 

@@ -28,7 +28,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PruneTest {
-    private static final Retention LAST_ONE = new Retention(1, 0, 0, 0);
+    private static final Retention LAST_ONE = new Retention(1, 0, 0, 0, 0);
 
     private FolderRepository folder;
 

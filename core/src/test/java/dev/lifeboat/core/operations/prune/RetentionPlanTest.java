@@ -34,7 +34,8 @@ import org.junit.jupiter.api.Test;
 class RetentionPlanTest {
     private static final Instant NOW = Instant.parse("2027-01-10T12:00:00Z");
 
-    private static final RetentionPlan.Events NO_EVENTS = new RetentionPlan.Events(Set.of(), Set.of(), Set.of());
+    private static final RetentionPlan.Events NO_EVENTS =
+            new RetentionPlan.Events(Set.of(), Set.of(), Set.of(), Map.of());
 
     /** A backup, taken some hours after the one before it. */
     record Step(int hours, String series, State state, boolean skipped, boolean increment) {}
@@ -45,7 +46,7 @@ class RetentionPlanTest {
                 .mapToObj(days -> NOW.minus(Duration.ofDays(days)))
                 .map(time -> entry(time.toString().substring(0, 10), "a", time, State.COMPLETE, false, null))
                 .toList();
-        assertThat(names(kept(nightly, new Retention(1, 3, 3, 4))))
+        assertThat(names(kept(nightly, new Retention(1, 3, 3, 4, 0))))
                 .containsExactly(
                         "2027-01-10",
                         "2027-01-09",
@@ -58,12 +59,22 @@ class RetentionPlanTest {
     }
 
     @Test
+    void theYearlyRuleKeepsTheLastOfEachYear() {
+        List<BackupEntry> sparse = IntStream.range(0, 12)
+                .mapToObj(step -> NOW.minus(Duration.ofDays(100L * step)))
+                .map(time -> entry(time.toString().substring(0, 10), "a", time, State.COMPLETE, false, null))
+                .toList();
+        assertThat(names(kept(sparse, new Retention(0, 0, 0, 0, 3))))
+                .containsExactly("2027-01-10", "2026-10-02", "2025-12-06");
+    }
+
+    @Test
     void backupFromAWrongClockTakesNoPlace() {
         List<BackupEntry> listing = List.of(
                 entry("old", "a", NOW.minusSeconds(60), State.COMPLETE, false, null),
                 entry("new", "a", NOW, State.COMPLETE, false, null),
                 entry("future", "a", NOW.plus(Duration.ofDays(400)), State.COMPLETE, false, null));
-        assertThat(names(kept(listing, new Retention(1, 0, 0, 0)))).containsExactly("new", "future");
+        assertThat(names(kept(listing, new Retention(1, 0, 0, 0, 0)))).containsExactly("new", "future");
     }
 
     @Property(seed = "1")
@@ -138,7 +149,7 @@ class RetentionPlanTest {
     Arbitrary<Retention> rules() {
         Arbitrary<Integer> count = Arbitraries.integers().between(0, 4);
         return Combinators.combine(count, count, count, count)
-                .as(Retention::new)
+                .as((last, daily, weekly, monthly) -> new Retention(last, daily, weekly, monthly, last % 3))
                 .filter(Retention::hasRule);
     }
 
@@ -206,6 +217,7 @@ class RetentionPlanTest {
                 null,
                 null,
                 physical,
+                null,
                 null,
                 "",
                 List.of());
