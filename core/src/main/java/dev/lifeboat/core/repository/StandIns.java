@@ -205,8 +205,10 @@ public final class StandIns {
                 .map(Manifest::succession)
                 .filter(Objects::nonNull)
                 .toList();
-        continued.forEach(set -> ids.add(set.id()));
         recorded.forEach(succession -> ids.add(succession.dataSet()));
+        // A backup that readers have set apart still names the data set that it fell short of.
+        continued.forEach(set -> ids.remove(set.differsFrom()));
+        continued.forEach(set -> ids.add(set.id()));
         recorded.stream()
                 .flatMap(succession -> succession.replaces().stream())
                 .distinct()
