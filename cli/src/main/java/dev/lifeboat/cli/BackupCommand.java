@@ -26,8 +26,12 @@ final class BackupCommand extends Subcommand<Object> {
     @Nullable
     String name;
 
-    @Option(names = "--users", description = "Also save accounts, roles and grants.")
-    boolean users;
+    @Option(
+            names = "--users",
+            negatable = true,
+            description = "Save accounts, roles and grants. Default: in a backup of the whole server.")
+    @Nullable
+    Boolean users;
 
     @Option(
             names = "--max-duration",
@@ -126,9 +130,9 @@ final class BackupCommand extends Subcommand<Object> {
 
     private BackupSummary physical(RepositorySettings storage, Job job) {
         if (!selection.selection().isEverything()
-                || spec.commandLine().getParseResult().hasMatchedOption("--users")) {
+                || users != null) {
             throw Failure.usage(
-                    "A physical backup is always of the whole server, and takes no selection, filter or --users.",
+                    "A physical backup is always of the whole server, and takes no selection, filter, --users or --no-users.",
                     "Leave those out, or take a logical backup.");
         }
         return Backup.run(
@@ -153,14 +157,14 @@ final class BackupCommand extends Subcommand<Object> {
     private Backup.Result logical(RepositorySettings storage, Job job) {
         Selection chosen = selection.selection();
         Settings given = Settings.NONE
-                .with(Setting.USERS, users ? true : null)
+                .with(Setting.USERS, users)
                 .with(Setting.LOCK_WAIT, lockWait)
                 .with(Setting.MAX_DURATION, maxDuration)
                 .over(profile.settings());
         DumpOptions dump = new DumpOptions(
                 chosen,
                 threads.threads().orElseGet(DumpOptions::defaultThreads),
-                given.get(Setting.USERS).orElse(false),
+                given.get(Setting.USERS).orElse(chosen.isEverything()),
                 given.get(Setting.LOCK_WAIT).orElse(DumpOptions.DEFAULT_LOCK_WAIT),
                 given.get(Setting.MAX_DURATION).orElse(null));
         return Backup.run(

@@ -89,6 +89,11 @@ final class BackupText {
         return instant == null ? null : Text.time(instant);
     }
 
+    static @Nullable String proven(BackupSummary backup) {
+        Instant proven = backup.lastProven();
+        return proven == null ? null : Text.time(proven) + (backup.replayProven() ? ", with replay" : ", no replay");
+    }
+
     static @Nullable String window(BackupSummary backup) {
         return backup.recoverableUntil() == null
                 ? null

@@ -51,7 +51,10 @@ final class CheckCommand extends Subcommand<Check.Result> {
             table.row(
                     finding.problem() == null ? "ok" : "FAILED",
                     finding.series(),
-                    word(finding),
+                    word(finding)
+                            + (finding.replayProven() == null
+                                    ? ""
+                                    : finding.replayProven() ? ", with replay" : ", no replay"),
                     finding.name(),
                     finding.age() == null ? null : Units.duration(finding.age()),
                     Units.duration(finding.limit()));

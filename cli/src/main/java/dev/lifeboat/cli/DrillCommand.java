@@ -1,5 +1,7 @@
 package dev.lifeboat.cli;
 
+import dev.lifeboat.core.binlog.replay.RecoveryTarget;
+import dev.lifeboat.core.binlog.replay.ReplayPlan;
 import dev.lifeboat.core.config.Environment;
 import dev.lifeboat.core.config.Setting;
 import dev.lifeboat.core.config.Settings;
@@ -42,19 +44,21 @@ final class DrillCommand extends Subcommand<Drill.Result> {
     Path workDir;
 
     @Option(
-            names = "--server-option",
-            paramLabel = "OPTION",
-            parameterConsumer = PassedOn.class,
-            description = "For the server, as in --server-option=--innodb-buffer-pool-size=4G. Repeatable.")
-    @Nullable
-    List<String> serverOptions;
-
-    @Option(
             names = "--prepare-option",
             paramLabel = "OPTION",
             parameterConsumer = PassedOn.class,
             description = "For the program that prepares a physical backup. Repeatable.")
     List<String> prepareOptions = new ArrayList<>();
+
+    @Option(
+            names = "--until",
+            paramLabel = "POINT",
+            description = "How far to replay the archived binary logs. Default: to their end, if there are any.")
+    @Nullable
+    String until;
+
+    @Option(names = "--no-replay", description = "Drill the backup alone.")
+    boolean noReplay;
 
     @Mixin
     RepositoryMixin repository;
@@ -69,6 +73,9 @@ final class DrillCommand extends Subcommand<Drill.Result> {
     ServerBinMixin serverBin;
 
     @Mixin
+    ServerOptionsMixin serverOptions;
+
+    @Mixin
     ThreadsMixin threads;
 
     @Mixin
@@ -76,14 +83,14 @@ final class DrillCommand extends Subcommand<Drill.Result> {
 
     @Override
     Drill.Result run(Job job) {
+        if (noReplay && until != null) {
+            throw Failure.usage("--no-replay contradicts --until.", "Leave out one or the other.");
+        }
         Settings given = Settings.NONE
                 .with(Setting.ASSERTIONS, assertions)
                 .with(Setting.WORK_DIR, workDir)
-                .with(Setting.SERVER_OPTIONS, serverOptions)
                 .over(profile.settings());
-        Path folder = given.get(Setting.WORK_DIR)
-                .orElseGet(() -> Path.of(Environment.variable(host().environment(), "TMPDIR")
-                        .orElse(System.getProperty("java.io.tmpdir"))));
+        Path folder = Environment.workFolder(given, host().environment());
         return Drill.run(
                 new Drill.Options(
                         repository.settings(job),
@@ -93,8 +100,10 @@ final class DrillCommand extends Subcommand<Drill.Result> {
                         folder,
                         threads.threads(),
                         given.list(Setting.ASSERTIONS),
-                        given.list(Setting.SERVER_OPTIONS),
-                        prepareOptions),
+                        serverOptions.options(),
+                        prepareOptions,
+                        Optional.ofNullable(until).map(RecoveryTarget::parse),
+                        !noReplay),
                 job);
     }
 
@@ -114,6 +123,18 @@ final class DrillCommand extends Subcommand<Drill.Result> {
                     Units.count(result.tables(), "table"),
                     Units.count(result.faults().size(), "fault"));
         }
+        out.printf(
+                "Checked %s%s.%n",
+                Units.count(result.storedObjects(), "stored object"),
+                result.accounts()
+                        ? ", with the backup's accounts"
+                        : ". The backup holds no accounts, so definers were not checked");
+        ReplayPlan.Summary replay = result.replay();
+        out.println(
+                replay == null
+                        ? "No binary logs were replayed."
+                        : "Replayed %s, up to %s."
+                                .formatted(Units.count(replay.transactions(), "transaction"), replay.target()));
         result.faults().forEach(fault -> out.println("FAILED  " + fault));
         for (Assertion assertion : result.assertions()) {
             out.println(
@@ -121,7 +142,12 @@ final class DrillCommand extends Subcommand<Drill.Result> {
                             ? "ok      " + assertion.sql()
                             : "FAILED  " + assertion.sql() + ": " + assertion.problem());
         }
-        out.println(result.recorded() ? "The backup is recorded as proven." : "The backup is not recorded as proven.");
+        out.println(
+                result.recorded()
+                        ? (result.replayProven()
+                                ? "The backup is recorded as proven, and so is the replay."
+                                : "The backup is recorded as proven.")
+                        : "The backup is not recorded as proven.");
     }
 
     @Override

@@ -67,7 +67,7 @@ final class ListCommand extends Subcommand<List<BackupSummary>> {
                     BackupText.time(backup.finished()),
                     backup.finished() == null ? null : Units.size(backup.storedBytes()),
                     backup.series().isEmpty() ? null : backup.series(),
-                    BackupText.time(backup.lastProven()),
+                    BackupText.proven(backup),
                     BackupText.window(backup),
                     String.join(", ", BackupText.notes(backup)));
         }

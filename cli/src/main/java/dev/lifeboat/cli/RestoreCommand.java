@@ -8,6 +8,7 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.load.RestoreOptions;
+import dev.lifeboat.core.load.plan.RestorePlan;
 import dev.lifeboat.core.operations.Restore;
 import dev.lifeboat.core.repository.RepositorySettings;
 import java.io.PrintWriter;
@@ -16,6 +17,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -82,6 +84,31 @@ final class RestoreCommand extends Subcommand<Restore.Result> {
     @Mixin
     ServerBinMixin serverBin;
 
+    @Mixin
+    ServerOptionsMixin serverOptions;
+
+    @Option(
+            names = "--only",
+            paramLabel = "KIND",
+            split = ",",
+            order = 209,
+            description = "Restore no table, but the missing accounts, routines, views, triggers or events.")
+    List<Only> only = new ArrayList<>();
+
+    enum Only {
+        ACCOUNTS(RestorePlan.Kind.ACCOUNT),
+        ROUTINES(RestorePlan.Kind.ROUTINE),
+        VIEWS(RestorePlan.Kind.VIEW),
+        TRIGGERS(RestorePlan.Kind.TRIGGER),
+        EVENTS(RestorePlan.Kind.EVENT);
+
+        private final RestorePlan.Kind kind;
+
+        Only(RestorePlan.Kind kind) {
+            this.kind = kind;
+        }
+    }
+
     @Override
     Restore.Result run(Job job) {
         Optional<RecoveryTarget> point = Optional.ofNullable(until).map(RecoveryTarget::parse);
@@ -93,6 +120,7 @@ final class RestoreCommand extends Subcommand<Restore.Result> {
         RepositorySettings storage = repository.settings(job);
         Selection chosen = selection.flagsOnly().with(filter.flagsOnly());
         RestoreOptions how = restore.options(host())
+                .only(only.stream().map(each -> each.kind).collect(Collectors.toSet()))
                 .threads(threads.threads().orElse(0))
                 .memory(storage.transfer().memory())
                 .build();
@@ -109,6 +137,7 @@ final class RestoreCommand extends Subcommand<Restore.Result> {
                         point,
                         serverBin.folder(),
                         prepareOptions,
+                        serverOptions.options(),
                         restore.dryRun),
                 plan -> RestoreText.announce(plan, job),
                 job);

@@ -5,6 +5,8 @@ import dev.lifeboat.core.load.RestoreOptions;
 import dev.lifeboat.core.load.tuning.TuningLevel;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** How rows and definitions go into a server, whatever they come from. */
@@ -54,8 +56,14 @@ final class RestoreMixin {
             description = "Whether the restore is logged. Default: on, unless the server is empty and alone.")
     RestoreOptions.Binlog binlog = RestoreOptions.Binlog.AUTO;
 
-    @Option(names = "--users", order = 218, description = "Also restore accounts and grants.")
-    boolean users;
+    @Option(
+            names = "--users",
+            negatable = true,
+            order = 218,
+            description =
+                    "Restore accounts and grants. Default: the missing ones, when a whole backup goes into an empty server.")
+    @Nullable
+    Boolean users;
 
     @Option(
             names = "--definer",
@@ -96,11 +104,11 @@ final class RestoreMixin {
                 .verify(verify)
                 .tuning(tuning)
                 .binlog(binlog)
-                .users(users)
                 .definer(definer)
                 .events(events)
                 .setGtidPurged(setGtidPurged)
                 .serverMemory(serverMemory);
+        Optional.ofNullable(users).ifPresent(options::users);
         Environment.stateFolder(host.environment()).ifPresent(options::stateFolder);
         return options;
     }

@@ -12,12 +12,16 @@ import java.util.List;
 import java.util.function.Function;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "show", description = "Describe a backup, and list its tables or files.")
-final class ShowCommand extends Subcommand<Show.Result> {
+final class ShowCommand extends Subcommand<Object> {
     @Parameters(paramLabel = "NAME", description = "A backup's name, or latest.")
     String name = "";
+
+    @Option(names = "--my-cnf", description = "Print the source's settings as an option file instead.")
+    boolean myCnf;
 
     @Mixin
     RepositoryMixin repository;
@@ -29,8 +33,9 @@ final class ShowCommand extends Subcommand<Show.Result> {
     IdentityMixin identity;
 
     @Override
-    Show.Result run(Job job) {
-        return Show.run(new Show.Options(repository.settings(job), name, series.series()), job);
+    Object run(Job job) {
+        Show.Options options = new Show.Options(repository.settings(job), name, series.series());
+        return myCnf ? Show.optionFile(options, job) : Show.run(options, job);
     }
 
     @Override
@@ -39,7 +44,15 @@ final class ShowCommand extends Subcommand<Show.Result> {
     }
 
     @Override
-    void print(Show.Result result, PrintWriter out) {
+    void print(Object result, PrintWriter out) {
+        if (result instanceof Show.OptionFile file) {
+            out.print(file.myCnf());
+        } else {
+            describe((Show.Result) result, out);
+        }
+    }
+
+    private static void describe(Show.Result result, PrintWriter out) {
         facts(result).print(out);
         if (!result.opened()) {
             out.printf("%nGive --identity to see what is in it.%n");
@@ -80,7 +93,7 @@ final class ShowCommand extends Subcommand<Show.Result> {
                 .row("Started", BackupText.time(backup.started()))
                 .row("Finished", BackupText.time(backup.finished()))
                 .row("Size", Units.size(backup.rawBytes()) + ", stored in " + Units.size(backup.storedBytes()))
-                .row("Last proven", BackupText.time(backup.lastProven()))
+                .row("Last proven", BackupText.proven(backup))
                 .row("Recoverable", BackupText.window(backup));
         Manifest manifest = result.manifest();
         if (manifest == null) {

@@ -36,11 +36,15 @@ public final class Config {
 
     /** {@code LIFEBOAT_CONFIG}, else the user's file, else the system's. If neither exists, the user's. */
     public static Path defaultFile(Map<String, String> environment) {
-        Path own = variable(environment, "XDG_CONFIG_HOME")
-                .orElseGet(() -> home(environment).resolve(".config"))
-                .resolve("lifeboat/lifeboat.toml");
+        Path own = ownFile(environment);
         return variable(environment, "LIFEBOAT_CONFIG")
                 .orElseGet(() -> !Files.exists(own) && Files.exists(SYSTEM_FILE) ? SYSTEM_FILE : own);
+    }
+
+    public static Path ownFile(Map<String, String> environment) {
+        return variable(environment, "XDG_CONFIG_HOME")
+                .orElseGet(() -> home(environment).resolve(".config"))
+                .resolve("lifeboat/lifeboat.toml");
     }
 
     public static Config load(Path file, Map<String, String> environment) {

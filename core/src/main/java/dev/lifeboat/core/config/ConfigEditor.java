@@ -36,6 +36,11 @@ public final class ConfigEditor {
         return save(Group.REPOSITORIES, name, settings);
     }
 
+    /** As {@link #saveServer}. It has to name its series. */
+    public synchronized Config saveProfile(String name, Settings settings) {
+        return save(Group.PROFILES, name, settings);
+    }
+
     /** Refuses to remove a server or repository that a profile names. */
     public synchronized Config remove(Group group, String name) {
         String text = read();

@@ -37,6 +37,12 @@ public final class Environment {
                 .map(state -> Path.of(state, "lifeboat"));
     }
 
+    /** Where a private server's files go for the time being. */
+    public static Path workFolder(Settings settings, Map<String, String> environment) {
+        return settings.get(Setting.WORK_DIR)
+                .orElseGet(() -> Path.of(variable(environment, "TMPDIR").orElse(System.getProperty("java.io.tmpdir"))));
+    }
+
     /** An empty variable counts as unset. */
     public static Optional<String> variable(Map<String, String> environment, String name) {
         return Optional.ofNullable(environment.get(name)).filter(value -> !value.isEmpty());

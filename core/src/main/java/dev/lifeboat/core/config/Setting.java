@@ -183,14 +183,27 @@ public final class Setting<T> {
         settings.get(this).ifPresent(value -> {
             if (value instanceof SecretSource source) {
                 Secrets.write(key, source, values);
-            } else if (value instanceof Path path) {
-                values.put(key, path.toAbsolutePath().toString());
-            } else if (value instanceof Duration time) {
-                values.put(key, time.toMillisPart() == 0 ? time.toSeconds() + "s" : time.toMillis() + "ms");
             } else {
-                values.put(key, value instanceof Number || value instanceof Boolean ? value : value.toString());
+                values.put(
+                        key,
+                        value instanceof List<?> items
+                                ? items.stream().map(Setting::toml).toList()
+                                : toml(value));
             }
         });
+    }
+
+    private static Object toml(Object value) {
+        if (value instanceof Path path) {
+            return path.toAbsolutePath().toString();
+        }
+        if (value instanceof Duration time) {
+            boolean hours = !time.isZero() && time.equals(Duration.ofHours(time.toHours()));
+            return hours
+                    ? time.toHours() + "h"
+                    : time.toMillisPart() == 0 ? time.toSeconds() + "s" : time.toMillis() + "ms";
+        }
+        return value instanceof Number || value instanceof Boolean ? value : value.toString();
     }
 
     private static <T> Setting<T> define(Group group, String key, BiFunction<Section, String, Optional<T>> reader) {

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Values for some {@link Setting}s: an entry of the file, or flags. Layers combine with {@link #over}. Immutable. */
@@ -61,6 +62,17 @@ public final class Settings {
         Map<Setting<?>, Object> rest = new HashMap<>(values);
         Setting.of(group).forEach(rest::remove);
         return new Settings(rest);
+    }
+
+    /** With each secret of the group replaced by what {@code change} makes of its key and its source. */
+    public Settings mapSecrets(Group group, BiFunction<String, SecretSource, SecretSource> change) {
+        Map<Setting<?>, Object> changed = new HashMap<>(values);
+        for (Setting<?> setting : Setting.of(group)) {
+            if (values.get(setting) instanceof SecretSource source) {
+                changed.put(setting, change.apply(setting.key(), source));
+            }
+        }
+        return new Settings(changed);
     }
 
     public Selection selection() {

@@ -55,7 +55,14 @@ final class AccountReader {
         try {
             rows = session.query("SELECT User, Host, " + isRole + " AS r FROM mysql.user ORDER BY r DESC, User, Host");
         } catch (SqlError e) {
-            throw e.failure("list the accounts, as %s asks".formatted(Option.USERS));
+            if (e.connectionLost()) {
+                throw e;
+            }
+            job.omit(
+                    OmissionScope.ACCOUNTS,
+                    "Not saved: %s. Grant SELECT on mysql.*, or do without them with %s."
+                            .formatted(e.words(), Option.NO_USERS));
+            return List.of();
         }
         List<Account> accounts = new ArrayList<>();
         for (Row row : rows) {

@@ -13,6 +13,7 @@ import dev.lifeboat.core.job.Workers;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.server.environment.ServerEnvironment;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -38,7 +39,8 @@ public final class Dump {
             List<ReplicaPosition> sources,
             Manifest.Replication replication,
             Catalog catalog,
-            List<StoredTable> tables) {}
+            List<StoredTable> tables,
+            ServerEnvironment environment) {}
 
     /** A snapshot with the objects that it holds. */
     private record Moment(Inventory inventory, List<TableToDump> tables, Snapshot snapshot, String quietSince) {}
@@ -80,6 +82,7 @@ public final class Dump {
     private Result read(Workers workers) {
         job.phase("Taking a snapshot", 0);
         Session helper = sessions.open();
+        ServerEnvironment environment = environment(helper);
         Session watcher = sessions.open();
         boolean seesOthers = new OtherSessions(helper, sessions).seesOthers();
         List<Session> connections =
@@ -116,7 +119,20 @@ public final class Dump {
                 catalog.withTriggers(catalog.triggers().stream()
                         .filter(trigger -> saved.contains(trigger.table()))
                         .toList()),
-                tables);
+                tables,
+                environment);
+    }
+
+    /** Like the accounts, it is in the {@code mysql} schema, and is missed only where they are wanted. */
+    private ServerEnvironment environment(Session helper) {
+        ServerEnvironment environment = ServerEnvironment.read(helper);
+        if (options.users() && options.selection().isEverything()) {
+            environment
+                    .unread()
+                    .forEach(part ->
+                            job.omit(OmissionScope.ENVIRONMENT + part, "Not saved: the account may not read them."));
+        }
+        return environment;
     }
 
     /** Columns and keys are read before the snapshot, so that writes are paused for no longer with more tables. */

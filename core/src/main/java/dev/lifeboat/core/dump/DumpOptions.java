@@ -37,7 +37,7 @@ public record DumpOptions(
     }
 
     public static DumpOptions of(Selection selection) {
-        return new DumpOptions(selection, defaultThreads(), false, DEFAULT_LOCK_WAIT, null);
+        return new DumpOptions(selection, defaultThreads(), selection.isEverything(), DEFAULT_LOCK_WAIT, null);
     }
 
     /**

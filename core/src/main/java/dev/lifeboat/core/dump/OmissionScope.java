@@ -11,12 +11,21 @@ public final class OmissionScope {
     /** The object of the omission that says that whole schemas may be missing. */
     public static final String UNSEEN_SCHEMAS = "other schemas";
 
+    /** The object of the omission that says that no account was saved. */
+    public static final String ACCOUNTS = "accounts";
+
+    /** Starts the object of an omission about a part of the server's environment. */
+    public static final String ENVIRONMENT = "the server's ";
+
     private static final Pattern OBJECT = Pattern.compile("(?s)(\\w+s of|package body|\\w+) (.+)");
 
     private OmissionScope() {}
 
     /** Whether the selection could have taken the object, had the backup held it. In doubt, it could. */
     public static boolean concerns(Event.Omission omission, Selection selection, boolean accounts) {
+        if (omission.object().equals(ACCOUNTS) || omission.object().startsWith(ENVIRONMENT)) {
+            return accounts;
+        }
         Matcher object = OBJECT.matcher(omission.object());
         if (omission.object().equals(UNSEEN_SCHEMAS) || !object.matches()) {
             return !selection.namesEverySchema();

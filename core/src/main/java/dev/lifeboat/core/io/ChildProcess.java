@@ -15,6 +15,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -70,17 +71,22 @@ public final class ChildProcess implements AutoCloseable {
 
     /** A program whose {@link #output()} is data. It never outlives Lifeboat, even after {@code kill -9}. */
     public static ChildProcess producing(List<String> command, Job job) {
-        return start(command, true, false, job);
+        return start(command, Map.of(), true, false, job);
     }
 
     /** The same for a program that writes only messages. */
     public static ChildProcess working(List<String> command, Job job) {
-        return start(command, true, true, job);
+        return working(command, Map.of(), job);
+    }
+
+    /** The same, with more in its environment. */
+    public static ChildProcess working(List<String> command, Map<String, String> variables, Job job) {
+        return start(command, variables, true, true, job);
     }
 
     /** A program that reads {@link #input()} to its end, and writes data to {@link #output()}. */
     public static ChildProcess filtering(List<String> command, Job job) {
-        return start(command, false, false, job);
+        return start(command, Map.of(), false, false, job);
     }
 
     /** Runs a program to its end, and returns its last messages. Fails unless it exits 0. */
@@ -184,12 +190,14 @@ public final class ChildProcess implements AutoCloseable {
         process.destroy(); // Closes the pipes.
     }
 
-    private static ChildProcess start(List<String> command, boolean tethered, boolean onlyMessages, Job job) {
+    private static ChildProcess start(
+            List<String> command, Map<String, String> variables, boolean tethered, boolean onlyMessages, Job job) {
         job.checkCancelled();
         List<String> words = new ArrayList<>(tethered ? List.of("/bin/sh", "-c", TETHER, "lifeboat") : List.of());
         words.addAll(command);
         ProcessBuilder builder = new ProcessBuilder(words).redirectErrorStream(onlyMessages);
         builder.environment().keySet().removeIf(HIDDEN_VARIABLES.asMatchPredicate());
+        builder.environment().putAll(variables);
         // MySQL's programs read login paths even under --defaults-file, and those could lead to another server.
         builder.environment().put("MYSQL_TEST_LOGIN_FILE", "/dev/null/none");
         LOG.debug(

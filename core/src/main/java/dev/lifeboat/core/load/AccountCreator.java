@@ -7,29 +7,19 @@ import dev.lifeboat.core.catalog.RawSql;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.load.journal.JournalEntries;
 import dev.lifeboat.core.load.journal.JournalEntry;
-import dev.lifeboat.core.load.plan.PlanFindings;
-import dev.lifeboat.core.load.plan.RestorePlan;
-import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
 import dev.lifeboat.core.sql.Definer;
-import dev.lifeboat.core.sql.QualifiedName;
-import dev.lifeboat.core.sql.Renames;
 import dev.lifeboat.core.sql.Sql;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** Restores users, roles and their grants. The restoring account is never touched. */
+/** Restores users, roles and their grants.  */
 public final class AccountCreator {
     private static final String ASIDE = "_lifeboat_old";
-    private static final Pattern PLUGIN = Pattern.compile(" IDENTIFIED (?:WITH|VIA) ['`]?(\\w+)");
 
     private final TargetConnection connection;
     private final AttemptContext run;
@@ -39,60 +29,6 @@ public final class AccountCreator {
     AccountCreator(TargetConnection connection, AttemptContext run) {
         this.connection = connection;
         this.run = run;
-    }
-
-    public static List<RestorePlan.Item> plan(
-            Session session,
-            Target target,
-            List<Account> accounts,
-            RestoreOptions options,
-            Renames renames,
-            @Nullable String origin,
-            PlanFindings findings) {
-        if (accounts.isEmpty()) {
-            return List.of();
-        }
-        if (origin != null
-                && ServerVersion.parse(origin).flavour() != target.version().flavour()) {
-            findings.refuse(
-                    "MySQL and MariaDB do not share a form of account.", "Leave out %s.".formatted(Option.USERS));
-        }
-        if (!target.grants().global("CREATE USER") || !target.grants().throughout("mysql", "SELECT")) {
-            findings.refuse(
-                    "The account may not create users.",
-                    "Use one with CREATE USER and SELECT on mysql.*, or leave out %s.".formatted(Option.USERS));
-            return List.of();
-        }
-        List<String> renamed = Stream.concat(
-                        renames.schemas().keySet().stream().map(schema -> Sql.name(schema) + "."),
-                        renames.tables().keySet().stream().map(QualifiedName::sql))
-                .toList();
-        if (accounts.stream()
-                .flatMap(account -> account.grants().stream())
-                .anyMatch(grant -> renamed.stream().anyMatch(grant.toString().replace("\\", "")::contains))) {
-            findings.omit(
-                    "grants", "they keep the old names, since %s does not apply to them".formatted(Option.RENAME));
-        }
-        List<RestorePlan.Item> items = new ArrayList<>();
-        for (Account account : accounts) {
-            boolean exists = exists(session, account.user(), account.host());
-            if (isRestoring(account, target)) {
-                findings.notes.add("%s is the restoring account, and stays as it is.".formatted(account));
-            } else if (missingPlugin(session, account).isPresent()) {
-                findings.omit(
-                        "account " + account,
-                        "the target has no active plugin %s to check its password"
-                                .formatted(missingPlugin(session, account).get()));
-            } else if (!exists || options.existing() != RestoreOptions.Existing.REFUSE) {
-                items.add(new RestorePlan.Item(
-                        RestorePlan.Kind.ACCOUNT,
-                        account.toString(),
-                        exists ? RestorePlan.Action.REPLACE : RestorePlan.Action.CREATE,
-                        0,
-                        0));
-            }
-        }
-        return items;
     }
 
     int created() {
@@ -107,12 +43,12 @@ public final class AccountCreator {
         for (int i = 0; i < accounts.size(); i++) {
             Account account = accounts.get(i);
             Session session = connection.session();
-            if (isRestoring(account, run.target())
-                    || missingPlugin(session, account).isPresent()) {
-                continue;
-            }
+
             boolean exists = exists(session, account.user(), account.host());
             boolean begun = ours.contains(account.toString());
+            if (exists && !begun && run.options().accounts() == RestoreOptions.Accounts.MISSING) {
+                continue;
+            }
             try {
                 if (exists && !begun && run.options().existing() == RestoreOptions.Existing.REFUSE) {
                     if (!isSame(session, account)) {
@@ -181,15 +117,6 @@ public final class AccountCreator {
         }
     }
 
-    private static Optional<String> missingPlugin(Session session, Account account) {
-        Matcher plugin = PLUGIN.matcher(account.create().toString());
-        return Optional.ofNullable(plugin.find() ? plugin.group(1) : null)
-                .filter(name -> session.first(
-                                "SELECT 1 FROM information_schema.PLUGINS WHERE PLUGIN_STATUS = 'ACTIVE' AND PLUGIN_NAME = "
-                                        + Sql.quoted(name))
-                        .isEmpty());
-    }
-
     /** A syntax error quotes the statement, which holds a password's hash. */
     private void omit(Account account, String what, SqlError error) {
         if (ServerErrors.endsRestore(error)) {
@@ -209,14 +136,10 @@ public final class AccountCreator {
                                 .equals(account.create()));
     }
 
-    private static boolean exists(Session session, String user, String host) {
+    public static boolean exists(Session session, String user, String host) {
         return session.first("SELECT 1 FROM mysql.user WHERE User = %s AND Host = %s"
                         .formatted(Sql.quoted(user), Sql.quoted(host)))
                 .isPresent();
-    }
-
-    private static boolean isRestoring(Account account, Target target) {
-        return target.account().equals(account.user() + "@" + account.host());
     }
 
     private static String name(Account account) {

@@ -88,6 +88,7 @@ final class RestoreAttempt {
             AccountCreator accounts;
             try (Tuning tuning = Tuning.apply(server, lock, plan.settings(), job)) {
                 run = open(connection);
+                executable.zones().ifPresent(zones -> zones.install(connection.session()));
                 loader = new TableLoader(run);
                 harvest = loadTables(connection, run, loader);
                 code = new CodeCreator(
@@ -142,7 +143,10 @@ final class RestoreAttempt {
                             JournalEntry.of(
                                     JournalEntry.RUN,
                                     JournalEntry.CHOICES,
-                                    plan.binlog() ? 1 : 0,
+                                    (plan.binlog() ? JournalEntry.LOGGED : 0)
+                                            | (options.accounts() == RestoreOptions.Accounts.MISSING
+                                                    ? JournalEntry.MISSING_ACCOUNTS
+                                                    : 0),
                                     options.existing().name())));
             journal.record(
                     connection.session(),

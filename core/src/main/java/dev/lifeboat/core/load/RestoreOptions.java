@@ -2,9 +2,11 @@ package dev.lifeboat.core.load;
 
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.load.plan.RestorePlan;
 import dev.lifeboat.core.load.tuning.TuningLevel;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 
 /**
  * How to restore, whatever the source. Start from {@link #builder()}.
@@ -15,6 +17,8 @@ import java.util.List;
  * @param serverMemory the memory that the server may use in all, or 0 to find out where that is possible
  * @param setGtidPurged whether to tell the target that it holds the source's transactions, to seed a replica
  * @param stateFolder where the journal goes if the account may not create a schema for it
+ * @param only the kinds of object to restore without any table; empty for everything
+ * @param privateServer whether the target runs only for as long as the job
  */
 public record RestoreOptions(
         List<String> renames,
@@ -23,14 +27,16 @@ public record RestoreOptions(
         boolean verify,
         TuningLevel tuning,
         Binlog binlog,
-        boolean users,
+        Accounts accounts,
         Definer definer,
         Events events,
         boolean setGtidPurged,
         int threads,
         long memory,
         long serverMemory,
-        Path stateFolder) {
+        Path stateFolder,
+        Set<RestorePlan.Kind> only,
+        boolean privateServer) {
     static final int MAX_THREADS = 256;
 
     /** What to do about objects that the target already has. */
@@ -50,6 +56,17 @@ public record RestoreOptions(
         OFF
     }
 
+    /** Which of the source's accounts are restored. */
+    public enum Accounts {
+        /** None, unless {@code DefaultAccounts} makes it {@link #MISSING}. */
+        AUTO,
+        NONE,
+        /** Those that the target lacks. */
+        MISSING,
+        /** One that exists and differs is named or, if existing objects may be replaced, replaced. */
+        ALL
+    }
+
     /** Whose privileges stored code runs with. */
     public enum Definer {
         KEEP,
@@ -67,12 +84,21 @@ public record RestoreOptions(
 
     public RestoreOptions {
         renames = List.copyOf(renames);
+        only = Set.copyOf(only);
         if (threads < 0 || threads > MAX_THREADS) {
             throw Failure.usage("Cannot restore with %d threads.".formatted(threads), "Use 1 to " + MAX_THREADS + ".");
         }
         if (memory < 1 || serverMemory < 0) {
             throw Failure.usage("A restore cannot work without memory.", "Give a size such as 256M.");
         }
+    }
+
+    public boolean users() {
+        return accounts == Accounts.MISSING || accounts == Accounts.ALL;
+    }
+
+    public boolean restores(RestorePlan.Kind kind) {
+        return only.isEmpty() || only.contains(kind);
     }
 
     public static Builder builder() {
@@ -87,7 +113,9 @@ public record RestoreOptions(
                 .verify(verify)
                 .tuning(tuning)
                 .binlog(binlog)
-                .users(users)
+                .accounts(accounts)
+                .only(only)
+                .privateServer(privateServer)
                 .definer(definer)
                 .events(events)
                 .setGtidPurged(setGtidPurged)
@@ -105,7 +133,9 @@ public record RestoreOptions(
         private boolean verify;
         private TuningLevel tuning = TuningLevel.AUTO;
         private Binlog binlog = Binlog.AUTO;
-        private boolean users;
+        private Accounts accounts = Accounts.AUTO;
+        private Set<RestorePlan.Kind> only = Set.of();
+        private boolean privateServer;
         private Definer definer = Definer.KEEP;
         private Events events = Events.KEEP;
         private boolean setGtidPurged;
@@ -147,7 +177,21 @@ public record RestoreOptions(
         }
 
         public Builder users(boolean value) {
-            users = value;
+            return accounts(value ? Accounts.ALL : Accounts.NONE);
+        }
+
+        public Builder accounts(Accounts value) {
+            accounts = value;
+            return this;
+        }
+
+        public Builder only(Set<RestorePlan.Kind> value) {
+            only = value;
+            return this;
+        }
+
+        public Builder privateServer(boolean value) {
+            privateServer = value;
             return this;
         }
 
@@ -194,14 +238,16 @@ public record RestoreOptions(
                     verify,
                     tuning,
                     binlog,
-                    users,
+                    accounts,
                     definer,
                     events,
                     setGtidPurged,
                     threads,
                     memory,
                     serverMemory,
-                    stateFolder);
+                    stateFolder,
+                    only,
+                    privateServer);
         }
     }
 }

@@ -7,7 +7,9 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.load.plan.RestorePlan;
 import dev.lifeboat.core.load.policy.Policy;
 import dev.lifeboat.core.load.policy.ScriptOrigin;
+import dev.lifeboat.core.server.environment.ServerEnvironment;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +39,11 @@ public interface RestoreSource {
 
     /** What is known before any rows are read. */
     Outline outline();
+
+    /** What a backup records of its server. Empty for any other source. */
+    default Optional<ServerEnvironment> environment() {
+        return Optional.empty();
+    }
 
     /** What a look through a script found, where it can be read twice. */
     default List<Announced> announced() {

@@ -8,8 +8,10 @@ import dev.lifeboat.core.dump.ReplicaPosition;
 import dev.lifeboat.core.dump.StoredTable;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.repository.BackupWriter;
+import dev.lifeboat.core.server.environment.ServerEnvironment;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The last piece of the index, which every reader starts with. It has all objects but the tables, of which it only lists
@@ -19,13 +21,15 @@ import java.util.List;
  * @param catalog without tables
  * @param omissions what the backup left out or could not save exactly
  * @param sources where the server stood in its sources' binary logs, if it is a replica
+ * @param environment null in a backup of release 1.0.0
  */
 record Directory(
         Selection selection,
         Catalog catalog,
         List<Section> sections,
         List<Event.Omission> omissions,
-        List<ReplicaPosition> sources) {
+        List<ReplicaPosition> sources,
+        @Nullable ServerEnvironment environment) {
     /** Bounds the size of a piece, counting each column and each chunk as one entry. */
     private static final int ENTRIES_PER_PIECE = 10_000;
 
@@ -54,6 +58,7 @@ record Directory(
                 entries = 0;
             }
         }
-        backup.writeIndexPiece(new Directory(selection, dump.catalog(), sections, omissions, dump.sources()));
+        backup.writeIndexPiece(
+                new Directory(selection, dump.catalog(), sections, omissions, dump.sources(), dump.environment()));
     }
 }

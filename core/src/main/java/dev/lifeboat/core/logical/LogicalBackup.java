@@ -23,6 +23,7 @@ import dev.lifeboat.core.repository.ObjectRef;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.Unsealer;
 import dev.lifeboat.core.server.Server;
+import dev.lifeboat.core.server.environment.ServerEnvironment;
 import dev.lifeboat.core.transfer.Buffer;
 import dev.lifeboat.core.transfer.Download;
 import java.io.ByteArrayInputStream;
@@ -30,6 +31,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 
 /** A stored logical backup, open for reading. It holds nothing to close, and is safe for many threads. */
@@ -113,6 +115,14 @@ public final class LogicalBackup {
     /** What was left out or inexact when the backup was taken. */
     public List<Event.Omission> omissions() {
         return directory.omissions();
+    }
+
+    public boolean hasAccounts() {
+        return !directory.catalog().accounts().isEmpty();
+    }
+
+    public ServerEnvironment environment() {
+        return Objects.requireNonNullElse(directory.environment(), ServerEnvironment.UNKNOWN);
     }
 
     /** Empty unless the backup is of a replica. */

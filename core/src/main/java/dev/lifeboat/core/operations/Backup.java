@@ -36,6 +36,7 @@ import dev.lifeboat.core.server.ServerIdentity;
 import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.server.environment.ServerEnvironment;
 import dev.lifeboat.core.xbstream.BackupInfo;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -44,6 +45,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -151,7 +153,9 @@ public final class Backup {
             if (options.dump().users()
                     && settings.recipients().isEmpty()
                     && !settings.consents().contains(RepositorySettings.Consent.NO_ENCRYPT)) {
-                job.warn(
+                // A whole server includes them by default, and cron would mail a warning every night.
+                Consumer<String> say = selection.isEverything() ? job::note : job::warn;
+                say.accept(
                         "The accounts' password hashes will be stored without encryption. Give %s to encrypt the backup."
                                 .formatted(Option.RECIPIENT));
             }
@@ -215,6 +219,7 @@ public final class Backup {
                             .orElse(null)
                     : null;
             DataSample sample = sample(options.server(), job);
+            ServerEnvironment environment = environment(options.server(), job);
             OptionalLong fromLsn = parent == null
                     ? OptionalLong.empty()
                     : OptionalLong.of(requireNonNull(parent.physical()).toLsn());
@@ -224,6 +229,7 @@ public final class Backup {
                 job.phase("Backing up " + server.version() + (parent == null ? "" : " since " + parent.name()), 0);
                 Intake intake = new Intake(backup, job);
                 BackupInfo info = capture.run(fromLsn, intake);
+                intake.add(environment);
                 if (parent != null) {
                     // A lease lapses if its holder stands still for long.
                     repository.holdAsParent(parent);
@@ -316,6 +322,13 @@ public final class Backup {
         return obstacle.isEmpty();
     }
 
+    private static ServerEnvironment environment(ServerSettings settings, Job job) {
+        try (Server server = Server.connect(settings, job);
+                Session session = server.open()) {
+            return ServerEnvironment.read(session);
+        }
+    }
+
     private static DataSample sample(ServerSettings settings, Job job) {
         try (Server server = Server.connect(settings, job);
                 Session session = server.open()) {
@@ -337,8 +350,7 @@ public final class Backup {
                         options.selection().toString(),
                         !options.selection().filter().isEmpty()
                                 ? Coverage.Choice.FILTERED
-                                : unseen ? Coverage.Choice.VISIBLE : choice,
-                        options.users());
+                                : unseen ? Coverage.Choice.VISIBLE : choice, !dump.catalog().accounts().isEmpty());
     }
 
     private static Result result(Manifest manifest, Dump.Result dump) {

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param unchecked whether it came through a pipe, with nothing to show that its producer succeeded
  * @param parent the name of the backup that this increment builds on
  * @param lastProven when it last passed a drill, unless it has failed one since
+ * @param replayProven whether that drill also replayed its binary logs
  * @param recoverableUntil the last moment that archived binary logs can bring it to
  * @param problem why it is unreadable or, for an increment, which backup it lacks
  * @param differsFrom a backup of its series that is of other data, and that it does not stand in for
@@ -44,6 +45,7 @@ public record BackupSummary(
         boolean incremental,
         @Nullable String parent,
         @Nullable Instant lastProven,
+        boolean replayProven,
         @Nullable Instant recoverableFrom,
         @Nullable Instant recoverableUntil,
         @Nullable String problem,
@@ -56,12 +58,13 @@ public record BackupSummary(
     static final String XBCLOUD_LAYOUT = "xbcloud";
 
     static BackupSummary of(Manifest backup) {
-        return of(backup, null, null, null, null, List.of());
+        return of(backup, null, false, null, null, null, List.of());
     }
 
     static BackupSummary of(
             Manifest backup,
             @Nullable Instant lastProven,
+            boolean replayProven,
             @Nullable RecoveryWindow window,
             @Nullable Failure missingLink,
             @Nullable String differsFrom,
@@ -82,6 +85,7 @@ public record BackupSummary(
                 backup.isIncrement(),
                 backup.parent().map(Manifest.Parent::name).orElse(null),
                 lastProven,
+                replayProven,
                 window == null ? null : window.from(),
                 window == null ? null : window.until(),
                 missingLink == null ? null : missingLink.problem(),
@@ -110,6 +114,7 @@ public record BackupSummary(
                 backup.paths().stream().anyMatch(path -> Members.plainName(path).endsWith(".delta")),
                 null,
                 null,
+                false,
                 null,
                 null,
                 null,
@@ -137,6 +142,7 @@ public record BackupSummary(
                 false,
                 null,
                 null,
+                false,
                 null,
                 null,
                 problem,

@@ -61,6 +61,7 @@ public final class Check {
      *
      * @param name the backup or the archive in question, if there is one
      * @param problem null if all is well
+     * @param replayProven for a drill, whether it also replayed the binary logs
      */
     public record Finding(
             String series,
@@ -69,7 +70,23 @@ public final class Check {
             @Nullable Instant time,
             @Nullable Duration age,
             Duration limit,
-            @Nullable String problem) {}
+            @Nullable String problem,
+            @Nullable Boolean replayProven) {
+        Finding(
+                String series,
+                Subject subject,
+                @Nullable String name,
+                @Nullable Instant time,
+                @Nullable Duration age,
+                Duration limit,
+                @Nullable String problem) {
+            this(series, subject, name, time, age, limit, problem, null);
+        }
+
+        Finding withReplay(boolean proven) {
+            return new Finding(series, subject, name, time, age, limit, problem, proven);
+        }
+    }
 
     public record Result(boolean ok, List<Finding> findings) {
         public Optional<Failure> verdict() {
@@ -229,14 +246,15 @@ public final class Check {
             if (drilled != null && (newest.time() == null || drilled.isAfter(newest.time()))) {
                 String subject = "The last drill, of " + backup.name() + ",";
                 newest = finding(
-                        series,
-                        Subject.DRILL,
-                        backup.name(),
-                        drilled,
-                        limit,
-                        proofs.failed() != null
-                                ? Optional.of(subject + " failed.")
-                                : lateness(subject, drilled, limit));
+                                series,
+                                Subject.DRILL,
+                                backup.name(),
+                                drilled,
+                                limit,
+                                proofs.failed() != null
+                                        ? Optional.of(subject + " failed.")
+                                        : lateness(subject, drilled, limit))
+                        .withReplay(proofs.failed() == null && Proofs.includeReplay(repository, backup, drilled));
             }
         }
         return newest;

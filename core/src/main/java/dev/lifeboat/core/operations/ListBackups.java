@@ -91,6 +91,7 @@ public final class ListBackups {
         return BackupSummary.of(
                 backup,
                 proven,
+                proven != null && Proofs.includeReplay(repository, backup, proven),
                 backup.inXbcloudLayout() ? null : binlogs.window(backup).orElse(null),
                 standIns.lineage().missingLink(backup).orElse(null),
                 standIns.rival(backup).map(rival -> rival.backup().name()).orElse(null),

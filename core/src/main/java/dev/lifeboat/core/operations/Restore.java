@@ -11,9 +11,11 @@ import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.load.RestoreEngine;
 import dev.lifeboat.core.load.RestoreOptions;
 import dev.lifeboat.core.load.RestoreSource;
+import dev.lifeboat.core.load.SomeKinds;
 import dev.lifeboat.core.load.plan.RestorePlan;
 import dev.lifeboat.core.load.tuning.SettingChange;
 import dev.lifeboat.core.recovery.DataDirectory;
+import dev.lifeboat.core.recovery.DefaultAccounts;
 import dev.lifeboat.core.recovery.LoadResult;
 import dev.lifeboat.core.recovery.LogReplay;
 import dev.lifeboat.core.recovery.PrepareResult;
@@ -50,6 +52,7 @@ public final class Restore {
      * @param name a backup's name, or {@code latest}, which with {@code until} is the newest before that point
      * @param serverBin a folder to look in for the vendor's programs before the PATH
      * @param prepareOptions for the program that prepares a physical backup
+     * @param serverOptions for a private server, as they are
      * @param dryRun whether to stop after the checks
      */
     public record Options(
@@ -62,6 +65,7 @@ public final class Restore {
             Optional<RecoveryTarget> until,
             Optional<Path> serverBin,
             List<String> prepareOptions,
+            List<String> serverOptions,
             boolean dryRun) {}
 
     /** One of {@code logical} and {@code physical} is there; {@code replay} is if logs follow the backup. */
@@ -123,15 +127,17 @@ public final class Restore {
     private static RestoreDestination destination(Options options, Job job) {
         return options.into() instanceof IntoServer running
                 ? new RunningServer(running.server(), job)
-                : new DataDirectory(((IntoDatadir) options.into()).datadir(), options.serverBin(), job);
+                : new DataDirectory(
+                        ((IntoDatadir) options.into()).datadir(), options.serverBin(), options.serverOptions(), job);
     }
 
     private static Restorable source(RecoveryPoint point, Options options, Job job) {
         String user =
                 options.into() instanceof IntoServer running ? running.server().user() : "root";
-        Optional<LogReplay> logs =
-                LogReplay.plan(point, options.selection(), options.restore(), user, options.serverBin(), job);
+        checkOnly(options);
         if (!point.isLogical()) {
+            Optional<LogReplay> logs =
+                    LogReplay.plan(point, options.selection(), options.restore(), user, options.serverBin(), job);
             if (options.into() instanceof IntoDatadir) {
                 checkPhysicalOptions(options, job);
             }
@@ -142,7 +148,14 @@ public final class Restore {
             job.warn("%s has no effect on a logical backup.".formatted(Option.PREPARE_OPTION));
         }
         RestoreSource rows = new BackupSource(point.repository(), point.backup(), options.selection());
-        RestoreOptions.Builder how = options.restore().toBuilder();
+        Optional<ServerSettings> server =
+                options.into() instanceof IntoServer running ? Optional.of(running.server()) : Optional.empty();
+        RestoreOptions asked = DefaultAccounts.settle(options.restore(), point, rows, server, job);
+        if (!asked.only().isEmpty()) {
+            rows = new SomeKinds(rows, asked.only());
+        }
+        Optional<LogReplay> logs = LogReplay.plan(point, options.selection(), asked, user, options.serverBin(), job);
+        RestoreOptions.Builder how = asked.toBuilder();
         if (logs.isPresent()) {
             how.events(RestoreOptions.Events.DISABLE); // The replay enables them when it has ended.
         }
@@ -153,6 +166,17 @@ public final class Restore {
             how.existing(safely(options.restore().existing(), point, job));
         }
         return new Restorable.Logical(rows, how.build(), logs);
+    }
+
+    private static void checkOnly(Options options) {
+        if (!options.restore().only().isEmpty()
+                && (options.into() instanceof IntoDatadir
+                        || options.until().isPresent()
+                        || options.restore().setGtidPurged())) {
+            throw Failure.usage(
+                    "%s adds objects to a running server, as the backup has them.".formatted(Option.ONLY),
+                    "Leave out %s, %s and %s.".formatted(Option.DATADIR, Option.UNTIL, Option.SET_GTID_PURGED));
+        }
     }
 
     /** Dropping first is safe only while nobody can delete the backup. */
@@ -177,6 +201,7 @@ public final class Restore {
                 job.omit(option, "it has no effect on a physical backup, which is restored as its files are");
             }
         };
+        omitIfGiven.accept(Option.NO_USERS.toString(), asked.accounts() == RestoreOptions.Accounts.NONE);
         omitIfGiven.accept(Option.EVENTS.toString(), asked.events() != RestoreOptions.Events.KEEP);
         omitIfGiven.accept(Option.DEFINER.toString(), asked.definer() != RestoreOptions.Definer.KEEP);
         omitIfGiven.accept(Option.SET_GTID_PURGED.toString(), asked.setGtidPurged());

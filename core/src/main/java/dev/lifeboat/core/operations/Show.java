@@ -6,6 +6,7 @@ import dev.lifeboat.core.catalog.Catalog;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Event;
+import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.logical.LogicalBackup;
 import dev.lifeboat.core.physical.ChunkedStream;
@@ -18,6 +19,8 @@ import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.repository.StandIns;
+import dev.lifeboat.core.server.environment.ServerEnvironment;
+import dev.lifeboat.core.server.environment.ServerOptionFile;
 import dev.lifeboat.core.xbstream.xbcloud.XbcloudBackup;
 import java.util.ArrayList;
 import java.util.List;
@@ -56,6 +59,8 @@ public final class Show {
 
     public record FileSummary(String path, long bytes) {}
 
+    public record OptionFile(String name, String myCnf) {}
+
     private Show() {}
 
     public static Result run(Options options, Job job) {
@@ -84,6 +89,22 @@ public final class Show {
             return manifest.kind() == Manifest.Kind.LOGICAL
                     ? ofLogical(summary, LogicalBackup.open(repository, manifest))
                     : ofStream(summary, manifest, new ChunkedStream(repository.read(manifest), job));
+        }
+    }
+
+    /** The source's settings, as an option file. */
+    public static OptionFile optionFile(Options options, Job job) {
+        try (Repository repository = Repository.open(options.repository(), job)) {
+            Manifest backup = new XbcloudBackups(repository, job)
+                    .resolveAny(options.name(), options.series(), kind -> kind != Manifest.Kind.STREAM);
+            ServerEnvironment environment = ServerEnvironment.of(repository, backup);
+            if (!environment.recorded()) {
+                throw Failure.refused(
+                        Failure.Subject.STORAGE,
+                        "Backup %s does not record its server's settings.".formatted(backup.name()),
+                        "Choose one that `lifeboat backup` took with release 2.0.0 or later.");
+            }
+            return new OptionFile(backup.name(), ServerOptionFile.of(environment));
         }
     }
 

@@ -7,6 +7,7 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.physical.tool.Keyring;
 import dev.lifeboat.core.server.ServerVersion;
+import dev.lifeboat.core.server.environment.KnownSettings;
 import dev.lifeboat.core.xbstream.BackupInfo;
 import dev.lifeboat.core.xbstream.Members;
 import dev.lifeboat.core.xbstream.TablePaths;
@@ -19,6 +20,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A chain that has passed every check which can be made without fetching it.
@@ -86,6 +89,15 @@ public record ChainPlan(
     public List<String> serverOptions() {
         Map<String, String> options = new TreeMap<>();
         info.serverOptions().forEach((name, value) -> options.put("--" + name.replace('_', '-'), value));
+        // The backup names these, so they may lead to no file outside the directory and to no other plugin.
+        options.computeIfPresent("--innodb-data-file-path", (name, files) -> files.replaceAll("[^;]*/", ""));
+        options.computeIfPresent(
+                "--plugin-load",
+                (name, libraries) -> Stream.of(libraries.split(";"))
+                        .map(plugin -> plugin.replaceFirst("^\\w+=", ""))
+                        .filter(library ->
+                                KnownSettings.isLoadable(library) || library.matches("\\w+_key_management(\\.so)?"))
+                        .collect(Collectors.joining(";")));
         for (String option : prepareOptions) {
             String[] parts = option.split("=", 2);
             if (parts.length == 2) {

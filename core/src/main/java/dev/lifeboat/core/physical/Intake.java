@@ -7,6 +7,7 @@ import dev.lifeboat.core.logical.DataSample;
 import dev.lifeboat.core.repository.BackupWriter;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.StreamWriter;
+import dev.lifeboat.core.server.environment.ServerEnvironment;
 import dev.lifeboat.core.source.script.DumpEnding;
 import dev.lifeboat.core.storage.Payload;
 import dev.lifeboat.core.xbstream.FrameReader;
@@ -33,6 +34,9 @@ public final class Intake {
         /** How large the files are now of which an increment holds only pages. */
         Map<String, Long> tablespaceBytes(StreamContents stream);
     }
+
+    /** Every piece of a stream's index is read as a {@link FileIndex}, so this one lists no files. */
+    private record EnvironmentPiece(List<StreamFile> files, ServerEnvironment environment) {}
 
     private static final int SNIFF_BYTES = 600;
     /** gzip, zstd, xz, lz4, bzip2 and age. */
@@ -99,6 +103,11 @@ public final class Intake {
                         source.map(tables -> tables.tablespaceBytes(contents)).orElse(Map.of()))
                 .write(backup);
         return Optional.of(contents);
+    }
+
+    /** Stores it as the last piece of the index. */
+    public void add(ServerEnvironment environment) {
+        backup.writeIndexPiece(new EnvironmentPiece(List.of(), environment));
     }
 
     /** For a stream that is no backup of a server. */

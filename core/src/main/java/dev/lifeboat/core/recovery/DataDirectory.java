@@ -1,5 +1,6 @@
 package dev.lifeboat.core.recovery;
 
+import dev.lifeboat.core.io.TextFiles;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
@@ -15,15 +16,20 @@ import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.server.environment.ServerEnvironment;
+import dev.lifeboat.core.server.environment.ServerOptionFile;
+import dev.lifeboat.core.server.environment.SystemZone;
 import dev.lifeboat.core.sql.Sql;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * A new data directory, as the destination of a restore. It is the files of a {@link RecoveredServer}, moved into place
@@ -49,8 +55,10 @@ public final class DataDirectory implements RestoreDestination {
     private final Job job;
 
     /** Refuses a folder that is not empty. {@code serverBin} is searched for the vendor's programs before the PATH. */
-    public DataDirectory(Path datadir, Optional<Path> serverBin, Job job) {
-        this.recovered = new RecoveredServer(datadir, serverBin, FAST_AND_UNSAFE, List.of(), job::emit, job);
+    public DataDirectory(Path datadir, Optional<Path> serverBin, List<String> serverOptions, Job job) {
+        List<String> loadOptions =
+                Stream.concat(FAST_AND_UNSAFE.stream(), serverOptions.stream()).toList();
+        this.recovered = new RecoveredServer(datadir, serverBin, loadOptions, serverOptions, job::emit, job);
         this.job = job;
     }
 
@@ -105,7 +113,20 @@ public final class DataDirectory implements RestoreDestination {
 
     @Override
     public void finish() {
+        ServerEnvironment source = recovered.environment();
+        Path datadir = recovered.datadir().path();
+        TextFiles.replace(
+                recovered.folder().resolve(ServerOptionFile.NAME),
+                ServerOptionFile.forFiles(source, datadir, recovered.fileOptions()),
+                "rw-------");
         recovered.install();
+        SystemZone zone = source.systemZone();
+        job.note("Start the server with the option file %s%s."
+                .formatted(
+                        datadir.resolve(ServerOptionFile.NAME),
+                        zone == null || zone.agreesWith(ZoneId.systemDefault())
+                                ? ""
+                                : ", and with TZ=%s, the source's time zone".formatted(zone.name())));
     }
 
     @Override

@@ -17,11 +17,15 @@ import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.load.RestoreOptions;
+import dev.lifeboat.core.load.plan.EnvironmentComparison;
 import dev.lifeboat.core.logical.AppliedPosition;
 import dev.lifeboat.core.logical.LogicalBackup;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
+import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerSettings;
+import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.server.environment.ServerEnvironment;
 import dev.lifeboat.core.sql.CreateTable;
 import dev.lifeboat.core.sql.Dialect;
 import dev.lifeboat.core.sql.SqlText;
@@ -29,6 +33,7 @@ import dev.lifeboat.core.vendor.VendorPrograms;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /** The archived binary logs that take a restored backup on to its recovery point, planned before anything is changed. */
@@ -36,6 +41,7 @@ public final class LogReplay {
     private final Manifest backup;
     private final RestoreOptions restore;
     private final List<Event.Omission> backupOmissions;
+    private final ServerEnvironment environment;
     private final ReplayPlan plan;
     private final Replayer replayer;
     private final Job job;
@@ -72,6 +78,8 @@ public final class LogReplay {
                     ReplayPlanner.plan(repository, backup, AppliedPosition.of(backup), until, Scope.SERVER, null, job);
             this.backupOmissions = List.of();
         }
+        this.environment = ServerEnvironment.of(repository, backup);
+        plan.needs().nameDoubts(environment, job);
         this.replayer = new Replayer(repository, plan, VendorPrograms.of(serverBin.orElse(null)), job);
     }
 
@@ -122,11 +130,28 @@ public final class LogReplay {
                                     .formatted(Option.RESUME));
         }
         replayer.check(target, resuming);
+        checkEnvironment(target, !resuming);
         return resuming;
     }
 
+    /** {@code beforeLoad} allows for the time zones that the load will install. */
+    void checkEnvironment(ServerSettings target, boolean beforeLoad) {
+        try (Server server = Server.connect(target, job);
+                Session session = server.open()) {
+            boolean getsZones = beforeLoad
+                    && EnvironmentComparison.zonesToInstall(session, environment, restore)
+                            .isPresent();
+            plan.needs().check(environment, session, getsZones);
+        }
+    }
+
+    /** The named time zones that the sessions in the logs were in. */
+    Set<String> namedZones() {
+        return plan.needs().namedZones();
+    }
+
     /** Refuses unless a private server of the right version can be started. */
-    void checkServerProgram(VendorPrograms programs) {
+    public void checkServerProgram(VendorPrograms programs) {
         replayer.checkServerProgram(programs, backup.kind() == Manifest.Kind.PHYSICAL);
     }
 
@@ -147,7 +172,7 @@ public final class LogReplay {
                         resume,
                         privateServer,
                         restore.events() != RestoreOptions.Events.DISABLE,
-                        restore.setGtidPurged()));
+                        restore.setGtidPurged(), environment));
     }
 
     private static Scope scope(

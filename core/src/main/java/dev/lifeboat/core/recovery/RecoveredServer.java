@@ -18,11 +18,18 @@ import dev.lifeboat.core.physical.DatadirBuilder;
 import dev.lifeboat.core.physical.Descriptions;
 import dev.lifeboat.core.physical.StoredStream;
 import dev.lifeboat.core.physical.TableChecks;
+import dev.lifeboat.core.physical.tool.Keyring;
 import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.ServerVersion.Flavour;
+import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.server.environment.KnownSettings;
+import dev.lifeboat.core.server.environment.NamedZones;
+import dev.lifeboat.core.server.environment.ServerEnvironment;
 import dev.lifeboat.core.vendor.PrivateServer;
+import dev.lifeboat.core.vendor.SourceSettings;
 import dev.lifeboat.core.vendor.VendorPrograms;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -46,6 +53,8 @@ public final class RecoveredServer implements RestoreDestination {
     private final List<String> openOptions;
     private final Consumer<Event.Omission> onLost;
     private final Job job;
+    private ServerEnvironment environment = ServerEnvironment.UNKNOWN;
+    private boolean beganReplay;
     private @Nullable Data data;
     private @Nullable PrivateServer running;
 
@@ -57,7 +66,7 @@ public final class RecoveredServer implements RestoreDestination {
      *
      * @param serverBin a folder to look in for the vendor's programs before the PATH
      * @param loadOptions for the server that loads a logical backup
-     * @param openOptions for a server that starts on files that are there already
+     * @param openOptions for a server that starts on files that are there already; both win over the source's settings
      * @param onLost gets what a physical backup did not bring back, although no backup of its chain had named it
      */
     public RecoveredServer(
@@ -85,7 +94,11 @@ public final class RecoveredServer implements RestoreDestination {
     @Override
     public LoadResult load(Restorable.Logical logical, boolean dryRun, Consumer<RestorePlan> onPlan) {
         Flavour flavour = origin(logical.source()).flavour();
-        Restorable.Logical rows = new Restorable.Logical(logical.source(), logical.options(), Optional.empty());
+        environment = logical.source().environment().orElse(ServerEnvironment.UNKNOWN);
+        Restorable.Logical rows = new Restorable.Logical(
+                logical.source(),
+                logical.options().toBuilder().privateServer(true).build(),
+                Optional.empty());
         if (dryRun) {
             try (PrivateFolder scratch = PrivateFolder.create();
                     PrivateServer empty = create(scratch.path().resolve("data"), flavour)) {
@@ -94,7 +107,16 @@ public final class RecoveredServer implements RestoreDestination {
         }
         data = new Data(datadir.begin().resolve("data"), flavour, List.of());
         running = create(data.folder(), flavour);
-        return new RunningServer(running.settings(), job).load(rows, false, onPlan);
+        try (Server server = Server.connect(running.settings(), job);
+                Session session = server.open()) {
+            if (environment.namedZones() == null) {
+                logical.logs()
+                        .ifPresent(logs -> NamedZones.ofJava(logs.namedZones()).install(session));
+            }
+            LoadResult loaded = new RunningServer(running.settings(), job).load(rows, false, onPlan);
+            SourceSettings.installComponents(environment, session);
+            return loaded;
+        }
     }
 
     @Override
@@ -102,7 +124,15 @@ public final class RecoveredServer implements RestoreDestination {
         List<StoredStream> chain = physical.point().chain(job);
         List<String> names = chain.stream().map(StoredStream::name).toList();
         job.phase("Checking " + String.join(", ", names), 0);
-        ChainPlan plan = ChainPlan.of(chain, serverBin, physical.prepareOptions(), job);
+        environment = ServerEnvironment.of(
+                physical.point().repository(), physical.point().backup());
+        // Preparing needs the same keys as the server.
+        Stream<String> keys = openOptions.stream().filter(Keyring::namesKeyFile);
+        ChainPlan plan = ChainPlan.of(
+                chain,
+                serverBin,
+                Stream.concat(keys, physical.prepareOptions().stream()).toList(),
+                job);
         datadir.requireSpace(plan.neededBytes());
         if (physical.verify()) {
             programs.require(plan.server().flavour(), "mysqld", "check the tables", job);
@@ -131,17 +161,23 @@ public final class RecoveredServer implements RestoreDestination {
     /** Restarts the server, since the logs need options of their own. */
     @Override
     public void replay(LogReplay logs) {
+        beganReplay = true;
         shutDown();
         List<String> options = new ArrayList<>(logs.serverOptions());
         options.add("--innodb-flush-log-at-trx-commit=0"); // The clean shutdown makes it durable.
         try (PrivateServer server = open(options)) {
+            logs.checkEnvironment(server.settings(), false);
             logs.replay(server.settings(), false, true);
             server.shutDown();
         } catch (Failure e) {
             throw new Failure(
                     e.kind(),
                     e.problem(),
-                    "Remove the cause, and run the command again. The data directory is as it was.",
+                    (environment.keys() && !KnownSettings.givesKeys(fileOptions())
+                                    ? "The source had keys to encrypt tables with: name them with %s. "
+                                            .formatted(Option.SERVER_OPTION)
+                                    : "")
+                            + "Remove the cause, and run the command again. The data directory is as it was.",
                     e);
         }
     }
@@ -149,6 +185,11 @@ public final class RecoveredServer implements RestoreDestination {
     @Override
     public void finish() {
         server();
+    }
+
+    /** Whether the backup itself had been restored, if a step fails. */
+    public boolean beganReplay() {
+        return beganReplay;
     }
 
     /** An account with every privilege. */
@@ -176,6 +217,19 @@ public final class RecoveredServer implements RestoreDestination {
     /** Where the files are until they are installed. */
     Path folder() {
         return requireNonNull(data).folder();
+    }
+
+    ServerEnvironment environment() {
+        return environment;
+    }
+
+    /** What a server on these files needs beyond the source's portable settings. */
+    List<String> fileOptions() {
+        List<String> given = Stream.concat(requireNonNull(data).options().stream(), openOptions.stream())
+                .map(option -> option.replaceFirst("^--plugin.load=", "--plugin-load-add="))
+                .toList();
+        return Stream.concat(SourceSettings.encryption(environment, given).stream(), given.stream())
+                .toList();
     }
 
     /** Shuts the server down cleanly, and moves its files up into the data directory. */
@@ -217,7 +271,7 @@ public final class RecoveredServer implements RestoreDestination {
 
     private PrivateServer create(Path folder, Flavour flavour) {
         job.phase("Starting a private server", 0);
-        return PrivateServer.create(programs, flavour, folder, loadOptions, job);
+        return PrivateServer.create(programs, flavour, folder, environment, loadOptions, job);
     }
 
     private PrivateServer open(List<String> more) {
@@ -226,7 +280,7 @@ public final class RecoveredServer implements RestoreDestination {
                 .flatMap(List::stream)
                 .toList();
         job.phase("Starting a private server", 0);
-        return PrivateServer.open(programs, restored.flavour(), restored.folder(), options, job);
+        return PrivateServer.open(programs, restored.flavour(), restored.folder(), environment, options, job);
     }
 
     private void shutDown() {

@@ -15,6 +15,9 @@ public record Proofs(@Nullable Instant passed, @Nullable Instant failed) {
     /** The type of event for a drill that failed, which withdraws every earlier {@link EventLog#PROVEN}. */
     public static final String DISPROVEN = "disproven";
 
+    /** The type of event that follows a {@link EventLog#PROVEN} if that drill replayed the binary logs too. */
+    public static final String REPLAYED = "replayed";
+
     /**
      * Empty unless a failed drill stands against the backup; else the rest of a sentence about it. One of a backup that it
      * builds on counts too, until a drill of that backup or of a later one in the chain has passed.
@@ -38,6 +41,15 @@ public record Proofs(@Nullable Instant passed, @Nullable Instant failed) {
         return Optional.empty();
     }
 
+    /** Whether the drill that passed at that time also replayed the backup's binary logs. */
+    public static boolean includeReplay(Repository repository, Manifest backup, Instant passed) {
+        return repository
+                .events()
+                .last(backup, REPLAYED)
+                .filter(entry -> !entry.time().isBefore(passed))
+                .isPresent();
+    }
+
     public static Proofs of(Repository repository, Manifest backup) {
         return of(repository.events(), backup);
     }
@@ -54,7 +66,7 @@ public record Proofs(@Nullable Instant passed, @Nullable Instant failed) {
     /** What a drill found holds for the same bytes anywhere. */
     public static void copy(Repository source, Repository target, Manifest backup) {
         // Failures first, so that an interruption leaves no proof that was withdrawn.
-        for (String type : List.of(DISPROVEN, EventLog.PROVEN)) {
+        for (String type : List.of(DISPROVEN, EventLog.PROVEN, REPLAYED)) {
             source.events().copyTo(target.events(), backup, type);
         }
     }

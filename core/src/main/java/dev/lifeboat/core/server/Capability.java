@@ -104,6 +104,15 @@ public enum Capability {
     // Settings
 
     SERVER_UUID(always(), never()),
+    /** It starts with a binary log although no {@code server_id} was given. */
+    DEFAULT_SERVER_ID(since(8, 0, 3), always()),
+    /** {@code information_schema.SYSTEM_VARIABLES} has each variable's origin and default. */
+    SYSTEM_VARIABLES_TABLE(never(), always()),
+    PERSISTED_VARIABLES(since(8, 0, 0), never()),
+    COMPONENTS(since(8, 0, 0), never()),
+    KEYRING_COMPONENTS(since(8, 0, 24), never()),
+    /** {@code mysql_native_password} is off unless an option switches it on. */
+    NATIVE_PASSWORD_IS_OPTIONAL(since(8, 4, 0), never()),
     /** The limit on a statement's time has this name, and not {@code max_execution_time}. */
     MAX_STATEMENT_TIME(never(), always()),
     /** {@code GLOBAL_STATUS} is there, and not in {@code information_schema}. */

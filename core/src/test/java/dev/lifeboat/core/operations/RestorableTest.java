@@ -46,7 +46,9 @@ class RestorableTest {
                 Optional.empty(),
                 List.of(),
                 List.of(),
-                List.of());
+                List.of(),
+                Optional.empty(),
+                true);
 
         Failure failure = catchThrowableOfType(Failure.class, () -> Drill.run(options, Job.silent()));
 

@@ -122,6 +122,7 @@ class XtrabackupTest {
                         Optional.empty(),
                         Optional.of(folder),
                         List.of(),
+                        List.of(),
                         true),
                 plan -> {},
                 new Job(events::add, Clock.systemUTC()));
@@ -226,6 +227,7 @@ class XtrabackupTest {
                         RestoreOptions.builder().build(),
                         Optional.empty(),
                         Optional.of(folder),
+                        List.of(),
                         List.of(),
                         false),
                 plan -> {},

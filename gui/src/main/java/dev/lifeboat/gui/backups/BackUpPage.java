@@ -92,8 +92,8 @@ final class BackUpPage implements Page {
     }
 
     private Outcome run(Connection source, Selection selection, RepositorySettings settings, Job job) {
-        DumpOptions dump =
-                new DumpOptions(selection, DumpOptions.defaultThreads(), false, DumpOptions.DEFAULT_LOCK_WAIT, null);
+        DumpOptions dump = new DumpOptions(
+                selection, DumpOptions.defaultThreads(), selection.isEverything(), DumpOptions.DEFAULT_LOCK_WAIT, null);
         Backup.Result saved = Backup.run(new Backup.Options(settings, source.server(job), null, null, dump), job);
         return new Outcome(
                 "Saved %s.".formatted(saved.name()),

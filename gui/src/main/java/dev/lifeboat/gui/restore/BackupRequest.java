@@ -71,6 +71,7 @@ record BackupRequest(
                 until.map(RecoveryTarget::parse),
                 Optional.empty(),
                 List.of(),
+                List.of(),
                 dryRun);
         return Restore.run(options, mode::check, job).restored();
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lifeboat.core.binlog.replay.RecoveryTarget;
 import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.io.ShellWords;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.load.RestoreOptions;
@@ -94,6 +95,7 @@ record DatadirRequest(
                 RestoreOptions.builder().build(),
                 until.map(RecoveryTarget::parse),
                 serverBin,
+                List.of(),
                 List.of(),
                 dryRun);
         return Restore.run(options, plan -> {}, job).restored();

@@ -1,6 +1,7 @@
 package dev.lifeboat.gui.restore;
 
 import atlantafx.base.theme.Styles;
+import dev.lifeboat.core.io.ShellWords;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.load.plan.RestorePlan;

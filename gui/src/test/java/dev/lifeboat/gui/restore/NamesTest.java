@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.io.ShellWords;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -9,6 +9,7 @@ import dev.lifeboat.core.recovery.RunningServer;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.server.environment.ServerEnvironment;
 import dev.lifeboat.core.vendor.PrivateServer;
 import dev.lifeboat.core.vendor.VendorPrograms;
 import dev.lifeboat.it.fixture.Command;
@@ -81,7 +82,7 @@ class RecoveryIT {
             shop.restore("latest", target, "--until", moment, "--identity", key).expectExit(0);
 
             assertThat(target.fingerprint("pitr%")).isEqualTo(wanted);
-            assertThat(target.column("SELECT user FROM mysql.user")).doesNotContain("pitr_user");
+            assertThat(target.column("SELECT user FROM mysql.user")).contains("pitr_user");
             if (!product.isMariaDb()) {
                 assertThat(target.value("SELECT @@gtid_executed")).contains(":night:1");
                 target.dropSchemas("pitr%");
@@ -198,7 +199,12 @@ class RecoveryIT {
 
             VendorPrograms programs = VendorPrograms.of(Product.MYSQL.bin());
             try (PrivateServer restored = PrivateServer.open(
-                            programs, ServerVersion.Flavour.MYSQL, datadir, List.of(), Job.silent());
+                            programs,
+                            ServerVersion.Flavour.MYSQL,
+                            datadir,
+                            ServerEnvironment.UNKNOWN,
+                            List.of(),
+                            Job.silent());
                     Server server = Server.connect(restored.settings(), Job.silent());
                     Session session = server.open()) {
                 assertThat(session.column("SELECT id FROM pitr_other.log")).containsExactly("1");

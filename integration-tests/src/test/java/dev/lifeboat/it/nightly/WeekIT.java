@@ -190,7 +190,9 @@ class WeekIT {
                         Optional.empty(),
                         consistent,
                         List.of(),
-                        List.of()),
+                        List.of(),
+                        Optional.empty(),
+                        true),
                 job());
         assertThat(result.verdict()).isEmpty();
         assertThat(result.recorded()).isTrue();

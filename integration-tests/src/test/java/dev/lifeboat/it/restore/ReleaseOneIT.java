@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.Lifeboat;
 import dev.lifeboat.it.fixture.Servers;
@@ -71,6 +72,11 @@ class ReleaseOneIT {
                 .with(options)
                 .run()
                 .json();
+        if (command.equals(RESTORE)) {
+            // The one note that 1.0.0 did not have.
+            ArrayNode notes = (ArrayNode) actual.findValue("notes");
+            assertThat(notes.remove(notes.size() - 1).asText()).contains("does not record its server's settings");
+        }
         requireAll(new ObjectMapper().readTree(FROZEN.resolve(name + ".json").toFile()), actual, name);
     }
 

@@ -8,6 +8,7 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerVersion.Flavour;
 import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.server.environment.ServerEnvironment;
 import dev.lifeboat.core.vendor.PrivateServer;
 import dev.lifeboat.core.vendor.VendorPrograms;
 import dev.lifeboat.it.fixture.Command;
@@ -27,7 +28,12 @@ class PrivateServerIT {
     static final class Parent {
         public static void main(String[] arguments) throws InterruptedException {
             PrivateServer.open(
-                    VendorPrograms.of(null), Flavour.MARIADB, Path.of(arguments[0]), List.of(), Job.silent());
+                    VendorPrograms.of(null),
+                    Flavour.MARIADB,
+                    Path.of(arguments[0]),
+                    ServerEnvironment.UNKNOWN,
+                    List.of(),
+                    Job.silent());
             System.err.println("ready");
             Thread.currentThread().join();
         }
@@ -47,8 +53,8 @@ class PrivateServerIT {
         Flavour flavour = product.isMariaDb() ? Flavour.MARIADB : Flavour.MYSQL;
         VendorPrograms programs = VendorPrograms.of(product.bin());
         Path datadir = Scratch.folder().resolve("a data dir");
-        try (PrivateServer server =
-                PrivateServer.create(programs, flavour, datadir, List.of("--max-connections=33"), Job.silent())) {
+        try (PrivateServer server = PrivateServer.create(
+                programs, flavour, datadir, ServerEnvironment.UNKNOWN, List.of("--max-connections=33"), Job.silent())) {
             assertThat(
                             ask(
                                     server,
@@ -56,19 +62,28 @@ class PrivateServerIT {
                                     "ALTER USER root@localhost IDENTIFIED BY 'unknown'",
                                     "SELECT CONCAT_WS(' ', @@max_connections, @@skip_networking + 0, @@event_scheduler, @@log_bin + 0)"))
                     .isEqualTo("33 1 OFF 0");
+            assertThat(Path.of(ask(server, "SELECT @@tmpdir")))
+                    .isEqualTo(server.settings().socket().getParent());
             server.shutDown();
         }
-        assertThatThrownBy(() -> PrivateServer.create(programs, flavour, datadir, List.of(), Job.silent()))
+        assertThatThrownBy(() -> PrivateServer.create(
+                        programs, flavour, datadir, ServerEnvironment.UNKNOWN, List.of(), Job.silent()))
                 .hasMessageContaining("not empty");
         Path socket;
-        try (PrivateServer server = PrivateServer.open(programs, flavour, datadir, List.of(), Job.silent())) {
+        try (PrivateServer server =
+                PrivateServer.open(programs, flavour, datadir, ServerEnvironment.UNKNOWN, List.of(), Job.silent())) {
             socket = server.settings().socket();
             assertThat(ask(server, "SHOW DATABASES LIKE 'kept'")).isEqualTo("kept");
             server.shutDown();
         }
         assertThat(socket.getParent()).doesNotExist();
-        assertThatThrownBy(
-                        () -> PrivateServer.open(programs, flavour, datadir, List.of("--no-such-option"), Job.silent()))
+        assertThatThrownBy(() -> PrivateServer.open(
+                        programs,
+                        flavour,
+                        datadir,
+                        ServerEnvironment.UNKNOWN,
+                        List.of("--no-such-option"),
+                        Job.silent()))
                 .hasMessageContaining("no-such-option");
         Scratch.delete(datadir);
     }
@@ -76,8 +91,13 @@ class PrivateServerIT {
     @Test
     void diesWithItsParent() {
         Path datadir = Scratch.folder().resolve("data");
-        try (PrivateServer server =
-                PrivateServer.create(VendorPrograms.of(null), Flavour.MARIADB, datadir, List.of(), Job.silent())) {
+        try (PrivateServer server = PrivateServer.create(
+                VendorPrograms.of(null),
+                Flavour.MARIADB,
+                datadir,
+                ServerEnvironment.UNKNOWN,
+                List.of(),
+                Job.silent())) {
             server.shutDown();
         }
         Path temporary = Scratch.folder();

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.primitives.Bytes;
+import dev.lifeboat.core.server.environment.NamedZones;
 import dev.lifeboat.core.sql.Dialect;
 import dev.lifeboat.core.sql.EventStatement;
 import dev.lifeboat.core.sql.Lexer;
@@ -110,6 +111,31 @@ public final class LoggedStatement {
         return text.startsWith(start) && !text.endsWith("ONE PHASE")
                 ? Optional.of(text.substring(start.length()))
                 : Optional.empty();
+    }
+
+    /** The session's time zone, which the server logs only with a statement that made use of it. */
+    public Optional<String> timeZone() {
+        int end = VARIABLES + (int) event.unsigned(VARIABLES_LENGTH, 2);
+        // Only these come before it: flags, mode, auto-increment, character sets and catalog.
+        for (int at = VARIABLES; at + 1 < end; ) {
+            int length = (int) event.unsigned(at + 1, 1);
+            switch ((int) event.unsigned(at++, 1)) {
+                case 0, 3 -> at += 4;
+                case 1 -> at += 8;
+                case 4 -> at += 6;
+                case 6 -> at += 1 + length;
+                case 5 -> {
+                    return Optional.of(new String(event.bytes(at + 1, at + 1 + length), UTF_8));
+                }
+                default -> at = end;
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** Whether it converts a time in a way that may need the named zones. */
+    public boolean mayConvertByName() {
+        return NamedZones.mayBeUsedBy(new String(sql, ISO_8859_1));
     }
 
     /** The tables that it names, each with its schema. */

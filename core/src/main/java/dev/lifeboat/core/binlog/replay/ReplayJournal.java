@@ -7,6 +7,7 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
+import dev.lifeboat.core.load.Target;
 import dev.lifeboat.core.repository.Layout;
 import dev.lifeboat.core.repository.StoredJson;
 import dev.lifeboat.core.server.Capability;
@@ -55,7 +56,7 @@ final class ReplayJournal {
     /** @param byGtid whether the target records the GTIDs */
     ReplayJournal(Session session, ReplayPlan plan, boolean byGtid) {
         this.session = session;
-        this.schema = schema(plan);
+        this.schema = schema(plan.backupId);
         this.table = Sql.name(schema, "progress");
         this.restored =
                 new String(StoredJson.write(Objects.requireNonNullElse(plan.scope.restored(), List.of())), UTF_8);
@@ -64,7 +65,8 @@ final class ReplayJournal {
     }
 
     static boolean exists(Session session, ReplayPlan plan) {
-        return session.first("SELECT 1 FROM information_schema.TABLES WHERE TABLE_SCHEMA = " + Sql.quoted(schema(plan)))
+        return session.first("SELECT 1 FROM information_schema.TABLES WHERE TABLE_SCHEMA = "
+                        + Sql.quoted(schema(plan.backupId)))
                 .isPresent();
     }
 
@@ -262,7 +264,13 @@ final class ReplayJournal {
                         .formatted(Option.UNTIL));
     }
 
-    private static String schema(ReplayPlan plan) {
-        return PREFIX + Layout.sha256(plan.backupId.getBytes(UTF_8)).substring(0, 16);
+    static Optional<Boolean> hasAccounts(Session session, String backupId) {
+        return Target.optional(session, "SELECT accounts FROM " + Sql.name(schema(backupId), "progress")).stream()
+                .findFirst()
+                .map(row -> row.number(0) == 1);
+    }
+
+    private static String schema(String backupId) {
+        return PREFIX + Layout.sha256(backupId.getBytes(UTF_8)).substring(0, 16);
     }
 }

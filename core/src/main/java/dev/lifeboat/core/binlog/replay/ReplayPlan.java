@@ -49,6 +49,7 @@ public final class ReplayPlan {
     final Instant snapshot;
     final List<Passage> passages = new ArrayList<>();
     final GtidSet gtids = new GtidSet();
+    final ReplayNeeds needs = new ReplayNeeds();
 
     /** The first that is replayed of each of MariaDB's servers and domains. */
     final Map<String, Gtid> firsts = new HashMap<>();
@@ -73,6 +74,10 @@ public final class ReplayPlan {
 
     public Summary summary() {
         return summary;
+    }
+
+    public ReplayNeeds needs() {
+        return needs;
     }
 
     public ServerVersion source() {

@@ -11,6 +11,7 @@ import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.job.Workers;
 import dev.lifeboat.core.load.RestoreEngine;
+import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.GtidSet;
@@ -19,6 +20,7 @@ import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
+import dev.lifeboat.core.server.environment.ServerEnvironment;
 import dev.lifeboat.core.sql.Sql;
 import dev.lifeboat.core.vendor.ClientOptionFile;
 import dev.lifeboat.core.vendor.VendorClient;
@@ -31,6 +33,7 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -59,7 +62,8 @@ public final class Replayer {
      * @param enableEvents whether the events that were enabled on the source are enabled in the end
      * @param seedReplica whether the target is to follow the source from where the replay ends
      */
-    public record Options(boolean resume, boolean throwaway, boolean enableEvents, boolean seedReplica) {}
+    public record Options(
+            boolean resume, boolean throwaway, boolean enableEvents, boolean seedReplica, ServerEnvironment source) {}
 
     private final Repository repository;
     private final ReplayPlan plan;
@@ -97,6 +101,11 @@ public final class Replayer {
                 Session session = server.open()) {
             ReplayJournal.deleteAllOf(schemas, session);
         }
+    }
+
+    /** Whether an unfinished replay of this backup includes the accounts. Empty if the server holds none. */
+    public static Optional<Boolean> unfinishedHasAccounts(Session session, Manifest backup) {
+        return ReplayJournal.hasAccounts(session, backup.id());
     }
 
     /** Refuses a server that the plan cannot be replayed on. Changes nothing. */
@@ -176,7 +185,7 @@ public final class Replayer {
         } else if (!keepGtids && !plan.gtids.isEmpty()) {
             job.note("The replayed transactions cannot keep their GTIDs on this server.");
         }
-        pipe(server, keepGtids, journal);
+        pipe(server, keepGtids, journal, ReplayNeeds.sessionSettings(options.source(), session));
         if (keepGtids && plan.source.has(Capability.UUID_GTIDS)) {
             GtidSet missing = plan.gtids.minus(GtidSet.parse(session.text("SELECT @@global.gtid_executed")));
             if (!missing.isEmpty()) {
@@ -222,7 +231,7 @@ public final class Replayer {
         }
     }
 
-    private void pipe(Server server, boolean keepGtids, ReplayJournal journal) {
+    private void pipe(Server server, boolean keepGtids, ReplayJournal journal, String settings) {
         try (VendorClient connected = VendorClient.connect(server, options -> client(options), job);
                 ChildProcess decoding = ChildProcess.filtering(decoder(keepGtids), job);
                 Workers pumps = new Workers("replay", job)) {
@@ -242,7 +251,7 @@ public final class Replayer {
             });
             pumps.start(() -> {
                 try {
-                    applying.input().write((NO_LIMITS + journal.signIn()).getBytes(UTF_8));
+                    applying.input().write((NO_LIMITS + settings + journal.signIn()).getBytes(UTF_8));
                     decoding.output().transferTo(applying.input());
                     decoding.succeed(REMEDY);
                     requireNoErrors(decoding);

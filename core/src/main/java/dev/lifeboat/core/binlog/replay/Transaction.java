@@ -33,6 +33,7 @@ final class Transaction {
     private final Scope scope;
     private final Set<String> inside = new TreeSet<>();
     private final Set<String> outside = new TreeSet<>();
+    final ReplayNeeds needs = new ReplayNeeds();
     private boolean needsCommit;
     private boolean whole;
     private boolean ownAccount;
@@ -135,6 +136,7 @@ final class Transaction {
 
     private void add(LoggedStatement statement) {
         LoggedStatement.Kind kind = statement.kind();
+        needs.add(statement, kind);
         needsCommit |= kind == LoggedStatement.Kind.BEGIN;
         whole = kind == LoggedStatement.Kind.END || !needsCommit;
         if (kind == LoggedStatement.Kind.CONTROL) {

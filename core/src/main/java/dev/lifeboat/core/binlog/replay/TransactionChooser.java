@@ -132,6 +132,7 @@ final class TransactionChooser {
 
     private void replay(Transaction transaction, ReplayPlan.Passage where, int place, long size) {
         where.replayed().set(place);
+        plan.needs.add(transaction.needs);
         plan.longestStatement = Math.max(plan.longestStatement, transaction.longestStatement());
         Gtid gtid = transaction.opening().gtid();
         if (gtid == null) {

@@ -19,6 +19,11 @@ public record JournalEntry(int item, int step, int part, long value, String note
     /** Of the run. The note is the {@link RestoreOptions.Existing} rule, and the value 1 if it is in the binlog. */
     public static final int CHOICES = -2;
 
+    /** The bits of that value. */
+    public static final int LOGGED = 1;
+
+    public static final int MISSING_ACCOUNTS = 2;
+
     /** Of the run: it made the account that the note names. The part tells accounts apart. */
     public static final int ACCOUNT = -3;
 

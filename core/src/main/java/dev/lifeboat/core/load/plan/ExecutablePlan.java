@@ -7,13 +7,16 @@ import dev.lifeboat.core.load.journal.JournalEntry;
 import dev.lifeboat.core.load.journal.Journals;
 import dev.lifeboat.core.load.policy.Policy;
 import dev.lifeboat.core.load.table.TableTask;
+import dev.lifeboat.core.server.environment.NamedZones;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * The plan that users see, together with the rewritten definitions and journals that are needed to run it.
  *
  * @param options with what an interrupted restore had been allowed to replace
  * @param tables those of the outline, the largest first
+ * @param zones the named time zones, if they are to be installed
  */
 public record ExecutablePlan(
         RestorePlan plan,
@@ -24,7 +27,8 @@ public record ExecutablePlan(
         TargetMapping mapping,
         PlanFindings findings,
         List<TableTask> tables,
-        TargetMapping.Others objects) {
+        TargetMapping.Others objects,
+        Optional<NamedZones> zones) {
     /** What the interrupted restore recorded about the run as a whole. */
     public JournalEntries past() {
         return plan.resuming() ? journals.marks(JournalEntry.RUN) : JournalEntries.NONE;

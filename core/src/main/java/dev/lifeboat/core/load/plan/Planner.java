@@ -9,7 +9,6 @@ import dev.lifeboat.core.catalog.View;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
-import dev.lifeboat.core.load.AccountCreator;
 import dev.lifeboat.core.load.Fingerprints;
 import dev.lifeboat.core.load.Gtids;
 import dev.lifeboat.core.load.Outline;
@@ -69,8 +68,7 @@ public final class Planner {
 
     public ExecutablePlan plan(RestoreOptions asked) {
         Renames renames = renames(asked);
-        String run = Fingerprints.of(source.identity(), new TreeSet<>(asked.renames()).toString());
-        Journals journals = new Journals(session, target, run, asked.stateFolder());
+        Journals journals = journals(asked);
         boolean resuming = asked.resume() && journals.wasInterrupted();
         Optional<JournalEntry> choices =
                 resuming ? journals.marks(JournalEntry.RUN).get(JournalEntry.CHOICES) : Optional.empty();
@@ -98,13 +96,14 @@ public final class Planner {
                 .map(table -> mapping.table(session, table))
                 .filter(table -> !table.abandoned)
                 .toList();
-        TargetMapping.Others objects = mapping.objects(session, outline.objects(), schemas(policy));
+        AccountPlanner accounts = new AccountPlanner(session, target, options, findings);
+        TargetMapping.Others objects =
+                mapping.objects(session, outline.objects(), schemas(policy), accounts.choose(outline, renames));
         source.review(policy);
         Set<ObjectName> ours = mapping.announce(session, source.announced());
         mapping.conclude();
         List<RestorePlan.Item> items = new ArrayList<>(mapping.items());
-        items.addAll(AccountCreator.plan(
-                session, target, objects.accounts(), options, renames, outline.serverVersion(), findings));
+        items.addAll(accounts.items());
         items.sort(Comparator.comparing(RestorePlan.Item::kind));
         if (items.stream().anyMatch(item -> item.action() == RestorePlan.Action.REPLACE) && !source.showsACut()) {
             findings.warnings.add(
@@ -112,6 +111,9 @@ public final class Planner {
         }
         mapping.nameLostTriggers(session);
         new TargetWarnings(session, target, source, options, findings).review(policy, mapping, tables, objects);
+        Optional<EnvironmentComparison> environment =
+                source.environment().map(recorded -> new EnvironmentComparison(session, recorded, options, findings));
+        environment.ifPresent(comparison -> comparison.review(outline.tables(), objects.code()));
         if (options.setGtidPurged()) {
             Gtids.check(session, target, outline, resuming, findings);
         }
@@ -123,7 +125,7 @@ public final class Planner {
             objects.sequences().forEach(sequence -> ours.add(target.fold(sequence.name())));
         }
         SettingsPlanner settings = new SettingsPlanner(server.settings(), session, target, options, ours, findings);
-        boolean binlog = settings.binlog(choices.map(mark -> mark.value() == 1));
+        boolean binlog = settings.binlog(choices.map(mark -> (mark.value() & JournalEntry.LOGGED) != 0));
         if (binlog
                 && tables.stream().anyMatch(table -> table.placement == TableTask.Placement.SHADOW)
                 && target.hasReplicas(session)) {
@@ -134,10 +136,11 @@ public final class Planner {
         // Rows that only join tables in use are checked like any others.
         boolean onlyAppends =
                 !items.isEmpty() && items.stream().allMatch(item -> item.action() == RestorePlan.Action.APPEND);
-        List<SettingChange> changes =
-                settings.changes(binlog, outline.bytes(), threads(options), createsEventsEarly()).stream()
-                        .filter(change -> !(onlyAppends && change.name().endsWith("_checks")))
-                        .toList();
+        List<SettingChange> changes = Stream.concat(
+                        settings.changes(binlog, outline.bytes(), threads(options), createsEventsEarly()).stream(),
+                        environment.stream().flatMap(EnvironmentComparison::sessionSettings))
+                .filter(change -> !(onlyAppends && change.name().endsWith("_checks")))
+                .toList();
         RestorePlan plan = new RestorePlan(
                 server.settings().address(),
                 server.version().toString(),
@@ -152,7 +155,37 @@ public final class Planner {
                 List.copyOf(findings.warnings),
                 List.copyOf(findings.omissions),
                 List.copyOf(findings.refusals));
-        return new ExecutablePlan(plan, options, target, journals, policy, mapping, findings, tables, objects);
+        return new ExecutablePlan(
+                plan,
+                options,
+                target,
+                journals,
+                policy,
+                mapping,
+                findings,
+                tables,
+                objects,
+                environment.flatMap(EnvironmentComparison::zonesToInstall));
+    }
+
+    /** Whether the server has no table, as far as the account sees all; or had none when an interrupted restore began. */
+    public boolean startsEmpty(RestoreOptions asked) {
+        Journals journals = journals(asked);
+        if (asked.resume() && journals.wasInterrupted()) {
+            return journals.marks(JournalEntry.RUN)
+                    .get(JournalEntry.CHOICES)
+                    .filter(mark -> (mark.value() & JournalEntry.MISSING_ACCOUNTS) != 0)
+                    .isPresent();
+        }
+        return target.grants().seesEverything()
+                && target.schemas().stream()
+                        .allMatch(schema -> Target.isSystem(schema)
+                                || target.tablesIn(session, schema).isEmpty());
+    }
+
+    private Journals journals(RestoreOptions asked) {
+        String run = Fingerprints.of(source.identity(), new TreeSet<>(asked.renames()).toString());
+        return new Journals(session, target, run, asked.stateFolder());
     }
 
     private Renames renames(RestoreOptions options) {

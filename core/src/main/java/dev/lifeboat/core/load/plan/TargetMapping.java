@@ -92,6 +92,7 @@ public final class TargetMapping {
     /** Whether a schema that exists gets the source's defaults: only if all that it holds is being replaced. */
     public boolean replacesDefaults(Session session, Schema schema) {
         return options.existing() != RestoreOptions.Existing.REFUSE
+                && options.only().isEmpty()
                 && target.tablesIn(session, schema.name()).stream()
                         .allMatch(table -> restores(table) || TableSwap.isOurs(table.name()));
     }
@@ -193,7 +194,7 @@ public final class TargetMapping {
         unsettled.clear();
     }
 
-    Others objects(Session session, Catalog catalog, List<Schema> schemas) {
+    Others objects(Session session, Catalog catalog, List<Schema> schemas, List<Account> accounts) {
         for (Schema schema : schemas) {
             if (target.collationOf(schema.name()).isEmpty()) {
                 require(new ObjectName(schema.name(), ""), "CREATE");
@@ -207,12 +208,14 @@ public final class TargetMapping {
             take(sequence.name());
             list(session, RestorePlan.Kind.SEQUENCE, sequence.name(), target.hasTable(session, sequence.name()));
         }
-        List<Account> accounts = options.users() ? catalog.accounts() : List.of();
         accounts.forEach(policy::expect);
         List<StoredObject> originals = StoredObject.of(catalog);
         originals.forEach(policy::expect);
         List<StoredObject> all = new ArrayList<>();
         for (StoredObject original : originals) {
+            if (!options.restores(original.kind()) || isLeftInPlace(session, original)) {
+                continue;
+            }
             Optional<StoredObject> adapted = policy.code(original, null).filter(code -> isFree(session, code));
             if (adapted.isPresent()) {
                 StoredObject code = adapted.get();
@@ -293,13 +296,32 @@ public final class TargetMapping {
         return TableTask.Placement.SHADOW;
     }
 
+    /** A restore of only some kinds is there to bring back what is missing. */
+    private boolean isLeftInPlace(Session session, StoredObject original) {
+        if (options.only().isEmpty() || options.existing() != RestoreOptions.Existing.REFUSE) {
+            return false;
+        }
+        ObjectName name = original.kind() == RestorePlan.Kind.VIEW
+                ? policy.name(original.name())
+                : policy.nameOfCode(original.name());
+        boolean exists = target.has(
+                session, new StoredObject(original.kind(), original.keyword(), name, original.definition(), null));
+        if (exists) {
+            findings.notes.add("What exists already stays as it is. %s replaces it.".formatted(Option.OVERWRITE));
+        }
+        return exists;
+    }
+
     /** A table that was renamed out of the way took its triggers along, and they are not ours to replace. */
     private boolean isFree(Session session, StoredObject code) {
         ObjectName table = code.table();
         ObjectName holder = table == null
                 ? null
                 : target.tableOfTrigger(session, code.name()).orElse(null);
-        if (holder != null && !restores(holder) && !TableSwap.isOurs(holder.name())) {
+        boolean sameTable = !options.only().isEmpty()
+                && table != null
+                && target.fold(table).equals(holder == null ? null : target.fold(holder));
+        if (holder != null && !sameTable && !restores(holder) && !TableSwap.isOurs(holder.name())) {
             findings.omit(code, "a trigger of %s has that name".formatted(holder));
             return false;
         }

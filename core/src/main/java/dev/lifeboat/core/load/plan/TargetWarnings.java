@@ -41,7 +41,10 @@ final class TargetWarnings {
     void review(Policy policy, TargetMapping mapping, List<TableTask> tables, TargetMapping.Others objects) {
         Outline outline = source.outline();
         outline.omissions().stream()
-                .filter(omission -> options.users() || !omission.object().startsWith("account"))
+                .filter(omission -> options.users()
+                        || (options.accounts() == RestoreOptions.Accounts.AUTO
+                                && source.environment().isPresent())
+                        || !omission.object().matches("(?s)account.*|the server's .*"))
                 .forEach(findings.omissions::add);
         readOnly(!source.isRepeatable()
                 || mapping.items().stream().anyMatch(item -> item.action() == RestorePlan.Action.REPLACE));
@@ -68,11 +71,15 @@ final class TargetWarnings {
                                                     ? "gets the source's"
                                                     : "keeps its own")));
         }
-        if (options.users() && objects.accounts().isEmpty() && !outline.tables().isEmpty()) {
+        if (options.users()
+                && outline.objects().accounts().isEmpty()
+                && (!outline.tables().isEmpty() || !options.only().isEmpty())) {
             findings.omit(
-                    "accounts", "the source holds none; a backup saves them only with %s".formatted(Option.USERS));
+                    "accounts",
+                    "the source holds none; a backup of some schemas saves them only with %s".formatted(Option.USERS));
         }
         if (options.verify()
+                && options.only().isEmpty()
                 && (tables.isEmpty()
                         ? outline.objects().schemas().isEmpty()
                         : tables.stream().anyMatch(table -> table.source.check() == null))) {

@@ -1,5 +1,9 @@
 package dev.lifeboat.core.operations.drill;
 
+import com.google.common.base.Suppliers;
+import dev.lifeboat.core.binlog.archive.BinlogArchive;
+import dev.lifeboat.core.binlog.replay.RecoveryTarget;
+import dev.lifeboat.core.binlog.replay.ReplayPlan;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.io.PrivateFolder;
 import dev.lifeboat.core.job.Event;
@@ -10,18 +14,18 @@ import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.load.RestoreOptions;
 import dev.lifeboat.core.load.RestoreReport;
+import dev.lifeboat.core.load.plan.EnvironmentComparison;
 import dev.lifeboat.core.logical.LogicalBackup;
 import dev.lifeboat.core.operations.Restore;
 import dev.lifeboat.core.physical.ChunkedStream;
 import dev.lifeboat.core.physical.TableChecks;
 import dev.lifeboat.core.physical.XbcloudBackups;
 import dev.lifeboat.core.recovery.LoadResult;
+import dev.lifeboat.core.recovery.LogReplay;
 import dev.lifeboat.core.recovery.RecoveredServer;
 import dev.lifeboat.core.recovery.RecoveryPoint;
 import dev.lifeboat.core.recovery.Restorable;
-import dev.lifeboat.core.repository.EventLog;
 import dev.lifeboat.core.repository.Manifest;
-import dev.lifeboat.core.repository.Proofs;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.server.Server;
@@ -34,16 +38,20 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Restores a backup into a private server, checks what arrived, records the proof and removes the server. */
+/**
+ * Rehearses a recovery on a private server: restores a backup with its accounts, replays the archive, checks what arrived,
+ * records the proof and removes the server.
+ */
 public final class Drill {
     /**
      * What to prove, and with what.
@@ -53,6 +61,8 @@ public final class Drill {
      * @param assertions queries that must come out true; see {@link Assertion}
      * @param serverOptions for the private server, as they are
      * @param prepareOptions for the program that prepares a physical backup, as they are
+     * @param until how far to replay; without it, to the end of the archive where one follows the backup
+     * @param replay false to drill the backup alone
      */
     public record Options(
             RepositorySettings repository,
@@ -63,7 +73,9 @@ public final class Drill {
             Optional<Integer> threads,
             List<String> assertions,
             List<String> serverOptions,
-            List<String> prepareOptions) {}
+            List<String> prepareOptions,
+            Optional<RecoveryTarget> until,
+            boolean replay) {}
 
     /**
      * What the drill found.
@@ -73,6 +85,10 @@ public final class Drill {
      * @param recoveryTime from the start until a running server held the data; for a logical backup, with its comparison
      * @param faults the tables that did not come back, or failed the server's check
      * @param recorded whether the repository now shows the backup as proven
+     * @param accounts whether the backup holds accounts, without which definers cannot be checked
+     * @param storedObjects the views and stored code that were checked
+     * @param replay null if no binary logs were replayed
+     * @param replayProven whether they were, with nothing left out
      */
     public record Result(
             String name,
@@ -84,7 +100,11 @@ public final class Drill {
             Duration recoveryTime,
             List<String> faults,
             List<Assertion> assertions,
-            boolean recorded) {
+            boolean recorded,
+            boolean accounts,
+            int storedObjects,
+            ReplayPlan.@Nullable Summary replay,
+            boolean replayProven) {
         /** The failure that the findings amount to. */
         public Optional<Failure> verdict() {
             Stream<String> untrue = assertions.stream()
@@ -100,52 +120,129 @@ public final class Drill {
         }
 
         private Result asRecorded() {
-            return new Result(name, series, kind, serverVersion, tables, rows, recoveryTime, faults, assertions, true);
+            return new Result(
+                    name,
+                    series,
+                    kind,
+                    serverVersion,
+                    tables,
+                    rows,
+                    recoveryTime,
+                    faults,
+                    assertions,
+                    true,
+                    accounts,
+                    storedObjects,
+                    replay,
+                    replayProven);
         }
     }
 
-    /** Stored in the clear, so it names no table and holds no query. */
-    record Proof(String serverVersion, Duration recoveryTime, int tables, int assertions) {}
+    private static final String REPLAY = "the replay of the binary logs";
 
     private final Options options;
     private final RecoveryPoint point;
     private final Manifest backup;
+    private final Supplier<LogicalBackup> logicalBackup;
     private final Job job;
     private final List<String> faults = new ArrayList<>();
-    private final long startNanos = System.nanoTime();
+    private long startNanos = System.nanoTime();
+
+    /** Those that are about the archive, and say nothing against the backup. */
+    private final Set<Event.Omission> ofTheLogs = new HashSet<>();
+
+    private @Nullable Failure failedReplay;
+    private boolean unusableCode;
 
     private Drill(Options options, RecoveryPoint point, Job job) {
         this.options = options;
         this.point = point;
         this.backup = point.backup();
+        this.logicalBackup = Suppliers.memoize(() -> LogicalBackup.open(point.repository(), backup));
         this.job = job;
     }
 
     public static Result run(Options options, Job job) {
         try (Repository repository = Repository.open(options.repository(), job)) {
             RecoveryPoint point =
-                    RecoveryPoint.resolve(repository, options.name(), options.series(), Optional.empty(), true, job);
-            Manifest backup = point.backup();
-            Flavour flavour = flavour(backup);
+                    RecoveryPoint.resolve(repository, options.name(), options.series(), options.until(), true, job);
+            Flavour flavour = flavour(point.backup());
             requireWritable(options.workFolder());
-            Result result;
-            try {
-                result = new Drill(options, point, job).restoreAndCheck(flavour);
-            } catch (RuntimeException thrown) {
-                // Any other failure may be this machine's, and retention goes by what is recorded.
-                if (!job.isCancelled() && Failure.of(thrown).kind() == Failure.Kind.DAMAGED) {
-                    withdrawProof(repository, backup, job);
-                }
-                throw thrown;
-            }
-            if (result.verdict().isPresent()) {
-                if (!result.faults().isEmpty() || result.assertions().stream().anyMatch(Assertion::disproves)) {
-                    withdrawProof(repository, backup, job);
-                }
-                return result;
-            }
-            return cameBackWhole(repository, backup, job) ? record(repository, backup, result, job) : result;
+            return new Drill(options, point, job).rehearse(flavour);
         }
+    }
+
+    private Result rehearse(Flavour flavour) {
+        Optional<LogReplay> logs = planReplay();
+        Result result;
+        try {
+            // A replay that fails leaves open whether the backup is to blame, so that is then drilled alone.
+            result = restoreAndCheck(flavour, logs)
+                    .orElseGet(() -> restoreAndCheck(flavour, Optional.empty()).orElseThrow());
+        } catch (RuntimeException thrown) {
+            // Any other failure may be this machine's, and retention goes by what is recorded.
+            if (!job.isCancelled() && Failure.of(thrown).kind() == Failure.Kind.DAMAGED) {
+                DrillRecords.withdraw(point, job);
+            }
+            throw thrown;
+        }
+        if (result.verdict().isPresent()) {
+            boolean disproven =
+                    failedReplay == null && result.assertions().stream().anyMatch(Assertion::disproves);
+            if (!result.faults().isEmpty() || disproven) {
+                DrillRecords.withdraw(point, job);
+            }
+        } else if (cameBackWhole() && DrillRecords.prove(point, result, job)) {
+            result = result.asRecorded();
+        }
+        if (failedReplay != null && result.faults().isEmpty()) {
+            throw new Failure(
+                    failedReplay.kind() == Failure.Kind.REFUSED ? Failure.Kind.FAILED : failedReplay.kind(),
+                    "Backup %s restores, but its binary logs do not replay. %s"
+                            .formatted(backup.name(), failedReplay.problem()),
+                    failedReplay.remedy(),
+                    failedReplay);
+        }
+        return result;
+    }
+
+    /** Logs that were not asked for, and cannot be replayed, are named and do not stand in the way of the backup's drill. */
+    private Optional<LogReplay> planReplay() {
+        boolean asked = options.until().isPresent();
+        int before = job.omissions().size();
+        try {
+            if (!asked && !(options.replay() && hasLogs())) {
+                return Optional.empty();
+            }
+            RecoveryTarget until = options.until().orElseGet(() -> RecoveryTarget.parse("end"));
+            // The replay runs as an account that no source has.
+            Optional<LogReplay> logs = LogReplay.plan(
+                    new RecoveryPoint(point.repository(), backup, Optional.of(until)),
+                    Selection.all(),
+                    restoreOptions(),
+                    "",
+                    options.serverBin(),
+                    job);
+            logs.ifPresent(planned -> planned.checkServerProgram(
+                    VendorPrograms.of(options.serverBin().orElse(null))));
+            return logs;
+        } catch (Failure failure) {
+            job.checkCancelled();
+            if (asked) {
+                throw failure;
+            }
+            job.omit(REPLAY, "%s %s drills the backup alone.".formatted(failure.problem(), Option.NO_REPLAY));
+            return Optional.empty();
+        } finally {
+            job.omissions().stream().skip(before).forEach(ofTheLogs::add);
+        }
+    }
+
+    /** No log can be replayed onto some of a schema's tables. */
+    private boolean hasLogs() {
+        return !backup.inXbcloudLayout()
+                && BinlogArchive.read(point.repository()).window(backup).isPresent()
+                && (!point.isLogical() || logicalBackup.get().selection().isWholeSchemas());
     }
 
     private static void requireWritable(Path folder) {
@@ -156,14 +253,16 @@ public final class Drill {
         }
     }
 
-    private Result restoreAndCheck(Flavour flavour) {
+    /** Empty if the replay failed. */
+    private Optional<Result> restoreAndCheck(Flavour flavour, Optional<LogReplay> logs) {
+        startNanos = System.nanoTime();
         Repository repository = point.repository();
         if (backup.inXbcloudLayout()) {
             XbcloudBackups.nameIfWithoutSidecar(new XbcloudBackups(repository, job).hold(backup), job);
         } else {
             repository.read(backup).requireAll();
         }
-        Restorable source = point.isLogical() ? logical() : physical(flavour);
+        Restorable source = point.isLogical() ? logical(logs) : physical(flavour, logs);
         try (PrivateFolder folder = PrivateFolder.in(options.workFolder());
                 RecoveredServer recovered = new RecoveredServer(
                         folder.path(),
@@ -172,33 +271,63 @@ public final class Drill {
                         options.serverOptions(),
                         lost -> faults.add(lost.object() + ": " + lost.reason()),
                         job)) {
-            LoadResult loaded =
-                    Restore.perform(source, recovered, false, plan -> {}).logical();
+            Restore.Restored restored;
+            try {
+                restored = Restore.perform(source, recovered, false, plan -> {});
+            } catch (Failure failure) {
+                if (job.isCancelled() || !recovered.beganReplay()) {
+                    throw failure;
+                }
+                failedReplay = failure;
+                faults.clear();
+                return Optional.empty();
+            }
             Duration recoveryTime = elapsed();
+            LoadResult loaded = restored.logical();
             if (loaded != null) {
                 RestoreReport report = Objects.requireNonNull(loaded.report());
-                return result(recovered, report.verifiedTables(), report.rows(), recoveryTime);
+                return Optional.of(
+                        result(recovered, report.verifiedTables(), report.rows(), recoveryTime, restored.replay()));
             }
             TableChecks.Findings findings = recovered.checkTables(
                     options.threads().orElse(Runtime.getRuntime().availableProcessors()));
             faults.addAll(findings.faults());
-            return result(recovered, findings.tables(), null, recoveryTime);
+            return Optional.of(result(recovered, findings.tables(), null, recoveryTime, restored.replay()));
         }
     }
 
-    /** True if the restore omitted only what the backup had already reported. */
-    private static boolean cameBackWhole(Repository repository, Manifest backup, Job job) {
+    /** True if the restore omitted only what the backup had already reported, or what is not the backup's doing. */
+    private boolean cameBackWhole() {
+        Set<String> known = point.isLogical()
+                ? logicalBackup.get().omissions().stream()
+                        .map(Event.Omission::object)
+                        .collect(Collectors.toSet())
+                : Set.of();
         // What a physical backup has lost without naming it is among the faults.
-        if (job.omissions().isEmpty() || backup.kind() != Manifest.Kind.LOGICAL) {
-            return true;
-        }
-        Set<String> known = LogicalBackup.open(repository, backup).omissions().stream()
-                .map(Event.Omission::object)
-                .collect(Collectors.toSet());
-        return job.omissions().stream().allMatch(omission -> known.contains(omission.object()));
+        return !unusableCode
+                && (!point.isLogical()
+                        || job.omissions().stream()
+                                .allMatch(omission -> known.contains(omission.object())
+                                        || ofTheLogs.contains(omission)
+                                        || omission.object().startsWith(EnvironmentComparison.SETTING)));
     }
 
-    private Restorable logical() {
+    private boolean hasAccounts() {
+        return !point.isLogical() || logicalBackup.get().hasAccounts();
+    }
+
+    /** Without the source's accounts, stored code gets ours. */
+    private RestoreOptions restoreOptions() {
+        return RestoreOptions.builder()
+                .verify(true)
+                .accounts(hasAccounts() ? RestoreOptions.Accounts.MISSING : RestoreOptions.Accounts.NONE)
+                .definer(hasAccounts() ? RestoreOptions.Definer.KEEP : RestoreOptions.Definer.CURRENT)
+                .events(RestoreOptions.Events.DISABLE)
+                .threads(options.threads().orElse(0))
+                .build();
+    }
+
+    private Restorable logical(Optional<LogReplay> logs) {
         long free = options.workFolder().toFile().getUsableSpace();
         if (free < backup.rawBytes()) {
             throw Failure.refused(
@@ -207,27 +336,29 @@ public final class Drill {
                             .formatted(options.workFolder(), Units.size(free), Units.size(backup.rawBytes())),
                     "Give %s a folder with more room.".formatted(Option.WORK_DIR));
         }
-        // The source's accounts are not there, so stored code gets ours.
-        RestoreOptions restore = RestoreOptions.builder()
-                .verify(true)
-                .definer(RestoreOptions.Definer.CURRENT)
-                .events(RestoreOptions.Events.DISABLE)
-                .threads(options.threads().orElse(0))
-                .build();
         return new Restorable.Logical(
-                new BackupSource(point.repository(), backup, Selection.all()), restore, Optional.empty());
+                new BackupSource(point.repository(), backup, Selection.all()), restoreOptions(), logs);
     }
 
-    private Restorable physical(Flavour recorded) {
+    private Restorable physical(Flavour recorded, Optional<LogReplay> logs) {
         Flavour flavour = backup.inXbcloudLayout()
                 ? recorded
                 : new ChunkedStream(point.repository().read(backup), job).flavour();
         VendorPrograms.of(options.serverBin().orElse(null)).require(flavour, "mysqld", "start a private server", job);
-        return new Restorable.Physical(point, options.prepareOptions(), false, Optional.empty());
+        return new Restorable.Physical(point, options.prepareOptions(), false, logs);
     }
 
-    private Result result(RecoveredServer recovered, int tables, @Nullable Long rows, Duration recoveryTime) {
-        try (Server server = Server.connect(recovered.settings(), job)) {
+    private Result result(
+            RecoveredServer recovered,
+            int tables,
+            @Nullable Long rows,
+            Duration recoveryTime,
+            ReplayPlan.@Nullable Summary replay) {
+        try (Server server = Server.connect(recovered.settings(), job);
+                Session session = server.open()) {
+            int before = job.omissions().size();
+            int storedObjects = StoredCodeChecks.run(session, hasAccounts(), job);
+            unusableCode = job.omissions().size() > before;
             List<Assertion> assertions = evaluateAssertions(server);
             job.checkCancelled();
             return new Result(
@@ -240,7 +371,11 @@ public final class Drill {
                     recoveryTime,
                     List.copyOf(faults),
                     assertions,
-                    false);
+                    false,
+                    hasAccounts(),
+                    storedObjects,
+                    replay,
+                    replay != null && ofTheLogs.isEmpty());
         }
     }
 
@@ -260,35 +395,6 @@ public final class Drill {
 
     private Duration elapsed() {
         return Duration.ofNanos(System.nanoTime() - startNanos).truncatedTo(ChronoUnit.MILLIS);
-    }
-
-    /** A recovery host may well have read access only, which takes nothing away from the drill. */
-    private static Result record(Repository repository, Manifest backup, Result result, Job job) {
-        try {
-            repository
-                    .events()
-                    .append(
-                            backup,
-                            EventLog.PROVEN,
-                            new Proof(
-                                    result.serverVersion(),
-                                    result.recoveryTime(),
-                                    result.tables(),
-                                    result.assertions().size()));
-            return result.asRecorded();
-        } catch (Failure failure) {
-            job.checkCancelled();
-            job.warn("The drill passed, but `list` and `check` will not know of it. " + failure.problem());
-            return result;
-        }
-    }
-
-    private static void withdrawProof(Repository repository, Manifest backup, Job job) {
-        try {
-            repository.events().append(backup, Proofs.DISPROVEN, Map.of("id", backup.id()));
-        } catch (Failure failure) {
-            job.warn("The drill failed, but `list` and `check` will not know of it. " + failure.problem());
-        }
     }
 
     private static Flavour flavour(Manifest backup) {

@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.stream.Stream;
 
 /** The xtrabackup or mariabackup that fits a server. */
 public record BackupTool(Path program, ServerVersion version) implements PhysicalMethod {
@@ -60,7 +61,12 @@ public record BackupTool(Path program, ServerVersion version) implements Physica
 
     @Override
     public void prepare(Path base, Optional<Path> increment, boolean last, List<String> options, Job job) {
-        try (ChildProcess child = ChildProcess.working(prepareCommand(base, increment, last, options), job)) {
+        List<String> others =
+                options.stream().filter(option -> !Keyring.namesKeyFile(option)).toList();
+        try (Keyring.Moved keys = Keyring.pointAt(
+                        options,
+                        Stream.concat(Stream.of(base), increment.stream()).toList());
+                ChildProcess child = ChildProcess.working(prepareCommand(base, increment, last, others), job)) {
             try {
                 awaitCompletion(
                         child,

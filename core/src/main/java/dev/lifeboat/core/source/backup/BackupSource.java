@@ -21,11 +21,13 @@ import dev.lifeboat.core.logical.AppliedPosition;
 import dev.lifeboat.core.logical.LogicalBackup;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
+import dev.lifeboat.core.server.environment.ServerEnvironment;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -84,6 +86,11 @@ public final class BackupSource implements RestoreSource {
     @Override
     public Outline outline() {
         return outline;
+    }
+
+    @Override
+    public Optional<ServerEnvironment> environment() {
+        return Optional.of(backup.environment());
     }
 
     @Override
