@@ -5,13 +5,10 @@
 -- Otherwise a GRANT could create an account without a password.
 SET sql_mode = 'NO_AUTO_CREATE_USER';
 
--- Logical and physical backups. It reads everything. The server shows triggers and events only to
--- an account that may also create them, so guard this one as you would a writer.
-GRANT SELECT, SHOW VIEW, TRIGGER, EVENT, RELOAD, PROCESS, LOCK TABLES, BINLOG MONITOR, SLAVE MONITOR
+-- Logical and physical backups, and the archive of binary logs. It reads everything. The server shows
+-- triggers and events only to an account that may also create them, so guard this one as you would a writer.
+GRANT SELECT, SHOW VIEW, TRIGGER, EVENT, RELOAD, PROCESS, LOCK TABLES, REPLICATION SLAVE, BINLOG MONITOR, SLAVE MONITOR
     ON *.* TO lifeboat_backup;
-
--- The archive of binary logs.
-GRANT REPLICATION SLAVE, BINLOG MONITOR, SLAVE MONITOR ON *.* TO lifeboat_binlog;
 
 -- Restores of one schema, here shop. Tuning, --users and --until need an administrator.
 GRANT SELECT, INSERT, UPDATE, DELETE, CREATE, DROP, ALTER, INDEX, REFERENCES, CREATE VIEW, CREATE ROUTINE,

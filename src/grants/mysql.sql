@@ -2,13 +2,10 @@
 --   CREATE USER lifeboat_backup IDENTIFIED BY RANDOM PASSWORD;
 -- For an older server, `lifeboat doctor` prints the grants.
 
--- Logical and physical backups. It reads everything. The server shows triggers and events only to
--- an account that may also create them, so guard this one as you would a writer.
-GRANT SELECT, SHOW VIEW, TRIGGER, EVENT, RELOAD, PROCESS, LOCK TABLES, REPLICATION CLIENT, BACKUP_ADMIN
+-- Logical and physical backups, and the archive of binary logs. It reads everything. The server shows
+-- triggers and events only to an account that may also create them, so guard this one as you would a writer.
+GRANT SELECT, SHOW VIEW, TRIGGER, EVENT, RELOAD, PROCESS, LOCK TABLES, REPLICATION SLAVE, REPLICATION CLIENT, BACKUP_ADMIN
     ON *.* TO lifeboat_backup;
-
--- The archive of binary logs.
-GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO lifeboat_binlog;
 
 -- Restores of one schema, here shop. Tuning, --users and --until need an administrator.
 GRANT SELECT, INSERT, UPDATE, DELETE, CREATE, DROP, ALTER, INDEX, REFERENCES, CREATE VIEW, CREATE ROUTINE,

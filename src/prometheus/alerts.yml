@@ -3,7 +3,10 @@ groups:
   - name: lifeboat
     rules:
       - alert: LifeboatRunFailed
-        expr: lifeboat_last_run_exit_code{command!="check"} != 0 != 3
+        # Stopping the archiver is no failure. If it stays down, `check --max-binlog-age` says so.
+        expr: >
+          lifeboat_last_run_exit_code{command!="check"} != 0 != 3
+          unless lifeboat_last_run_exit_code{command="binlog archive"} == 143
         labels:
           severity: critical
         annotations:

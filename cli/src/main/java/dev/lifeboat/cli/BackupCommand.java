@@ -129,8 +129,7 @@ final class BackupCommand extends Subcommand<Object> {
     }
 
     private BackupSummary physical(RepositorySettings storage, Job job) {
-        if (!selection.selection().isEverything()
-                || users != null) {
+        if (!selection.selection().isEverything() || users != null) {
             throw Failure.usage(
                     "A physical backup is always of the whole server, and takes no selection, filter, --users or --no-users.",
                     "Leave those out, or take a logical backup.");

@@ -7,6 +7,7 @@ import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.operations.ArchiveBinlogs;
 import java.io.PrintWriter;
 import java.time.Duration;
+import java.time.Instant;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -41,8 +42,11 @@ final class BinlogArchiveCommand extends Subcommand<Archiver.Shipped> {
 
     @Override
     Archiver.Shipped run(Job job) {
+        Instant started = job.clock().instant();
         return ArchiveBinlogs.run(
-                new ArchiveBinlogs.Options(server.server(job), repository.settings(job), follow, interval), job);
+                new ArchiveBinlogs.Options(server.server(job), repository.settings(job), follow, interval),
+                () -> monitoring.stillWorking(started, job),
+                job);
     }
 
     @Override

@@ -6,6 +6,7 @@ import dev.lifeboat.core.config.SecretSource;
 import dev.lifeboat.core.config.Setting;
 import dev.lifeboat.core.config.Settings;
 import dev.lifeboat.core.config.WebhookOn;
+import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Secret;
@@ -98,6 +99,16 @@ final class MonitoringMixin extends SharedOptions {
                         || targets.get(Setting.WEBHOOK_ON).orElse(WebhookOn.ALWAYS) == WebhookOn.ALWAYS)) {
             warnOnFailure(job, () -> hook.post(WebhookMessage.of(run, outcome, result), run.exitCode(), job));
         }
+    }
+
+    /** For a command that does not end, whose metrics would otherwise keep showing how its last run was stopped. */
+    void stillWorking(Instant started, Job job) {
+        List<Event.Omission> omissions = job.omissions();
+        Outcome<?> soFar = new Outcome<>(null, omissions, null, omissions.isEmpty() ? ExitCode.OK : ExitCode.INEXACT);
+        targets.get(Setting.METRICS_FILE)
+                .ifPresent(path -> warnOnFailure(
+                        job,
+                        () -> MetricsFile.update(path, describe(started, soFar, job), List.of(), job.uncancellable())));
     }
 
     /** The labels come from the options and not from the result, so that a failed run has the same as a good one. */

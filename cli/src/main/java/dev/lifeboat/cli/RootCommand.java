@@ -33,6 +33,7 @@ import picocli.CommandLine.Option;
         footer = "%nRun 'lifeboat COMMAND --help' for a command's options.")
 final class RootCommand {
     private static final List<Class<?>> COMMANDS = List.of(
+            InitCommand.class,
             BackupCommand.class,
             RestoreCommand.class,
             ListCommand.class,

@@ -36,10 +36,12 @@ public final class ArchiveBinlogs {
 
     private final Options options;
     private final Repository repository;
+    private final Runnable upToDate;
     private final Job job;
     private boolean hasShipped;
 
-    private ArchiveBinlogs(Options options, Repository repository, Job job) {
+    private ArchiveBinlogs(Options options, Repository repository, Runnable upToDate, Job job) {
+        this.upToDate = upToDate;
         this.options = options;
         this.repository = repository;
         this.job = job;
@@ -47,10 +49,15 @@ public final class ArchiveBinlogs {
 
     /** When following, it ends only by cancellation or by a failure that waiting cannot cure. */
     public static Archiver.Shipped run(Options options, Job job) {
+        return run(options, () -> {}, job);
+    }
+
+    /** When following, {@code upToDate} runs after the first look at the log, and after each that is recorded. */
+    public static Archiver.Shipped run(Options options, Runnable upToDate, Job job) {
         try (Repository repository = Repository.open(options.repository(), job)) {
             repository.requireEncryptionAsBefore();
             job.phase("Archiving binary logs", 0);
-            return new ArchiveBinlogs(options, repository, job).outlastOutages();
+            return new ArchiveBinlogs(options, repository, upToDate, job).outlastOutages();
         }
     }
 
@@ -79,6 +86,9 @@ public final class ArchiveBinlogs {
             Archiver.Shipped shipped = archiver.ship(true);
             for (long look = 1; options.follow(); look++) {
                 hasShipped = true;
+                if (look % LOOKS_PER_RECORD == 1) {
+                    upToDate.run();
+                }
                 job.sleep(options.interval());
                 shipped = archiver.ship(look % LOOKS_PER_RECORD == 0);
             }

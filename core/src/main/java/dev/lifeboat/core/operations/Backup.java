@@ -350,7 +350,8 @@ public final class Backup {
                         options.selection().toString(),
                         !options.selection().filter().isEmpty()
                                 ? Coverage.Choice.FILTERED
-                                : unseen ? Coverage.Choice.VISIBLE : choice, !dump.catalog().accounts().isEmpty());
+                                : unseen ? Coverage.Choice.VISIBLE : choice,
+                        !dump.catalog().accounts().isEmpty());
     }
 
     private static Result result(Manifest manifest, Dump.Result dump) {

@@ -172,7 +172,8 @@ public final class LogReplay {
                         resume,
                         privateServer,
                         restore.events() != RestoreOptions.Events.DISABLE,
-                        restore.setGtidPurged(), environment));
+                        restore.setGtidPurged(),
+                        environment));
     }
 
     private static Scope scope(

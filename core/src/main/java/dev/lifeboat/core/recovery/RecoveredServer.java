@@ -126,6 +126,10 @@ public final class RecoveredServer implements RestoreDestination {
         job.phase("Checking " + String.join(", ", names), 0);
         environment = ServerEnvironment.of(
                 physical.point().repository(), physical.point().backup());
+        if (!environment.recorded()) {
+            job.note(
+                    "The backup does not record its server's settings or time zones. A server on its files needs the same.");
+        }
         // Preparing needs the same keys as the server.
         Stream<String> keys = openOptions.stream().filter(Keyring::namesKeyFile);
         ChainPlan plan = ChainPlan.of(

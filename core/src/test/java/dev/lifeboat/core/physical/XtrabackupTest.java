@@ -75,6 +75,7 @@ class XtrabackupTest {
                 .containsExactlyInAnyOrder(
                         "mysql.ibd",
                         "backup-my.cnf",
+                        "lifeboat-my.cnf",
                         "xtrabackup_checkpoints",
                         "xtrabackup_info",
                         "xtrabackup_tablespaces");

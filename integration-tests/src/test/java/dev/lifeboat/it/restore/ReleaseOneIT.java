@@ -74,8 +74,10 @@ class ReleaseOneIT {
                 .json();
         if (command.equals(RESTORE)) {
             // The one note that 1.0.0 did not have.
-            ArrayNode notes = (ArrayNode) actual.findValue("notes");
-            assertThat(notes.remove(notes.size() - 1).asText()).contains("does not record its server's settings");
+            for (JsonNode notes : actual.findValues("notes")) {
+                assertThat(((ArrayNode) notes).remove(notes.size() - 1).asText())
+                        .contains("does not record its server's settings");
+            }
         }
         requireAll(new ObjectMapper().readTree(FROZEN.resolve(name + ".json").toFile()), actual, name);
     }

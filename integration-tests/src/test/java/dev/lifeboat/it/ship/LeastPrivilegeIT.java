@@ -71,7 +71,7 @@ class LeastPrivilegeIT {
                     .run();
             assertThat(write.stderr()).contains("DELETE command denied");
             // The shared server's log holds what every other test wrote, so the runbooks' test does the archiving.
-            Lifeboat.succeed("doctor", source.as("lifeboat_binlog", Shipped.PASSWORD), "--for", "binlog");
+            Lifeboat.succeed("doctor", source.as("lifeboat_backup", Shipped.PASSWORD), "--for", "binlog");
         } finally {
             target.execute("SET GLOBAL log_bin_trust_function_creators = DEFAULT");
             for (Database server : List.of(source, target)) {

@@ -45,7 +45,7 @@ class RunbooksIT {
                     .strip();
             List<Object> backup = List.of(
                     "backup", repo, production.as("lifeboat_backup", Shipped.PASSWORD), "--recipient", recipient);
-            Lifeboat.succeed(backup, "--users");
+            Lifeboat.succeed(backup);
 
             assertThat(runbook("Before you start", spare).succeed().stdout()).contains("complete", "orders");
             runbook("From a logical backup", spare).succeed();
@@ -66,7 +66,7 @@ class RunbooksIT {
                     "binlog",
                     "archive",
                     repo,
-                    production.as("lifeboat_binlog", Shipped.PASSWORD),
+                    production.as("lifeboat_backup", Shipped.PASSWORD),
                     "--recipient",
                     recipient);
             spare.dropSchemas("shop");

@@ -3,11 +3,18 @@ package dev.lifeboat.it.ship;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.lifeboat.core.io.TextFiles;
+import dev.lifeboat.core.operations.init.BackupAccount;
+import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.it.fixture.Command;
 import dev.lifeboat.it.fixture.Database;
+import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Lifeboat;
 import dev.lifeboat.it.fixture.Loopback;
+import dev.lifeboat.it.fixture.Product;
+import dev.lifeboat.it.fixture.Repo;
 import dev.lifeboat.it.fixture.Result;
+import dev.lifeboat.it.fixture.Running;
 import dev.lifeboat.it.fixture.Scratch;
 import dev.lifeboat.it.fixture.Servers;
 import dev.lifeboat.it.fixture.Tools;
@@ -85,6 +92,40 @@ class SchedulingIT {
             assertFiring("2h", "LifeboatMetricsAbsent");
         } finally {
             server.dropSchemas("shop");
+        }
+    }
+
+    @Test
+    void anArchiverThatIsRestartedRaisesNoAlert() throws IOException {
+        Path metrics = folder.resolve("lifeboat.prom");
+        Repo repo = Repo.folder();
+        try (DatabaseServer server = DatabaseServer.start(Product.MARIADB, "--log-bin", "--innodb-log-file-size=8M")) {
+            Shipped.createShop(server);
+            Shipped.grant(server);
+            for (int run = 0; run < 2; run++) {
+                try (Running archiver = Lifeboat.command(
+                                "binlog", "archive", "--follow", repo, "--metrics-file", metrics)
+                        .with(server.as("lifeboat_backup", Shipped.PASSWORD))
+                        .start()) {
+                    archiver.until(() ->
+                            Files.exists(metrics) && TextFiles.read(metrics).matches("(?s).*exit_code\\{[^}]*} 0\n.*"));
+                    archiver.signal("TERM").await().expectExit(143);
+                }
+                assertThat(metrics).content().contains("} 143\n");
+            }
+        }
+        assertFiring("1m");
+    }
+
+    @Test
+    void initGrantsWhatTheShippedFilesDo() throws IOException {
+        Map<String, String> versions = Map.of("mysql", "8.4.2", "mariadb", "10.11.6-MariaDB");
+        for (Map.Entry<String, String> vendor : versions.entrySet()) {
+            assertThat(Shipped.file("grants/" + vendor.getKey() + ".sql"))
+                    .content()
+                    .containsIgnoringWhitespaces("GRANT %s ON *.* TO lifeboat_backup;"
+                            .formatted(String.join(
+                                    ", ", BackupAccount.privileges(ServerVersion.parse(vendor.getValue())))));
         }
     }
 

@@ -120,7 +120,10 @@ public final class EnvironmentReader {
         Optional<List<Row>> origins = attempt(this::origins);
         if (origins.isEmpty()) {
             // Nothing says which are at their defaults, so all that matter are kept.
-            globals.keySet().stream().filter(name -> KnownSettings.isKnown(name) && (name.equals("sql_mode") || !"".equals(globals.get(name)))).forEach(name -> add.accept(name, false));
+            globals.keySet().stream()
+                    .filter(name ->
+                            KnownSettings.isKnown(name) && (name.equals("sql_mode") || !"".equals(globals.get(name))))
+                    .forEach(name -> add.accept(name, false));
         }
         origins.orElse(List.of()).forEach(row -> add.accept(nameOf(row), row.number(1) == 1));
         USUAL.forEach((name, usual) -> {

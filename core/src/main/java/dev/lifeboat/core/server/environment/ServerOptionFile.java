@@ -16,8 +16,8 @@ public final class ServerOptionFile {
     public static final String NAME = "lifeboat-my.cnf";
 
     /** Paths, ports, identity, the server's place in replication, and what is switched on only for a repair. */
-    private static final Pattern OF_THE_HOST =
-            Pattern.compile(".*(dir|directory|_file|_filename|_path|_basename|socket|address|_host)|(.*_)?port|log_bin_index"
+    private static final Pattern OF_THE_HOST = Pattern.compile(
+            ".*(dir|directory|_file|_filename|_path|_basename|socket|address|_host)|(.*_)?port|log_bin_index"
                     + "|server_(id|uuid)|gtid_domain_id|hostname|log_error|relay_log(_index)?|skip_networking|large_pages|locked_in_memory"
                     + "|(report|replicate|wsrep|group_replication|ssl|admin_ssl|mysqlx|rpl_semi_sync|ndb)_.*|secure_file_priv"
                     + "|(super_|innodb_)?read_only|offline_mode|innodb_force_recovery|skip_grant_tables|plugin_load.*");
