@@ -16,6 +16,7 @@ import dev.lifeboat.it.fixture.Repo;
 import dev.lifeboat.it.fixture.Running;
 import dev.lifeboat.it.fixture.Scratch;
 import dev.lifeboat.it.fixture.Servers;
+import dev.lifeboat.it.fixture.StatementProxy;
 import dev.lifeboat.it.fixture.Tools;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -23,6 +24,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -151,6 +153,24 @@ class CloneIT {
                         .isEqualTo(source.rows(far).get(0).get(1).replaceFirst(" DATA DIRECTORY='.*'", ""));
                 assertThat(fingerprint(copy)).isEqualTo(fingerprint(source));
             }
+        }
+    }
+
+    @Test
+    void writesDuringThePageCopyComeBackFromSeveralRedoFiles() throws IOException {
+        Repo repo = Repo.folder();
+        donor.execute("CREATE DATABASE shop", "CREATE TABLE shop.late (id INT PRIMARY KEY, words TEXT)");
+        try (StageProxy link = new StageProxy(donor, 3);
+                Running backup = heldAt(link, repo)) {
+            donor.execute("INSERT INTO shop.late SELECT id, REPEAT(MD5(id), 200) FROM bank.savings");
+            link.resume();
+            backup.await().expectExit(0);
+        }
+        Path datadir = Scratch.folder().resolve("data");
+        Lifeboat.succeed("restore", repo, "one", "--datadir", datadir);
+        assertThat(datadir.resolve("#innodb_redo/#ib_redo2")).exists();
+        try (DatabaseServer copy = DatabaseServer.open(Product.MYSQL, datadir)) {
+            assertThat(copy.fingerprint("shop")).isEqualTo(donor.fingerprint("shop"));
         }
     }
 
@@ -302,6 +322,43 @@ class CloneIT {
         }
         assertDdlRuns();
         Lifeboat.succeed("backup", Repo.folder(), donor, "--physical");
+    }
+
+    @Tag("wide")
+    @Test
+    void theLockLapsesIfLifeboatStandsStillBeforeTheCopy() throws IOException {
+        CountDownLatch reached = new CountDownLatch(1);
+        CountDownLatch resumed = new CountDownLatch(1);
+        Repo repo = Repo.folder();
+        try (StatementProxy link = new StatementProxy(donor, query -> {
+                    if (query.sql().contains("IS_USED_LOCK")) {
+                        reached.countDown();
+                        resumed.await();
+                    }
+                });
+                Running backup = Lifeboat.command("backup", repo, link, "--physical", "--name=one")
+                        .start()
+                        .until(() -> reached.getCount() == 0)) {
+            assertThatThrownBy(CloneIT::assertDdlRuns).hasMessageContaining("Lock wait timeout");
+            donor.execute("SET lock_wait_timeout = 90", "CREATE DATABASE shop");
+            resumed.countDown();
+            assertThat(backup.await().expectExit(6).stderr()).contains("backup lock");
+        }
+        assertNoManifest(repo);
+    }
+
+    @Tag("wide")
+    @Test
+    void aStorageThatTakesNothingDoesNotKeepDdlWaiting() {
+        Repo repo = Repo.folder();
+        try (Running backup = Lifeboat.command(
+                        "backup", repo, donor, "--physical", "--name=one", "--limit-rate=1K", "--memory=1M")
+                .start()
+                .until(() -> donor.number("SELECT IS_USED_LOCK('lifeboat.clone.data') IS NOT NULL") == 1)) {
+            donor.execute("SET lock_wait_timeout = 90", "CREATE DATABASE shop");
+            assertThat(backup.await().expectExit(6).stderr()).contains("The backup gave way");
+        }
+        assertNoManifest(repo);
     }
 
     @Test

@@ -19,11 +19,11 @@ final class BackupLock implements AutoCloseable {
     private static final Duration LEASE = Duration.ofSeconds(60);
 
     private final Session session;
-    private boolean leased;
 
     BackupLock(Server server, Duration lockWait) {
         session = server.open();
-        session.execute("SET lock_wait_timeout = " + Math.max(1, lockWait.toSeconds()));
+        session.execute("SET lock_wait_timeout = %1$d, wait_timeout = %2$d, net_write_timeout = %2$d"
+                .formatted(Math.max(1, lockWait.toSeconds()), LEASE.toSeconds()));
         if (UserLock.acquire(session, "lifeboat.clone", 0) == UserLock.TAKEN) {
             throw Donor.busy();
         }
@@ -42,12 +42,16 @@ final class BackupLock implements AutoCloseable {
         }
     }
 
-    /** Fails unless the lock has held until now. From the first call on, it lapses unless the calls keep coming. */
+    /** For queries before the first {@link #renew()}. The lock does not lapse while one runs here, however long. */
+    Session session() {
+        return session;
+    }
+
+    /** Fails unless the lock has held until now. It lapses unless the calls keep coming. */
     synchronized void renew() {
         try {
-            session.execute(leased ? "DO 0" : "SET wait_timeout = " + LEASE.toSeconds());
             session.readTimeout(LEASE);
-            leased = true;
+            session.execute("DO 0");
         } catch (SqlError e) {
             throw e.failure("keep the backup lock");
         }

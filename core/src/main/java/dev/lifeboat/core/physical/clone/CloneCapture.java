@@ -36,14 +36,9 @@ final class CloneCapture implements PhysicalMethod.Capture {
         SourceWatch watch = new SourceWatch(request.settings(), request.maxDuration());
         try (Server server = Server.connect(request.settings(), job);
                 BackupLock lock = new BackupLock(server, lockWait)) {
-            DonorTables tables;
-            Map<String, String> options;
-            boolean logsBinary;
-            try (Session session = server.open()) {
-                tables = new DonorTables(session);
-                options = serverOptions(session);
-                logsBinary = session.number("SELECT @@log_bin") != 0;
-            }
+            DonorTables tables = new DonorTables(lock.session());
+            Map<String, String> options = serverOptions(lock.session());
+            boolean logsBinary = lock.session().number("SELECT @@log_bin") != 0;
             ClonedFiles files = new ClonedFiles(server.version());
             try (Donor donor = new Donor(server);
                     Workers workers = new Workers("clone", job)) {
