@@ -152,6 +152,7 @@ final class RestoreAttempt {
                     connection.session(),
                     JournalEntry.omitted(JournalEntry.RUN, executable.mapping().lostTriggers()));
         }
+        guards.open(connection.session(), journal, executable.past());
         executable.past().omissions().forEach(job::emit);
         boolean canLoadData = connection.session().number("SELECT @@GLOBAL.local_infile") == 1;
         return new AttemptContext(
@@ -269,11 +270,11 @@ final class RestoreAttempt {
 
     private void liftGuards(TargetConnection connection) {
         if (options.existing() != RestoreOptions.Existing.REFUSE) {
-            guards.lift(
-                    connection,
-                    executable.policy().tables().stream()
-                            .map(ObjectName::schema)
-                            .collect(toSet()));
+            Set<String> schemas = executable.policy().tables().stream()
+                    .map(ObjectName::schema)
+                    .collect(toSet());
+            guards.lift(connection, schemas);
+            WriteGuards.warnOfOthers(connection, schemas, job);
         }
     }
 

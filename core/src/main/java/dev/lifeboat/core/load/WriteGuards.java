@@ -1,7 +1,14 @@
 package dev.lifeboat.core.load;
 
 import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
+import dev.lifeboat.core.load.journal.Journal;
+import dev.lifeboat.core.load.journal.JournalEntries;
+import dev.lifeboat.core.load.journal.JournalEntry;
+import dev.lifeboat.core.load.table.TableSwap;
 import dev.lifeboat.core.load.table.TableTask;
+import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
 import dev.lifeboat.core.sql.Sql;
 import java.util.ArrayList;
@@ -10,11 +17,13 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
 
 /**
  * Triggers that refuse other clients' writes to a replaced table from the swap until its foreign keys and triggers are
  * there. Those cannot be added before the swap, because the old table holds their names, and MariaDB cannot rename a
- * table that is locked. The guards outlast a restore that dies, and the one that resumes it removes them.
+ * table that is locked. The guards outlast a restore that dies. The one that resumes it removes them, and any other
+ * leaves them unless it replaces their table.
  */
 public final class WriteGuards {
 
@@ -24,10 +33,21 @@ public final class WriteGuards {
     private static final String PREFIX = "_lifeboat_guard_";
 
     private final Set<ObjectName> unguarded = new HashSet<>();
+    private String ownPrefix = PREFIX;
     private boolean raised;
 
     public static boolean isGuard(String trigger) {
         return trigger.startsWith(PREFIX);
+    }
+
+    /** Takes up the guards of the restore that is being resumed, or else a name for new ones, which it records. */
+    void open(Session session, Journal journal, JournalEntries past) {
+        String tag = past.get(JournalEntry.GUARDS).map(JournalEntry::note).orElseGet(() -> {
+            String fresh = "%08x".formatted(ThreadLocalRandom.current().nextInt());
+            journal.record(session, JournalEntry.of(JournalEntry.RUN, JournalEntry.GUARDS, 0, fresh));
+            return fresh;
+        });
+        ownPrefix = PREFIX + tag + "_";
     }
 
     boolean areRaised() {
@@ -71,7 +91,7 @@ public final class WriteGuards {
                                         .formatted(
                                                 Sql.name(
                                                         table.name.schema(),
-                                                        PREFIX
+                                                        ownPrefix
                                                                 + UUID.randomUUID()
                                                                         .toString()
                                                                         .replace("-", "")),
@@ -87,7 +107,7 @@ public final class WriteGuards {
         }
     }
 
-    /** Removes every guard in these schemas, whichever restore made it. */
+    /** Removes this restore's guards in these schemas. They are found by name, since a script may rename a table. */
     void lift(TargetConnection connection, Collection<String> schemas) {
         for (String schema : schemas) {
             connection.retry(
@@ -96,10 +116,27 @@ public final class WriteGuards {
                             .column("SELECT TRIGGER_NAME FROM information_schema.TRIGGERS WHERE EVENT_OBJECT_SCHEMA = "
                                     + Sql.quoted(schema))
                             .stream()
-                            .filter(WriteGuards::isGuard)
+                            .filter(trigger -> trigger.startsWith(ownPrefix))
                             .forEach(guard ->
                                     session.executeIn(schema, "DROP TRIGGER IF EXISTS " + Sql.name(schema, guard))));
         }
         raised = false;
+    }
+
+    /** Call it after {@link #lift}. */
+    static void warnOfOthers(TargetConnection connection, Collection<String> schemas, Job job) {
+        for (String schema : schemas) {
+            connection.retry(
+                    "look for guards in " + schema,
+                    (session, inDoubt) -> session
+                            .column(
+                                    "SELECT DISTINCT EVENT_OBJECT_TABLE FROM information_schema.TRIGGERS WHERE EVENT_OBJECT_SCHEMA = %s AND LOCATE(%s, TRIGGER_NAME) = 1"
+                                            .formatted(Sql.quoted(schema), Sql.quoted(PREFIX)))
+                            .stream()
+                            .filter(table -> !TableSwap.isOurs(table))
+                            .forEach(table -> job.warn(
+                                    "%s refuses writes, because another restore of it is unfinished. Restore it again with %s."
+                                            .formatted(new ObjectName(schema, table), Option.OVERWRITE))));
+        }
     }
 }

@@ -1,6 +1,7 @@
 package dev.lifeboat.it.restore;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Job;
@@ -168,6 +169,43 @@ class LiveServerIT {
         assertThat(Lifeboat.run("import", script, target).expectExit(3).stderr())
                 .contains("may lack foreign keys and triggers");
         assertThat(target.column("SHOW TRIGGERS FROM store_x")).isEmpty();
+    }
+
+    @Test
+    void guardsStayUntilTheirOwnTableIsWhole() throws IOException {
+        String script = SCRIPT + "CREATE TABLE store_x.other (n INT);"
+                + "CREATE TRIGGER store_x.doubled BEFORE INSERT ON store_x.t FOR EACH ROW SET NEW.id = 2 * NEW.id;";
+        Store store = Store.take(Servers.mariadb(), script, "store_x");
+        Database target = Servers.secondMariadb();
+        target.load(script);
+        String write = "INSERT INTO store_x.t VALUES (10)";
+
+        failOverwriteAt("(?s)CREATE .*TRIGGER .*doubled.*", store, target);
+        assertThatThrownBy(() -> target.execute(write)).hasMessageContaining("Lifeboat is restoring");
+        store.command(target, "--resume").succeed();
+        assertThat(target.column("SHOW TRIGGERS FROM store_x")).containsExactly("doubled");
+
+        failOverwriteAt("(?s)CREATE .*TRIGGER .*doubled.*", store, target);
+        failOverwriteAt("(?s)(LOAD DATA|INSERT INTO).*_lifeboat_new_.*", store, target);
+        assertThatThrownBy(() -> target.execute(write)).hasMessageContaining("Lifeboat is restoring");
+        assertThat(store.command(target, "--overwrite", "--table=store_x.other")
+                        .succeed()
+                        .stderr())
+                .contains("store_x.t refuses writes");
+        assertThatThrownBy(() -> target.execute(write)).hasMessageContaining("Lifeboat is restoring");
+        store.command(target, "--overwrite").succeed();
+        target.execute(write);
+        assertThat(target.column("SELECT id FROM store_x.t ORDER BY id")).containsExactly("1", "20");
+    }
+
+    private static void failOverwriteAt(String statement, Store store, Database target) throws IOException {
+        try (StatementProxy proxy = new StatementProxy(target, query -> {
+            if (query.sql().matches(statement)) {
+                query.fail(1021, "Disk full");
+            }
+        })) {
+            store.command(proxy, "--overwrite").run().expectExit(1);
+        }
     }
 
     @Test

@@ -27,6 +27,9 @@ public record JournalEntry(int item, int step, int part, long value, String note
     /** Of the run: it made the account that the note names. The part tells accounts apart. */
     public static final int ACCOUNT = -3;
 
+    /** Of the run. The note is in the names of its write guards, and tells them from another restore's. */
+    public static final int GUARDS = -4;
+
     /** Of a table: it is this restore's. The note is its name and its {@link TableTask.Placement}. */
     public static final int CLAIMED = -1;
     /** Of a table whose batches have no marks: all are in. The value is the count of rows. */
