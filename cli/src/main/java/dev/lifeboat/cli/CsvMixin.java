@@ -86,14 +86,14 @@ final class CsvMixin {
 
     @Option(
             names = "--allow-short-rows",
-            order = 258,
+            order = 259,
             description = "Take the fields that a row lacks at its end as empty.")
     boolean shortRows;
 
     @Option(
             names = "--null",
             paramLabel = "TEXT",
-            order = 259,
+            order = 260,
             description = "The spelling of NULL. Default: \\N or NULL, or else an empty field.")
     @Nullable
     String nullText;
@@ -101,21 +101,21 @@ final class CsvMixin {
     @Option(
             names = "--decimal",
             paramLabel = "point|comma",
-            order = 260,
+            order = 261,
             description = "The decimal mark. Default: found from the numbers.")
     CsvOptions.@Nullable DecimalMark decimalMark;
 
     @Option(
             names = "--date-order",
             paramLabel = "dmy|mdy|ymd",
-            order = 261,
+            order = 262,
             description = "How to read 01/02/2024. Default: found from the dates.")
     CsvOptions.@Nullable DateOrder dateOrder;
 
     @Option(
             names = "--century-start",
             paramLabel = "YEAR",
-            order = 262,
+            order = 263,
             description = "The earliest year that two digits may mean.")
     @Nullable
     Integer centuryStart;
@@ -123,14 +123,14 @@ final class CsvMixin {
     @Option(
             names = "--time-zone",
             paramLabel = "ZONE",
-            order = 263,
+            order = 264,
             description = "The zone of the file's times, such as Europe/Berlin. Default: UTC.")
     @Nullable
     String timeZone;
 
     @Option(
             names = "--no-foreign-key-checks",
-            order = 264,
+            order = 265,
             description = "Load CSV rows whose parents are not there yet.")
     boolean noForeignKeyChecks;
 

@@ -8,6 +8,7 @@ import dev.lifeboat.core.catalog.RawSql;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.server.Capability;
+import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
@@ -73,7 +74,15 @@ final class AccountReader {
                     if (e.connectionLost()) {
                         throw e;
                     }
-                    job.omit("account " + Sql.account(row.text(0), row.text(1)), "Not saved: " + e.words());
+                    String account = "account " + Sql.account(row.text(0), row.text(1));
+                    if (e.errorCode() == ErrorCode.NO_SUCH_GRANT && session.number("SELECT @@skip_name_resolve") == 1) {
+                        // MariaDB's installer makes one for the host's name. Nobody can log in with it, or depend on
+                        // it.
+                        job.note("The server ignores the %s under skip_name_resolve, and so does the backup."
+                                .formatted(account));
+                    } else {
+                        job.omit(account, "Not saved: " + e.words());
+                    }
                 }
             }
         }

@@ -55,6 +55,8 @@ class PrivateServerIT {
         Path datadir = Scratch.folder().resolve("a data dir");
         try (PrivateServer server = PrivateServer.create(
                 programs, flavour, datadir, ServerEnvironment.UNKNOWN, List.of("--max-connections=33"), Job.silent())) {
+            assertThat(Path.of(ask(server, "SELECT @@tmpdir")))
+                    .isEqualTo(server.settings().socket().getParent());
             assertThat(
                             ask(
                                     server,
@@ -62,8 +64,7 @@ class PrivateServerIT {
                                     "ALTER USER root@localhost IDENTIFIED BY 'unknown'",
                                     "SELECT CONCAT_WS(' ', @@max_connections, @@skip_networking + 0, @@event_scheduler, @@log_bin + 0)"))
                     .isEqualTo("33 1 OFF 0");
-            assertThat(Path.of(ask(server, "SELECT @@tmpdir")))
-                    .isEqualTo(server.settings().socket().getParent());
+
             server.shutDown();
         }
         assertThatThrownBy(() -> PrivateServer.create(

@@ -34,7 +34,7 @@ class EnvironmentIT {
 
     private void startsFromItsOptionFileAndIsCompared(Product product) throws IOException {
         String before;
-        try (DatabaseServer source = Sites.start(product, "--max-connections=77")) {
+        try (DatabaseServer source = Sites.start(product, "--max-connections=77", "--ft-stopword-file=")) {
             if (!product.isMariaDb()) {
                 source.execute("SET PERSIST_ONLY back_log = 123", "SET PERSIST wait_timeout = 4321");
             }
@@ -47,6 +47,7 @@ class EnvironmentIT {
 
         assertThat(options)
                 .contains("\ninnodb_ft_min_token_size = 2\n", "\nmax_connections = 77\n", "TZ=Asia/Tokyo")
+                .contains("\nft_stopword_file = \"\"\n")
                 .contains("\n# port = ", "\n# datadir = ", "\n# server_id = ", "\n# report_password\n")
                 .doesNotContain("hush");
         if (!product.isMariaDb()) {
@@ -120,8 +121,11 @@ class EnvironmentIT {
 
     @Test
     void accountsThatCannotBeReadOrCannotCrossAreNamed() {
-        try (DatabaseServer source = DatabaseServer.start(Product.MARIADB, "--innodb-log-file-size=8M")) {
+        try (DatabaseServer source =
+                DatabaseServer.start(Product.MARIADB, "--innodb-log-file-size=8M", "--skip-name-resolve")) {
             source.execute(
+                    "CREATE USER ignored@'by.name'",
+                    "FLUSH PRIVILEGES",
                     "CREATE DATABASE crossing",
                     "CREATE TABLE crossing.t (id INT PRIMARY KEY)",
                     "CREATE USER narrow IDENTIFIED BY 'narrow'",

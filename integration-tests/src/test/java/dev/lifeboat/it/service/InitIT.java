@@ -57,7 +57,7 @@ class InitIT {
         Path safe = Scratch.folder();
         String before;
         try (DatabaseServer source = Sites.start(product)) {
-            source.execute("SET GLOBAL TRANSACTION ISOLATION LEVEL READ COMMITTED");
+            source.execute("SET GLOBAL TRANSACTION ISOLATION LEVEL SERIALIZABLE");
             String said = Lifeboat.command(
                             "init", "--yes", "--output", output, bucket, source, "--copy-to", second.location())
                     .with("--scheduler", scheduler, "--server-bin", product.bin(), List.of(more))

@@ -62,6 +62,18 @@ class FormatOneIT {
     }
 
     @Test
+    void anEnvironmentOfVersionTwoIsTakenOn() {
+        Path copy = Scratch.folder().resolve("repo");
+        Command.of("cp", "-R", FROZEN.resolve("2.0.0-environment"), copy).succeed();
+        Lifeboat.succeed("drill", "--repo", copy, "--assert", """
+                SELECT @@innodb_ft_min_token_size = 2
+                    AND CONVERT_TZ('2026-07-01 12:00', 'SYSTEM', 'Europe/Berlin') = '2026-07-01 18:00'
+                    AND CONVERT_TZ('2026-03-08 07:00', '+00:00', 'SYSTEM') = '2026-03-08 03:00'
+                    AND CONVERT_TZ('2026-03-08 06:59:59', '+00:00', 'SYSTEM') = '2026-03-08 01:59:59'
+                FROM mysql.user WHERE User = 'app'""");
+    }
+
+    @Test
     void aBackupByCloneRestores() {
         Path frozen = FROZEN.resolveSibling("format-1-mysql");
         Path datadir = Scratch.folder();

@@ -35,6 +35,7 @@ public final class EnvironmentReader {
     private static final Map<String, String> USUAL =
             Splitter.on(Pattern.compile("\\s+")).withKeyValueSeparator('=').split("""
                     time_zone=SYSTEM transaction_isolation=REPEATABLE-READ default_storage_engine=InnoDB autocommit=ON
+                    lc_messages=en_US ft_stopword_file=(built-in)
                     lc_time_names=en_US lower_case_table_names=0 completion_type=NO_CHAIN max_execution_time=0
                     information_schema_stats_expiry=86400 net_read_timeout=30 net_write_timeout=60 wait_timeout=28800
                     print_identified_with_as_hex=OFF show_gipk_in_create_table_and_information_schema=ON""");
