@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # How plain/ and encrypted/ were made, with Lifeboat 1.0.0 and MariaDB 10.11. They are never made again.
 # Given the name of a later version, it freezes only physical backups, into a folder of that name.
+# With "logical" after that name, it freezes a held logical increment and a filtered backup instead.
 # identity.txt protects nothing but these files.
 set -euo pipefail
 cd "$(dirname "$0")"
@@ -21,7 +22,16 @@ sql mysql -e 'DROP DATABASE sys; TRUNCATE help_topic; TRUNCATE help_keyword; TRU
 sql <before.sql
 sql -e 'RESET MASTER'
 
-if (($#)); then
+if [[ ${2:-} == logical ]]; then
+    logical=(backup "${connect[@]}" -r "$1" --database frozen --chunk-size 1K --increment-key identity.txt)
+    logical+=(--recipient "$(grep -o 'age1[0-9a-z]*' identity.txt)")
+    lifeboat "${logical[@]}" --series logical --name full
+    sql <after.sql
+    lifeboat "${logical[@]}" --series logical --name increment --incremental
+    lifeboat "${logical[@]}" --series filtered --name filtered --schema-only
+    lifeboat hold -r "$1" increment --reason frozen
+    exit
+elif (($#)); then
     physical=(backup "${connect[@]}" -r "$1" --series physical --physical --compress zstd:9)
     lifeboat "${physical[@]}" --name full
     sql <after.sql

@@ -95,7 +95,7 @@ final class BackupTable {
         String state = backup.skipped() > 0
                 ? backup.skipped() + " skipped"
                 : backup.unchecked() ? "unchecked" : backup.lastProven() != null ? "proven" : "complete";
-        return backup.encrypted() ? state + ", encrypted" : state;
+        return state + (backup.filtered() ? ", filtered" : "") + (backup.holds().isEmpty() ? "" : ", held") + (backup.encrypted() ? ", encrypted" : "");
     }
 
     private static String chain(BackupSummary backup) {

@@ -74,6 +74,19 @@ class FormatOneIT {
     }
 
     @Test
+    void aLogicalIncrementRestoresItsHoldStandsAndAFilterIsKnown() {
+        Path copy = Scratch.folder().resolve("repo");
+        Command.of("cp", "-R", FROZEN.resolve("2.0.0-logical"), copy).succeed();
+        List<Object> repo = List.of("--repo", copy, "--identity", FROZEN.resolve("identity.txt"));
+
+        assertThat(copy.resolve("increment.md5")).content().contains("../full/tables/", "  tables/");
+        Lifeboat.succeed("restore", repo, Servers.secondMariadb(), "increment", "--verify");
+        assertThat(Servers.secondMariadb().fingerprint("frozen")).isEqualTo(expected);
+        assertThat(Lifeboat.run("delete", "--repo", copy, "increment").expectExit(5).stderr()).contains("held (frozen)");
+        assertThat(Lifeboat.succeed("show", repo, "filtered").stdout()).contains("--schema-only");
+    }
+
+    @Test
     void aBackupByCloneRestores() {
         Path frozen = FROZEN.resolveSibling("format-1-mysql");
         Path datadir = Scratch.folder();
