@@ -166,7 +166,7 @@ class SnapshotIT {
 
         assertThat(backup.warnings())
                 .anyMatch(warning -> warning.contains("gave way") && warning.contains("starts again"));
-        assertThat(backup.lines("savings")).contains("1\t5\t\\N");
+        assertThat(backup.lines("savings")).contains("1\t5\t\t\\N");
     }
 
     @Test
