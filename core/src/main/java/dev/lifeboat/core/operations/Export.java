@@ -1,10 +1,10 @@
 package dev.lifeboat.core.operations;
 
+import dev.lifeboat.core.catalog.ExcludedButUsed;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.dump.OmissionScope;
 import dev.lifeboat.core.dump.RowsElsewhere;
-import dev.lifeboat.core.dump.SelectionChecks;
 import dev.lifeboat.core.export.CsvExport;
 import dev.lifeboat.core.export.CsvStyle;
 import dev.lifeboat.core.export.OutputFolder;
@@ -110,10 +110,10 @@ public final class Export {
                     job.omissions().stream().map(Event.Omission::object).collect(Collectors.toSet());
             RowsElsewhere.report(contents.tables(), table -> !named.contains("table " + table.name()), job);
             Set<ObjectName> saved = Set.copyOf(backup.tableNames());
-            SelectionChecks.reportExcludedButUsed(
-                    contents.catalog(),
-                    name -> saved.contains(name) && options.selection().excludes(name),
-                    job);
+            ExcludedButUsed.in(
+                            contents.catalog(),
+                            name -> saved.contains(name) && options.selection().excludes(name))
+                    .forEach(job::emit);
         }
     }
 

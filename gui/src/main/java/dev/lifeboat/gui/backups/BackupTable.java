@@ -95,7 +95,10 @@ final class BackupTable {
         String state = backup.skipped() > 0
                 ? backup.skipped() + " skipped"
                 : backup.unchecked() ? "unchecked" : backup.lastProven() != null ? "proven" : "complete";
-        return state + (backup.filtered() ? ", filtered" : "") + (backup.holds().isEmpty() ? "" : ", held") + (backup.encrypted() ? ", encrypted" : "");
+        return state
+                + (backup.filtered() ? ", filtered" : "")
+                + (backup.holds().isEmpty() ? "" : ", held")
+                + (backup.encrypted() ? ", encrypted" : "");
     }
 
     private static String chain(BackupSummary backup) {

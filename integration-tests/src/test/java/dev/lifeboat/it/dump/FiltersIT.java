@@ -118,5 +118,11 @@ class FiltersIT {
                         .stderr())
                 .contains(
                         "view sieve.recent: It uses sieve.log", "trigger sieve.logged: It uses sieve.log", "--no-rows");
+        assertThat(TestBackup.of(source, "sieve")
+                        .run()
+                        .restoreTo(target, "--exclude", "sieve.log")
+                        .expectExit(3)
+                        .stderr())
+                .contains("trigger sieve.logged: It uses sieve.log");
     }
 }

@@ -82,7 +82,10 @@ class FormatOneIT {
         assertThat(copy.resolve("increment.md5")).content().contains("../full/tables/", "  tables/");
         Lifeboat.succeed("restore", repo, Servers.secondMariadb(), "increment", "--verify");
         assertThat(Servers.secondMariadb().fingerprint("frozen")).isEqualTo(expected);
-        assertThat(Lifeboat.run("delete", "--repo", copy, "increment").expectExit(5).stderr()).contains("held (frozen)");
+        assertThat(Lifeboat.run("delete", "--repo", copy, "increment")
+                        .expectExit(5)
+                        .stderr())
+                .contains("held (frozen)");
         assertThat(Lifeboat.succeed("show", repo, "filtered").stdout()).contains("--schema-only");
     }
 

@@ -1,5 +1,6 @@
 package dev.lifeboat.core.load.plan;
 
+import dev.lifeboat.core.catalog.ExcludedButUsed;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Schema;
 import dev.lifeboat.core.job.Option;
@@ -56,6 +57,9 @@ final class TargetWarnings {
         otherClients(schemas);
 
         danglingForeignKeys(mapping, tables);
+        findings.omissions.addAll(ExcludedButUsed.in(
+                outline.objects(),
+                name -> source.selection().excludes(name) && !target.hasTable(session, policy.name(name))));
 
         for (Schema schema : objects.schemas()) {
             target.collationOf(schema.name())
