@@ -2,7 +2,6 @@ package dev.lifeboat.cli;
 
 import dev.lifeboat.core.binlog.replay.RecoveryTarget;
 import dev.lifeboat.core.binlog.replay.ReplayPlan;
-import dev.lifeboat.core.config.Environment;
 import dev.lifeboat.core.config.Setting;
 import dev.lifeboat.core.config.Settings;
 import dev.lifeboat.core.job.Failure;
@@ -13,8 +12,6 @@ import dev.lifeboat.core.operations.drill.Drill;
 import dev.lifeboat.core.operations.monitoring.Gauge;
 import dev.lifeboat.core.repository.Layout;
 import java.io.PrintWriter;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -36,19 +33,8 @@ final class DrillCommand extends Subcommand<Drill.Result> {
     @Nullable
     List<String> assertions;
 
-    @Option(
-            names = "--work-dir",
-            paramLabel = "DIR",
-            description = "Where the server's files go meanwhile. Default: TMPDIR, or /tmp.")
-    @Nullable
-    Path workDir;
-
-    @Option(
-            names = "--prepare-option",
-            paramLabel = "OPTION",
-            parameterConsumer = PassedOn.class,
-            description = "For the program that prepares a physical backup. Repeatable.")
-    List<String> prepareOptions = new ArrayList<>();
+    @Mixin
+    WorkspaceMixin workspace;
 
     @Option(
             names = "--until",
@@ -86,22 +72,19 @@ final class DrillCommand extends Subcommand<Drill.Result> {
         if (noReplay && until != null) {
             throw Failure.usage("--no-replay contradicts --until.", "Leave out one or the other.");
         }
-        Settings given = Settings.NONE
-                .with(Setting.ASSERTIONS, assertions)
-                .with(Setting.WORK_DIR, workDir)
-                .over(profile.settings());
-        Path folder = Environment.workFolder(given, host().environment());
+        Settings given = Settings.NONE.with(Setting.ASSERTIONS, assertions).over(profile.settings());
+
         return Drill.run(
                 new Drill.Options(
                         repository.settings(job),
                         name,
                         series.series(),
                         serverBin.folder(),
-                        folder,
+                        workspace.workspace().folder(),
                         threads.threads(),
                         given.list(Setting.ASSERTIONS),
                         serverOptions.options(),
-                        prepareOptions,
+                        workspace.prepareOptions,
                         Optional.ofNullable(until).map(RecoveryTarget::parse),
                         !noReplay),
                 job);

@@ -10,6 +10,7 @@ import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.load.RestoreOptions;
 import dev.lifeboat.core.load.plan.RestorePlan;
 import dev.lifeboat.core.operations.Restore;
+import dev.lifeboat.core.recovery.PrivateRecovery;
 import dev.lifeboat.core.repository.RepositorySettings;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -66,26 +67,21 @@ final class RestoreCommand extends Subcommand<Restore.Result> {
 
     @Option(
             names = "--until",
-            paramLabel = "TIME|GTID",
+            paramLabel = "POINT",
             order = 229,
             description =
-                    "Then replay archived binary logs: to just before a time with its zone or a GTID, or to the end.")
+                    "Then replay archived binary logs: to just before a time with its zone or a transaction, or to the end.")
     @Nullable
     String until;
-
-    @Option(
-            names = "--prepare-option",
-            paramLabel = "OPTION",
-            parameterConsumer = PassedOn.class,
-            order = 231,
-            description = "Physical: pass this on to xtrabackup or mariabackup --prepare.")
-    List<String> prepareOptions = new ArrayList<>();
 
     @Mixin
     ServerBinMixin serverBin;
 
     @Mixin
     ServerOptionsMixin serverOptions;
+
+    @Mixin
+    WorkspaceMixin workspace;
 
     @Option(
             names = "--only",
@@ -136,9 +132,10 @@ final class RestoreCommand extends Subcommand<Restore.Result> {
                         how,
                         point,
                         serverBin.folder(),
-                        prepareOptions,
+                        workspace.prepareOptions,
                         serverOptions.options(),
-                        restore.dryRun),
+                        restore.dryRun,
+                        workspace.workspace().folder()),
                 plan -> RestoreText.announce(plan, job),
                 job);
     }
@@ -156,13 +153,17 @@ final class RestoreCommand extends Subcommand<Restore.Result> {
 
     @Override
     void print(Restore.Result result, PrintWriter out) {
+        PrivateRecovery.Plan privateServer = result.privateServer();
+        if (privateServer != null && restore.dryRun) {
+            out.println(privateServer.describe());
+        }
         Optional.ofNullable(result.restored().physical()).ifPresent(physical -> BackupText.restored(physical, out));
         Optional.ofNullable(result.restored().logical())
                 .ifPresent(logical -> RestoreText.outcome(logical.plan(), logical.report(), out));
-        Optional.ofNullable(result.restored().replay()).ifPresent(replay -> print(replay, out));
+        Optional.ofNullable(result.restored().replay()).ifPresent(replay -> print(replay, privateServer == null, out));
     }
 
-    private void print(ReplayPlan.Summary replay, PrintWriter out) {
+    private void print(ReplayPlan.Summary replay, boolean onTarget, PrintWriter out) {
         Instant last = replay.lastCommit();
         out.printf(
                 "%s %s from the binary logs%s.%n",
@@ -174,7 +175,7 @@ final class RestoreCommand extends Subcommand<Restore.Result> {
                     "Not needed, as they concern other schemas or accounts: %s.%n",
                     Units.count(replay.skipped(), "transaction"));
         }
-        if (!replay.gtidPosition().isEmpty()) {
+        if (onTarget && !replay.gtidPosition().isEmpty()) {
             out.printf("A replica of this data starts from the GTID position %s.%n", replay.gtidPosition());
         }
         if (replay.stopsBefore() != null) {

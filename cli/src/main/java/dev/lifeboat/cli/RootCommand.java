@@ -36,6 +36,8 @@ final class RootCommand {
             InitCommand.class,
             BackupCommand.class,
             RestoreCommand.class,
+            UndoCommand.class,
+            DiffCommand.class,
             ListCommand.class,
             ShowCommand.class,
             VerifyCommand.class,

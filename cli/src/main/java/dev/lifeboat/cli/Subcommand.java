@@ -80,6 +80,11 @@ abstract class Subcommand<R> implements Callable<Integer> {
         return Optional.empty();
     }
 
+    /** Whether the result is an answer that a script must be able to tell from plain success, with exit 3. */
+    boolean differs(R result) {
+        return false;
+    }
+
     /** Figures for {@code --metrics-file}, beyond those that every run has. */
     List<Gauge> gauges(R result) {
         return List.of();
@@ -136,7 +141,7 @@ abstract class Subcommand<R> implements Callable<Integer> {
 
     private Outcome<R> outcome(@Nullable R result, @Nullable Failure failure, Job job, Signals signals) {
         return new Outcome<>(
-                result, job.omissions(), failure, signals.exitCode().orElse(exitCode(failure, job)));
+                result, job.omissions(), failure, signals.exitCode().orElse(exitCode(result, failure, job)));
     }
 
     /** Prints the outcome, which turns into a failure if that cannot be done. */
@@ -152,7 +157,7 @@ abstract class Subcommand<R> implements Callable<Integer> {
         Failure failure = shown.failure();
         if (failure != null) {
             host().err().print(Text.failure(failure, verbose));
-        } else if (shown.exitCode() == ExitCode.INEXACT) {
+        } else if (shown.exitCode() == ExitCode.INEXACT && !shown.omissions().isEmpty()) {
             host().err()
                     .printf(
                             "Done, with %s named above.%n",
@@ -169,11 +174,11 @@ abstract class Subcommand<R> implements Callable<Integer> {
                 .findFirst();
     }
 
-    private static int exitCode(@Nullable Failure failure, Job job) {
+    private int exitCode(@Nullable R result, @Nullable Failure failure, Job job) {
         if (failure != null) {
             return ExitCode.of(failure);
         }
-        return job.omissions().isEmpty() ? ExitCode.OK : ExitCode.INEXACT;
+        return job.omissions().isEmpty() && (result == null || !differs(result)) ? ExitCode.OK : ExitCode.INEXACT;
     }
 
     private Reporter.Style style() {

@@ -42,8 +42,9 @@ class ArchitectureTest {
             entry("physical", "xbstream vendor source"),
             entry("binlog", "vendor load logical"),
             entry("recovery", "physical binlog"),
+            entry("compare", "recovery"),
             entry("config", "physical"),
-            entry("operations", "recovery export config"));
+            entry("operations", "compare export config"));
 
     private static final JavaClasses CORE = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())

@@ -1,5 +1,6 @@
 package dev.lifeboat.cli.output;
 
+import com.google.common.base.Ascii;
 import dev.lifeboat.core.job.Failure;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -7,6 +8,7 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** Small pieces of text that many commands print. */
 public final class Text {
@@ -18,6 +20,11 @@ public final class Text {
     /** In UTC, so that it means the same in every log and runbook. */
     public static String time(Instant instant) {
         return TIME.format(instant);
+    }
+
+    /** A cell of a row, cut short. */
+    public static String cell(@Nullable String value) {
+        return value == null ? "NULL" : "'" + Ascii.truncate(value, 40, "...") + "'";
     }
 
     public static String number(long value) {

@@ -4,6 +4,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * The definitions of a set of objects. Routines and triggers are in an order in which they can be created; so are views,
@@ -35,6 +36,16 @@ public record Catalog(
 
     public Catalog withTriggers(List<Trigger> others) {
         return new Catalog(schemas, sequences, tables, routines, views, others, events, accounts);
+    }
+
+    /** Of its tables, views and sequences. */
+    public List<ObjectName> names() {
+        return Stream.of(
+                        tables.stream().map(Table::name),
+                        views.stream().map(View::name),
+                        sequences.stream().map(Sequence::name))
+                .flatMap(names -> names)
+                .toList();
     }
 
     /** The selected objects. Accounts belong to no schema, and all stay. */

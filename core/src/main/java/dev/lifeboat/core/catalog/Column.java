@@ -1,5 +1,6 @@
 package dev.lifeboat.core.catalog;
 
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,11 @@ public record Column(
         boolean autoIncrement) {
     private static final Pattern GEOMETRY =
             Pattern.compile("(multi)?(point|linestring|polygon)|geom(etry)?(collection)?");
+
+    /** Empty unless the column holds text. */
+    public Optional<String> characterSet() {
+        return Optional.ofNullable(collation).map(name -> name.split("_", 2)[0]);
+    }
 
     public static boolean isGeometry(String type) {
         return GEOMETRY.matcher(type).matches();

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
+import com.google.common.primitives.Bytes;
 import java.util.Arrays;
 import java.util.Base64;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +39,18 @@ public final class RawSql {
 
     public byte[] bytes() {
         return bytes.clone();
+    }
+
+    /** For a script, with a delimiter that it does not contain. */
+    public byte[] delimited() {
+        String delimiter = ";;";
+        for (String body = toString(); body.contains(delimiter); ) {
+            delimiter += ";";
+        }
+        return Bytes.concat(
+                ("DELIMITER " + delimiter + "\n").getBytes(UTF_8),
+                bytes,
+                ("\n" + delimiter + "\nDELIMITER ;\n").getBytes(UTF_8));
     }
 
     @JsonValue

@@ -3,8 +3,10 @@ package dev.lifeboat.core.catalog;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonValue;
+import com.google.common.base.Preconditions;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Option;
+import dev.lifeboat.core.sql.Sql;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -67,6 +69,22 @@ public final class Selection {
     /** Whether an exclusion matches the table, view or sequence. */
     public boolean excludes(ObjectName name) {
         return excludes.stream().anyMatch(exclude -> exclude.matches(name));
+    }
+
+    /** Exactly these schemas and tables, of which there must be some. */
+    public static Selection exactly(Collection<String> schemas, Collection<ObjectName> tables) {
+        Preconditions.checkArgument(!schemas.isEmpty() || !tables.isEmpty());
+        return of(
+                schemas.stream().map(Sql::name).toList(),
+                tables.stream().map(ObjectName::sql).toList(),
+                List.of());
+    }
+
+    public Selection withoutExclusions() {
+        return of(
+                List.copyOf(databases.keySet()),
+                tables.stream().map(TablePattern::text).toList(),
+                List.of());
     }
 
     /** Whether it takes every schema either whole or not at all. */

@@ -1,5 +1,8 @@
 package dev.lifeboat.core.catalog;
 
+import dev.lifeboat.core.sql.CreateTable;
+import dev.lifeboat.core.sql.Dialect;
+import dev.lifeboat.core.sql.SqlText;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -39,6 +42,16 @@ public record Table(
 
     public Table withCreate(RawSql statement) {
         return new Table(name, statement, engine, columns, key, transactional, history);
+    }
+
+    /** The tables that its foreign keys refer to. */
+    public List<ObjectName> parents() {
+        return CreateTable.parse(SqlText.of(create.bytes(), Dialect.DEFAULT)).stream()
+                .flatMap(definition -> definition.foreignKeys().stream())
+                .map(foreign -> new ObjectName(
+                        foreign.parent().schemaOr(name.schema()),
+                        foreign.parent().name()))
+                .toList();
     }
 
     /** The columns whose values are saved, in the order of a row's fields. */

@@ -1,5 +1,8 @@
 package dev.lifeboat.core.dump;
 
+import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.job.Event;
+import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.ServerVersion;
 
@@ -7,12 +10,20 @@ import dev.lifeboat.core.server.ServerVersion;
  * Asks MySQL whether a JSON value comes back from its text. A double that parses differently shows in the text. A
  * DECIMAL, a time, a binary string or an integer of the other signedness shows only in its type.
  */
-final class JsonRoundTrip {
+public final class JsonRoundTrip {
 
     private JsonRoundTrip() {}
 
+    /** For rows that are copied from one server to another. */
+    public static Event.Omission omission(ObjectName table, long rows) {
+        return new Event.Omission(
+                "table " + table,
+                "the JSON of %s may not come back exactly: its text cannot carry a DECIMAL, a time, a binary string or the last digit of every double"
+                        .formatted(Units.count(rows, "row")));
+    }
+
     /** A condition on the quoted column. */
-    static String isExact(String column, ServerVersion version) {
+    public static String isExact(String column, ServerVersion version) {
         String sameTypes = version.has(Capability.JSON_TABLE)
                 ? everyScalarKeepsItsType(column)
                 : noScalarCanChangeItsType(column, version);

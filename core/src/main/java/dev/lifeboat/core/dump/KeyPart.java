@@ -8,7 +8,6 @@ import dev.lifeboat.core.sql.Sql;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.format.DateTimeParseException;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -91,7 +90,7 @@ record KeyPart(Column column, Kind kind, int highest) {
     }
 
     private String characterSet() {
-        return Objects.requireNonNull(column.collation()).split("_", 2)[0];
+        return column.characterSet().orElseThrow();
     }
 
     private static Optional<KeyPart> plain(Column column, Kind kind) {

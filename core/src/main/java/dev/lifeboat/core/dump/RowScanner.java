@@ -11,9 +11,9 @@ import dev.lifeboat.core.sql.Sql;
 import java.util.StringJoiner;
 
 /** Reads rows through one session and hands them on as stored text, in batches that end where a row ends. */
-final class RowScanner {
+public final class RowScanner {
     /** Takes a batch. The array is reused afterwards. */
-    interface Sink {
+    public interface Sink {
         void accept(byte[] text, int length, RowDigest digest);
 
         /** The last batch ended with a row that its content marks out. Chunks that end there do so in any backup. */

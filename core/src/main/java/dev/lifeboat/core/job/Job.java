@@ -9,6 +9,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -132,6 +133,25 @@ public final class Job {
             Thread.currentThread().interrupt();
             throw Failure.cancelled().because(e);
         }
+    }
+
+    /** A job that is cancelled with this one, and passes on only some of its events. */
+    public Job filtered(Predicate<Event> wanted) {
+        Job part = new Job(
+                event -> {
+                    if (wanted.test(event)) {
+                        emit(event);
+                    }
+                },
+                clock);
+        onCancel(part::cancel);
+        return part;
+    }
+
+    /** A job that reports its progress to this one, and none of its findings. */
+    public Job progressOnly() {
+        return filtered(event ->
+                event instanceof Event.Phase || event instanceof Event.Progress || event instanceof Event.Retry);
     }
 
     /** A job for cleaning up: it reports to this one, but cancelling this one does not stop it. */

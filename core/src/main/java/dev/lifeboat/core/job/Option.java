@@ -37,6 +37,7 @@ public enum Option {
     FOR,
     FORMAT,
     FULL_EVERY,
+    FROM_BACKUP,
     GET_SERVER_PUBLIC_KEY,
     GUARD_FORMULAS,
     HEADER,

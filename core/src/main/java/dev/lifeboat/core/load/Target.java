@@ -224,7 +224,7 @@ public final class Target {
     }
 
     /** The most row text in a transaction. A row can be several times as large in the binlog as it is as text. */
-    long transactionLimit(boolean binlog) {
+    public long transactionLimit(boolean binlog) {
         List<String> limits = new ArrayList<>();
         if (binlog) {
             limits.add("max_binlog_cache_size");

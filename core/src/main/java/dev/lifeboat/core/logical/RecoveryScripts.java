@@ -119,13 +119,8 @@ final class RecoveryScripts {
                         Sql.quoted(Objects.requireNonNullElse(definition.timeZone(), "+00:00")),
                         Sql.quoted(definition.characterSet()),
                         Sql.quoted(definition.collation())));
-        String delimiter = ";;";
-        for (String body = definition.sql().toString(); body.contains(delimiter); ) {
-            delimiter += ";";
-        }
-        append("DELIMITER " + delimiter + "\n");
-        text.writeBytes(definition.sql().bytes());
-        append("\n" + delimiter + "\nDELIMITER ;\n" + SESSION);
+        text.writeBytes(definition.sql().delimited());
+        append(SESSION);
         if (differs) {
             statement("ALTER DATABASE COLLATE " + usual);
         }

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.lifeboat.core.binlog.replay.RecoveryTarget;
 import dev.lifeboat.core.binlog.replay.ReplayPlan;
 import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
@@ -19,17 +20,23 @@ import dev.lifeboat.core.recovery.DefaultAccounts;
 import dev.lifeboat.core.recovery.LoadResult;
 import dev.lifeboat.core.recovery.LogReplay;
 import dev.lifeboat.core.recovery.PrepareResult;
+import dev.lifeboat.core.recovery.PrivateRecovery;
 import dev.lifeboat.core.recovery.RecoveryPoint;
 import dev.lifeboat.core.recovery.Restorable;
 import dev.lifeboat.core.recovery.RestoreDestination;
 import dev.lifeboat.core.recovery.RunningServer;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
+import dev.lifeboat.core.server.Server;
+import dev.lifeboat.core.server.ServerIdentity;
 import dev.lifeboat.core.server.ServerSettings;
+import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.source.backup.BackupSource;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -54,6 +61,7 @@ public final class Restore {
      * @param prepareOptions for the program that prepares a physical backup
      * @param serverOptions for a private server, as they are
      * @param dryRun whether to stop after the checks
+     * @param workFolder where the files of a private server go, if the tables have to come through one
      */
     public record Options(
             RepositorySettings repository,
@@ -66,7 +74,36 @@ public final class Restore {
             Optional<Path> serverBin,
             List<String> prepareOptions,
             List<String> serverOptions,
-            boolean dryRun) {}
+            boolean dryRun,
+            Path workFolder) {
+        /** With the system's temporary folder. */
+        public Options(
+                RepositorySettings repository,
+                String name,
+                Optional<String> series,
+                Selection selection,
+                Into into,
+                RestoreOptions restore,
+                Optional<RecoveryTarget> until,
+                Optional<Path> serverBin,
+                List<String> prepareOptions,
+                List<String> serverOptions,
+                boolean dryRun) {
+            this(
+                    repository,
+                    name,
+                    series,
+                    selection,
+                    into,
+                    restore,
+                    until,
+                    serverBin,
+                    prepareOptions,
+                    serverOptions,
+                    dryRun,
+                    Path.of(System.getProperty("java.io.tmpdir")));
+        }
+    }
 
     /** One of {@code logical} and {@code physical} is there; {@code replay} is if logs follow the backup. */
     @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -75,32 +112,87 @@ public final class Restore {
             @JsonUnwrapped @Nullable PrepareResult physical,
             ReplayPlan.@Nullable Summary replay) {}
 
-    /** Which backup was restored, and with what result. Only a logical backup's series is given. */
+    /** Which backup was restored, and with what result. Only a logical backup's series is given. {@code privateServer} is null unless the tables came through one. */
     @JsonInclude(JsonInclude.Include.NON_NULL)
     public record Result(
             String name,
             @Nullable String series,
-            @JsonUnwrapped Restored restored) {}
+            @JsonUnwrapped Restored restored,
+            PrivateRecovery.@Nullable Plan privateServer) {}
 
     private Restore() {}
 
     /** {@code onPlan} sees the plan of a logical restore before anything is changed. */
     public static Result run(Options options, Consumer<RestorePlan> onPlan, Job job) {
         try (Repository repository = Repository.open(options.repository(), job)) {
-            RecoveryPoint point = RecoveryPoint.resolve(
-                    repository,
-                    options.name(),
-                    options.series(),
-                    options.until(),
-                    options.into() instanceof IntoDatadir,
-                    job);
+            checkOnly(options);
+            boolean part = options.into() instanceof IntoServer
+                    && !options.selection().isEverything()
+                    && options.restore().only().isEmpty();
+            RecoveryPoint point = part
+                    ? RecoveryPoint.resolveForPart(repository, options.name(), options.series(), options.until(), job)
+                    : RecoveryPoint.resolve(
+                            repository,
+                            options.name(),
+                            options.series(),
+                            options.until(),
+                            options.into() instanceof IntoDatadir,
+                            job);
+            String series = point.isLogical() ? point.backup().series() : null;
             try (RestoreDestination destination = destination(options, job)) {
-                Restored restored = perform(source(point, options, job), destination, options.dryRun(), onPlan);
-                return new Result(
-                        point.backup().name(),
-                        point.isLogical() ? point.backup().series() : null,
-                        restored);
+                Optional<Restorable> direct =
+                        options.into() instanceof IntoServer running && RecoveredTables.mayBeNeeded(point, options)
+                                ? directly(point, options, running.server(), job)
+                                : Optional.of(source(point, options, job));
+                if (direct.isPresent()) {
+                    return new Result(
+                            point.backup().name(),
+                            series,
+                            perform(direct.get(), destination, options.dryRun(), onPlan),
+                            null);
+                }
+                try (RecoveredTables tables = new RecoveredTables(point, options, job)) {
+                    Restored restored = tables.restore(destination, onPlan);
+                    return new Result(point.backup().name(), series, restored, tables.plan());
+                }
             }
+        }
+    }
+
+    /**
+     * The backup and its logs, if they can go straight into the server. That is never the source, whose applications would
+     * see the replay, nor a server on which the replay would be refused.
+     */
+    private static Optional<Restorable> directly(RecoveryPoint point, Options options, ServerSettings target, Job job) {
+        if (!point.isLogical() || isSource(target, point, job)) {
+            return Optional.empty();
+        }
+        List<Event> findings = new ArrayList<>();
+        AtomicBoolean chosen = new AtomicBoolean();
+        Job tentative = job.filtered(event -> chosen.get()
+                || event instanceof Event.Phase
+                || event instanceof Event.Progress
+                || !findings.add(event));
+        try {
+            Restorable source = source(point, options, tentative);
+            chosen.set(source.logs().orElseThrow().fit(target));
+            if (chosen.get()) {
+                findings.forEach(job::emit);
+                return Optional.of(source);
+            }
+        } catch (Failure e) {
+            // A selection may match nothing until the logs have been replayed.
+            if (e.kind() != Failure.Kind.REFUSED && e.kind() != Failure.Kind.USAGE) {
+                throw e;
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static boolean isSource(ServerSettings target, RecoveryPoint point, Job job) {
+        try (Server server = Server.connect(target, job);
+                Session session = server.open()) {
+            return ServerIdentity.of(session).equals(point.backup().server());
         }
     }
 
@@ -134,7 +226,6 @@ public final class Restore {
     private static Restorable source(RecoveryPoint point, Options options, Job job) {
         String user =
                 options.into() instanceof IntoServer running ? running.server().user() : "root";
-        checkOnly(options);
         if (!point.isLogical()) {
             Optional<LogReplay> logs =
                     LogReplay.plan(point, options.selection(), options.restore(), user, options.serverBin(), job);
@@ -194,7 +285,8 @@ public final class Restore {
         RestoreOptions asked = options.restore();
         if (!options.selection().isEverything() || !asked.renames().isEmpty()) {
             throw Failure.usage(
-                    "A physical backup is restored whole.", "Leave out the selection and %s.".formatted(Option.RENAME));
+                    "A physical backup is restored whole into a data directory.",
+                    "Leave out the selection and %s, or restore into a running server.".formatted(Option.RENAME));
         }
         BiConsumer<String, Boolean> omitIfGiven = (option, given) -> {
             if (given) {

@@ -46,7 +46,7 @@ public final class DataDirectory implements RestoreDestination {
             "--innodb-autoinc-lock-mode=2",
             "--loose-innodb-buffer-pool-dump-at-shutdown=0");
     /** Less than this holds no server of either vendor, with its redo log and its system tables. */
-    private static final long EMPTY_SERVER_BYTES = 128L * Units.MIB;
+    static final long EMPTY_SERVER_BYTES = 128L * Units.MIB;
 
     /** Tables and indexes take about this many times the size of their rows as text. */
     private static final int GROWTH = 2;
@@ -135,7 +135,7 @@ public final class DataDirectory implements RestoreDestination {
     }
 
     /** A crash only costs the directory that is being made, so the redo log goes too unless the user asked for less. */
-    private static RestoreOptions tuned(RestoreOptions asked, RestoreSource source) {
+    static RestoreOptions tuned(RestoreOptions asked, RestoreSource source) {
         boolean hasSwitch = RecoveredServer.origin(source).has(Capability.REDO_LOG_SWITCH);
         return asked.toBuilder()
                 .tuning(asked.tuning() == TuningLevel.AUTO && hasSwitch ? TuningLevel.MAX : asked.tuning())

@@ -1,12 +1,12 @@
 package dev.lifeboat.core.recovery;
 
 import dev.lifeboat.core.binlog.replay.HeldEvents;
-import dev.lifeboat.core.binlog.replay.RecoveryTarget;
+import dev.lifeboat.core.binlog.replay.ReplayObserver;
 import dev.lifeboat.core.binlog.replay.ReplayPlan;
-import dev.lifeboat.core.binlog.replay.ReplayPlanner;
 import dev.lifeboat.core.binlog.replay.Replayer;
 import dev.lifeboat.core.binlog.replay.Scope;
 import dev.lifeboat.core.catalog.Catalog;
+import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Schema;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.catalog.Table;
@@ -18,7 +18,6 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.load.RestoreOptions;
 import dev.lifeboat.core.load.plan.EnvironmentComparison;
-import dev.lifeboat.core.logical.AppliedPosition;
 import dev.lifeboat.core.logical.LogicalBackup;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
@@ -26,14 +25,12 @@ import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.environment.ServerEnvironment;
-import dev.lifeboat.core.sql.CreateTable;
-import dev.lifeboat.core.sql.Dialect;
-import dev.lifeboat.core.sql.SqlText;
 import dev.lifeboat.core.vendor.VendorPrograms;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** The archived binary logs that take a restored backup on to its recovery point, planned before anything is changed. */
@@ -46,38 +43,20 @@ public final class LogReplay {
     private final Replayer replayer;
     private final Job job;
 
-    private LogReplay(
+    /** {@code backupOmissions} are what a logical backup lacks of the selection. */
+    LogReplay(
             RecoveryPoint point,
-            Selection selection,
+            ReplayPlan plan,
             RestoreOptions restore,
-            String user,
+            List<Event.Omission> backupOmissions,
             Optional<Path> serverBin,
             Job job) {
         Repository repository = point.repository();
-        RecoveryTarget until = point.until().orElseThrow();
         this.backup = point.backup();
+        this.plan = plan;
         this.restore = restore;
+        this.backupOmissions = backupOmissions;
         this.job = job;
-        if (point.isLogical()) {
-            LogicalBackup logical = LogicalBackup.open(repository, backup);
-            Catalog restored = logical.select(selection).catalog();
-            Scope scope = scope(logical, restored, selection, restore.users() ? Optional.of(user) : Optional.empty());
-            this.plan = ReplayPlanner.plan(
-                    repository,
-                    backup,
-                    AppliedPosition.of(logical),
-                    until,
-                    scope,
-                    new HeldEvents(restored.events(), restore),
-                    job);
-            this.backupOmissions = logical.omissions().stream()
-                    .filter(omission -> OmissionScope.concerns(omission, selection, restore.users()))
-                    .toList();
-        } else {
-            this.plan =
-                    ReplayPlanner.plan(repository, backup, AppliedPosition.of(backup), until, Scope.SERVER, null, job);
-            this.backupOmissions = List.of();
-        }
         this.environment = ServerEnvironment.of(repository, backup);
         plan.needs().nameDoubts(environment, job);
         this.replayer = new Replayer(repository, plan, VendorPrograms.of(serverBin.orElse(null)), job);
@@ -104,10 +83,25 @@ public final class LogReplay {
             throw Failure.refused(
                     Subject.INPUT,
                     "Binary logs cannot be replayed exactly under other names.",
-                    "Recover without %s on another server or into a %s, and copy from there."
-                            .formatted(Option.RENAME, Option.DATADIR));
+                    "Leave out %s, or restore into a running server.".formatted(Option.RENAME));
         }
-        return Optional.of(new LogReplay(point, selection, restore, user, serverBin, job));
+        if (!point.isLogical()) {
+            return Optional.of(new LogReplay(
+                    point,
+                    point.planReplay(Scope.SERVER, null, ReplayObserver.NONE, job),
+                    restore,
+                    List.of(),
+                    serverBin,
+                    job));
+        }
+        LogicalBackup logical = LogicalBackup.open(point.repository(), point.backup());
+        Catalog restored = logical.select(selection).catalog();
+        Scope scope = scope(logical, restored, selection, restore.users() ? Optional.of(user) : Optional.empty());
+        ReplayPlan plan = point.planReplay(scope, new HeldEvents(restored.events(), restore), ReplayObserver.NONE, job);
+        List<Event.Omission> omissions = logical.omissions().stream()
+                .filter(omission -> OmissionScope.concerns(omission, selection, restore.users()))
+                .toList();
+        return Optional.of(new LogReplay(point, plan, restore, omissions, serverBin, job));
     }
 
     public ReplayPlan.Summary summary() {
@@ -132,6 +126,31 @@ public final class LogReplay {
         replayer.check(target, resuming);
         checkEnvironment(target, !resuming);
         return resuming;
+    }
+
+    /** Whether the logs can be replayed on the server itself, or a replay that has begun there is to be resumed. */
+    public boolean fit(ServerSettings target) {
+        if (restore.resume() && replayer.wasInterrupted(target)) {
+            return true;
+        }
+        try {
+            replayer.check(target, false);
+            checkEnvironment(target, true);
+            return true;
+        } catch (Failure e) {
+            if (e.kind() != Failure.Kind.REFUSED) {
+                throw e;
+            }
+            return false;
+        }
+    }
+
+    /** For a server that is thrown away: one for each of the plan's {@linkplain ReplayPlan#steps() steps}. */
+    List<Consumer<ServerSettings>> steps() {
+        Replayer.Options options = new Replayer.Options(false, true, true, false, environment);
+        return replayer.steps().stream()
+                .<Consumer<ServerSettings>>map(step -> server -> step.replay(server, options))
+                .toList();
     }
 
     /** {@code beforeLoad} allows for the time zones that the load will install. */
@@ -187,35 +206,30 @@ public final class LogReplay {
                                     saved.isWholeSchemas()
                                             ? "this selection"
                                             : "backup " + logical.manifest().name()),
-                    "Recover whole schemas on another server or into a %s, and copy the table from there."
-                            .formatted(Option.DATADIR));
+                    "Recover whole schemas, or restore the tables into a running server.");
         }
 
         Predicate<String> restored = schema -> saved.includesSchema(schema) && chosen.includesSchema(schema);
         boolean everything = saved.isEverything() && chosen.isEverything();
         if (!everything) {
-            catalog.tables().forEach(table -> requireParentsIn(restored, table));
+            catalog.tables().forEach(table -> requireParentsIn(parent -> restored.test(parent.schema()), table));
         }
         return new Scope(
                 everything ? null : restored,
                 catalog.schemas().stream().map(Schema::name).toList(),
                 restoringUser.isPresent(),
-                restoringUser.orElse(""));
+                restoringUser.orElse(""),
+                null);
     }
 
     /** What a foreign key cascades is not in the log: it happens again only if the parent's change is replayed. */
-    private static void requireParentsIn(Predicate<String> restored, Table table) {
-        CreateTable.parse(SqlText.of(table.create().bytes(), Dialect.DEFAULT)).stream()
-                .flatMap(definition -> definition.foreignKeys().stream())
-                .map(key -> key.parent().schemaOr(table.name().schema()))
-                .filter(restored.negate())
-                .findFirst()
-                .ifPresent(schema -> {
-                    throw Failure.refused(
-                            Subject.INPUT,
-                            "Cannot replay exactly: %s has a foreign key into %s, which is not being restored."
-                                    .formatted(table.name(), schema),
-                            "Restore both schemas.");
-                });
+    static void requireParentsIn(Predicate<ObjectName> restored, Table table) {
+        table.parents().stream().filter(restored.negate()).findFirst().ifPresent(parent -> {
+            throw Failure.refused(
+                    Subject.INPUT,
+                    "Cannot replay exactly: %s has a foreign key into %s, which is not being restored."
+                            .formatted(table.name(), parent),
+                    "Restore both, from a backup that has both.");
+        });
     }
 }

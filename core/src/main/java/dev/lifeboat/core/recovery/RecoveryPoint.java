@@ -1,11 +1,20 @@
 package dev.lifeboat.core.recovery;
 
+import com.google.common.base.Suppliers;
+import dev.lifeboat.core.binlog.archive.BinlogArchive;
+import dev.lifeboat.core.binlog.replay.HeldEvents;
 import dev.lifeboat.core.binlog.replay.RecoveryTarget;
+import dev.lifeboat.core.binlog.replay.ReplayObserver;
+import dev.lifeboat.core.binlog.replay.ReplayPlan;
+import dev.lifeboat.core.binlog.replay.ReplayPlanner;
+import dev.lifeboat.core.binlog.replay.Scope;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.logical.AppliedPosition;
+import dev.lifeboat.core.logical.LogicalBackup;
 import dev.lifeboat.core.physical.ChunkedStream;
 import dev.lifeboat.core.physical.StoredStream;
 import dev.lifeboat.core.physical.XbcloudBackups;
@@ -19,6 +28,8 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A backup of either kind, and the archived binary logs from there up to a point. It is resolved once, so that every
@@ -43,7 +54,9 @@ public record RecoveryPoint(Repository repository, Manifest backup, Optional<Rec
         Manifest backup = physicalToo && until.isEmpty()
                 ? new XbcloudBackups(repository, job).resolveAny(name, series, usable)
                 : repository.resolve(name, series.orElse(null), usable);
-        if (name.equals(Layout.LATEST) && until.isPresent() && !until.get().follows(backup)) {
+        if (name.equals(Layout.LATEST)
+                && until.isPresent()
+                && !precedes(until.get(), repository).test(backup)) {
             backup = newestBefore(until.get(), repository, backup.series(), usable)
                     .orElse(backup);
         }
@@ -63,6 +76,27 @@ public record RecoveryPoint(Repository repository, Manifest backup, Optional<Rec
                                     .orElse("of unknown age"))));
         }
         return new RecoveryPoint(repository, backup, until);
+    }
+
+    /** For some schemas or tables, which cost far less to get from a logical backup: a physical one is the second choice. */
+    public static RecoveryPoint resolveForPart(
+            Repository repository, String name, Optional<String> series, Optional<RecoveryTarget> until, Job job) {
+        boolean logical = name.equals(Layout.LATEST)
+                && new Lineage(repository.list())
+                        .backups().stream()
+                                .filter(backup -> backup.kind() == Manifest.Kind.LOGICAL
+                                        && !(until.isPresent() && backup.isFiltered())
+                                        && series.map(backup.series()::equals).orElse(true))
+                                .anyMatch(until.map(point -> precedes(point, repository))
+                                        .orElse(backup -> true));
+        return resolve(repository, name, series, until, !logical, job);
+    }
+
+    /** {@code events} are those that are held back during the replay, if any are. */
+    ReplayPlan planReplay(Scope scope, @Nullable HeldEvents events, ReplayObserver observer, Job job) {
+        AppliedPosition applied =
+                isLogical() ? AppliedPosition.of(LogicalBackup.open(repository, backup)) : AppliedPosition.of(backup);
+        return ReplayPlanner.plan(repository, backup, applied, until.orElseThrow(), scope, events, observer, job);
     }
 
     public boolean isLogical() {
@@ -94,7 +128,12 @@ public record RecoveryPoint(Repository repository, Manifest backup, Optional<Rec
                 .filter(backup -> backup.series().equals(series)
                         && standIns.rival(backup).isEmpty()
                         && usable.test(backup.kind()))
-                .filter(until::follows)
+                .filter(precedes(until, repository))
                 .reduce((older, newer) -> newer);
+    }
+
+    private static Predicate<Manifest> precedes(RecoveryTarget until, Repository repository) {
+        Supplier<BinlogArchive> archive = Suppliers.memoize(() -> BinlogArchive.read(repository));
+        return backup -> until.follows(backup, () -> archive.get().route(backup));
     }
 }

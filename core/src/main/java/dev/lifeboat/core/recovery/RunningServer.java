@@ -54,10 +54,11 @@ public final class RunningServer implements RestoreDestination {
     public PrepareResult prepare(Restorable.Physical physical, boolean dryRun) {
         Manifest backup = physical.point().backup();
         throw Failure.usage(
-                "%s is a %s backup, which cannot be loaded into a running server."
+                "%s is a %s backup, which cannot be loaded into a running server as a whole."
                         .formatted(backup.name(), backup.kind()),
                 backup.kind() == Manifest.Kind.PHYSICAL
-                        ? "Restore it with %s DIR.".formatted(Option.DATADIR)
+                        ? "Restore it with %s DIR, or choose from it with %s or %s."
+                                .formatted(Option.DATADIR, Option.DATABASE, Option.TABLE)
                         : "Read it with `lifeboat get`.");
     }
 

@@ -105,9 +105,12 @@ public final class RowFormat {
 
     private String select(int field) {
         Column column = columns.get(field);
-        return field == rowEnd && origin != null
-                ? Versioning.asOn(origin, name(column))
-                : ColumnCodec.of(column).select(name(column));
+        return field == rowEnd && origin != null ? Versioning.asOn(origin, name(column)) : select(column);
+    }
+
+    /** The expression that gives one field. */
+    public static String select(Column column) {
+        return ColumnCodec.of(column).select(name(column));
     }
 
     /** What follows FROM to reach every row of {@code table}. */

@@ -5,12 +5,8 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lifeboat.core.binlog.archive.TimeRange;
-import dev.lifeboat.core.binlog.search.LogSearch;
 import dev.lifeboat.core.binlog.search.LoggedTransaction;
-import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.operations.SearchBinlogs;
 import dev.lifeboat.it.fixture.Command;
-import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.Lifeboat;
 import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.Result;
@@ -22,7 +18,6 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -30,14 +25,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class SearchIT {
-    private static List<LoggedTransaction> search(Shop shop, TimeRange range) {
-        List<LoggedTransaction> found = new ArrayList<>();
-        SearchBinlogs.run(
-                new SearchBinlogs.Options(shop.settings, new LogSearch.Criteria(range, Core.everything(), false, 0)),
-                found::add,
-                Job.silent());
-        return found;
-    }
 
     /** Every type, in each form that a rows event can take, against what the vendor's program decodes. */
     @ParameterizedTest
@@ -63,7 +50,7 @@ class SearchIT {
                     "DELETE FROM key_composite");
             shop.archive();
 
-            List<LoggedTransaction> found = search(shop, TimeRange.ALL);
+            List<LoggedTransaction> found = shop.search(TimeRange.ALL);
             Path folder = Scratch.folder();
             JsonNode fetched = Lifeboat.succeed("binlog", "fetch", shop.repo, "--output", folder, "--json")
                     .json();
@@ -136,7 +123,7 @@ class SearchIT {
                     .doesNotContain("hunter2");
             assertThat(large.findValuesAsText("transaction")).containsExactly(update, drop);
             assertThat(large.at("/0/tables/0").asText()).isEqualTo("pitr_shop.orders");
-            assertThat(search(shop, new TimeRange(Instant.ofEpochSecond(since), Instant.MAX))
+            assertThat(shop.search(new TimeRange(Instant.ofEpochSecond(since), Instant.MAX))
                             .get(1)
                             .inserted())
                     .isEqualTo(2);
@@ -159,13 +146,13 @@ class SearchIT {
                                     .formatted(1000 * n, n % 2 * 9000))
                     .toArray(String[]::new));
             shop.archive();
-            List<LoggedTransaction> all = search(shop, TimeRange.ALL);
+            List<LoggedTransaction> all = shop.search(TimeRange.ALL);
 
             assertThat(all).filteredOn(each -> each.inserted() == 100).hasSize(6);
             for (int i = 1; i < all.size(); i++) {
-                assertThat(search(shop, new TimeRange(all.get(i).time(), Instant.MAX)))
+                assertThat(shop.search(new TimeRange(all.get(i).time(), Instant.MAX)))
                         .isEqualTo(all.subList(i, all.size()));
-                assertThat(search(shop, new TimeRange(Instant.MIN, all.get(i).time())))
+                assertThat(shop.search(new TimeRange(Instant.MIN, all.get(i).time())))
                         .isEqualTo(all.subList(0, i));
             }
         }

@@ -1,11 +1,15 @@
 package dev.lifeboat.it.binlog;
 
 import dev.lifeboat.core.binlog.archive.BinlogArchive;
+import dev.lifeboat.core.binlog.archive.TimeRange;
 import dev.lifeboat.core.binlog.replay.RecoveryTarget;
 import dev.lifeboat.core.binlog.replay.ReplayPlan;
+import dev.lifeboat.core.binlog.search.LogSearch;
+import dev.lifeboat.core.binlog.search.LoggedTransaction;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.load.RestoreOptions;
+import dev.lifeboat.core.operations.SearchBinlogs;
 import dev.lifeboat.core.recovery.LogReplay;
 import dev.lifeboat.core.recovery.RecoveryPoint;
 import dev.lifeboat.core.repository.Repository;
@@ -98,6 +102,35 @@ final class Shop implements AutoCloseable {
         Selection selection = Core.schemas(schemas);
         plan(name, until, selection, Job.silent(), logs -> summaries.add(logs.summary()));
         return summaries.get(0);
+    }
+
+    /** Archives the log, and returns the transactions that changed rows or definitions while {@code work} ran, triggers aside. */
+    List<String> transactionsOf(Runnable work) {
+        int before = logged().size();
+        work.run();
+        List<LoggedTransaction> all = logged();
+        return all.subList(before, all.size()).stream()
+                .filter(each -> !each.ddl() || !each.statements().get(0).contains("TRIGGER"))
+                .map(LoggedTransaction::transaction)
+                .toList();
+    }
+
+    private List<LoggedTransaction> logged() {
+        archive();
+        return search(TimeRange.ALL);
+    }
+
+    List<LoggedTransaction> search(TimeRange range) {
+        List<LoggedTransaction> found = new ArrayList<>();
+        SearchBinlogs.run(
+                new SearchBinlogs.Options(settings, new LogSearch.Criteria(range, Core.everything(), false, 0)),
+                found::add,
+                Job.silent());
+        return found;
+    }
+
+    Result undo(List<String> transactions, Object... options) {
+        return Lifeboat.run("undo", transactions, repo, server, "--server-bin", product.bin(), List.of(options));
     }
 
     Result restore(Object... options) {

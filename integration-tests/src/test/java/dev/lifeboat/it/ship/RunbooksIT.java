@@ -52,13 +52,11 @@ class RunbooksIT {
             assertThat(spare.fingerprint("shop")).isEqualTo(saved);
             assertThat(spare.value("SHOW GRANTS FOR repl")).contains("REPLICATION SLAVE");
 
-            spare.execute("DROP TABLE shop.orders");
-            runbook("It was dropped", spare).succeed();
             spare.execute("DELETE FROM shop.orders WHERE id > 1");
-            runbook("It lost rows", spare).succeed();
+            assertThat(runbook("Without binary logs", spare).succeed().stdout()).contains("- id=2");
             assertThat(spare.fingerprint("shop")).isEqualTo(saved);
 
-            production.execute("INSERT INTO shop.orders VALUES (4, 2)");
+            production.execute("INSERT INTO shop.orders SELECT seq, 2 FROM shop.seq_4_to_200");
             List<String> beforeTheAccident = production.fingerprint("shop");
             production.execute("DELETE FROM shop.orders");
             String accident = production.value("SELECT @@gtid_binlog_pos");
@@ -71,9 +69,17 @@ class RunbooksIT {
                     recipient);
             spare.dropSchemas("shop");
             runbook("Recover on a spare server", spare).env("POINT", accident).succeed();
-            runbook("Copy it back", spare)
-                    .env("PRODUCTION", optionFile(production))
+            assertThat(spare.fingerprint("shop")).isEqualTo(beforeTheAccident);
+
+            production.execute("INSERT INTO shop.orders VALUES (5000, 2)");
+            assertThat(runbook("Find it", production).succeed().stdout()).contains(accident);
+            runbook("Get the table as it was", production)
+                    .env("ACCIDENT", accident)
                     .succeed();
+            runbook("Undo it", production).env("ACCIDENT", accident).succeed();
+            assertThat(production.column("SELECT id FROM shop.orders WHERE id NOT IN (SELECT id FROM shop.orders_old)"))
+                    .containsExactly("5000");
+            production.execute("DROP TABLE shop.orders_old", "DELETE FROM shop.orders WHERE id = 5000");
             assertThat(production.fingerprint("shop")).isEqualTo(beforeTheAccident);
 
             Lifeboat.succeed(backup, "--physical", "--name", "files");

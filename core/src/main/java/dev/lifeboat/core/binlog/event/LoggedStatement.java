@@ -5,20 +5,23 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.primitives.Bytes;
+import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.server.environment.NamedZones;
 import dev.lifeboat.core.sql.Dialect;
 import dev.lifeboat.core.sql.EventStatement;
 import dev.lifeboat.core.sql.Lexer;
-import dev.lifeboat.core.sql.QualifiedName;
 import dev.lifeboat.core.sql.SqlText;
 import dev.lifeboat.core.sql.Words;
 import java.util.Arrays;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** A statement that was logged as text, with the schema that was current. */
 public final class LoggedStatement {
@@ -64,6 +67,7 @@ public final class LoggedStatement {
     private final byte[] sql;
     private final Dialect dialect;
     private final Kind kind;
+    private @Nullable SqlText text;
 
     public LoggedStatement(LogEvent event, boolean checksums) {
         int variables = event.type() == LogEvent.EXECUTE_LOAD ? VARIABLES + LOAD_FIELDS : VARIABLES;
@@ -101,7 +105,7 @@ public final class LoggedStatement {
 
     /** What it does to scheduled events, if anything. */
     public Optional<EventStatement> onEvents() {
-        return kind() == Kind.DEFINITION ? EventStatement.of(SqlText.of(sql, dialect), home) : Optional.empty();
+        return kind() == Kind.DEFINITION ? EventStatement.of(text(), home) : Optional.empty();
     }
 
     /** The name of its XA transaction if it is this step, such as END or COMMIT. Servers log it in one spelling. */
@@ -139,8 +143,22 @@ public final class LoggedStatement {
     }
 
     /** The tables that it names, each with its schema. */
-    public Set<QualifiedName> tables() {
-        return SqlText.of(sql, dialect).tables(home);
+    public Set<ObjectName> tables() {
+        return text().tables(home).stream()
+                .map(table -> new ObjectName(table.schemaOr(home), table.name()))
+                .collect(Collectors.toCollection(LinkedHashSet::new));
+    }
+
+    /** Whether it changes definitions or rows. */
+    public boolean changesSchemas() {
+        return kind == Kind.DEFINITION || kind == Kind.ROWS;
+    }
+
+    /** Whether it creates, changes or drops a schema. */
+    public boolean isOnWholeSchema() {
+        Words words = words();
+        words.skip("CREATE", "OR", "REPLACE", "ALTER", "DROP");
+        return words.is("DATABASE", "SCHEMA");
     }
 
     public Kind kind() {
@@ -148,7 +166,10 @@ public final class LoggedStatement {
     }
 
     public SqlText text() {
-        return SqlText.of(sql, dialect);
+        if (text == null) {
+            text = SqlText.of(sql, dialect);
+        }
+        return text;
     }
 
     /** The schema that was current; empty if there was none. */
@@ -177,7 +198,7 @@ public final class LoggedStatement {
 
     /** The schemas that it names, or else the current one. A name that was not UTF-8 has U+FFFD in it. */
     public Set<String> schemas() {
-        Set<String> named = SqlText.of(sql, dialect).schemas(home);
+        Set<String> named = text().schemas(home);
         return named.isEmpty() && !home.isEmpty() ? Set.of(home) : named;
     }
 

@@ -4,6 +4,7 @@ import dev.lifeboat.core.binlog.archive.ArchiveReader;
 import dev.lifeboat.core.binlog.event.LogEvent;
 import dev.lifeboat.core.binlog.event.LoggedStatement;
 import dev.lifeboat.core.binlog.event.Opening;
+import dev.lifeboat.core.binlog.event.TableMap;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.repository.Repository;
@@ -11,8 +12,10 @@ import dev.lifeboat.core.sql.EventStatement;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,10 +30,17 @@ final class EventFeed {
     private final OutputStream out;
     private final Job job;
     private final List<LogEvent> tableMaps = new ArrayList<>();
+    /** The tables of the current statement that the scope drops, by their IDs. */
+    private final Set<Long> droppedTables = new HashSet<>();
+
+    /** Held back until their statement shows whether it is replayed. */
+    private final List<LogEvent> context = new ArrayList<>();
+
     /** Held back until the next event shows whether the statement has to end with it. */
     private @Nullable LogEvent rows;
 
     private long statementBytes;
+    private int mapsWritten;
 
     /** Where the transaction that is being written began, until that has been given to the journal. */
     private @Nullable String unrecorded;
@@ -79,6 +89,8 @@ final class EventFeed {
             }
             if (event.type() == LogEvent.FORMAT_DESCRIPTION) {
                 event.writeTo(out);
+            } else if (wanted && event.isStatementContext()) {
+                context.add(event);
             } else if (wanted && event.isStatement()) {
                 inTransaction = passStatement(event, inTransaction, reader.checksums());
             } else if (wanted && !event.isHousekeeping()) {
@@ -103,8 +115,14 @@ final class EventFeed {
     private boolean passStatement(LogEvent event, boolean inTransaction, boolean checksums) throws IOException {
         LoggedStatement statement = new LoggedStatement(event, checksums);
         LoggedStatement.Kind kind = statement.kind();
-        Optional<EventStatement> onEvents = plan.events == null ? Optional.empty() : statement.onEvents();
-        pass(onEvents.map(change -> statement.replacedBy(change.disarmed())).orElse(event), checksums);
+        if (!plan.scope.drops(statement)) {
+            for (LogEvent each : context) {
+                pass(each, checksums);
+            }
+            Optional<EventStatement> onEvents = plan.events == null ? Optional.empty() : statement.onEvents();
+            pass(onEvents.map(change -> statement.replacedBy(change.disarmed())).orElse(event), checksums);
+        }
+        context.clear();
         if (kind == LoggedStatement.Kind.BEGIN || (inTransaction && kind != LoggedStatement.Kind.END)) {
             return true;
         }
@@ -128,29 +146,48 @@ final class EventFeed {
         if (event.type() == LogEvent.ROWS_QUERY || event.type() == LogEvent.MARIADB_ANNOTATION) {
             return; // Only comments.
         }
-        if (rows != null) {
-            boolean cut = event.isRows() && statementBytes + event.size() > LONGEST_STATEMENT;
-            (cut ? rows.endingStatement(checksums) : rows).writeTo(out);
-            rows = null;
-            if (cut) {
-                statementBytes = 0;
-                for (LogEvent map : tableMaps) {
-                    map.writeTo(out);
-                }
-            }
-        }
         if (event.type() == LogEvent.TABLE_MAP) {
-            tableMaps.add(event.copy());
+            if (plan.scope.isPartial() && plan.scope.drops(new TableMap(event).table())) {
+                droppedTables.add(event.tableId());
+            } else {
+                tableMaps.add(event.copy());
+            }
+        } else if (event.isRows()) {
+            passRows(event, checksums);
+        } else {
+            endPiece(checksums);
+            event.writeTo(out);
         }
-        if (event.isRows() && !event.endsStatement()) {
+    }
+
+    private void passRows(LogEvent event, boolean checksums) throws IOException {
+        if (!droppedTables.contains(event.tableId())) {
+            if (statementBytes + event.size() > LONGEST_STATEMENT) {
+                endPiece(checksums);
+            }
+            if (rows == null) {
+                mapsWritten = 0;
+            } else {
+                rows.writeTo(out);
+            }
+            for (; mapsWritten < tableMaps.size(); mapsWritten++) {
+                tableMaps.get(mapsWritten).writeTo(out);
+            }
             rows = event;
             statementBytes += event.size();
-            return;
         }
-        event.writeTo(out);
-        if (event.isRows()) {
+        if (event.endsStatement()) {
+            endPiece(checksums);
             tableMaps.clear();
-            statementBytes = 0;
+            droppedTables.clear();
         }
+    }
+
+    private void endPiece(boolean checksums) throws IOException {
+        if (rows != null) {
+            (rows.endsStatement() ? rows : rows.endingStatement(checksums)).writeTo(out);
+        }
+        rows = null;
+        statementBytes = 0;
     }
 }

@@ -42,6 +42,13 @@ public final class ReplayPlan {
      */
     record Passage(List<Segment> chain, Position start, BitSet replayed) {}
 
+    /**
+     * A transaction that the target includes by name.
+     *
+     * @param before the bytes that are replayed before it
+     */
+    record Cut(Passage passage, int place, Position start, long before, long bytes) {}
+
     final ServerVersion source;
     final String sourceIdentity;
     final String backupId;
@@ -50,12 +57,16 @@ public final class ReplayPlan {
     final List<Passage> passages = new ArrayList<>();
     final GtidSet gtids = new GtidSet();
     final ReplayNeeds needs = new ReplayNeeds();
+    final List<Cut> cuts = new ArrayList<>();
 
     /** The first that is replayed of each of MariaDB's servers and domains. */
     final Map<String, Gtid> firsts = new HashMap<>();
 
     /** Null where the events are in the files of a physical backup, which only a private server opens. */
     final @Nullable HeldEvents events;
+
+    /** Whether it is one of {@link #steps()} that ends before the point, so that nothing may be concluded after it. */
+    boolean intermediate;
 
     boolean hasAnonymous;
     long longestStatement;
@@ -70,6 +81,73 @@ public final class ReplayPlan {
         this.backupId = backup.id();
         this.snapshot = BinlogArchive.snapshot(backup);
         this.events = events;
+    }
+
+    /** A plan of the same backup without transactions. */
+    private ReplayPlan(ReplayPlan whole) {
+        this.scope = whole.scope;
+        this.source = whole.source;
+        this.sourceIdentity = whole.sourceIdentity;
+        this.backupId = whole.backupId;
+        this.snapshot = whole.snapshot;
+        this.events = whole.events;
+        this.longestStatement = whole.longestStatement;
+    }
+
+    /**
+     * The plan for a server that is thrown away, and needs no GTIDs. Where the target includes transactions by name,
+     * each has two steps: up to it, and itself. Otherwise there is one step.
+     */
+    public List<ReplayPlan> steps() {
+        if (cuts.isEmpty()) {
+            return List.of(step(passages, summary.bytes()));
+        }
+        List<ReplayPlan> steps = new ArrayList<>();
+        Cut previous = null;
+        for (Cut cut : cuts) {
+            steps.add(step(
+                    between(previous, cut),
+                    cut.before() - (previous == null ? 0 : previous.before() + previous.bytes())));
+            BitSet itself = cut.passage().replayed().get(cut.place(), cut.place() + 1);
+            steps.add(step(List.of(new Passage(cut.passage().chain(), cut.start(), itself)), cut.bytes()));
+            previous = cut;
+        }
+        return steps;
+    }
+
+    private List<Passage> between(@Nullable Cut from, Cut to) {
+        List<Passage> parts = new ArrayList<>();
+        int first = from == null ? 0 : passages.indexOf(from.passage());
+        int last = passages.indexOf(to.passage());
+        for (int i = first; i <= last; i++) {
+            Passage passage = passages.get(i);
+            BitSet replayed = passage.replayed()
+                    .get(0, i == last ? to.place() : passage.replayed().length());
+            if (i == first && from != null) {
+                replayed.clear(from.place());
+                parts.add(new Passage(
+                        passage.chain(),
+                        from.start(),
+                        replayed.get(from.place(), Math.max(from.place(), replayed.length()))));
+            } else {
+                parts.add(new Passage(passage.chain(), passage.start(), replayed));
+            }
+        }
+        return parts;
+    }
+
+    private ReplayPlan step(List<Passage> parts, long bytes) {
+        ReplayPlan step = new ReplayPlan(this);
+        step.passages.addAll(parts);
+        step.intermediate = !cuts.isEmpty();
+        step.summary = new Summary(summary.target(), step.transactions(), 0, bytes, summary.lastCommit(), null, "");
+        return step;
+    }
+
+    long transactions() {
+        return passages.stream()
+                .mapToLong(each -> each.replayed().cardinality())
+                .sum();
     }
 
     public Summary summary() {

@@ -22,11 +22,13 @@ import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.Gtid;
 import dev.lifeboat.core.server.GtidSet;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -50,8 +52,16 @@ public final class ReplayPlanner {
 
     private ReplayPlan.Passage passage = new ReplayPlan.Passage(List.of(), new Position(0, 0), new BitSet());
     private @Nullable Transaction current;
+    private Position currentStart = new Position(0, 0);
     private long currentBytes;
     private int seen;
+
+    /** The target's transactions that have not been read yet. */
+    private final List<RecoveryTarget.Name> awaited;
+
+    private final ReplayObserver observer;
+    private boolean inFirstLeg = true;
+    private boolean currentIsNamed;
 
     private boolean stoppedAtIncident;
 
@@ -60,15 +70,17 @@ public final class ReplayPlanner {
             ReplayPlan plan,
             AppliedPosition applied,
             RecoveryTarget target,
-            Scope scope,
+            ReplayObserver observer,
             Job job) {
+        this.awaited = new ArrayList<>(target.names());
+        this.observer = observer;
         this.repository = repository;
         this.plan = plan;
         this.held = applied.gtids().copy();
         this.knowsGtids = applied.complete() || !held.isEmpty();
         this.chooser = new TransactionChooser(repository, plan, job);
         this.target = target;
-        this.scope = scope;
+        this.scope = plan.scope;
         this.job = job;
     }
 
@@ -80,6 +92,7 @@ public final class ReplayPlanner {
             RecoveryTarget target,
             Scope scope,
             @Nullable HeldEvents events,
+            ReplayObserver observer,
             Job job) {
         Manifest.Source source = backup.source();
         boolean placed = Position.of(backup).isPresent()
@@ -93,10 +106,13 @@ public final class ReplayPlanner {
                             .formatted(backup.name()),
                     "Recovery to a point in time needs a `lifeboat backup` of a server with a binary log, or of a replica; `lifeboat doctor` checks the account.");
         }
-        if (!target.follows(backup)) {
+        Supplier<Route> found =
+                Suppliers.memoize(() -> BinlogArchive.read(repository).route(backup, applied));
+        if (!target.follows(backup, found)
+                && (target.time() != null || !found.get().legs().isEmpty())) {
             throw alreadyPast(backup, "it is of " + BinlogArchive.snapshot(backup), target);
         }
-        Route route = BinlogArchive.read(repository).route(backup, applied);
+        Route route = found.get();
         if (route.legs().isEmpty()) {
             throw Failure.refused(
                     Subject.STORAGE,
@@ -109,7 +125,8 @@ public final class ReplayPlanner {
                     "Run `lifeboat binlog archive` while the server still has its logs, or choose another backup.");
         }
         job.phase("Checking the binary logs", 0);
-        return new ReplayPlanner(repository, new ReplayPlan(backup, source, scope, events), applied, target, scope, job)
+        return new ReplayPlanner(
+                        repository, new ReplayPlan(backup, source, scope, events), applied, target, observer, job)
                 .follow(route, backup, applied);
     }
 
@@ -126,13 +143,14 @@ public final class ReplayPlanner {
             });
         }
         Opening stop = null;
-        for (int i = 0; i < legs.size() && stop == null && !stoppedAtIncident; i++) {
+        for (int i = 0; i < legs.size() && stop == null && !stoppedAtIncident && !isThrough(); i++) {
             if (i >= wanted) { // A leg that was thought to pass the target may fall short of it after all.
                 Optional.ofNullable(legs.get(i).fork()).ifPresent(fork -> job.emit(fork.omission()));
             }
             stop = read(legs.get(i), backup);
+            inFirstLeg = false;
         }
-        if (stop == null && !stoppedAtIncident) {
+        if (stop == null && !stoppedAtIncident && !isThrough()) {
             requireReached(route);
             if (target.time() == null) {
                 route.possibleSuccessors(backup, Suppliers.memoize(() -> new Lineage(repository.list()).backups()))
@@ -158,10 +176,16 @@ public final class ReplayPlanner {
     /** Whether the target is sure to lie in that leg, so that what became of the history afterwards does not matter. */
     private boolean endsIn(Route.Leg leg) {
         Instant time = target.time();
-        Gtid gtid = target.gtid();
         return time != null
                 ? !leg.lastCommit().isBefore(time)
-                : gtid != null && leg.reached().lists(gtid);
+                : !target.names().isEmpty()
+                        && target.names().stream()
+                                .allMatch(name ->
+                                        name.gtid() == null || leg.reached().lists(name.gtid()));
+    }
+
+    private boolean isThrough() {
+        return target.isInclusive() && plan.cuts.size() == target.names().size();
     }
 
     private @Nullable Opening read(Route.Leg leg, Manifest backup) {
@@ -178,7 +202,7 @@ public final class ReplayPlanner {
                     throw ArchiveReader.otherLog(leg.start());
                 }
                 // The backup's own time is by our clock, which may be behind the server's.
-                if (isAtOrPastTarget(before)) {
+                if (isPastTime(before) || target.names().stream().anyMatch(name -> name.isOf(before, null))) {
                     throw alreadyPast(backup, "it holds " + before.describe(), target);
                 }
             });
@@ -250,9 +274,12 @@ public final class ReplayPlanner {
                     continue;
                 }
                 requireNoneSkipped(opening);
-                if (stopsAt(opening)) {
+                currentIsNamed = isAwaited(opening, reader.position());
+                if (isThrough() || (currentIsNamed && !target.isInclusive()) || stopsAt(opening)) {
                     return opening;
                 }
+                currentStart = reader.position();
+                observer.begin(opening, leg.history(), currentStart, currentIsNamed);
                 chooser.beginAt(leg.history(), reader.position());
                 current = new Transaction(opening, scope);
             } else if (event.isHousekeeping()) {
@@ -263,7 +290,8 @@ public final class ReplayPlanner {
                 if (event.time().isBefore(plan.snapshot) && shared != null && !chooser.hasBegun()) {
                     continue;
                 }
-                if (target.time() != null && event.time().isAfter(target.time())) {
+                end(true);
+                if (isThrough() || (target.time() != null && event.time().isAfter(target.time()))) {
                     stoppedAtIncident = true;
                     break;
                 }
@@ -274,6 +302,7 @@ public final class ReplayPlanner {
                         "Recover to an earlier time, or from a later backup.");
             } else if (current != null) {
                 current.add(event, reader.checksums());
+                observer.add(event, reader.checksums());
             } else if (!passingOver) {
                 throw ArchiveReader.otherLog(passage.start());
             }
@@ -306,11 +335,21 @@ public final class ReplayPlanner {
         }
     }
 
-    private boolean isAtOrPastTarget(Opening opening) {
+    private boolean isPastTime(Opening opening) {
         Instant time = target.time();
-        return time != null
-                ? !opening.time().isBefore(time)
-                : target.gtid() != null && target.gtid().equals(opening.gtid());
+        return time != null && !opening.time().isBefore(time);
+    }
+
+    private boolean isAwaited(Opening opening, Position start) {
+        for (RecoveryTarget.Name name : awaited) {
+            if (inFirstLeg && name.position() != null && name.position().compareTo(start) < 0) {
+                throw Failure.refused(
+                        Subject.INPUT,
+                        "No transaction starts at %s.".formatted(name.text()),
+                        "Give it just as `lifeboat binlog search` prints it.");
+            }
+        }
+        return awaited.removeIf(name -> name.isOf(opening, inFirstLeg ? start : null));
     }
 
     private boolean stopsAt(Opening opening) {
@@ -324,7 +363,7 @@ public final class ReplayPlanner {
                     opening.describe() + " and the rest of that second",
                     "this server logs whole seconds, so they may be before the target or after it, and are not replayed; a GTID is exact");
         }
-        return undecided || isAtOrPastTarget(opening);
+        return undecided || isPastTime(opening);
     }
 
     /** @param followed whether the log went on after it, which shows that the server finished writing it */
@@ -343,7 +382,11 @@ public final class ReplayPlanner {
             return;
         }
         Optional.ofNullable(transaction.opening().gtid()).ifPresent(held::add);
+        long before = chooser.bytes();
         chooser.offer(transaction, passage, place, size);
+        if (currentIsNamed) {
+            plan.cuts.add(new ReplayPlan.Cut(passage, place, currentStart, before, size));
+        }
     }
 
     private Failure gap(Instant after, String cause) {
@@ -363,7 +406,7 @@ public final class ReplayPlanner {
         if (route.gap() != null) {
             throw gap(archivedUntil, route.gap());
         }
-        if (time == null && target.gtid() == null) {
+        if (time == null && target.names().isEmpty()) {
             if (route.reset()) {
                 job.omit(
                         "binary logs after " + archivedUntil,
@@ -374,8 +417,10 @@ public final class ReplayPlanner {
         throw Failure.refused(
                 Subject.STORAGE,
                 "The archived binary logs end at %s, and do not reach %s.".formatted(archivedUntil, target),
-                "Run `lifeboat binlog archive` if the server still has its logs. `%s end` replays all that is archived."
-                        .formatted(Option.UNTIL));
+                "Run `lifeboat binlog archive` if the server still has its logs."
+                        + (target.isInclusive()
+                                ? ""
+                                : " `%s end` replays all that is archived.".formatted(Option.UNTIL)));
     }
 
     private ReplayPlan finish(@Nullable Opening stop, AppliedPosition applied) {

@@ -71,6 +71,14 @@ public final class Replayer {
     private final Path client;
     private final Job job;
 
+    private Replayer(Replayer whole, ReplayPlan step) {
+        this.repository = whole.repository;
+        this.plan = step;
+        this.job = whole.job;
+        this.decoder = whole.decoder;
+        this.client = whole.client;
+    }
+
     /** Fails if the vendor's programs are not there. */
     public Replayer(Repository repository, ReplayPlan plan, VendorPrograms programs, Job job) {
         this.repository = repository;
@@ -78,6 +86,11 @@ public final class Replayer {
         this.job = job;
         this.decoder = programs.require(plan.source.flavour(), "mysqlbinlog", "replay binary logs", job);
         this.client = programs.require(plan.source.flavour(), "mysql", "replay binary logs", job);
+    }
+
+    /** One for each of the plan's {@linkplain ReplayPlan#steps() steps}. */
+    public List<Replayer> steps() {
+        return plan.steps().stream().map(step -> new Replayer(this, step)).toList();
     }
 
     /** Whether the server holds the backup and an unfinished replay. */
@@ -155,7 +168,9 @@ public final class Replayer {
                 apply(server, session, journal, options);
             }
             journal.markReplayed();
-            finish(session, options);
+            if (!plan.intermediate) {
+                finish(session, options);
+            }
             if (journal.isKept()) {
                 journal.delete();
             }

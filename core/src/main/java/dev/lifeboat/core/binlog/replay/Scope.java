@@ -1,11 +1,14 @@
 package dev.lifeboat.core.binlog.replay;
 
 import dev.lifeboat.core.binlog.archive.LogFilter;
+import dev.lifeboat.core.binlog.event.LoggedStatement;
+import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -16,11 +19,19 @@ import org.jspecify.annotations.Nullable;
  * @param restored the schemas that a logical backup brings back; null after a physical one
  * @param accounts whether accounts and the rest of the {@code mysql} schema are restored
  * @param restoringUser the account that a replay must not change, because it runs as it; empty if there is none
+ * @param tables null unless the replay is cut down to these tables of the restored schemas. What a transaction did to
+ *     others is then left out of it, which suits only a server that is thrown away.
  */
 public record Scope(
-        @Nullable Predicate<String> schemas, @Nullable List<String> restored, boolean accounts, String restoringUser) {
+        @Nullable Predicate<String> schemas,
+        @Nullable List<String> restored,
+        boolean accounts,
+        String restoringUser,
+        @Nullable Predicate<ObjectName> tables) {
+    private static final String JOURNALS = "_lifeboat_";
+
     /** Everything, as after a physical backup. */
-    public static final Scope SERVER = new Scope(null, null, true, "");
+    public static final Scope SERVER = new Scope(null, null, true, "", null);
 
     boolean isPartial() {
         return schemas != null;
@@ -28,6 +39,31 @@ public record Scope(
 
     boolean includes(String schema) {
         return schema.equals("mysql") ? accounts : schemas == null || schemas.test(schema);
+    }
+
+    /** Whether the schema holds the journal of a restore, whose rows are logged along with those that it loads. */
+    public static boolean isJournal(String schema) {
+        return schema.startsWith(JOURNALS);
+    }
+
+    /** Whether this table's rows are taken out of a transaction that is replayed. */
+    boolean drops(ObjectName table) {
+        return (isPartial() && isJournal(table.schema()))
+                || (tables != null && !(includes(table.schema()) && tables.test(table)));
+    }
+
+    /** Whether the statement is taken out of a transaction that is replayed. */
+    boolean drops(LoggedStatement statement) {
+        if (!isPartial() || !statement.changesSchemas()) {
+            return false;
+        }
+        Set<String> named = statement.schemas();
+        if (tables == null) {
+            return !named.isEmpty() && named.stream().allMatch(Scope::isJournal);
+        }
+        Set<ObjectName> inside = statement.tables();
+        return named.stream().noneMatch(this::includes)
+                || (!inside.isEmpty() && inside.stream().allMatch(this::drops));
     }
 
     /** Refuses to replay onto a schema whose changes the source did not log. */

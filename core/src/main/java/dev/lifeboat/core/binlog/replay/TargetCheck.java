@@ -22,6 +22,10 @@ final class TargetCheck {
 
     private static final String TAGS = "TRANSACTION_GTID_TAG";
 
+    private static final String ELSEWHERE =
+            "Name what to bring back with %s or %s, which works on any server. Or recover on another server, or into a %s."
+                    .formatted(Option.DATABASE, Option.TABLE, Option.DATADIR);
+
     private TargetCheck() {}
 
     /** {@code resuming} allows for the transactions that an interrupted replay has executed there. */
@@ -108,8 +112,7 @@ final class TargetCheck {
                     Subject.SERVER,
                     "%s has already executed %s, and would skip those transactions in silence."
                             .formatted(address, overlap.describe()),
-                    "Recover on another server or into a %s, and copy from there what you need."
-                            .formatted(Option.DATADIR));
+                    ELSEWHERE);
         }
     }
 
@@ -123,8 +126,7 @@ final class TargetCheck {
                             Subject.SERVER,
                             "%s has already executed transactions up to %s, and the replay starts at %s."
                                     .formatted(address, state.text(0), first),
-                            "Recover on another server or into a %s, and copy from there what you need."
-                                    .formatted(Option.DATADIR));
+                            ELSEWHERE);
                 }
             }
         }

@@ -1,14 +1,15 @@
 package dev.lifeboat.core.binlog.replay;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.lifeboat.core.binlog.event.LogEvent;
 import dev.lifeboat.core.binlog.event.LoggedStatement;
 import dev.lifeboat.core.binlog.event.Opening;
+import dev.lifeboat.core.binlog.event.TableMap;
+import dev.lifeboat.core.binlog.event.TransactionEnd;
+import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
+import dev.lifeboat.core.load.Target;
 import dev.lifeboat.core.sql.EventStatement;
-import dev.lifeboat.core.sql.QualifiedName;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -24,8 +25,6 @@ final class Transaction {
         SKIP_OWN_ACCOUNT
     }
 
-    private static final int TABLE_MAP_SCHEMA = LogEvent.HEADER + 8;
-
     /** Amazon RDS keeps its own state in tables of this name, which no other server has. */
     private static final String RDS_TABLES = "rds_";
 
@@ -34,8 +33,8 @@ final class Transaction {
     private final Set<String> inside = new TreeSet<>();
     private final Set<String> outside = new TreeSet<>();
     final ReplayNeeds needs = new ReplayNeeds();
-    private boolean needsCommit;
-    private boolean whole;
+    private final TransactionEnd end;
+    private boolean cutDown;
     private boolean ownAccount;
     private boolean hidesItsEffects;
 
@@ -50,7 +49,7 @@ final class Transaction {
     Transaction(Opening opening, Scope scope) {
         this.opening = opening;
         this.scope = scope;
-        this.needsCommit = !opening.standalone();
+        this.end = new TransactionEnd(opening);
     }
 
     Opening opening() {
@@ -59,7 +58,7 @@ final class Transaction {
 
     /** Whether its last event has been seen. */
     boolean isWhole() {
-        return whole;
+        return end.isSeen();
     }
 
     /** The size that its longest event has in the statement that replays it. */
@@ -88,22 +87,21 @@ final class Transaction {
     void add(LogEvent event, boolean checksums) {
         // Rows are replayed in base64, in lines of 76 characters.
         longestStatement = Math.max(longestStatement, event.isRows() ? event.size() * 77L / 57 : event.size());
+        end.add(event);
         switch (event.type()) {
             case LogEvent.QUERY, LogEvent.MARIADB_COMPRESSED_QUERY -> add(new LoggedStatement(event, checksums));
             case LogEvent.TABLE_MAP -> {
-                String schema = name(event, TABLE_MAP_SCHEMA);
-                String table = name(event, TABLE_MAP_SCHEMA + (int) event.unsigned(TABLE_MAP_SCHEMA, 1) + 2);
-                if (isOfRds(new QualifiedName(schema, table))) {
-                    outside.add(schema);
+                ObjectName table = new TableMap(event).table();
+                if (scope.drops(table)) {
+                    cutDown = true;
+                } else if (isOfRds(table)) {
+                    outside.add(table.schema());
                 } else {
-                    touch(schema);
+                    touch(table.schema());
                 }
             }
-            case LogEvent.XID -> whole = true;
-            case LogEvent.XA_PREPARE -> {
-                whole = true;
+            case LogEvent.XA_PREPARE ->
                 prepares = event.unsigned(LogEvent.HEADER, 1) == 0; // Else it commits in one phase.
-            }
             case LogEvent.EXECUTE_LOAD -> loadsFile = true;
             default -> {}
         }
@@ -131,15 +129,22 @@ final class Transaction {
         if (ownAccount) {
             return Verdict.SKIP_OWN_ACCOUNT;
         }
-        return inside.isEmpty() && !outside.isEmpty() ? Verdict.SKIP : Verdict.REPLAY;
+        return inside.isEmpty() && (cutDown || !outside.isEmpty()) ? Verdict.SKIP : Verdict.REPLAY;
     }
 
     private void add(LoggedStatement statement) {
         LoggedStatement.Kind kind = statement.kind();
         needs.add(statement, kind);
-        needsCommit |= kind == LoggedStatement.Kind.BEGIN;
-        whole = kind == LoggedStatement.Kind.END || !needsCommit;
-        if (kind == LoggedStatement.Kind.CONTROL) {
+        end.add(statement);
+        if (scope.drops(statement)) {
+            cutDown = true;
+        } else if (scope.tables() != null && statement.changesSchemas()) {
+            onEvents = statement.onEvents().orElse(null);
+            statement.schemas().stream().filter(scope::includes).forEach(inside::add);
+            statement.tables().stream()
+                    .filter(table -> scope.drops(table) && !Target.isSystem(table.schema()))
+                    .forEach(table -> outside.add(table.toString()));
+        } else if (kind == LoggedStatement.Kind.CONTROL) {
             xid = statement.xid("END").orElse(xid);
             commits = statement.xid("COMMIT").orElse(null);
             rollsBack = statement.xid("ROLLBACK").orElse(null);
@@ -149,7 +154,7 @@ final class Transaction {
             touch("mysql");
             ownAccount =
                     scope.accounts() && !scope.restoringUser().isEmpty() && statement.mentions(scope.restoringUser());
-        } else if (kind == LoggedStatement.Kind.DEFINITION || kind == LoggedStatement.Kind.ROWS) {
+        } else if (statement.changesSchemas()) {
             hidesItsEffects |= kind == LoggedStatement.Kind.ROWS;
             onEvents = statement.onEvents().orElse(null);
             if (scope.isPartial() || (!scope.accounts() && statement.mayNameSystemSchema())) {
@@ -161,16 +166,12 @@ final class Transaction {
     }
 
     private static boolean changesOnlyRds(LoggedStatement statement) {
-        Set<QualifiedName> tables = statement.mayNameSystemSchema() ? statement.tables() : Set.of();
+        Set<ObjectName> tables = statement.mayNameSystemSchema() ? statement.tables() : Set.of();
         return !tables.isEmpty() && tables.stream().allMatch(Transaction::isOfRds);
     }
 
-    private static boolean isOfRds(QualifiedName table) {
+    private static boolean isOfRds(ObjectName table) {
         return "mysql".equals(table.schema()) && table.name().startsWith(RDS_TABLES);
-    }
-
-    private static String name(LogEvent tableMap, int offset) {
-        return new String(tableMap.bytes(offset + 1, offset + 1 + (int) tableMap.unsigned(offset, 1)), UTF_8);
     }
 
     private void touch(String schema) {

@@ -62,6 +62,11 @@ final class TransactionChooser {
         }
     }
 
+    /** Of all that are replayed so far. */
+    long bytes() {
+        return bytes;
+    }
+
     /** Of the last that is replayed. */
     Optional<Instant> lastCommit() {
         return Optional.ofNullable(lastCommit);
@@ -80,12 +85,10 @@ final class TransactionChooser {
     }
 
     ReplayPlan.Summary summary(RecoveryTarget target, @Nullable Opening stop, String gtidPosition) {
-        long transactions = plan.passages.stream()
-                .mapToLong(each -> each.replayed().cardinality())
-                .sum();
+
         return new ReplayPlan.Summary(
                 target.toString(),
-                transactions,
+                plan.transactions(),
                 skipped,
                 bytes,
                 lastCommit,

@@ -14,7 +14,6 @@ import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.server.Gtid;
 import dev.lifeboat.core.sql.Dialect;
-import dev.lifeboat.core.sql.QualifiedName;
 import dev.lifeboat.core.sql.Words;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -125,7 +124,7 @@ public final class TransactionTally {
             return;
         }
         keep(statement.excerpt(STATEMENT_BYTES));
-        if (kind == LoggedStatement.Kind.ROWS || kind == LoggedStatement.Kind.DEFINITION) {
+        if (statement.changesSchemas()) {
             Optional<Destruction> mark = Destruction.of(statement.words());
             mark.ifPresent(marks::add);
             ddl |= kind == LoggedStatement.Kind.DEFINITION;
@@ -133,11 +132,8 @@ public final class TransactionTally {
                     kind == LoggedStatement.Kind.ROWS ? listedRows(statement.words()) : OptionalLong.of(0);
             inserted += listed.orElse(0);
             counted &= mark.isEmpty() && listed.isPresent();
-            Set<QualifiedName> named = statement.tables();
-            named.forEach(table -> tables.add(new ObjectName(table.schemaOr(""), table.name())));
-            Words words = statement.words();
-            words.skip("CREATE", "OR", "REPLACE", "ALTER", "DROP");
-            if (words.is("DATABASE", "SCHEMA")) {
+            tables.addAll(statement.tables());
+            if (statement.isOnWholeSchema()) {
                 wholeSchemas.addAll(statement.schemas());
             }
         }

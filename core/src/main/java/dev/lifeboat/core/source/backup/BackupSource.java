@@ -1,26 +1,21 @@
 package dev.lifeboat.core.source.backup;
 
 import dev.lifeboat.core.catalog.ObjectName;
-import dev.lifeboat.core.catalog.RawSql;
 import dev.lifeboat.core.catalog.Selection;
-import dev.lifeboat.core.catalog.Table;
 import dev.lifeboat.core.dump.Chunk;
 import dev.lifeboat.core.dump.RowsElsewhere;
 import dev.lifeboat.core.dump.StoredTable;
 import dev.lifeboat.core.job.Event;
-import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Workers;
-import dev.lifeboat.core.load.Batch;
 import dev.lifeboat.core.load.Outline;
 import dev.lifeboat.core.load.RestoreSource;
-import dev.lifeboat.core.load.SourceTable;
 import dev.lifeboat.core.load.plan.RenameRules;
-import dev.lifeboat.core.load.policy.LoadWarnings;
 import dev.lifeboat.core.logical.AppliedPosition;
 import dev.lifeboat.core.logical.LogicalBackup;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
+import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.environment.ServerEnvironment;
 import java.io.IOException;
 import java.io.InputStream;
@@ -29,14 +24,14 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The selected part of a logical backup, as something to restore. */
 public final class BackupSource implements RestoreSource {
-    private static final List<RawSql> WITH_HISTORY =
-            List.of(RawSql.of("SET sql_notes = 0 /*M!101100 , system_versioning_insert_history = 1 */"));
 
     private static final Pattern OMITTED = Pattern.compile(
             "(?s)(?<noun>\\w+ of|schema|table|view|sequence|account|trigger|event|function|procedure|library|package body|package) (?<name>.+)");
@@ -59,7 +54,9 @@ public final class BackupSource implements RestoreSource {
 
         this.outline = new Outline(
                 contents.catalog(),
-                tables.stream().map(this::table).toList(),
+                tables.stream()
+                        .map(stored -> ChunkedTable.of(stored, new StoredChunks()))
+                        .toList(),
                 tables.stream().mapToLong(StoredTable::bytes).sum(),
                 origin == null ? null : origin.version(),
                 AppliedPosition.of(backup).seed(),
@@ -153,68 +150,22 @@ public final class BackupSource implements RestoreSource {
         };
     }
 
-    private SourceTable table(StoredTable stored) {
-        Table table = stored.table();
-        LoadWarnings warnings = new LoadWarnings(table);
-        return new SourceTable(
-                table.name(),
-                table.create(),
-                stored.bytes(),
-                stored.digest().rows(),
-                stored.chunks().stream()
-                        .<Batch>map(chunk -> new ChunkBatch(table, warnings, chunk))
-                        .toList(),
-                false,
-                new DigestCheck(backup, stored, warnings));
-    }
-
-    private final class ChunkBatch implements Batch {
-        private final Table table;
-        private final LoadWarnings warnings;
-        private final Chunk chunk;
-
-        ChunkBatch(Table table, LoadWarnings warnings, Chunk chunk) {
-            this.table = table;
-            this.warnings = warnings;
-            this.chunk = chunk;
-        }
-
+    private final class StoredChunks implements ChunkedTable.Store {
         @Override
-        public String name() {
-            return chunk.path();
-        }
-
-        @Override
-        public long bytes() {
-            return chunk.bytes();
+        public @Nullable ServerVersion origin() {
+            Manifest.Source source = manifest.source();
+            return source == null ? null : ServerVersion.parse(source.version());
         }
 
         /** It stays compressed until a connection sends it. */
         @Override
-        public long memory() {
+        public long memory(Chunk chunk) {
             return backup.objects().storedSize(chunk.path());
         }
 
         @Override
-        public List<RawSql> session() {
-            return table.history() ? WITH_HISTORY : List.of();
-        }
-
-        @Override
-        public Rows fetch() {
-            try {
-                return new StoredRows(
-                        table, warnings, backup.objects().fetch(LogicalBackup.object(chunk)), chunk.rows());
-            } catch (Failure e) {
-
-                throw new Failure(
-                        e.kind(),
-                        e.kind() == Failure.Kind.DAMAGED
-                                ? "%s It holds rows of %s.".formatted(e.problem(), table.name())
-                                : e.problem(),
-                        e.remedy(),
-                        e);
-            }
+        public Supplier<InputStream> fetch(Chunk chunk) {
+            return backup.objects().fetch(LogicalBackup.object(chunk));
         }
     }
 }

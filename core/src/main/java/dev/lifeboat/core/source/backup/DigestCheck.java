@@ -10,23 +10,19 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.load.SourceTable;
 import dev.lifeboat.core.load.plan.PlanFindings;
 import dev.lifeboat.core.load.policy.LoadWarnings;
-import dev.lifeboat.core.logical.LogicalBackup;
-import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.rows.RowDigest;
 import dev.lifeboat.core.rows.TableDigests;
 import dev.lifeboat.core.rows.Versioning;
 import dev.lifeboat.core.server.Capability;
-import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.server.Session;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** Compares a restored table with the digests that its backup recorded. */
-record DigestCheck(LogicalBackup backup, StoredTable stored, LoadWarnings warnings) implements SourceTable.Check {
+record DigestCheck(ChunkedTable.Store store, StoredTable stored, LoadWarnings warnings) implements SourceTable.Check {
     @Override
     public Optional<String> difference(Session session, ObjectName restored, Job job) {
         if (!stored.table().holdsRows()) {
@@ -35,7 +31,7 @@ record DigestCheck(LogicalBackup backup, StoredTable stored, LoadWarnings warnin
         boolean whole = !lostHistory(session);
         Table table = whole ? stored.table() : new Versioning(stored.table()).withoutHistory();
         RowDigest expected = whole ? stored.digest() : currentRows();
-        RowDigest actual = new TableDigests(session).read(table, origin(), restored, job);
+        RowDigest actual = new TableDigests(session).read(table, store.origin(), restored, job);
         boolean same = stored.inexact() ? actual.rows() == expected.rows() : actual.equals(expected);
         return same ? Optional.empty() : Optional.of("has %s instead of %s".formatted(actual, expected));
     }
@@ -61,7 +57,7 @@ record DigestCheck(LogicalBackup backup, StoredTable stored, LoadWarnings warnin
             return Optional.empty();
         }
         RowDigest actual = new TableDigests(session)
-                .read(Computed.cutDown(stored.table(), computed.columns()), origin(), restored, job);
+                .read(Computed.cutDown(stored.table(), computed.columns()), store.origin(), restored, job);
         if (actual.equals(computed.digest())) {
             return Optional.empty();
         }
@@ -79,17 +75,12 @@ record DigestCheck(LogicalBackup backup, StoredTable stored, LoadWarnings warnin
         return stored.table().history() && !session.version().has(Capability.INSERTS_HISTORY);
     }
 
-    private @Nullable ServerVersion origin() {
-        Manifest.Source source = backup.manifest().source();
-        return source == null ? null : ServerVersion.parse(source.version());
-    }
-
     /** The backup records no digest of these alone. */
     private RowDigest currentRows() {
         Versioning versioning = new Versioning(stored.table());
         RowDigest digest = RowDigest.EMPTY;
         for (Chunk chunk : stored.chunks()) {
-            try (InputStream text = backup.read(chunk)) {
+            try (InputStream text = store.fetch(chunk).get()) {
                 byte[] current = versioning.currentRows(text);
                 digest = digest.plus(RowDigest.of(current, 0, current.length));
             } catch (IOException e) {

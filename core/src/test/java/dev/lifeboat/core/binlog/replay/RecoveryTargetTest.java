@@ -34,7 +34,7 @@ class RecoveryTargetTest {
         "2026-10-25 02:30:00 Europe/Berlin,happens twice",
         "2026-03-29 02:30:00 Europe/Berlin,does not exist",
         "2026-02-30T00:00:00Z,not a time",
-        "2026-12-25,neither",
+        "2026-12-25,no time zone",
         UUID + ":1-5,neither"
     })
     void refusesWhatItWouldHaveToGuess(String text, String reason) {

@@ -1,0 +1,136 @@
+package dev.lifeboat.core.compare.undo;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lifeboat.core.catalog.Column;
+import dev.lifeboat.core.catalog.Key;
+import dev.lifeboat.core.catalog.Table;
+import dev.lifeboat.core.compare.ComparedColumns;
+import dev.lifeboat.core.compare.KeyJoin;
+import dev.lifeboat.core.compare.RowVersion;
+import dev.lifeboat.core.compare.SortedRows;
+import dev.lifeboat.core.dump.JsonRoundTrip;
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.load.Target;
+import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.sql.Sql;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * The rows of one table that some transactions changed.
+ *
+ * @param rows by key, each as two {@link RowVersion}s: before and after
+ * @param inexact how many of the rows from before hold JSON that its text does not carry exactly
+ */
+record TableDelta(ComparedColumns layout, List<SettableColumn> types, SortedRows rows, long inexact) {
+    /** A table's rows at one moment. */
+    record Snapshot(ComparedColumns layout, List<SettableColumn> types, SortedRows rows) {
+        /** After the cells, each row has a field that says whether its JSON is exact. */
+        static Snapshot of(Table table, Session session, SortedRows rows, Job job) {
+            List<SettableColumn> types = SettableColumn.read(session, table.name());
+            Set<String> settable = types.stream().map(SettableColumn::name).collect(Collectors.toSet());
+            List<Column> columns = table.columns().stream()
+                    .filter(column -> settable.contains(column.name()))
+                    .toList();
+            return new Snapshot(new ComparedColumns(table, columns, keyOf(table, settable)), types, rows)
+                    .read(session, job);
+        }
+
+        /** The same table at a later moment. */
+        Snapshot again(SortedRows later, Session session, Job job) {
+            Snapshot snapshot = new Snapshot(layout, types, later);
+            return Target.exists(session, layout.name()) ? snapshot.read(session, job) : snapshot;
+        }
+
+        private Snapshot read(Session session, Job job) {
+            List<String> fields = new ArrayList<>(layout.selected());
+            fields.add(layout.columns().stream()
+                    .filter(column -> column.type().equals("json"))
+                    .map(column -> " AND " + JsonRoundTrip.isExact(Sql.name(column.name()), session.version()))
+                    .collect(Collectors.joining("", "TRUE", "")));
+            if (layout.table().holdsRows()) {
+                layout.read(
+                        session,
+                        "SELECT %s FROM %s"
+                                .formatted(
+                                        String.join(", ", fields), layout.name().sql()),
+                        rows,
+                        job);
+            }
+            rows.seal();
+            return this;
+        }
+    }
+
+    /** Only the current rows of a versioned table are compared, and they differ without the period that ends its key. */
+    static List<String> keyOf(Table table, Set<String> settable) {
+        Key key = table.key();
+        return key == null
+                ? List.of()
+                : key.columns().stream()
+                        .filter(column -> !table.history() || settable.contains(column))
+                        .toList();
+    }
+
+    /** Closes both snapshots. */
+    static TableDelta between(Snapshot before, Snapshot after, SortedRows changed) {
+        ComparedColumns layout = before.layout();
+        long[] inexact = {0};
+        try (SortedRows old = before.rows();
+                SortedRows fresh = after.rows()) {
+            KeyJoin.walk(old, fresh, (key, left, right) -> {
+                if (left.copies != right.copies || !Arrays.equals(left.value, right.value)) {
+                    RowVersion row = RowVersion.of(left);
+                    RowVersion later = RowVersion.of(right);
+                    inexact[0] += bringsBackInexactJson(layout, row, later) ? 1 : 0;
+                    changed.add(key, RowVersion.pack(row, later));
+                }
+            });
+        }
+        return new TableDelta(layout, before.types(), changed.seal(), inexact[0]);
+    }
+
+    /** One delta for this and a later one. What other transactions wrote between the two stays, and may conflict. */
+    TableDelta followedBy(TableDelta later, SortedRows both, UndoTally tally) {
+        if (!types.equals(later.types) || !layout.key().equals(later.layout.key())) {
+            throw Failure.refused(
+                    Subject.INPUT,
+                    "The definition of %s changed between the transactions.".formatted(layout.name()),
+                    "Undo them one at a time, the latest first.");
+        }
+        try (SortedRows first = rows;
+                SortedRows second = later.rows) {
+            KeyJoin.walk(first, second, (key, left, right) -> {
+                if (left.value == null || right.value == null) {
+                    both.add(key, requireNonNull(left.value == null ? right.value : left.value));
+                    return;
+                }
+                List<RowVersion> early = RowVersion.unpack(left.value);
+                List<RowVersion> late = RowVersion.unpack(right.value);
+
+                Reversal reversal = new Reversal(layout, early.get(0), early.get(1), late.get(0));
+                reversal.conflict().ifPresent(reason -> tally.conflict(reversal, reason));
+                if (!layout.same(reversal.wanted(), late.get(1))) {
+                    both.add(key, RowVersion.pack(reversal.wanted(), late.get(1)));
+                }
+            });
+        }
+        return new TableDelta(layout, types, both.seal(), inexact + later.inexact);
+    }
+
+    private static boolean bringsBackInexactJson(ComparedColumns layout, RowVersion before, RowVersion after) {
+        return before.exists()
+                && !Arrays.equals(before.cell(layout.columns().size()), new byte[] {'1'})
+                && (!after.exists()
+                        || layout.same(before, after)
+                        || layout.differing(before, after).stream()
+                                .anyMatch(column ->
+                                        layout.columns().get(column).type().equals("json")));
+    }
+}

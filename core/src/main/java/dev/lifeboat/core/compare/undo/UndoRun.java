@@ -1,0 +1,120 @@
+package dev.lifeboat.core.compare.undo;
+
+import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.compare.SortedRows;
+import dev.lifeboat.core.dump.UnlockedReader;
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.recovery.Footprint;
+import dev.lifeboat.core.recovery.PrivateRecovery;
+import dev.lifeboat.core.server.Server;
+import dev.lifeboat.core.server.Session;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/** One undo, as its steps: recover, compare around each transaction, merge with the live rows, and write or apply. */
+public final class UndoRun implements AutoCloseable {
+    private final PrivateRecovery recovery;
+    private final Server live;
+    private final Job job;
+    private final List<SortedRows> sorted = new ArrayList<>();
+
+    /** {@code recovery} goes through the transactions, and has not been planned yet. */
+    public UndoRun(PrivateRecovery recovery, Server live, Job job) {
+        this.recovery = recovery;
+        this.live = live;
+        this.job = job;
+    }
+
+    /** Makes the checks that need no private server. */
+    public PrivateRecovery.Plan plan(boolean apply) {
+        if (apply) {
+            requireWritable();
+        }
+        Set<String> schemas = new TreeSet<>();
+        for (Footprint footprint : recovery.footprints()) {
+            TransactionEffects.requireReversible(footprint, recovery.saved());
+            schemas.addAll(footprint.schemas());
+        }
+        return recovery.plan(schemas::contains, true);
+    }
+
+    /** The report lists no more than {@code limit} changes, and as many conflicts. The file has them all. */
+    public UndoReport run(Optional<Path> output, boolean apply, long limit) {
+        String names = recovery.footprints().stream()
+                .map(each -> each.transaction().transaction())
+                .collect(Collectors.joining(", "));
+        try (UndoScript script = output.map(file -> new UndoScript(file, names)).orElse(null)) {
+
+            UndoTally tally = new UndoTally(limit, conflict -> {
+                if (script != null) {
+                    script.conflict(conflict);
+                }
+            });
+            UndoPlan plan = merge(effects(tally), tally);
+            long token = new SecureRandom().nextLong(1, Long.MAX_VALUE);
+            if (script != null) {
+                script.write(plan, token, job);
+            }
+            if (apply) {
+                new UndoApplier(plan, live, this::scratch, tally, job).run(token);
+            } else {
+                plan.forEachBatch(batch -> batch.edits().forEach(edit -> tally.change(edit.row())));
+            }
+            return tally.report(plan.created(), plan.suspendedTriggers(), job);
+        }
+    }
+
+    @Override
+    public void close() {
+        sorted.forEach(SortedRows::close);
+    }
+
+    private TransactionEffects effects(UndoTally tally) {
+        recovery.start();
+        TransactionEffects effects = new TransactionEffects(recovery, this::scratch, tally, job);
+        recovery.footprints().forEach(effects::observe);
+        recovery.stop();
+        Set<String> wholeSchemas = recovery.footprints().stream()
+                .flatMap(each -> each.wholeSchemas().stream())
+                .collect(Collectors.toSet());
+        Set<ObjectName> tables = new TreeSet<>(effects.compared());
+        recovery.footprints().forEach(each -> tables.addAll(each.tables()));
+        if (!wholeSchemas.isEmpty() || !tables.isEmpty()) {
+            recovery.nameOmissions(Selection.exactly(wholeSchemas, tables));
+        }
+        return effects;
+    }
+
+    private UndoPlan merge(TransactionEffects effects, UndoTally tally) {
+        try (UnlockedReader reader = new UnlockedReader(live)) {
+            return UndoPlan.make(effects, recovery.saved(), reader, this::scratch, tally, job);
+        }
+    }
+
+    /** An administrator could write to a replica, which would then differ from its source. */
+    private void requireWritable() {
+        try (Session session = live.open()) {
+            if (!session.globalVariable("read_only").orElse("OFF").equals("OFF")) {
+                throw Failure.refused(
+                        Subject.SERVER,
+                        live.settings().address() + " is read-only.",
+                        "Undo on the primary. Its replicas follow.");
+            }
+        }
+    }
+
+    private SortedRows scratch() {
+        SortedRows rows = new SortedRows(recovery.folder(), job);
+        sorted.add(rows);
+        return rows;
+    }
+}
