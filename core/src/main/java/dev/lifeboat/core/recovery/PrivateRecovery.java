@@ -6,6 +6,7 @@ import dev.lifeboat.core.binlog.replay.ReplayObserver;
 import dev.lifeboat.core.binlog.replay.ReplayPlan;
 import dev.lifeboat.core.binlog.replay.Scope;
 import dev.lifeboat.core.catalog.Catalog;
+import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Schema;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.dump.OmissionScope;
@@ -235,7 +236,11 @@ public final class PrivateRecovery implements AutoCloseable {
     /** Names what the backup lacks of these objects, or did not give back exactly. */
     public void nameOmissions(Selection taken) {
         loadOmissions.stream()
-                .filter(omission -> OmissionScope.concerns(omission, taken, false))
+                // The load names a table alone, or after one of its parts.
+                .filter(omission -> OmissionScope.concerns(omission, taken, false)
+                        || Stream.of(omission.object(), omission.object().replaceFirst("(?s)^.*? of ", ""))
+                                .flatMap(name -> ObjectName.parse(name).stream())
+                                .anyMatch(taken::includes))
                 .forEach(job::emit);
     }
 

@@ -102,10 +102,10 @@ final class Accidents implements AutoCloseable {
     private List<List<String>> contents(String schema) {
         List<List<String>> all = new ArrayList<>();
         shop.server.fingerprint(schema).stream()
-                .filter(line -> !line.startsWith("schema"))
+                .filter(line -> line.startsWith("table"))
                 .forEach(line -> all.add(List.of(line.replace(schema, ""))));
         all.addAll(shop.server.rows(
-                "SELECT TRIGGER_NAME, DEFINER, SQL_MODE, ACTION_ORDER, ACTION_STATEMENT FROM information_schema.TRIGGERS WHERE TRIGGER_SCHEMA = '%s' ORDER BY 1"
+                "SELECT TRIGGER_NAME, DEFINER, SQL_MODE, ACTION_ORDER, ACTION_TIMING, EVENT_MANIPULATION, TRIM(TRAILING ';' FROM ACTION_STATEMENT) FROM information_schema.TRIGGERS WHERE TRIGGER_SCHEMA = '%s' ORDER BY 1"
                         .formatted(schema)));
         return all;
     }

@@ -179,6 +179,7 @@ class ArchiveIT {
                     .formatted(Loopback.HOST, shop.server.port()));
             assertFails(Failure.Kind.REFUSED, "leaves replicated changes out", shop::archive);
 
+            shop.server.execute("RESET SLAVE ALL");
             shop.backup("sealed", "--recipient", Identity.generate().recipient());
             assertFails(Failure.Kind.REFUSED, "in the clear", shop::archive);
         }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.Lifeboat;
+import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.Result;
 import dev.lifeboat.it.fixture.Running;
 import dev.lifeboat.it.fixture.Scratch;
@@ -14,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -222,6 +224,25 @@ class UndoIT {
 
             shop.shop.undo(accident, "--apply").expectExit(0);
             shop.assertRepaired();
+        }
+    }
+
+    @Tag("wide")
+    @Test
+    void undoesMoreRowsThanItsMemoryHolds() {
+        try (Shop shop = new Shop(Product.MARIADB)) {
+            shop.server.execute("INSERT INTO pitr_shop.orders SELECT seq, seq FROM pitr_shop.seq_2_to_1200000");
+            shop.backup("night");
+            String wanted = shop.server.rows("CHECKSUM TABLE pitr_shop.orders").toString();
+            String accident = shop.gtidOf("DELETE FROM pitr_shop.orders");
+            shop.archive();
+
+            Lifeboat.command("undo", accident, shop.repo, shop.server, "--apply")
+                    .env("LIFEBOAT_JAVA_OPTS", "-Xmx160m")
+                    .timeout(Duration.ofMinutes(20))
+                    .succeed();
+
+            assertThat(shop.server.rows("CHECKSUM TABLE pitr_shop.orders")).hasToString(wanted);
         }
     }
 }
