@@ -8,6 +8,7 @@ import dev.lifeboat.core.server.ServerSettings;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 
 /** Turns settings into the way to a server. The option files of the {@code mysql} client fill what is left unset.
@@ -54,8 +55,24 @@ public final class Connections {
             throw Failure.usage("The server is given both a password and a token.", "Keep one of them.");
         }
         // A job that is cancelled still needs connections, to clean up.
-        Job lasting = job.uncancellable();
-        return Optional.of(() -> Secret.token(() -> token.get().fetch(environment, lasting)));
+        return Optional.of(() -> renewed(token.get(), environment, job.uncancellable()));
+    }
+
+    /** A source that has given a token is set up rightly, so its later failures are an outage, and worth waiting for. */
+    private static Secret renewed(SecretSource token, Map<String, String> environment, Job job) {
+        AtomicBoolean hasWorked = new AtomicBoolean();
+        return Secret.token(() -> {
+            try {
+                Secret fetched = token.fetch(environment, job);
+                hasWorked.set(true);
+                return fetched;
+            } catch (Failure e) {
+                if (!hasWorked.get() || e.kind() == Failure.Kind.CANCELLED) {
+                    throw e;
+                }
+                throw new Failure(Failure.Subject.SERVER, Failure.Kind.UNREACHABLE, e.problem(), e.remedy(), e);
+            }
+        });
     }
 
     private static Map<String, String> options(Settings settings) {

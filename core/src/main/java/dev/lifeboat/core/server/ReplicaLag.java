@@ -8,6 +8,7 @@ import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.sql.Sql;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -30,9 +31,37 @@ public record ReplicaLag(
                     sinceLastApplied(session, "group_replication_applier"),
                     "the server is not ONLINE in its replication group"));
         }
-        return session.queryIfAllowed(session.version().showReplicaStatus()).stream()
-                .map(source -> of(source, session))
-                .reduce(ReplicaLag::worse);
+        List<Row> sources;
+        try {
+            sources = session.query(session.version().showReplicaStatus());
+        } catch (SqlError e) {
+            if (!e.denied()) {
+                throw e;
+            }
+            return seemsStopped(session)
+                    ? Optional.of(
+                            new ReplicaLag(
+                                    sinceLastApplied(session, ""),
+                                    "replication seems to have stopped, which only an account with SLAVE MONITOR can see for sure"))
+                    : Optional.empty();
+        }
+        return sources.stream().map(source -> of(source, session)).reduce(ReplicaLag::worse);
+    }
+
+    /**
+     * What MariaDB shows to any account: it has a source, whose heartbeat is set, applies nothing, and has logged
+     * nothing of its own since it last did.
+     */
+    private static boolean seemsStopped(Session session) {
+        if (!session.version().has(Capability.DOMAIN_GTIDS)) {
+            return false;
+        }
+        String status = "(SELECT VARIABLE_VALUE FROM information_schema.GLOBAL_STATUS WHERE VARIABLE_NAME = '%s')";
+        Row facts =
+                session.row("SELECT @@global.gtid_slave_pos, @@global.gtid_current_pos, COALESCE(%s > 0 AND %s = 0, 0)"
+                        .formatted(status.formatted("SLAVE_HEARTBEAT_PERIOD"), status.formatted("SLAVES_RUNNING")));
+        GtidSet replicated = GtidSet.parse(facts.text(0));
+        return facts.number(2) == 1 && !replicated.isEmpty() && replicated.containsAll(GtidSet.parse(facts.text(1)));
     }
 
     /** Refuses a server that is not known to be within the limit. */

@@ -3,6 +3,7 @@ package dev.lifeboat.core.server;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -49,12 +50,17 @@ public final class Server implements AutoCloseable {
     /** Settings for each server that the address turns out to lead to, by that server's own host name and port. */
     public static Map<String, ServerSettings> allAt(ServerSettings address, Job job) {
         Map<String, ServerSettings> found = new TreeMap<>();
+        List<ServerRun> runs = new ArrayList<>();
         int wanted = address.socket() == null ? DIALS_WITHOUT_NEWS : 1;
         for (int left = wanted; left > 0; left--) {
             ServerSettings one = address.pinnedAnew();
             Link probe = new Connector(one).connect(job);
             probe.close();
-            if (found.putIfAbsent(probe.run().label(), one) == null) {
+            ServerRun run = probe.run();
+            if (runs.stream().noneMatch(known -> run.isSameAs(known) || run.isRestartOf(known))) {
+                runs.add(run);
+                // Servers that were made from one image may all have its host name.
+                found.put(found.containsKey(run.label()) ? run.label() + " #" + runs.size() : run.label(), one);
                 left = wanted;
             }
         }

@@ -13,10 +13,14 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** Just enough of the protocol to let a client in, and to answer one kind of statement by asking for a file. */
 final class FileAskingServer implements AutoCloseable {
+    /** The trigger that makes it ask, at the login, for the password as plain text. It offers no TLS. */
+    static final String LOGIN = "the login";
+
     /** Long passwords and flags, local files, protocol 4.1, transactions, secure connection, results, plugins. */
     private static final int CAPABILITIES = 0x1 | 0x4 | 0x80 | 0x200 | 0x2000 | 0x8000 | 0x20000 | 0x80000;
 
@@ -28,9 +32,17 @@ final class FileAskingServer implements AutoCloseable {
     private final String trigger;
     private final Path file;
     private final CompletableFuture<Void> serving;
+    private final List<String> uuids;
     private int sequence;
+    private int logins;
 
     FileAskingServer(String trigger, Path file) throws IOException {
+        this(trigger, file, List.of("mock"));
+    }
+
+    /** It answers as each of these servers in turn, which all have one host name. */
+    FileAskingServer(String trigger, Path file, List<String> uuids) throws IOException {
+        this.uuids = uuids;
         this.trigger = trigger;
         this.file = file;
         this.serving = CompletableFuture.runAsync(this::serve, task -> new Thread(task).start());
@@ -71,6 +83,11 @@ final class FileAskingServer implements AutoCloseable {
         hello.put((byte) 21).put(new byte[10]).put("123456789012\0mysql_native_password\0".getBytes(UTF_8));
         write(out, Arrays.copyOf(hello.array(), hello.position()));
         read(in);
+        if (trigger.equals(LOGIN)) {
+            write(out, "\u00femysql_clear_password\0".getBytes(ISO_8859_1));
+            uploads.append("asked;");
+            uploads.append(read(in));
+        }
         write(out, OK);
         for (String sql = read(in); sql.charAt(0) != 1; sql = read(in)) {
             if (sql.contains(trigger)) {
@@ -93,7 +110,7 @@ final class FileAskingServer implements AutoCloseable {
             } else if (sql.contains("CONNECTION_ID")) {
                 row(out, "id", "1", "version", "8.4.0");
             } else if (sql.contains("@@hostname")) {
-                row(out, "label", "41", "place", "41", "uuid", "mock", "now", "0");
+                row(out, "label", "41", "place", "41", "uuid", uuids.get(logins++ % uuids.size()), "now", "0");
             } else if (sql.contains("Uptime")) {
                 row(out, "name", "Uptime", "value", "0");
             } else {

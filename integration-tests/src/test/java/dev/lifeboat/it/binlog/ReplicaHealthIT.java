@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.operations.Check;
+import dev.lifeboat.it.fixture.Command;
 import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.Lifeboat;
@@ -151,6 +152,25 @@ class ReplicaHealthIT {
         assertThat(check(new Check.Options(Core.settings(pair.repo), null, Duration.ofSeconds(3), null, null))
                         .time())
                 .isBefore(stopped.plusSeconds(3));
+    }
+
+    @Test
+    void aStoppedMariaDbIsNamedToAnAccountWithoutSlaveMonitor() {
+        use(Product.MARIADB);
+        pair.second.execute(
+                "SET sql_log_bin = 0",
+                "CREATE OR REPLACE USER blind IDENTIFIED BY 'x'",
+                "GRANT SELECT, SHOW VIEW, TRIGGER, EVENT, RELOAD, PROCESS, LOCK TABLES, BINLOG MONITOR ON *.* TO blind");
+        Command.Target blind = pair.second.as("blind", "x");
+        Lifeboat.succeed("backup", pair.repo, blind);
+
+        pair.second.execute("STOP REPLICA SQL_THREAD");
+        assertThat(Lifeboat.run("backup", pair.repo, blind).expectExit(3).stderr())
+                .contains("seems to have stopped", "SLAVE MONITOR");
+
+        pair.promote(pair.second);
+        pair.order(pair.second, 1);
+        Lifeboat.succeed("backup", pair.repo, blind);
     }
 
     @ParameterizedTest

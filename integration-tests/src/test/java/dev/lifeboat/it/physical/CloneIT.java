@@ -331,7 +331,7 @@ class CloneIT {
         CountDownLatch resumed = new CountDownLatch(1);
         Repo repo = Repo.folder();
         try (StatementProxy link = new StatementProxy(donor, query -> {
-                    if (query.sql().contains("IS_USED_LOCK")) {
+                    if (query.sql().contains("lifeboat.clone.data")) {
                         reached.countDown();
                         resumed.await();
                     }

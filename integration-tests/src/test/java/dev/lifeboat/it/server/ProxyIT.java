@@ -11,6 +11,7 @@ import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Lifeboat;
 import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.Repo;
+import dev.lifeboat.it.fixture.Running;
 import dev.lifeboat.it.fixture.Scratch;
 import dev.lifeboat.it.fixture.Servers;
 import dev.lifeboat.it.fixture.StatementProxy;
@@ -190,6 +191,34 @@ class ProxyIT {
                         .expectExit(2)
                         .stderr())
                 .contains("exited 7");
+    }
+
+    @Test
+    void theArchiverOutlastsAnOutageOfTheTokensSource() throws IOException {
+        one.execute("CREATE OR REPLACE USER follower IDENTIFIED BY 'token'", "GRANT ALL ON *.* TO follower");
+        Path token = Files.writeString(Scratch.folder().resolve("token"), "token");
+        Path failures = token.resolveSibling("failures");
+        Path successes = token.resolveSibling("successes");
+        String command = "cat %s || { echo >>%s; exit 1; }; echo >>%s".formatted(token, failures, successes);
+        try (Running archiver = Lifeboat.command(
+                        "binlog",
+                        "archive",
+                        repo,
+                        one.as("follower", ""),
+                        "--follow",
+                        "--interval=200ms",
+                        "--token-command",
+                        command)
+                .start()
+                .until(() -> Files.exists(repo.path().resolve("_binlog_index")))) {
+            Files.delete(token);
+            // More than the tries for one connection.
+            archiver.until(() -> failures.toFile().length() > 4);
+            long before = successes.toFile().length();
+            Files.writeString(token, "token");
+            archiver.until(() -> successes.toFile().length() > before + 5);
+            assertThat(archiver.signal("TERM").await().stderr()).contains("held up", "exited 1");
+        }
     }
 
     @Test
