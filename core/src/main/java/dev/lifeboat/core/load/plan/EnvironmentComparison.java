@@ -100,7 +100,7 @@ public final class EnvironmentComparison {
             return;
         }
         fullText(tables);
-        letterCase(tables, code);
+        letterCase(code);
         encryption(tables);
         systemZone(code);
         namedZones(tables, code);
@@ -127,18 +127,11 @@ public final class EnvironmentComparison {
         }
     }
 
-    private void letterCase(List<SourceTable> tables, List<StoredObject> code) {
+    /** The other way round, names become lower case, and every spelling still finds them. */
+    private void letterCase(List<StoredObject> code) {
         String name = "lower_case_table_names";
-        if (!differences.containsKey(name)) {
-            return;
-        }
-        List<ObjectName> folded = tables.stream()
-                .map(SourceTable::name)
-                .filter(table -> !table.toString().equals(table.toString().toLowerCase(Locale.ROOT)))
-                .toList();
-        if ("1".equals(globals.get(name)) && !folded.isEmpty()) {
-            omit(name, "so %s get names in lower case".formatted(PlanFindings.some(folded)));
-        } else if ("0".equals(globals.get(name))
+        if (differences.containsKey(name)
+                && "0".equals(globals.get(name))
                 && code.stream().anyMatch(each -> each.kind() != RestorePlan.Kind.VIEW)) {
             omit(name, "so stored code fails where it spells a table's name in another case");
         }
