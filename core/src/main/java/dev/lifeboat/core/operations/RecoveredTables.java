@@ -24,6 +24,7 @@ import dev.lifeboat.core.recovery.RestoreDestination;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.server.environment.ServerEnvironment;
 import dev.lifeboat.core.source.backup.BackupSource;
 import dev.lifeboat.core.source.server.ServerSource;
 import dev.lifeboat.core.sql.Renames;
@@ -121,6 +122,7 @@ final class RecoveredTables implements AutoCloseable {
                     server,
                     description,
                     options.selection(),
+                    ServerEnvironment.of(point.repository(), point.backup()),
                     recovery.folder(),
                     job.filtered(event -> !(event instanceof Event.Warning)));
         } finally {

@@ -69,6 +69,21 @@ class EnvironmentIT {
                     .contains("The setting sql_mode is", "The setting time_zone is", "the source's was Asia/Tokyo");
             assertThat(plain.column("SELECT User FROM mysql.user")).doesNotContain("app");
             assertThat(plain.value("SELECT ratio FROM site.notes")).isEqualTo("0.142857142");
+
+            // These logs cannot be replayed there, so the table comes through a private server.
+            assertThat(Lifeboat.run(
+                                    restore,
+                                    plain,
+                                    "--table",
+                                    "site.notes",
+                                    "--rename",
+                                    "site.notes=site.later",
+                                    "--until",
+                                    "end")
+                            .expectExit(3)
+                            .stderr())
+                    .contains("setting innodb_ft_min_token_size");
+            assertThat(plain.value("SELECT made FROM site.later WHERE id = 1")).isEqualTo("2026-07-01 21:00:00");
         }
 
         Path file = Files.writeString(folder.resolve("my.cnf"), options);

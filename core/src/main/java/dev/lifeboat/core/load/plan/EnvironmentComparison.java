@@ -16,7 +16,6 @@ import dev.lifeboat.core.server.environment.ServerEnvironment;
 import dev.lifeboat.core.server.environment.SystemZone;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;

@@ -12,6 +12,7 @@ import dev.lifeboat.core.load.RestoreSource;
 import dev.lifeboat.core.repository.Layout;
 import dev.lifeboat.core.repository.StoredJson;
 import dev.lifeboat.core.server.Server;
+import dev.lifeboat.core.server.environment.ServerEnvironment;
 import dev.lifeboat.core.source.backup.ChunkedTable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -19,6 +20,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * The selected part of a server that nobody writes to, as something to restore. Its rows are first copied to local files,
@@ -27,12 +29,20 @@ import java.util.List;
 public final class ServerSource implements RestoreSource {
     private final String description;
     private final Selection selection;
+    private final ServerEnvironment environment;
     private final List<Chunk> chunks;
     private final ChunkFiles files;
     private final Outline outline;
 
     /** Refuses a selection that matches nothing. {@code folder} must outlast the restore. */
-    public ServerSource(Server server, String description, Selection selection, Path folder, Job job) {
+    public ServerSource(
+            Server server,
+            String description,
+            Selection selection,
+            ServerEnvironment environment,
+            Path folder,
+            Job job) {
+        this.environment = environment;
         this.description = description;
         this.selection = selection;
         this.files = new ChunkFiles(folder, server.version());
@@ -75,6 +85,12 @@ public final class ServerSource implements RestoreSource {
     @Override
     public Outline outline() {
         return outline;
+    }
+
+    /** That of the server which the data first came from. */
+    @Override
+    public Optional<ServerEnvironment> environment() {
+        return Optional.of(environment);
     }
 
     @Override
