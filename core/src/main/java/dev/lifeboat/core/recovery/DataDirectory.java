@@ -162,6 +162,10 @@ public final class DataDirectory implements RestoreDestination {
             for (Row row : session.query("SELECT User, Host FROM mysql.user WHERE authentication_string = ''"
                     + " AND (plugin = '' OR plugin LIKE '%\\_password') AND " + canLogIn)) {
                 String account = Sql.account(row.text(0), row.text(1));
+                // MariaDB's mysql.user does not show a lock.
+                if (session.text("SHOW CREATE USER " + account).matches("(?s).* ACCOUNT LOCK[^`']*")) {
+                    continue;
+                }
                 boolean root = row.text(0).equals("root");
                 session.execute("ALTER USER %s IDENTIFIED BY '%s'"
                         .formatted(

@@ -48,6 +48,9 @@ public enum Capability {
     HOSTLESS_ROLES(never(), always()),
     /** {@code SHOW CREATE USER} names the account's default roles, if it has any. */
     DEFAULT_ROLE_IN_CREATE_USER(always(), never()),
+    /** The binary log has {@code CREATE USER} as it was typed, with the password. Of {@code SET PASSWORD} it has the hash. */
+    LOGS_TYPED_PASSWORDS(never(), always()),
+
     SHOW_ROUTINE_PRIVILEGE(since(8, 0, 20), never()),
     SESSION_VARIABLES_ADMIN_PRIVILEGE(since(8, 0, 14), never()),
     SYSTEM_USER_PRIVILEGE(since(8, 0, 16), never()),

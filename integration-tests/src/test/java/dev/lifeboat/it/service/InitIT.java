@@ -76,6 +76,10 @@ class InitIT {
                                 .reduce((first, last) -> last)
                                 .orElseThrow());
             }
+            assertThat(source.rows("SHOW BINLOG EVENTS").toString())
+                    .contains("lifeboat_backup")
+                    .doesNotContain(
+                            TextFiles.read(output.resolve("main.password")).strip());
             Files.move(output.resolve("identity.txt"), safe.resolve("identity.txt"));
             Files.copy(output.resolve("recovery.md"), safe.resolve("recovery.md"));
 

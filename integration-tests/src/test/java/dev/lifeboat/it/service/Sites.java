@@ -53,7 +53,7 @@ final class Sites {
                 "SET GLOBAL time_zone = 'Europe/Berlin'",
                 "CREATE USER app IDENTIFIED %s \"%s\""
                         .formatted(product.isMariaDb() ? "BY" : "WITH mysql_native_password BY", PASSWORD),
-                "CREATE USER owner IDENTIFIED BY 'unknown' ACCOUNT LOCK",
+                "CREATE USER owner ACCOUNT LOCK",
                 "CREATE DATABASE site",
                 "GRANT ALL ON site.* TO app, owner",
                 "USE site",

@@ -25,6 +25,7 @@ public final class BackupAccount {
     private final String name;
     private final Secret password = Secret.randomPassword();
     private final String grant;
+    private final boolean logsPasswords;
     private final Optional<String> obstacle;
     private final Job job;
 
@@ -34,6 +35,7 @@ public final class BackupAccount {
         this.administrator = administrator;
         this.name = Sql.account(USER, host);
         this.grant = "GRANT %s ON *.* TO %s".formatted(String.join(", ", privileges(session.version())), name);
+        this.logsPasswords = session.version().has(Capability.LOGS_TYPED_PASSWORDS);
         this.obstacle = obstacle(session);
         this.job = job;
     }
@@ -65,11 +67,16 @@ public final class BackupAccount {
         return password;
     }
 
+    /** Where the binary log would show the password, the account starts with one that is of no use for long. */
     void create() {
-        run("CREATE USER %s IDENTIFIED BY '%s'".formatted(name, password.reveal()), job);
+        Secret first = logsPasswords ? Secret.randomPassword() : password;
+        run("CREATE USER %s IDENTIFIED BY '%s'".formatted(name, first.reveal()), job);
     }
 
     void grant() {
+        if (logsPasswords) {
+            run("SET PASSWORD FOR %s = PASSWORD('%s')".formatted(name, password.reveal()), job);
+        }
         run(grant, job);
     }
 

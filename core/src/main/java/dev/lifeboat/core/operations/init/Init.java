@@ -11,7 +11,6 @@ import dev.lifeboat.core.config.Settings;
 import dev.lifeboat.core.dump.DumpOptions;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.operations.ArchiveBinlogs;
 import dev.lifeboat.core.operations.Backup;
 import dev.lifeboat.core.operations.Increments;
@@ -109,10 +108,6 @@ public final class Init {
 
     /** Until the first backup is complete, a failure takes back the files and the account. */
     public static Result run(Options options, Job job) {
-        if (options.folder().toString().matches("(?s).*\\p{Cntrl}.*")) {
-            throw Failure.usage(
-                    "No scheduler takes a path with a control character.", "Give %s another.".formatted(Option.OUTPUT));
-        }
         Init init = new Init(options, job);
         Stream.of(Profile.FILE, IDENTITY, DRILL_IDENTITY, RecoverySheet.FILE).forEach(init.files::requireAbsent);
         BackupAccount account;
@@ -128,6 +123,7 @@ public final class Init {
     }
 
     private Result setUp(BackupAccount account, ServerEnvironment source, boolean archives) {
+        ScheduledJobs jobs = new ScheduledJobs(options, archives, files);
         boolean creates =
                 account.obstacle().isEmpty() && options.createAccount().getAsBoolean();
         account.obstacle()
@@ -156,7 +152,7 @@ public final class Init {
                     .write(withDefaults(withKeys(settings, recovery), source, archives), options.copyTo());
             profile = config.entry(Group.PROFILES, Profile.NAME);
             check(config, profile, archives);
-            enable = new ScheduledJobs(options, archives, files).write();
+            enable = jobs.write();
             files.write(
                     RecoverySheet.FILE,
                     RecoverySheet.of(
@@ -223,15 +219,15 @@ public final class Init {
 
     /** The drills run on this host, so they get the key files that its server names. */
     private static Settings withDefaults(Settings settings, ServerEnvironment source, boolean archives) {
-        List<String> keyFiles = source.settings().stream()
+        Stream<String> keyFiles = source.settings().stream()
                 .filter(setting -> setting.name().matches("file_key_management_file(name|key)"))
-                .map(setting -> "--" + setting.name() + "=" + setting.value())
+                .map(setting -> "--" + setting.name() + "=" + setting.value());
+        List<String> serverOptions = Stream.concat(keyFiles, settings.list(Setting.SERVER_OPTIONS).stream())
                 .toList();
-        return settings.over(DEFAULTS)
+        return settings.with(Setting.SERVER_OPTIONS, serverOptions.isEmpty() ? null : serverOptions)
+                .over(DEFAULTS)
                 .over(settings.retention().equals(Settings.NONE.retention()) ? RETENTION : Settings.NONE)
-                .over(Settings.NONE
-                        .with(Setting.MAX_BINLOG_AGE, archives ? Duration.ofHours(1) : null)
-                        .with(Setting.SERVER_OPTIONS, keyFiles.isEmpty() ? null : keyFiles));
+                .over(Settings.NONE.with(Setting.MAX_BINLOG_AGE, archives ? Duration.ofHours(1) : null));
     }
 
     /** Through the profile as it was written, so that what passes here passes at night. */

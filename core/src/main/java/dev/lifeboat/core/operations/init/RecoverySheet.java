@@ -38,9 +38,7 @@ final class RecoverySheet {
         String restore = "lifeboat restore latest " + repository
                 + (recipients.isEmpty() ? "" : " %s \"$KEY\"".formatted(Option.IDENTITY))
                 + " %s \"$DATADIR\"".formatted(Option.DATADIR)
-                + (source.keys()
-                        ? " %s=--file-key-management-filename=\"$TABLE_KEYS\"".formatted(Option.SERVER_OPTION)
-                        : "")
+                + keyOptions(source)
                 + (archives ? " %s end".formatted(Option.UNTIL) : "");
         String start = "TZ=%s %s \"%s=$DATADIR/%s\" \"%s=$(id -un)\""
                 .formatted(
@@ -146,10 +144,38 @@ final class RecoverySheet {
             default -> "# Mount the folder of the backups where it was.\n";
         };
         return (recipients.isEmpty() ? "" : "KEY=/media/key/identity.txt         # the identity file\n")
-                + (source.keys()
-                        ? "TABLE_KEYS=/media/key/keyfile       # the server's own keys, which no backup holds; for another key plugin, give its options\n"
-                        : "")
+                + keyVariables(source)
                 + credentials;
+    }
+
+    private static String keyOptions(ServerEnvironment source) {
+        String file = " %s=--file-key-management-filename=\"$TABLE_KEYS\"".formatted(Option.SERVER_OPTION);
+        String password =
+                " %s=--file-key-management-filekey=\"FILE:$TABLE_KEYS_PASSWORD\"".formatted(Option.SERVER_OPTION);
+        return (hasKeyFile(source) ? file : "") + (hasKeyPassword(source) ? password : "");
+    }
+
+    private static String keyVariables(ServerEnvironment source) {
+        if (!hasKeyFile(source)) {
+            return source.keys()
+                    ? "# The server has a keyring, which no backup holds. If tables are encrypted, name it to the restore with %s.\n"
+                            .formatted(Option.SERVER_OPTION)
+                    : "";
+        }
+        return "TABLE_KEYS=/media/key/keyfile       # the server's own keys, which no backup holds\n"
+                + (hasKeyPassword(source)
+                        ? "TABLE_KEYS_PASSWORD=/media/key/password    # a file with the password of those keys\n"
+                        : "");
+    }
+
+    /** Only MariaDB's plugin for a file of keys knows these options. Any other server would not start with them. */
+    private static boolean hasKeyFile(ServerEnvironment source) {
+        return source.changed("file_key_management_filename");
+    }
+
+    private static boolean hasKeyPassword(ServerEnvironment source) {
+        String name = "file_key_management_filekey";
+        return hasKeyFile(source) && (source.changed(name) || source.secrets().contains(name));
     }
 
     /** The options that lead to a repository without the configuration file. */

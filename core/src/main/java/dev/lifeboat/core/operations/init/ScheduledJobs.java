@@ -2,12 +2,15 @@ package dev.lifeboat.core.operations.init;
 
 import dev.lifeboat.core.config.Environment;
 import dev.lifeboat.core.io.ShellWords;
+import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Option;
+import dev.lifeboat.core.server.environment.KnownSettings;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -15,7 +18,7 @@ import java.util.stream.Stream;
 final class ScheduledJobs {
     private static final String PREFIX = "lifeboat-" + Profile.NAME;
 
-    /** What programs and cloud clients are found by. None is a secret. */
+    /** What programs and cloud clients are found by. */
     private static final List<String> INHERITED = List.of(
             "PATH",
             "JAVA_HOME",
@@ -32,6 +35,8 @@ final class ScheduledJobs {
             "no_proxy",
             "TMPDIR");
 
+    private static final Pattern NAMES_A_FILE = Pattern.compile(".*_(HOME|FILE|BUNDLE|CREDENTIALS)|TMPDIR");
+
     /** {@code calendar} is empty for a job that systemd keeps running. */
     private record Entry(String name, String calendar, String cron, List<String> words) {}
 
@@ -44,8 +49,10 @@ final class ScheduledJobs {
     ScheduledJobs(Init.Options options, boolean archives, NewFiles files) {
         this.options = options;
         this.files = files;
-        INHERITED.forEach(name ->
-                Environment.variable(options.environment(), name).ifPresent(value -> variables.put(name, value)));
+        INHERITED.forEach(name -> Environment.variable(options.environment(), name)
+                .ifPresent(value -> variables.put(name, inherited(name, value))));
+        requirePlain("The path of the program", options.program().toString());
+        requirePlain("The path given with " + Option.OUTPUT, files.path("").toString());
         add("backup", "01:15", "15 1 * * *", "backup");
         if (archives) {
             add("archive", "", "*/5 * * * *", "binlog", "archive");
@@ -80,6 +87,33 @@ final class ScheduledJobs {
                         .formatted(ShellWords.quote(files.path(PREFIX).toString())),
                 "sudo systemctl daemon-reload",
                 "sudo systemctl enable --now " + String.join(" ", units));
+    }
+
+    /** A job starts in another folder than this shell, and everyone may read its unit. */
+    private String inherited(String name, String value) {
+        if (KnownSettings.isSecret(name, value)) {
+            throw Failure.usage(
+                    "%s holds a password, and every user may read the files of the jobs.".formatted(name),
+                    "Take it out. Java reads options from a file that is named as @FILE.");
+        }
+        String text = NAMES_A_FILE.matcher(name).matches()
+                ? Path.of(value).toAbsolutePath().toString()
+                : value;
+        requirePlain(name, text);
+        if (options.scheduler() == Init.Scheduler.CRON && text.contains("\"")) {
+            throw Failure.usage(
+                    "%s has a double quote, which cron cannot take.".formatted(name), "Change it or unset it.");
+        }
+        return text;
+    }
+
+    /** A line break would start another job, and the makes of cron disagree on backslashes. */
+    private void requirePlain(String subject, String text) {
+        if (text.matches("(?s).*\\p{Cntrl}.*") || (options.scheduler() == Init.Scheduler.CRON && text.contains("\\"))) {
+            throw Failure.usage(
+                    subject + " has a control character or a backslash, which the scheduler cannot take.",
+                    "Use one without.");
+        }
     }
 
     private void add(String name, String calendar, String cron, String... command) {

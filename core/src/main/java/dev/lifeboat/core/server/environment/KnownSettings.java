@@ -63,7 +63,7 @@ public final class KnownSettings {
     private static final Set<String> INSTALLABLE = Set.of("file://component_validate_password");
 
     private static final Pattern SECRET_NAME = Pattern.compile(
-            ".*(password|passwd|pwd|passphrase|secret|secret_id|role_id|(secret|access|api)_key|token|filekey|_auth|credentials?)"
+            ".*(password|passwd|pwd|passphrase|secret|secret_id|role_id|(secret|access|api)_key|token|filekey|_auth|_headers|credentials?)"
                     + "|wsrep_provider_options");
 
     private static final Pattern SECRET_VALUE =
@@ -97,6 +97,14 @@ public final class KnownSettings {
     /** Whether a setting, a plugin's library or an option is about the encryption of the server's files. */
     public static boolean concernsKeys(String name) {
         return OF_KEYS.matcher(name.replace('-', '_')).matches();
+    }
+
+    /** Whether files that were written with this option may need it to be opened, searched or logged in to. */
+    static boolean bindsFiles(String name) {
+        return concernsKeys(name)
+                || Effect.FILES.covers(name)
+                || Effect.FULLTEXT.covers(name)
+                || name.matches("plugin_.*|innodb_data_file_path|mysql_native_password");
     }
 
     /** Whether one of a program's options names a source of keys. */

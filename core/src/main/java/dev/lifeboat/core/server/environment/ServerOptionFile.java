@@ -24,6 +24,10 @@ public final class ServerOptionFile {
 
     private static final Pattern PATH = Pattern.compile("(?s)(FILE:)?\\.{0,2}/.*");
 
+    /** They keep a server from the network, and mean the same on any machine. */
+    private static final Pattern CONFINING =
+            Pattern.compile("skip_networking=ON|(mysqlx_)?bind_address=(,?(127\\.0\\.0\\.1|::1|localhost))+");
+
     private final ServerEnvironment environment;
     private final StringBuilder text = new StringBuilder();
 
@@ -33,19 +37,20 @@ public final class ServerOptionFile {
 
     /** For a server that may not hold the backup yet. */
     public static String of(ServerEnvironment environment) {
-        return new ServerOptionFile(environment).write(false, List.of());
+        return new ServerOptionFile(environment).write(false);
     }
 
     /** For a server on restored files. {@code options} are those that Lifeboat opened them with, and come last. */
     public static String forFiles(ServerEnvironment environment, Path datadir, List<String> options) {
-        return new ServerOptionFile(environment)
-                .write(
-                        true,
-                        Stream.concat(options.stream(), Stream.of("--datadir=" + datadir))
-                                .toList());
+        ServerOptionFile file = new ServerOptionFile(environment);
+        file.write(true);
+        file.text.append('\n');
+        file.comment("The files were restored with these. Those that they do not depend on are comments.");
+        options.forEach(file::option);
+        return file.text + line("--datadir=" + datadir) + "\n";
     }
 
-    private String write(boolean restored, List<String> options) {
+    private String write(boolean restored) {
         comment(
                 environment.recorded()
                         ? "The settings of the source, version %s, that differ from the defaults."
@@ -84,11 +89,6 @@ public final class ServerOptionFile {
                 environment.components().stream()
                         .map(urn -> "INSTALL COMPONENT " + Sql.quoted(urn) + ";")
                         .toList());
-        if (!options.isEmpty()) {
-            text.append('\n');
-            comment("The files were restored with these.");
-            options.forEach(this::option);
-        }
         return text.toString();
     }
 
@@ -104,6 +104,9 @@ public final class ServerOptionFile {
     }
 
     private static boolean isOfTheHost(ServerEnvironment.ChangedSetting setting) {
+        if (CONFINING.matcher(setting.name() + "=" + setting.value()).matches()) {
+            return false;
+        }
         boolean noStopwords =
                 setting.name().equals("ft_stopword_file") && setting.value().isEmpty();
         return PATH.matcher(setting.value()).matches()
@@ -134,8 +137,11 @@ public final class ServerOptionFile {
         String[] parts = option.split("=", 2);
         if (parts.length == 2 && KnownSettings.isSecret(parts[0].replace('-', '_'), parts[1])) {
             comment(line(parts[0]) + " is secret. Add it here.");
-        } else {
+        } else if (KnownSettings.bindsFiles(line(parts[0]).replaceFirst("^loose_", ""))) {
             text.append(line(option)).append('\n');
+        } else {
+            // What suits a load, such as not flushing the redo log, must not reach production unasked.
+            comment(line(option));
         }
     }
 
