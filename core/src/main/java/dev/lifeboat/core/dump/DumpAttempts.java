@@ -39,7 +39,7 @@ public final class DumpAttempts {
         for (int attempt = 1; ; attempt++) {
             // What an attempt that fails has left out says nothing of the backup.
             Job tentative = job.withholdingOmissions();
-            try (Job.Subscription cancellation = job.onCancel(tentative::cancel)) {
+            try {
                 Dump.Result result = Dump.run(server, options, sink, tentative);
                 tentative.omissions().forEach(job::emit);
                 return result;

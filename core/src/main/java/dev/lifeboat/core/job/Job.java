@@ -159,15 +159,9 @@ public final class Job {
         return new Job(this::emit, clock);
     }
 
-    /** A job that reports to this one, except for its omissions, which it only collects. It is cancelled by itself. */
+    /** A job that reports to this one, except for its omissions, which it only collects. */
     public Job withholdingOmissions() {
-        return new Job(
-                event -> {
-                    if (!(event instanceof Event.Omission)) {
-                        emit(event);
-                    }
-                },
-                clock);
+        return filtered(event -> !(event instanceof Event.Omission));
     }
 
     private void runOnce(Object key) {

@@ -10,6 +10,7 @@ import dev.lifeboat.core.config.Retention;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.operations.Check;
 import dev.lifeboat.core.operations.Copy;
+import dev.lifeboat.core.operations.Delete;
 import dev.lifeboat.core.operations.FolderRepository;
 import dev.lifeboat.core.repository.BackupWriter;
 import dev.lifeboat.core.repository.Manifest;
@@ -86,6 +87,11 @@ class BinlogUpkeepTest {
     @Test
     void backupOfUnknownPositionKeepsTheLogsSinceItBegan() throws IOException {
         Files.writeString(folder.manifestFile("day2"), "{");
+        prune(new Retention(1, 0, 0, 0, 0), null, false);
+        assertThat(folder.states()).as("it may be an increment").contains("day1 complete");
+        assertThat(files(folder)).containsExactly(1L, 2L, 3L, 4L, 5L);
+
+        Delete.run(new Delete.Options(folder.settings(), "day1"), Job.silent());
         prune(new Retention(1, 0, 0, 0, 0), null, false);
         assertThat(files(folder)).containsExactly(2L, 3L, 4L, 5L);
     }
