@@ -131,6 +131,9 @@ class UndoIT {
                     "DROP TABLE awkward.engine_memory",
                     "DROP PROCEDURE %s.orphan_definer"
                             .formatted(setup.product.isMariaDb() ? "awkward_maria" : "awkward_mysql"));
+            if (physical && !setup.product.isMariaDb()) {
+                shop.server.execute("DROP TABLE awkward.engine_myisam"); // CLONE copies only InnoDB.
+            }
             shop.backup("night", physical ? List.of("--physical") : List.of());
             List<String> wanted = shop.server.fingerprint("awkward%");
             List<String> tables = shop.server.column(
