@@ -7,6 +7,7 @@ import dev.lifeboat.core.job.Workers;
 import dev.lifeboat.it.fixture.Balancer;
 import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.Database;
+import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Lifeboat;
 import dev.lifeboat.it.fixture.Nodes;
 import dev.lifeboat.it.fixture.Product;
@@ -177,6 +178,30 @@ class ClusterIT {
                 .anyMatch(sql -> sql.contains("KEY `pad`"))
                 .noneMatch(sql -> sql.matches("(?s)(ALTER TABLE|SET GLOBAL).*"));
         assertEqualOnAll(nodes);
+    }
+
+    @Test
+    void aReplayReachesEveryGaleraNodeOrNamesTheTable() {
+        Nodes nodes = cluster(Product.MARIADB);
+        try (DatabaseServer source = DatabaseServer.start(Product.MARIADB, "--log-bin=binlog", "--binlog-format=ROW")) {
+            source.load("CREATE DATABASE bank; CREATE TABLE bank.kept (id INT PRIMARY KEY)");
+            Core.backUp(source, repo, "b", Clock.systemUTC(), "bank");
+            source.execute(
+                    "INSERT INTO bank.kept VALUES (1), (2)",
+                    "CREATE TABLE bank.old (id INT PRIMARY KEY) ENGINE = MyISAM",
+                    "INSERT INTO bank.old VALUES (1)");
+            Core.archiveBinlogs(Core.root(source), Core.settings(repo), Job.silent());
+        }
+
+        assertThat(Lifeboat.run("restore", "b", repo, nodes.get(0), "--until", "end")
+                        .expectExit(3)
+                        .stderr())
+                .contains("bank.old", "this node only");
+
+        for (Database node : nodes.all()) {
+            assertThat(node.column("SELECT id FROM bank.kept ORDER BY id")).containsExactly("1", "2");
+            assertThat(node.column("SHOW DATABASES LIKE '_lifeboat%'")).isEmpty();
+        }
     }
 
     @Test

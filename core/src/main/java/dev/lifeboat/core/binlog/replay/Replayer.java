@@ -14,6 +14,7 @@ import dev.lifeboat.core.load.RestoreEngine;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.server.Capability;
+import dev.lifeboat.core.server.Cluster;
 import dev.lifeboat.core.server.GtidSet;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.Server;
@@ -210,7 +211,23 @@ public final class Replayer {
         }
     }
 
+    /** The load makes every table InnoDB, but the log's definitions are replayed as they are. */
+    private void nameTablesOfOneNode(Session session) {
+        if (plan.summary.transactions() == 0 || !Cluster.of(session).equals(Optional.of(Cluster.GALERA))) {
+            return;
+        }
+        for (String schema : Objects.requireNonNullElse(plan.scope.restored(), List.<String>of())) {
+            session.query("SELECT TABLE_NAME, ENGINE FROM information_schema.TABLES WHERE ENGINE <> 'InnoDB'"
+                            + " AND TABLE_SCHEMA = " + Sql.quoted(schema))
+                    .forEach(table -> job.omit(
+                            new ObjectName(schema, table.text(0)).toString(),
+                            "Galera does not replicate the rows of %s, so those that were replayed reach this node only"
+                                    .formatted(table.text(1))));
+        }
+    }
+
     private void finish(Session session, Options options) {
+        nameTablesOfOneNode(session);
         if (options.throwaway()) {
             rollBackPrepared(session);
         }
