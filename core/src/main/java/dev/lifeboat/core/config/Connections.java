@@ -20,6 +20,7 @@ public final class Connections {
     /** Fetches the profile's password, unless another is given or the flags lead to another account. */
     public static ServerSettings resolve(
             Settings flags, Settings profile, Map<String, String> environment, Supplier<Secret> prompt, Job job) {
+        ListedHost.requireNotOverridden(flags, profile, environment);
         return resolve(flags, profile, false, environment, prompt, job);
     }
 

@@ -5,6 +5,7 @@ import dev.lifeboat.core.job.Units;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -79,8 +80,39 @@ public record ListedHost(String host, @Nullable Integer port) {
         Settings own = profile.with(Setting.HOSTS, null)
                 .with(Setting.HOST_FOLDER, folder())
                 .with(Setting.SOCKET, null)
-                .with(Setting.HOST, host);
+                .with(Setting.HOST, host)
+                // An option file's protocol=socket would lead every host to this machine's server.
+                .with(
+                        Setting.PROTOCOL,
+                        host.equals("localhost") && port == null
+                                ? profile.get(Setting.PROTOCOL).orElse(null)
+                                : "tcp");
         return port == null ? own : own.with(Setting.PORT, port);
+    }
+
+    /**
+     * Refuses a variable that overrides the address of a listed host. It would do so for each of them, and fill all their
+     * repositories from one server.
+     */
+    static void requireNotOverridden(Settings flags, Settings profile, Map<String, String> environment) {
+        if (profile.get(Setting.HOST_FOLDER).isEmpty()
+                || flags.get(Setting.HOST).isPresent()) {
+            return;
+        }
+        Map.<String, Setting<?>>of("MYSQL_HOST", Setting.HOST, "MYSQL_TCP_PORT", Setting.PORT)
+                .forEach((variable, setting) -> {
+                    Optional<String> listed = profile.get(setting).map(Object::toString);
+                    Optional<String> other = Environment.variable(environment, variable);
+                    if (flags.get(setting).isEmpty()
+                            && listed.isPresent()
+                            && other.isPresent()
+                            && !other.equals(listed)) {
+                        throw Failure.usage(
+                                "%s is %s, but the chosen host of the profile has %s."
+                                        .formatted(variable, other.get(), listed.get()),
+                                "Unset the variable, or name the server by an option.");
+                    }
+                });
     }
 
     private String folder() {

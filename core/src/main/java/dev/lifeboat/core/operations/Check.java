@@ -200,7 +200,7 @@ public final class Check {
                 .map(Failure::problem)
                 .or(() -> staleness(newest, limit))
                 .or(() -> Presence.damage(repository, lineage, newest).map(Failure::problem))
-                .or(() -> Proofs.objection(repository, lineage, newest)
+                .or(() -> Proofs.objection(events.get(), lineage, newest)
                         .map(objection -> "The newest backup, %s, %s.".formatted(newest.name(), objection)));
         if (problem.isEmpty() && newest.lag().filter(Manifest.Lag::stopped).isPresent()) {
             job.omit(newest.name(), "it is of a replica whose replication had stopped");
@@ -265,6 +265,11 @@ public final class Check {
         Optional<Manifest> backup = complete(series).stream()
                 .findFirst()
                 .filter(newest -> !newest.server().isEmpty());
+        if (backup.filter(Manifest::isFiltered).isPresent()) {
+            String problem = "The newest backup, %s, is filtered, so no binary log can be replayed onto it."
+                    .formatted(backup.get().name());
+            return new Finding(series, Subject.BINLOG, null, null, null, limit, problem);
+        }
         Optional<Route> route = backup.map(archive::route);
         Optional<History> found = route.isPresent()
                 ? route.map(Route::head)

@@ -6,7 +6,6 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
-import dev.lifeboat.core.repository.EventLog;
 import dev.lifeboat.core.repository.Lineage;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Presence;
@@ -137,13 +136,8 @@ final class IncrementParent {
         Lineage lineage = standIns.lineage();
         Optional<String> objection = Presence.damage(repository, lineage, parent)
                 .map(Failure::problem)
-                .or(() -> Proofs.objection(repository, lineage, parent)
-                        .map(drill -> "Backup %s %s.".formatted(parent.name(), drill)))
-                .or(() -> lineage.chain(parent).stream()
-                        .filter(link ->
-                                repository.events().last(link, EventLog.DAMAGED).isPresent())
-                        .findFirst()
-                        .map(link -> "`lifeboat verify` has found backup %s damaged.".formatted(link.name())));
+                .or(() -> Proofs.objection(repository.events(), lineage, parent)
+                        .map(fault -> "Backup %s %s.".formatted(parent.name(), fault)));
         if (objection.isEmpty()) {
             repository.readStored(parent).requireNotOverwritten();
         }

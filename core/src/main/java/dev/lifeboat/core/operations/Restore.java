@@ -251,7 +251,9 @@ public final class Restore {
             how.events(RestoreOptions.Events.DISABLE); // The replay enables them when it has ended.
         }
         if (options.into() instanceof IntoServer) {
-            if (options.restore().setGtidPurged() && !options.selection().isEverything() && !options.dryRun()) {
+            if (options.restore().setGtidPurged()
+                    && (!options.selection().isEverything() || point.backup().isFiltered())
+                    && !options.dryRun()) {
                 job.warn("The GTID set also covers what the selection leaves out. The replica needs filters to match.");
             }
             how.existing(safely(options.restore().existing(), point, job));

@@ -14,6 +14,7 @@ import dev.lifeboat.core.repository.EventLog;
 import dev.lifeboat.core.repository.Lineage;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Presence;
+import dev.lifeboat.core.repository.Proofs;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.transfer.Download;
@@ -107,27 +108,39 @@ public final class Verify {
                 logical.require(logical.select(Selection.all()));
             });
         }
+        Lineage lineage = new Lineage(backup.isIncrement() ? repository.list() : List.of());
         if (backup.isIncrement()) {
             // The ancestors of a physical one are not read, but it is of no use if they are not all there.
-            Presence.damage(repository, new Lineage(repository.list()), backup)
+            Presence.damage(repository, lineage, backup)
                     .filter(fault -> backup.reuse() == null || damage.isEmpty())
                     .ifPresent(fault -> damage.add(fault.problem()));
         }
         if (!damage.isEmpty()) {
-            recordDamage(repository, backup);
+            record(
+                    repository,
+                    backup,
+                    EventLog.DAMAGED,
+                    "The damage could not be recorded in the repository, so make the next backup a full one.");
+        } else if (Proofs.objectionOfVerify(repository.events(), lineage.chain(backup))
+                .isPresent()) {
+            record(
+                    repository,
+                    backup,
+                    EventLog.SOUND,
+                    "This could not be recorded in the repository, where the backup still counts as damaged.");
         }
         return new Result(backup.name(), backup.objects(), backup.wholeBytes(), decode, List.copyOf(damage));
     }
 
-    /** So that no new increment builds on it. */
-    private void recordDamage(Repository repository, Manifest backup) {
+    /** For {@code check}, {@code prune} and the next increment, which read no data themselves. */
+    private void record(Repository repository, Manifest backup, String type, String ifRefused) {
         try {
-            repository.events().append(backup, EventLog.DAMAGED, Map.of());
+            repository.events().append(backup, type, Map.of());
         } catch (Failure failure) {
             if (failure.kind() != Failure.Kind.FAILED) {
                 throw failure;
             }
-            job.note("The damage could not be recorded in the repository, so make the next backup a full one.");
+            job.note(ifRefused);
         }
     }
 

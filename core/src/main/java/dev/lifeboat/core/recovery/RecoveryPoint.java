@@ -85,7 +85,7 @@ public record RecoveryPoint(Repository repository, Manifest backup, Optional<Rec
                 && new Lineage(repository.list())
                         .backups().stream()
                                 .filter(backup -> backup.kind() == Manifest.Kind.LOGICAL
-                                        && !(until.isPresent() && backup.isFiltered())
+                                        && !backup.isFiltered()
                                         && series.map(backup.series()::equals).orElse(true))
                                 .anyMatch(until.map(point -> precedes(point, repository))
                                         .orElse(backup -> true));

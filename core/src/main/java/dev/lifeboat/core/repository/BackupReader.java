@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /**
  * A complete backup, open for reading by any number of threads. The manifest vouches for the sidecar and the index, and
@@ -285,7 +286,11 @@ public final class BackupReader {
             throw Failure.refused(
                     Subject.STORAGE,
                     "Object %s is in an archive tier, and cannot be read yet.".formatted(describe(path)),
-                    "Have the provider restore everything under %s, then try again.".formatted(describe("")));
+                    "Have the provider restore everything under %s, then try again."
+                            .formatted(Layout.folders(manifest.name(), digests.keySet()).stream()
+                                    .sorted()
+                                    .map(transfer.location()::describe)
+                                    .collect(Collectors.joining(" and "))));
         }
     }
 

@@ -31,6 +31,9 @@ public final class EventLog {
     /** {@code verify} found a fault in it. */
     public static final String DAMAGED = "damaged";
 
+    /** {@code verify} found none, after it had found one in the backup or an ancestor. */
+    public static final String SOUND = "sound";
+
     static final String HEARTBEAT = "heartbeat";
     static final String ABANDONED = "abandoned";
     static final String COPYING = "copying";

@@ -53,6 +53,15 @@ final class Latest {
                     "'latest' is in doubt. The newest backup, %s, %s.".formatted(newest.name(), rival),
                     "Give the name of the one that you mean.");
         });
+        // Nor does it stand in for a physical backup, which this command merely cannot use.
+        if (series == null
+                && newest.isFiltered()
+                && BackupEntry.manifests(listing).stream().anyMatch(other -> other.kind() == Manifest.Kind.PHYSICAL)) {
+            throw Failure.usage(
+                    "'latest' is in doubt. Backup %s is filtered, and the whole backups are physical."
+                            .formatted(newest.name()),
+                    "Give the name of the one that you mean, or its %s.".formatted(Option.SERIES));
+        }
         return newest;
     }
 

@@ -3,6 +3,7 @@ package dev.lifeboat.core.repository;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,22 +20,39 @@ public record Proofs(@Nullable Instant passed, @Nullable Instant failed) {
     public static final String REPLAYED = "replayed";
 
     /**
-     * Empty unless a failed drill stands against the backup; else the rest of a sentence about it. One of a backup that it
-     * builds on counts too, until a drill of that backup or of a later one in the chain has passed.
+     * Empty unless a failed drill or {@code verify} stands against the backup; else the rest of a sentence about it. One of a
+     * backup that it builds on counts too, until that backup has passed, or a later one in the chain whose check read it.
      */
-    public static Optional<String> objection(Repository repository, Lineage lineage, Manifest backup) {
+    public static Optional<String> objection(EventLog events, Lineage lineage, Manifest backup) {
         List<Manifest> chain = lineage.chain(backup);
+        return objection(chain, link -> of(events, link), true, "failed its last drill")
+                .or(() -> objectionOfVerify(events, chain));
+    }
+
+    /** Verifying a physical increment reads none of its ancestors, and so clears none. */
+    public static Optional<String> objectionOfVerify(EventLog events, List<Manifest> chain) {
+        return objection(
+                chain,
+                link -> ofVerify(events, link),
+                chain.get(0).kind() == Manifest.Kind.LOGICAL,
+                "was found damaged by `lifeboat verify`");
+    }
+
+    private static Optional<String> objection(
+            List<Manifest> chain, Function<Manifest, Proofs> results, boolean passClearsAncestors, String fault) {
         Instant cleared = Instant.MIN;
         for (int i = chain.size() - 1; i >= 0; i--) {
-            Proofs proofs = of(repository, chain.get(i));
+            Proofs proofs = results.apply(chain.get(i));
             if (proofs.failed() != null && !proofs.failed().isBefore(cleared)) {
                 return Optional.of(
                         i == chain.size() - 1
-                                ? "failed its last drill"
-                                : "builds on %s, which failed its last drill"
-                                        .formatted(chain.get(i).name()));
+                                ? fault
+                                : "builds on %s, which %s"
+                                        .formatted(chain.get(i).name(), fault));
             }
-            if (proofs.passed() != null && proofs.passed().isAfter(cleared)) {
+            if (passClearsAncestors
+                    && proofs.passed() != null
+                    && proofs.passed().isAfter(cleared)) {
                 cleared = proofs.passed();
             }
         }
@@ -55,8 +73,17 @@ public record Proofs(@Nullable Instant passed, @Nullable Instant failed) {
     }
 
     public static Proofs of(EventLog events, Manifest backup) {
-        Optional<Instant> passed = events.last(backup, EventLog.PROVEN).map(EventLog.Entry::time);
-        return events.last(backup, DISPROVEN)
+        return of(events, backup, EventLog.PROVEN, DISPROVEN);
+    }
+
+    /** The same of {@code verify}, which records a pass only where that withdraws a failure. */
+    public static Proofs ofVerify(EventLog events, Manifest backup) {
+        return of(events, backup, EventLog.SOUND, EventLog.DAMAGED);
+    }
+
+    private static Proofs of(EventLog events, Manifest backup, String pass, String failure) {
+        Optional<Instant> passed = events.last(backup, pass).map(EventLog.Entry::time);
+        return events.last(backup, failure)
                 .map(EventLog.Entry::time)
                 .filter(failed -> passed.filter(failed::isBefore).isEmpty())
                 .map(failed -> new Proofs(null, failed))

@@ -3,9 +3,15 @@ package dev.lifeboat.core.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Secret;
+import dev.lifeboat.core.server.ServerSettings;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -22,6 +28,28 @@ class ListedHostTest {
         assertThat(config.profile("shards/3").get(Setting.PORT)).contains(3307);
         assertThatThrownBy(() -> config.profile("shards/4")).hasMessageContaining("has no host '4'");
         assertThatThrownBy(() -> config.profile("shards").location()).hasMessageContaining("serves 4 hosts");
+    }
+
+    @Test
+    void neitherAVariableNorAnOptionFileLeadsTheHostsToOneServer(@TempDir Path folder) throws IOException {
+        Settings shard = parse("['db1:3307', 'db2:3308']").profile("shards/1");
+        Path file = Files.writeString(folder.resolve("my.cnf"), "[client]\nprotocol=socket\nsocket=/local.sock\n");
+        Settings flags = Settings.NONE.with(Setting.DEFAULTS_FILE, file);
+
+        assertThat(server(flags, shard, Map.of("MYSQL_HOST", "db2")))
+                .extracting(ServerSettings::host, ServerSettings::port, ServerSettings::socket)
+                .containsExactly("db2", 3308, null);
+        assertThatThrownBy(() -> server(flags, shard, Map.of("MYSQL_HOST", "db1")))
+                .hasMessage("MYSQL_HOST is db1, but the chosen host of the profile has db2.");
+        assertThatThrownBy(() -> server(flags, shard, Map.of("MYSQL_TCP_PORT", "3307")))
+                .hasMessageContaining("MYSQL_TCP_PORT is 3307");
+        assertThat(server(flags.with(Setting.HOST, "spare"), shard, Map.of("MYSQL_HOST", "db1"))
+                        .host())
+                .isEqualTo("spare");
+    }
+
+    private static ServerSettings server(Settings flags, Settings profile, Map<String, String> environment) {
+        return Connections.resolve(flags, profile, environment, () -> new Secret(""), Job.silent());
     }
 
     @ParameterizedTest

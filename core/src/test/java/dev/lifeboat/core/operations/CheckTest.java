@@ -3,9 +3,14 @@ package dev.lifeboat.core.operations;
 import static dev.lifeboat.core.operations.FolderRepository.NOW;
 import static dev.lifeboat.core.operations.FolderRepository.jobAt;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.lifeboat.core.config.Retention;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.operations.prune.Prune;
+import dev.lifeboat.core.recovery.RecoveryPoint;
+import dev.lifeboat.core.repository.Coverage;
 import dev.lifeboat.core.repository.EventLog;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Proofs;
@@ -17,6 +22,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -118,6 +124,67 @@ class CheckTest {
                 .containsExactly("The newest backup, second, builds on full, which failed its last drill.");
         folder.drilled(first, EventLog.PROVEN, 5);
         assertThat(problems(null, null)).isEmpty();
+    }
+
+    @Test
+    void damageThatVerifyFoundRaisesTheAlarmAndStopsPruneUntilItIsMended() throws IOException {
+        folder.add("old", "a", 20);
+        folder.add("new", "a", 10);
+        byte[] sound = Files.readAllBytes(folder.object("new", 1));
+        Files.write(folder.object("new", 1), new byte[sound.length]);
+        assertThat(verify("new", 3)).isNotEmpty();
+
+        String problem = "The newest backup, new, was found damaged by `lifeboat verify`";
+        assertThat(problems(null, null)).containsExactly(problem + ".");
+        assertThat(Status.below(folder.settings(), null, new Status.Limits(null, null, null), job))
+                .extracting(Status.Line::healthy)
+                .containsExactly(false);
+        Prune.Options keepOne = new Prune.Options(folder.settings(), new Retention(1, 0, 0, 0, 0), null, null, false);
+        assertThatThrownBy(() -> Prune.run(keepOne, job)).hasMessage(problem + ", so nothing was deleted.");
+
+        Files.write(folder.object("new", 1), sound);
+        assertThat(verify("new", 2)).isEmpty();
+        assertThat(problems(null, null)).isEmpty();
+    }
+
+    @Test
+    void verifyingAPhysicalIncrementDoesNotClearItsParent() {
+        Manifest full = folder.addFull("full", "a", 20);
+        folder.drilled(full, EventLog.DAMAGED, 15);
+        folder.drilled(folder.addIncrement("first", full, 10), EventLog.SOUND, 5);
+        assertThat(problems(null, null)).singleElement().asString().contains("builds on full, which was found damaged");
+    }
+
+    @Test
+    void filteredBackupIsCarriedOnByNoLogAndIsNotPreferredToAWholeOne() {
+        folder.addFull("whole", "a", 2);
+        Coverage filtered = FolderRepository.SERVER.selecting("--schema-only", Coverage.Choice.FILTERED, false);
+        folder.add("bare", "b", filtered, FolderRepository.source("db", job), job);
+
+        assertThat(Check.run(new Check.Options(folder.settings(), "b", null, null, LIMIT), job)
+                        .findings())
+                .extracting(Check.Finding::problem)
+                .containsExactly("The newest backup, bare, is filtered, so no binary log can be replayed onto it.");
+        try (Repository repository = folder.open(job)) {
+            assertThatThrownBy(() -> repository.resolve("latest", null, Manifest.Kind.LOGICAL::equals))
+                    .hasMessageContaining("bare is filtered");
+            assertThatThrownBy(() ->
+                            RecoveryPoint.resolveForPart(repository, "latest", Optional.empty(), Optional.empty(), job))
+                    .hasMessageContaining("series");
+            assertThat(RecoveryPoint.resolveForPart(repository, "latest", Optional.of("b"), Optional.empty(), job)
+                            .backup()
+                            .name())
+                    .isEqualTo("bare");
+        }
+    }
+
+    /** Encrypted, as far as verify can tell, so that it checks the stored bytes alone. */
+    private List<String> verify(String name, int hoursAgo) {
+        folder.edit(name, manifest -> manifest.putArray("recipients").add("age1"));
+        return Verify.run(
+                        new Verify.Options(folder.settings(), name, Optional.empty()),
+                        jobAt(NOW.minus(Duration.ofHours(hoursAgo))))
+                .damage();
     }
 
     @Test

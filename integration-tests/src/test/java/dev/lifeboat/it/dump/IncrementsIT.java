@@ -176,7 +176,7 @@ class IncrementsIT {
         "lost hashes, hashes.json.zst.age is missing",
         "lost chunk, 000001.tsv.zst.age is missing",
         "overwritten chunk, does not match its MD5",
-        "rotten chunk, verify` has found backup sunday damaged",
+        "rotten chunk, monday was found damaged by",
         "failed drill, failed its last drill",
         "other recipients, has other recipients",
         "other tables, is of other tables or rows"

@@ -197,7 +197,11 @@ public final class Prune {
                 if (proofs.passed() != null) {
                     events.proven().add(entry.name());
                 }
-                if (proofs.failed() != null) {
+                if (proofs.failed() != null
+                        || (entry.manifest() != null
+                                && Proofs.ofVerify(repository.events(), entry.manifest())
+                                                .failed()
+                                        != null)) {
                     events.disproven().add(entry.name());
                 }
                 deleter.holdsOn(entry).forEach(hold -> events.held().put(entry.name(), hold));
@@ -233,11 +237,11 @@ public final class Prune {
                             .formatted(standIn.name(), damage.problem()),
                     "Take a new full backup, or delete that one, and prune again.");
         });
-        Proofs.objection(repository, lineage, standIn).ifPresent(objection -> {
+        Proofs.objection(repository.events(), lineage, standIn).ifPresent(objection -> {
             throw Failure.damaged(
                     Subject.STORAGE,
                     "The newest backup, %s, %s, so nothing was deleted.".formatted(standIn.name(), objection),
-                    "Have it pass a drill, or take a new full backup, and prune again.");
+                    "Have it pass that check, or take a new full backup, and prune again.");
         });
     }
 

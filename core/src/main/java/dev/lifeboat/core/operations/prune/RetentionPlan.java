@@ -33,7 +33,7 @@ final class RetentionPlan {
      * What the events of a repository say, as sets of names.
      *
      * @param proven those whose last drill passed
-     * @param disproven those whose last drill failed
+     * @param disproven those whose last drill or {@code verify} failed
      * @param inUse those that are being read, built on or copied here
      * @param held one hold on each that has any
      */
