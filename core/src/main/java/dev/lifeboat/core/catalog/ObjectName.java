@@ -1,5 +1,6 @@
 package dev.lifeboat.core.catalog;
 
+import java.util.function.UnaryOperator;
 import com.google.common.base.CharMatcher;
 import dev.lifeboat.core.sql.Sql;
 import java.util.Comparator;
@@ -25,8 +26,13 @@ public record ObjectName(String schema, String name) implements Comparable<Objec
                 .flatMap(schema -> name.map(table -> new ObjectName(schema, table)));
     }
 
+    /** With both parts changed. */
+ public ObjectName map(UnaryOperator<String> part) {
+        return new ObjectName(part.apply(schema), part.apply(name));
+    }
+
     /** The name for use in a statement. */
-    public String sql() {
+ public String sql() {
         return Sql.name(schema, name);
     }
 

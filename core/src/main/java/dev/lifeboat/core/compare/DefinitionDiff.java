@@ -1,5 +1,6 @@
 package dev.lifeboat.core.compare;
 
+import java.util.Optional;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -90,6 +91,7 @@ public final class DefinitionDiff {
             List<String> text = new ArrayList<>(lines(
                     RawSql.of(code.sql().withName(new QualifiedName(null, "")).bytes())));
             text.add("sql_mode = " + code.definition().sqlMode());
+Optional.ofNullable(code.definition().timeZone()).ifPresent(zone -> text.add("time_zone = " + zone));
             lines.put(
                     new Name(
                             code.keyword().toLowerCase(Locale.ROOT), code.name().toString()),

@@ -1,5 +1,6 @@
 package dev.lifeboat.core.recovery;
 
+import java.util.function.UnaryOperator;
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.Sets;
 import dev.lifeboat.core.catalog.Catalog;
@@ -31,6 +32,15 @@ public final class CodeReach {
             calls.addAll(other.calls);
         }
 
+        /** With each name as {@code stored} gives it. */
+        Names map(UnaryOperator<String> stored) {
+            Names names = none();
+            tables.forEach(table -> names.tables.add(table.map(stored)));
+            schemas.forEach(schema -> names.schemas.add(stored.apply(schema)));
+            calls.forEach(call -> names.calls.add(call.map(stored)));
+            return names;
+        }
+
         public static Names in(SqlText sql, String home) {
             Names names = none();
             sql.tables(home).forEach(table -> names.tables.add(new ObjectName(table.schemaOr(home), table.name())));
@@ -50,7 +60,11 @@ public final class CodeReach {
 
     private final Map<ObjectName, Names> throughCall = new HashMap<>();
 
-    public CodeReach(Catalog catalog) {
+    private final UnaryOperator<String> stored;
+
+    /** {@code stored} gives the name of a schema or a table as the server keeps it, however a statement spelt it. */
+    CodeReach(Catalog catalog, UnaryOperator<String> stored) {
+        this.stored = stored;
         StoredObject.of(catalog).forEach(code -> learn(code.sql(), code.name().schema()));
     }
 
@@ -74,7 +88,7 @@ public final class CodeReach {
 
     public Names from(Names start) {
         Names all = Names.none();
-        for (Deque<Names> left = new ArrayDeque<>(List.of(start)); !left.isEmpty(); ) {
+        for (Deque<Names> left = new ArrayDeque<>(List.of(start.map(stored))); !left.isEmpty(); ) {
             Names next = left.remove();
             all.schemas.addAll(next.schemas);
             for (ObjectName table : next.tables) {
@@ -92,7 +106,7 @@ public final class CodeReach {
         return all;
     }
 
-    private static void learn(Map<ObjectName, Names> code, ObjectName name, SqlText sql) {
-        code.computeIfAbsent(name, unused -> Names.none()).addAll(Names.in(sql, name.schema()));
+    private void learn(Map<ObjectName, Names> code, ObjectName name, SqlText sql) {
+        code.computeIfAbsent(name.map(stored), unused -> Names.none()).addAll(Names.in(sql, name.schema()).map(stored));
     }
 }

@@ -1,5 +1,7 @@
 package dev.lifeboat.core.recovery;
 
+import java.util.function.UnaryOperator;
+import java.util.List;
 import dev.lifeboat.core.binlog.event.LogEvent;
 import dev.lifeboat.core.binlog.event.LoggedStatement;
 import dev.lifeboat.core.binlog.event.TableMap;
@@ -16,13 +18,14 @@ import java.util.stream.Stream;
 /** What the log shows of a transaction that a recovery stops around. */
 public final class Footprint {
     private final TransactionTally tally;
+private final UnaryOperator<String> stored;
     private final Set<ObjectName> rowTables = new TreeSet<>();
     private final CodeReach.Names named = CodeReach.Names.none();
     private final Set<String> wholeSchemas = new TreeSet<>();
     private boolean rowsByStatement;
     private boolean twoPhase;
 
-    Footprint(TransactionTally tally) {
+    Footprint(TransactionTally tally, UnaryOperator<String> stored) { this.stored = stored;
         this.tally = tally;
     }
 
@@ -36,9 +39,10 @@ public final class Footprint {
                     .anyMatch(step -> statement.xid(step).isPresent());
             rowsByStatement |= statement.kind() == LoggedStatement.Kind.ROWS;
             if (statement.changesSchemas()) {
-                named.addAll(CodeReach.Names.in(statement.text(), statement.home()));
-                named.schemas().addAll(statement.schemas());
-                wholeSchemas.addAll(statement.isOnWholeSchema() ? statement.schemas() : Set.of());
+                List<String> schemas = statement.schemas().stream().map(stored).toList();
+                named.addAll(CodeReach.Names.in(statement.text(), statement.home()).map(stored));
+                named.schemas().addAll(schemas);
+                wholeSchemas.addAll(statement.isOnWholeSchema() ? schemas : List.of());
             }
         }
     }
@@ -76,7 +80,7 @@ public final class Footprint {
     public Set<ObjectName> reach(Supplier<Catalog> code) {
         Set<ObjectName> all = tables();
         if (rowsByStatement) {
-            all.addAll(new CodeReach(code.get()).from(named).tables());
+            all.addAll(new CodeReach(code.get(), stored).from(named).tables());
         }
         return all;
     }

@@ -1,5 +1,7 @@
 package dev.lifeboat.core.recovery;
 
+import dev.lifeboat.core.binlog.replay.Scope;
+import java.util.function.UnaryOperator;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.SetMultimap;
 import dev.lifeboat.core.binlog.archive.History;
@@ -33,7 +35,9 @@ import org.jspecify.annotations.Nullable;
 final class LogSurvey implements ReplayObserver {
 
     private final Selection saved;
-    private final CodeReach code;
+    private final UnaryOperator<String> stored;
+private final CodeReach code;
+private final SetMultimap<String, String> homes = HashMultimap.create();
     private final SetMultimap<String, String> tied = HashMultimap.create();
     private final SetMultimap<String, String> parents = HashMultimap.create();
     private final SetMultimap<String, String> children = HashMultimap.create();
@@ -44,10 +48,7 @@ final class LogSurvey implements ReplayObserver {
     private @Nullable Footprint current;
 
     /** {@code catalog} is all of the backup, and {@code saved} what that was asked for. */
-    LogSurvey(Catalog catalog, Selection saved) {
-
-        this.saved = saved;
-        this.code = new CodeReach(catalog);
+    LogSurvey(Catalog catalog, Selection saved, UnaryOperator<String> stored) { this.saved = saved; this.stored = stored; this.code = new CodeReach(catalog, stored);
         catalog.schemas().forEach(schema -> schemas.add(schema.name()));
         StoredObject.of(catalog).forEach(object -> object.sql().definer().ifPresent(definers::add));
         for (Table table : catalog.tables()) {
@@ -60,7 +61,7 @@ final class LogSurvey implements ReplayObserver {
 
     @Override
     public void begin(Opening opening, History history, Position start, boolean named) {
-        current = named ? new Footprint(new TransactionTally(opening, history, start)) : null;
+        current = named ? new Footprint(new TransactionTally(opening, history, start), stored) : null;
         if (current != null) {
             footprints.add(current);
         }
@@ -114,6 +115,15 @@ final class LogSurvey implements ReplayObserver {
         return needed;
     }
 
+    /** The other schemas that were current for statements on these. A replay has to USE them, and needs nothing in them. */
+    List<String> homesOf(Set<String> needed) {
+        return needed.stream()
+                .flatMap(schema -> homes.get(schema).stream())
+                .filter(home -> !home.isEmpty() && !needed.contains(home) && (!Target.isSystem(home) || Scope.isJournal(home)))
+                .distinct()
+                .toList();
+    }
+
     private void add(LoggedStatement statement) {
         boolean definition = statement.kind() == LoggedStatement.Kind.DEFINITION;
         if (definition) {
@@ -122,13 +132,13 @@ final class LogSurvey implements ReplayObserver {
         }
         CodeReach.Names reached = code.from(CodeReach.Names.in(statement.text(), statement.home()));
         Set<String> together = reached.schemas();
-        together.addAll(statement.schemas());
+        statement.schemas().stream().map(stored).forEach(together::add);
         together.removeIf(schema -> schema.isEmpty() || Target.isSystem(schema));
         schemas.addAll(together);
         together.forEach(schema -> tied.putAll(schema, together));
+together.forEach(schema -> homes.put(schema, stored.apply(statement.home())));
         if (!definition) {
-            statement.tables().stream()
-                    .filter(table -> together.contains(table.schema()) && !saved.includes(table))
+            statement.tables().stream().map(table -> table.map(stored)).filter(table -> together.contains(table.schema()) && !saved.includes(table))
                     .forEach(table -> unseen.add(table.schema()));
         }
     }

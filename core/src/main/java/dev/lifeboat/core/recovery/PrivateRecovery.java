@@ -1,5 +1,11 @@
 package dev.lifeboat.core.recovery;
 
+import dev.lifeboat.core.server.Session;
+import java.util.function.UnaryOperator;
+import java.util.Locale;
+import dev.lifeboat.core.server.Server;
+import dev.lifeboat.core.sql.Sql;
+import dev.lifeboat.core.server.environment.ServerEnvironment;
 import static java.util.Objects.requireNonNull;
 
 import dev.lifeboat.core.binlog.replay.ReplayObserver;
@@ -93,12 +99,15 @@ public final class PrivateRecovery implements AutoCloseable {
     private final Set<Event.Omission> loadOmissions = Collections.synchronizedSet(new LinkedHashSet<>());
     private final @Nullable LogicalBackup logical;
     private final Catalog catalog;
-    private final LogSurvey survey;
+    private final UnaryOperator<String> stored;
+private final LogSurvey survey;
     private final @Nullable ReplayPlan wholeReplay;
     private final PrivateFolder folder;
     private final RecoveredServer server;
     private final Deque<Consumer<ServerSettings>> steps = new ArrayDeque<>();
     private @Nullable Restorable source;
+/** Schemas that exist, empty, only while the logs are replayed. */
+private List<String> homes = List.of();
 
     /** Checks for the programs and a folder before it reads the logs up to the point. */
     public PrivateRecovery(RecoveryPoint point, PrivateServerOptions workspace, Job job) {
@@ -118,7 +127,9 @@ public final class PrivateRecovery implements AutoCloseable {
         this.catalog = logical == null
                 ? Outline.NO_OBJECTS
                 : logical.select(Selection.all()).catalog();
-        this.survey = new LogSurvey(catalog, saved());
+        this.stored = ServerEnvironment.of(point.repository(), point.backup()).value("lower_case_table_names").equals(Optional.of("1"))
+                ? name -> name.toLowerCase(Locale.ROOT) : name -> name;
+        this.survey = new LogSurvey(catalog, saved(), stored);
         // Of a logical backup this is only a first look, since the schemas are not known yet.
         this.wholeReplay = point.until().isEmpty()
                 ? null
@@ -174,7 +185,8 @@ public final class PrivateRecovery implements AutoCloseable {
                                 .formatted(point.backup().name()),
                         "Check the spelling and the case of the name. `lifeboat show` lists a backup's tables.");
             }
-            schemas = catalog.schemas().stream()
+            homes = survey.homesOf(needed);
+schemas = catalog.schemas().stream()
                     .map(Schema::name)
                     .filter(needed::contains)
                     .toList();
@@ -214,6 +226,7 @@ public final class PrivateRecovery implements AutoCloseable {
         planned.logs().ifPresent(logs -> {
             logs.checkEnvironment(server.settings(), false);
             steps.addAll(logs.steps());
+onHomes("CREATE DATABASE ");
         });
     }
 
@@ -223,9 +236,8 @@ public final class PrivateRecovery implements AutoCloseable {
     }
 
     public void advanceToEnd() {
-        while (!steps.isEmpty()) {
-            advance();
-        }
+        while (!steps.isEmpty()) { advance(); }
+onHomes("DROP DATABASE ");
     }
 
     /** An account with every privilege. */
@@ -268,8 +280,17 @@ public final class PrivateRecovery implements AutoCloseable {
                                 "the backup lacks those tables, so they are not replayed, and their triggers may have changed others. binlog_format = ROW avoids this"));
         // A restore fills a table under a name of its own, and then renames it.
         Scope scope = new Scope(
-                needed::contains, loaded, false, "", table -> saved.includes(table) || TableSwap.isOurs(table.name()));
+                schema -> needed.contains(stored.apply(schema)), loaded, false, "", table -> saved.includes(table.map(stored)) || TableSwap.isOurs(table.name()));
         return point.planReplay(scope, null, ReplayObserver.NONE, job);
+    }
+
+    private void onHomes(String statement) {
+        if (!homes.isEmpty()) {
+            try (Server connected = Server.connect(settings(), job);
+                    Session session = connected.open()) {
+                homes.forEach(home -> session.execute(statement + Sql.name(home)));
+            }
+        }
     }
 
     private LogReplay replayOf(ReplayPlan plan) {

@@ -133,7 +133,9 @@ class TableRecoveryIT {
                     "INSERT INTO keyed VALUES (1, 'x', 16777215), (2, 'x', 0), (3, 'x', 0)",
                     "CREATE TABLE bag (s CHAR(1))",
                     "INSERT INTO bag VALUES ('a'), ('a'), ('a')",
-                    "CREATE VIEW seen AS SELECT id FROM keyed");
+                    "CREATE VIEW seen AS SELECT id FROM keyed",
+                    "SET time_zone = '+01:00'",
+                    "CREATE EVENT due ON SCHEDULE AT '2037-01-01' DO DO 0");
             Lifeboat.succeed("backup", repo, server, "--name", "one", "--database", "diffed");
             Lifeboat.succeed("restore", "one", repo, server, "--overwrite");
             server.execute("INSERT INTO diffed.counted () VALUES ()", "DELETE FROM diffed.counted");
@@ -145,6 +147,8 @@ class TableRecoveryIT {
                     "UPDATE keyed SET id = 4 WHERE id = 2",
                     "DELETE FROM bag LIMIT 2",
                     "DROP VIEW seen",
+                    "SET time_zone = '+02:00'",
+                    "ALTER EVENT due ON SCHEDULE AT '2037-01-01'",
                     "ALTER TABLE counted ADD n INT");
             Lifeboat.succeed("backup", repo, server, "--name", "two", "--database", "diffed");
             String backups = Lifeboat.run("diff", "one", "two", repo, "--rows")
@@ -158,7 +162,7 @@ class TableRecoveryIT {
                     .contains(
                             "~ table diffed.counted",
                             "+ `n` int DEFAULT NULL",
-                            "- view diffed.seen",
+                            "- view diffed.seen", "+ time_zone = +02:00",
                             "- s=a  2 times",
                             "~ id=1  e: 'x' -> 'y', f: '16777215' -> '16777214'",
                             "- id=2",

@@ -1,5 +1,7 @@
 package dev.lifeboat.core.binlog.search;
 
+import java.util.HashSet;
+import java.util.Locale;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lifeboat.core.binlog.archive.History;
@@ -38,6 +40,12 @@ public final class TransactionTally {
     private final Map<Long, TableMap> maps = new HashMap<>();
     private final Set<ObjectName> tables = new LinkedHashSet<>();
     private final Set<String> wholeSchemas = new LinkedHashSet<>();
+    /** As a server that ignores the case of names would keep those in its statements. */
+    private final Set<ObjectName> foldedTables = new HashSet<>();
+
+    /** Those of its statements that name no table, such as DROP PROCEDURE. */
+    private final Set<String> otherSchemas = new HashSet<>();
+
     private final Set<Destruction> marks = EnumSet.noneOf(Destruction.class);
     private final List<String> statements = new ArrayList<>();
     private long inserted;
@@ -99,6 +107,8 @@ public final class TransactionTally {
     boolean concerns(Selection selection) {
         return selection.isEverything()
                 || tables.stream().anyMatch(selection::includes)
+                || foldedTables.stream().anyMatch(selection::includes)
+                || otherSchemas.stream().anyMatch(selection::includesSchema)
                 || wholeSchemas.stream().anyMatch(selection::reachesInto);
     }
 
@@ -132,7 +142,12 @@ public final class TransactionTally {
                     kind == LoggedStatement.Kind.ROWS ? listedRows(statement.words()) : OptionalLong.of(0);
             inserted += listed.orElse(0);
             counted &= mark.isEmpty() && listed.isPresent();
-            tables.addAll(statement.tables());
+            Set<ObjectName> named = statement.tables();
+            tables.addAll(named);
+            named.forEach(table -> foldedTables.add(table.map(part -> part.toLowerCase(Locale.ROOT))));
+            if (named.isEmpty()) {
+                otherSchemas.addAll(statement.schemas());
+            }
             if (statement.isOnWholeSchema()) {
                 wholeSchemas.addAll(statement.schemas());
             }

@@ -97,17 +97,18 @@ final class GuardedStatements {
     Optional<Guarded> inBulk(List<LiveTable.Edit> edits) {
         UndoReport.Action action = edits.get(0).row().intent();
         long rows = edits.stream().mapToLong(edit -> edit.row().rows()).sum();
-        if (action == UndoReport.Action.INSERT && rows <= 10L * edits.size()) {
+        if (action == UndoReport.Action.INSERT) {
+            // Only a row that has a batch to itself can have more copies than one statement takes.
+            long times = edits.size() == 1 ? rows : 1;
             List<String> setUp = new ArrayList<>();
             StringJoiner statement = new StringJoiner(", ", insertInto() + "VALUES ", "");
             for (LiveTable.Edit edit : edits) {
                 String values = "(" + values(edit.row().before(), setUp) + ")";
-                LongStream.range(
-                                edit.row().after().copies(), edit.row().before().copies())
+                LongStream.range(0, edit.row().rows() / times)
                         .forEach(copy -> statement.add(values));
             }
             return setUp.isEmpty()
-                    ? Optional.of(new Guarded(List.of(), statement.toString(), 1, rows))
+                    ? Optional.of(new Guarded(List.of(), statement.toString(), times, rows / times))
                     : Optional.empty();
         }
         if (action == UndoReport.Action.DELETE

@@ -153,19 +153,16 @@ final class KeyConflicts {
     private void link(
             int key, LiveTable table, List<String> names, boolean arriving, Role role, @Nullable Lookup lookup) {
         List<Integer> columns = table.layout.positions(names).orElse(null);
-        if (columns == null
-                || Collections.disjoint(
-                        table.actions(),
-                        Set.of(
-                                UndoReport.Action.UPDATE,
-                                arriving ? UndoReport.Action.INSERT : UndoReport.Action.DELETE))) {
+        if (columns == null) {
             return;
         }
+        boolean moves = table.actions().contains(UndoReport.Action.UPDATE)
+                || table.actions().contains(arriving ? UndoReport.Action.INSERT : UndoReport.Action.DELETE);
+        Iterable<LiveTable.Edit> edits = Iterables.concat(
+                moves ? table.edits() : List.of(), role == Role.GIVES ? table.displaced() : List.of());
         List<Column> types = columns.stream().map(table.layout.columns()::get).toList();
         Lookup counted = lookup != null && Target.exists(live, lookup.table()) ? lookup : null;
-        Iterable<Value> values = Iterables.concat(Iterables.transform(
-                table.edits(),
-                edit -> moved(edit.row(), columns, arriving)
+        Iterable<Value> values = Iterables.concat(Iterables.transform(edits, edit -> moved(edit.row(), columns, arriving)
                         .map(cells ->
                                 List.of(new Value(edit.number(), edit.row().rows(), cells)))
                         .orElse(List.of())));
@@ -225,24 +222,23 @@ final class KeyConflicts {
         byte[] value = new byte[0];
         long given = 0;
         long released = 0;
+        // A parent that stays away leaves its children none, even if a stranger now has its value.
+        boolean withheld = false;
         for (SortedRows.Entry link : links) {
             int end = link.key.length - 1;
             if (!Arrays.equals(link.key, 0, end, value, 0, value.length)) {
                 value = Arrays.copyOf(link.key, end);
-                given = 0;
-                released = 0;
-            }
+                given = 0; released = 0; withheld = false; }
             ByteBuffer fields = ByteBuffer.wrap(link.value);
             LiveTable table = tables.get(fields.getInt());
             int edit = fields.getInt();
             long count = fields.getLong();
             Role role = ROLES.get(link.key[end]);
-            if (table.blocked.get(edit)) {
-                continue;
+            if (edit == LiveTable.Edit.NEVER || table.blocked.get(edit)) { withheld |= role == Role.GIVES; continue;
             }
             given += role == Role.GIVES ? count : 0;
             released += role == Role.RELEASES ? count : 0;
-            boolean helped = role == Role.NEEDS ? count == 0 || given > 0 : role == Role.CLAIMS && count > 0;
+            boolean helped = role == Role.NEEDS ? count == 0 || given > 0 || withheld : role == Role.CLAIMS && count > 0;
             if (helped && given == 0 && (role == Role.NEEDS || count > released)) {
                 table.blocked.set(edit);
                 String reason =

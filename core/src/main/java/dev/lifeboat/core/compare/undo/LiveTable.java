@@ -37,7 +37,10 @@ final class LiveTable {
     private static final int KEYS_A_QUERY = 500;
 
     /** A row that changes. Its number is its place among all the table's reversals. */
-    record Edit(int number, Reversal row) {}
+    record Edit(int number, Reversal row) {
+        /** The number of one that is never made. */
+        static final int NEVER = -1;
+    }
 
     final ComparedColumns layout;
 
@@ -57,6 +60,7 @@ final class LiveTable {
 
     private final List<SettableColumn> newColumns;
     private final SortedRows reversals;
+private final SortedRows displaced;
     private final Set<UndoReport.Action> actions = EnumSet.noneOf(UndoReport.Action.class);
     private long edits;
 
@@ -78,6 +82,7 @@ final class LiveTable {
                 .map(SettableColumn::name)
                 .toList();
         this.reversals = scratch.get();
+this.displaced = scratch.get();
         try (SortedRows changed = delta.rows();
                 SortedRows now = scratch.get()) {
             if (exists) {
@@ -137,6 +142,11 @@ final class LiveTable {
         return actions.contains(action)
                 ? Iterables.filter(edits(), edit -> edit.row().intent() == action && !blocked.get(edit.number()))
                 : List.of();
+    }
+
+    /** The inserts that would bring back those deleted rows whose keys other rows have taken. */
+    Iterable<Edit> displaced() {
+        return Iterables.transform(displaced, entry -> new Edit(Edit.NEVER, Reversal.unpack(layout, entry.value)));
     }
 
     private List<SettableColumn> newColumns(TableDelta delta, List<SettableColumn> live) {
@@ -199,7 +209,12 @@ final class LiveTable {
                     layout.hasKey() && now.exists() ? new RowVersion(now.fields(), 1) : now);
             addedRowIsGone[0] |= row.intent() == UndoReport.Action.DELETE
                     && now.copies() < row.after().copies();
-            row.conflict().ifPresent(reason -> tally.conflict(row, reason));
+            row.conflict().ifPresent(reason -> {
+                tally.conflict(row, reason);
+                if (layout.hasKey() && row.intent() == UndoReport.Action.INSERT) {
+                    displaced.add(key, new Reversal(layout, row.before(), row.after(), row.after()).pack());
+                }
+            });
             row.action().ifPresent(action -> {
                 if (row.before().fields().stream().anyMatch(field -> field != null && field.length > longestValue)) {
                     throw Failure.refused(
@@ -216,6 +231,7 @@ final class LiveTable {
             }
         });
         reversals.seal();
+displaced.seal();
         // An undo inserts into such a table first, so its own interruption never looks like this.
         if (!layout.hasKey() && addedRowIsGone[0] && actions.contains(UndoReport.Action.INSERT)) {
             throw refusal(

@@ -1,5 +1,6 @@
 package dev.lifeboat.core.compare.undo;
 
+import dev.lifeboat.core.catalog.Table;
 import com.google.common.collect.Lists;
 import dev.lifeboat.core.binlog.event.Destruction;
 import dev.lifeboat.core.binlog.search.LoggedTransaction;
@@ -100,6 +101,12 @@ final class TransactionEffects {
             job.phase("Reading the tables after it", 0);
             for (TableDelta.Snapshot snapshot : snapshots) {
                 compared.add(snapshot.layout().name());
+                Table table = snapshot.layout().table();
+                if (!table.holdsRows() && !table.engine().equalsIgnoreCase("blackhole")
+                        && !footprint.transaction().marks().contains(Destruction.DROP)) {
+                    job.omit("table " + table.name(),
+                            "its engine, %s, keeps its rows elsewhere, so what was changed through it is not compared".formatted(table.engine()));
+                }
                 TableDelta delta =
                         TableDelta.between(snapshot, snapshot.again(scratch.get(), session, job), scratch.get());
                 if (!delta.rows().isEmpty()) {

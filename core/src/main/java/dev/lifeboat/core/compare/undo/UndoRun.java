@@ -1,5 +1,9 @@
 package dev.lifeboat.core.compare.undo;
 
+import org.jspecify.annotations.Nullable;
+import java.time.Duration;
+import dev.lifeboat.core.server.UserLock;
+import dev.lifeboat.core.sql.Sql;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.compare.SortedRows;
@@ -22,10 +26,14 @@ import java.util.stream.Collectors;
 
 /** One undo, as its steps: recover, compare around each transaction, merge with the live rows, and write or apply. */
 public final class UndoRun implements AutoCloseable {
+    private static final String LOCK = "lifeboat.undo";
+    private static final int LOCK_WAIT_SECONDS = 2;
+
     private final PrivateRecovery recovery;
     private final Server live;
     private final Job job;
     private final List<SortedRows> sorted = new ArrayList<>();
+private @Nullable Session lock;
 
     /** {@code recovery} goes through the transactions, and has not been planned yet. */
     public UndoRun(PrivateRecovery recovery, Server live, Job job) {
@@ -36,9 +44,7 @@ public final class UndoRun implements AutoCloseable {
 
     /** Makes the checks that need no private server. */
     public PrivateRecovery.Plan plan(boolean apply) {
-        if (apply) {
-            requireWritable();
-        }
+        if (apply) { requireWritable(); lock(); }
         Set<String> schemas = new TreeSet<>();
         for (Footprint footprint : recovery.footprints()) {
             TransactionEffects.requireReversible(footprint, recovery.saved());
@@ -75,7 +81,8 @@ public final class UndoRun implements AutoCloseable {
 
     @Override
     public void close() {
-        sorted.forEach(SortedRows::close);
+        if (lock != null) { lock.close(); }
+sorted.forEach(SortedRows::close);
     }
 
     private TransactionEffects effects(UndoTally tally) {
@@ -109,6 +116,20 @@ public final class UndoRun implements AutoCloseable {
                         live.settings().address() + " is read-only.",
                         "Undo on the primary. Its replicas follow.");
             }
+        }
+    }
+
+    /** Two at once would each end the other's exemption from triggers, and both insert the rows of a table without a key. */
+    private void lock() {
+        Session session = live.open(job.uncancellable());
+        lock = session;
+        session.execute("SET wait_timeout = " + Duration.ofDays(7).toSeconds());
+        if (UserLock.acquire(session, LOCK, LOCK_WAIT_SECONDS) == UserLock.TAKEN) {
+            throw Failure.refused(
+                    Subject.SERVER,
+                    "Another undo is being applied to %s. Nothing was changed.".formatted(live.settings().address()),
+                    "Wait for it to end. If its machine has died, end its connection with KILL %d."
+                            .formatted(session.number("SELECT IFNULL(IS_USED_LOCK(%s), 0)".formatted(Sql.quoted(LOCK)))));
         }
     }
 

@@ -1,0 +1,66 @@
+package dev.lifeboat.it.binlog;
+
+import java.util.List;
+import dev.lifeboat.it.fixture.Product;
+import dev.lifeboat.it.fixture.Result;
+import java.sql.SQLException;
+import dev.lifeboat.it.fixture.Database;
+import dev.lifeboat.it.fixture.Lifeboat;
+import java.sql.Connection;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class UndoEdgesIT {
+    /** The statements spell their names in another case, and are run from a schema that has no part in them. */
+    @Test
+    void findsAndUndoesStatementsHoweverTheyNameTheirTables() throws SQLException {
+        try (Shop shop = new Shop(Product.MARIADB, "--binlog-format=MIXED", "--lower-case-table-names=1")) {
+            Database server = shop.server;
+            server.execute(
+                    "USE pitr_shop",
+                    "CREATE TABLE customers (id INT PRIMARY KEY, name VARCHAR(9))",
+                    "CREATE TABLE carts (id INT PRIMARY KEY, customer INT, FOREIGN KEY (customer) REFERENCES customers (id) ON DELETE CASCADE)",
+                    "CREATE TABLE visits (n INT)",
+                    "CREATE TABLE part (n INT) ENGINE = MyISAM",
+                    "CREATE TABLE parts (n INT) ENGINE = MERGE UNION = (part)",
+                    "INSERT INTO customers VALUES (1, 'Ann'), (2, 'Bo')",
+                    "INSERT INTO carts VALUES (1, 1), (2, 2)",
+                    "INSERT INTO visits SELECT IF(seq > 1500, seq % 3, 7) FROM seq_1_to_1800",
+                    "INSERT INTO part VALUES (1)",
+                    "CREATE PROCEDURE tidy() DO 0");
+            Lifeboat.run("backup", shop.repo, server, "--name", "night");
+            server.execute("USE pitr_other", "INSERT INTO PITR_Shop.Carts VALUES (3, 2)");
+            String delete = shop.gtidOf("USE pitr_other; DELETE FROM PITR_Shop.Customers");
+            String truncate = shop.gtidOf("USE pitr_shop; TRUNCATE Visits");
+            String merged = shop.gtidOf("USE pitr_shop; UPDATE parts SET n = 2");
+            String drop = shop.gtidOf("USE pitr_shop; DROP PROCEDURE tidy");
+            server.execute("INSERT INTO pitr_shop.customers VALUES (1, 'Cy')");
+            shop.archive();
+
+            assertThat(search(shop, "--table", "pitr_shop.customers")).contains(delete);
+            assertThat(search(shop, "--database", "pitr_shop")).contains(drop);
+
+            List<String> accidents = List.of(delete, truncate, merged, drop);
+            try (Connection other = server.connect()) {
+                other.createStatement().execute("DO GET_LOCK('lifeboat.undo', 0)");
+                assertThat(shop.undo(accidents, "--apply").expectExit(5).stderr()).contains("Another undo");
+            }
+            Result undone = shop.undo(accidents, "--apply", "--json").expectExit(3);
+
+            assertThat(undone.json().at("/privateServer/schemas")).hasToString("[\"pitr_shop\"]");
+            assertThat(undone.stderr()).contains("what was changed through it is not compared");
+            assertThat(undone.json().get("conflicts").findValuesAsText("table"))
+                    .containsExactlyInAnyOrder("pitr_shop.customers", "pitr_shop.carts");
+            assertThat(server.column("SELECT name FROM pitr_shop.customers ORDER BY id")).containsExactly("Cy", "Bo");
+            assertThat(server.column("SELECT id FROM pitr_shop.carts ORDER BY id"))
+                    .as("Ann's cart does not become Cy's")
+                    .containsExactly("2", "3");
+            assertThat(server.column("SELECT COUNT(*) FROM pitr_shop.visits GROUP BY n ORDER BY n"))
+                    .containsExactly("100", "100", "100", "1500");
+        }
+    }
+
+    private static List<String> search(Shop shop, String option, String value) {
+        return Lifeboat.succeed("binlog", "search", shop.repo, option, value, "--json").json().findValuesAsText("transaction");
+    }
+}
