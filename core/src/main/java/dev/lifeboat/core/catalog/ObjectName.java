@@ -1,11 +1,11 @@
 package dev.lifeboat.core.catalog;
 
-import java.util.function.UnaryOperator;
 import com.google.common.base.CharMatcher;
 import dev.lifeboat.core.sql.Sql;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /** The name of something in a schema. Both parts are plain text, as the server spells them, without quotes. */
 public record ObjectName(String schema, String name) implements Comparable<ObjectName> {
@@ -27,12 +27,12 @@ public record ObjectName(String schema, String name) implements Comparable<Objec
     }
 
     /** With both parts changed. */
- public ObjectName map(UnaryOperator<String> part) {
+    public ObjectName map(UnaryOperator<String> part) {
         return new ObjectName(part.apply(schema), part.apply(name));
     }
 
     /** The name for use in a statement. */
- public String sql() {
+    public String sql() {
         return Sql.name(schema, name);
     }
 

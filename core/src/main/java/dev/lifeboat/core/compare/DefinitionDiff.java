@@ -1,6 +1,5 @@
 package dev.lifeboat.core.compare;
 
-import java.util.Optional;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -15,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -91,7 +91,7 @@ public final class DefinitionDiff {
             List<String> text = new ArrayList<>(lines(
                     RawSql.of(code.sql().withName(new QualifiedName(null, "")).bytes())));
             text.add("sql_mode = " + code.definition().sqlMode());
-Optional.ofNullable(code.definition().timeZone()).ifPresent(zone -> text.add("time_zone = " + zone));
+            Optional.ofNullable(code.definition().timeZone()).ifPresent(zone -> text.add("time_zone = " + zone));
             lines.put(
                     new Name(
                             code.keyword().toLowerCase(Locale.ROOT), code.name().toString()),

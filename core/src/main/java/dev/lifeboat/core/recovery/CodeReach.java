@@ -1,6 +1,5 @@
 package dev.lifeboat.core.recovery;
 
-import java.util.function.UnaryOperator;
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.Sets;
 import dev.lifeboat.core.catalog.Catalog;
@@ -17,6 +16,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.UnaryOperator;
 
 /** Follows a statement through triggers, views and routines to all that it may read or change. */
 public final class CodeReach {
@@ -107,6 +107,7 @@ public final class CodeReach {
     }
 
     private void learn(Map<ObjectName, Names> code, ObjectName name, SqlText sql) {
-        code.computeIfAbsent(name.map(stored), unused -> Names.none()).addAll(Names.in(sql, name.schema()).map(stored));
+        code.computeIfAbsent(name.map(stored), unused -> Names.none())
+                .addAll(Names.in(sql, name.schema()).map(stored));
     }
 }

@@ -1,7 +1,5 @@
 package dev.lifeboat.core.recovery;
 
-import java.util.function.UnaryOperator;
-import java.util.List;
 import dev.lifeboat.core.binlog.event.LogEvent;
 import dev.lifeboat.core.binlog.event.LoggedStatement;
 import dev.lifeboat.core.binlog.event.TableMap;
@@ -10,22 +8,25 @@ import dev.lifeboat.core.binlog.search.LoggedTransaction;
 import dev.lifeboat.core.binlog.search.TransactionTally;
 import dev.lifeboat.core.catalog.Catalog;
 import dev.lifeboat.core.catalog.ObjectName;
+import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** What the log shows of a transaction that a recovery stops around. */
 public final class Footprint {
     private final TransactionTally tally;
-private final UnaryOperator<String> stored;
+    private final UnaryOperator<String> stored;
     private final Set<ObjectName> rowTables = new TreeSet<>();
     private final CodeReach.Names named = CodeReach.Names.none();
     private final Set<String> wholeSchemas = new TreeSet<>();
     private boolean rowsByStatement;
     private boolean twoPhase;
 
-    Footprint(TransactionTally tally, UnaryOperator<String> stored) { this.stored = stored;
+    Footprint(TransactionTally tally, UnaryOperator<String> stored) {
+        this.stored = stored;
         this.tally = tally;
     }
 
@@ -40,7 +41,8 @@ private final UnaryOperator<String> stored;
             rowsByStatement |= statement.kind() == LoggedStatement.Kind.ROWS;
             if (statement.changesSchemas()) {
                 List<String> schemas = statement.schemas().stream().map(stored).toList();
-                named.addAll(CodeReach.Names.in(statement.text(), statement.home()).map(stored));
+                named.addAll(
+                        CodeReach.Names.in(statement.text(), statement.home()).map(stored));
                 named.schemas().addAll(schemas);
                 wholeSchemas.addAll(statement.isOnWholeSchema() ? schemas : List.of());
             }

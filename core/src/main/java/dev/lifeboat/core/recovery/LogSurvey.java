@@ -1,7 +1,5 @@
 package dev.lifeboat.core.recovery;
 
-import dev.lifeboat.core.binlog.replay.Scope;
-import java.util.function.UnaryOperator;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.SetMultimap;
 import dev.lifeboat.core.binlog.archive.History;
@@ -10,6 +8,7 @@ import dev.lifeboat.core.binlog.event.LoggedStatement;
 import dev.lifeboat.core.binlog.event.Opening;
 import dev.lifeboat.core.binlog.event.Position;
 import dev.lifeboat.core.binlog.replay.ReplayObserver;
+import dev.lifeboat.core.binlog.replay.Scope;
 import dev.lifeboat.core.binlog.search.TransactionTally;
 import dev.lifeboat.core.catalog.Catalog;
 import dev.lifeboat.core.catalog.ObjectName;
@@ -26,6 +25,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,8 +36,8 @@ final class LogSurvey implements ReplayObserver {
 
     private final Selection saved;
     private final UnaryOperator<String> stored;
-private final CodeReach code;
-private final SetMultimap<String, String> homes = HashMultimap.create();
+    private final CodeReach code;
+    private final SetMultimap<String, String> homes = HashMultimap.create();
     private final SetMultimap<String, String> tied = HashMultimap.create();
     private final SetMultimap<String, String> parents = HashMultimap.create();
     private final SetMultimap<String, String> children = HashMultimap.create();
@@ -48,7 +48,10 @@ private final SetMultimap<String, String> homes = HashMultimap.create();
     private @Nullable Footprint current;
 
     /** {@code catalog} is all of the backup, and {@code saved} what that was asked for. */
-    LogSurvey(Catalog catalog, Selection saved, UnaryOperator<String> stored) { this.saved = saved; this.stored = stored; this.code = new CodeReach(catalog, stored);
+    LogSurvey(Catalog catalog, Selection saved, UnaryOperator<String> stored) {
+        this.saved = saved;
+        this.stored = stored;
+        this.code = new CodeReach(catalog, stored);
         catalog.schemas().forEach(schema -> schemas.add(schema.name()));
         StoredObject.of(catalog).forEach(object -> object.sql().definer().ifPresent(definers::add));
         for (Table table : catalog.tables()) {
@@ -119,7 +122,8 @@ private final SetMultimap<String, String> homes = HashMultimap.create();
     List<String> homesOf(Set<String> needed) {
         return needed.stream()
                 .flatMap(schema -> homes.get(schema).stream())
-                .filter(home -> !home.isEmpty() && !needed.contains(home) && (!Target.isSystem(home) || Scope.isJournal(home)))
+                .filter(home ->
+                        !home.isEmpty() && !needed.contains(home) && (!Target.isSystem(home) || Scope.isJournal(home)))
                 .distinct()
                 .toList();
     }
@@ -136,9 +140,11 @@ private final SetMultimap<String, String> homes = HashMultimap.create();
         together.removeIf(schema -> schema.isEmpty() || Target.isSystem(schema));
         schemas.addAll(together);
         together.forEach(schema -> tied.putAll(schema, together));
-together.forEach(schema -> homes.put(schema, stored.apply(statement.home())));
+        together.forEach(schema -> homes.put(schema, stored.apply(statement.home())));
         if (!definition) {
-            statement.tables().stream().map(table -> table.map(stored)).filter(table -> together.contains(table.schema()) && !saved.includes(table))
+            statement.tables().stream()
+                    .map(table -> table.map(stored))
+                    .filter(table -> together.contains(table.schema()) && !saved.includes(table))
                     .forEach(table -> unseen.add(table.schema()));
         }
     }

@@ -1,11 +1,5 @@
 package dev.lifeboat.core.recovery;
 
-import dev.lifeboat.core.server.Session;
-import java.util.function.UnaryOperator;
-import java.util.Locale;
-import dev.lifeboat.core.server.Server;
-import dev.lifeboat.core.sql.Sql;
-import dev.lifeboat.core.server.environment.ServerEnvironment;
 import static java.util.Objects.requireNonNull;
 
 import dev.lifeboat.core.binlog.replay.ReplayObserver;
@@ -30,17 +24,23 @@ import dev.lifeboat.core.load.RestoreSource;
 import dev.lifeboat.core.load.plan.PlanFindings;
 import dev.lifeboat.core.load.table.TableSwap;
 import dev.lifeboat.core.logical.LogicalBackup;
+import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerSettings;
+import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.server.environment.ServerEnvironment;
+import dev.lifeboat.core.sql.Sql;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -100,14 +100,14 @@ public final class PrivateRecovery implements AutoCloseable {
     private final @Nullable LogicalBackup logical;
     private final Catalog catalog;
     private final UnaryOperator<String> stored;
-private final LogSurvey survey;
+    private final LogSurvey survey;
     private final @Nullable ReplayPlan wholeReplay;
     private final PrivateFolder folder;
     private final RecoveredServer server;
     private final Deque<Consumer<ServerSettings>> steps = new ArrayDeque<>();
     private @Nullable Restorable source;
-/** Schemas that exist, empty, only while the logs are replayed. */
-private List<String> homes = List.of();
+    /** Schemas that exist, empty, only while the logs are replayed. */
+    private List<String> homes = List.of();
 
     /** Checks for the programs and a folder before it reads the logs up to the point. */
     public PrivateRecovery(RecoveryPoint point, PrivateServerOptions workspace, Job job) {
@@ -127,8 +127,11 @@ private List<String> homes = List.of();
         this.catalog = logical == null
                 ? Outline.NO_OBJECTS
                 : logical.select(Selection.all()).catalog();
-        this.stored = ServerEnvironment.of(point.repository(), point.backup()).value("lower_case_table_names").equals(Optional.of("1"))
-                ? name -> name.toLowerCase(Locale.ROOT) : name -> name;
+        this.stored = ServerEnvironment.of(point.repository(), point.backup())
+                        .value("lower_case_table_names")
+                        .equals(Optional.of("1"))
+                ? name -> name.toLowerCase(Locale.ROOT)
+                : name -> name;
         this.survey = new LogSurvey(catalog, saved(), stored);
         // Of a logical backup this is only a first look, since the schemas are not known yet.
         this.wholeReplay = point.until().isEmpty()
@@ -186,7 +189,7 @@ private List<String> homes = List.of();
                         "Check the spelling and the case of the name. `lifeboat show` lists a backup's tables.");
             }
             homes = survey.homesOf(needed);
-schemas = catalog.schemas().stream()
+            schemas = catalog.schemas().stream()
                     .map(Schema::name)
                     .filter(needed::contains)
                     .toList();
@@ -226,7 +229,7 @@ schemas = catalog.schemas().stream()
         planned.logs().ifPresent(logs -> {
             logs.checkEnvironment(server.settings(), false);
             steps.addAll(logs.steps());
-onHomes("CREATE DATABASE ");
+            onHomes("CREATE DATABASE ");
         });
     }
 
@@ -236,8 +239,10 @@ onHomes("CREATE DATABASE ");
     }
 
     public void advanceToEnd() {
-        while (!steps.isEmpty()) { advance(); }
-onHomes("DROP DATABASE ");
+        while (!steps.isEmpty()) {
+            advance();
+        }
+        onHomes("DROP DATABASE ");
     }
 
     /** An account with every privilege. */
@@ -280,7 +285,11 @@ onHomes("DROP DATABASE ");
                                 "the backup lacks those tables, so they are not replayed, and their triggers may have changed others. binlog_format = ROW avoids this"));
         // A restore fills a table under a name of its own, and then renames it.
         Scope scope = new Scope(
-                schema -> needed.contains(stored.apply(schema)), loaded, false, "", table -> saved.includes(table.map(stored)) || TableSwap.isOurs(table.name()));
+                schema -> needed.contains(stored.apply(schema)),
+                loaded,
+                false,
+                "",
+                table -> saved.includes(table.map(stored)) || TableSwap.isOurs(table.name()));
         return point.planReplay(scope, null, ReplayObserver.NONE, job);
     }
 

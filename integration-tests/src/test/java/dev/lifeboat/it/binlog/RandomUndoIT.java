@@ -130,6 +130,19 @@ class RandomUndoIT {
                 rows.compute(key, (unused, same) -> reverse(old, fresh, live, () -> conflict.accept(key)));
             }
         }
+        // A child does not go back to a deleted parent whose key another row has taken.
+        for (String key : List.copyOf(rows.keySet())) {
+            String parent = "p" + rows.get(key).get(0);
+            List<String> live = now.rows().get(key);
+            boolean returns = key.startsWith("c") && (live == null || !parent.equals("p" + live.get(0)));
+            if (returns
+                    && before.rows().containsKey(parent)
+                    && !after.rows().containsKey(parent)
+                    && !before.rows().get(parent).equals(rows.get(parent))) {
+                rows.compute(key, (unused, wanted) -> live);
+                conflict.accept(key);
+            }
+        }
         // A child without a parent shows a change that cannot be made: its own, or else the deletion of the parent.
         for (boolean orphans = true; orphans; ) {
             orphans = false;

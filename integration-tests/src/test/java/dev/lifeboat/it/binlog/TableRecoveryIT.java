@@ -162,7 +162,8 @@ class TableRecoveryIT {
                     .contains(
                             "~ table diffed.counted",
                             "+ `n` int DEFAULT NULL",
-                            "- view diffed.seen", "+ time_zone = +02:00",
+                            "- view diffed.seen",
+                            "+ time_zone = +02:00",
                             "- s=a  2 times",
                             "~ id=1  e: 'x' -> 'y', f: '16777215' -> '16777214'",
                             "- id=2",

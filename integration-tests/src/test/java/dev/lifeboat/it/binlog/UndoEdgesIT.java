@@ -1,14 +1,15 @@
 package dev.lifeboat.it.binlog;
 
-import java.util.List;
-import dev.lifeboat.it.fixture.Product;
-import dev.lifeboat.it.fixture.Result;
-import java.sql.SQLException;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.Lifeboat;
+import dev.lifeboat.it.fixture.Product;
+import dev.lifeboat.it.fixture.Result;
 import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class UndoEdgesIT {
     /** The statements spell their names in another case, and are run from a schema that has no part in them. */
@@ -43,7 +44,8 @@ class UndoEdgesIT {
             List<String> accidents = List.of(delete, truncate, merged, drop);
             try (Connection other = server.connect()) {
                 other.createStatement().execute("DO GET_LOCK('lifeboat.undo', 0)");
-                assertThat(shop.undo(accidents, "--apply").expectExit(5).stderr()).contains("Another undo");
+                assertThat(shop.undo(accidents, "--apply").expectExit(5).stderr())
+                        .contains("Another undo");
             }
             Result undone = shop.undo(accidents, "--apply", "--json").expectExit(3);
 
@@ -51,7 +53,8 @@ class UndoEdgesIT {
             assertThat(undone.stderr()).contains("what was changed through it is not compared");
             assertThat(undone.json().get("conflicts").findValuesAsText("table"))
                     .containsExactlyInAnyOrder("pitr_shop.customers", "pitr_shop.carts");
-            assertThat(server.column("SELECT name FROM pitr_shop.customers ORDER BY id")).containsExactly("Cy", "Bo");
+            assertThat(server.column("SELECT name FROM pitr_shop.customers ORDER BY id"))
+                    .containsExactly("Cy", "Bo");
             assertThat(server.column("SELECT id FROM pitr_shop.carts ORDER BY id"))
                     .as("Ann's cart does not become Cy's")
                     .containsExactly("2", "3");
@@ -61,6 +64,8 @@ class UndoEdgesIT {
     }
 
     private static List<String> search(Shop shop, String option, String value) {
-        return Lifeboat.succeed("binlog", "search", shop.repo, option, value, "--json").json().findValuesAsText("transaction");
+        return Lifeboat.succeed("binlog", "search", shop.repo, option, value, "--json")
+                .json()
+                .findValuesAsText("transaction");
     }
 }

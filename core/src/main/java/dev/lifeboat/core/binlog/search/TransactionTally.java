@@ -1,7 +1,5 @@
 package dev.lifeboat.core.binlog.search;
 
-import java.util.HashSet;
-import java.util.Locale;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lifeboat.core.binlog.archive.History;
@@ -20,8 +18,10 @@ import dev.lifeboat.core.sql.Words;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;

@@ -104,8 +104,7 @@ final class GuardedStatements {
             StringJoiner statement = new StringJoiner(", ", insertInto() + "VALUES ", "");
             for (LiveTable.Edit edit : edits) {
                 String values = "(" + values(edit.row().before(), setUp) + ")";
-                LongStream.range(0, edit.row().rows() / times)
-                        .forEach(copy -> statement.add(values));
+                LongStream.range(0, edit.row().rows() / times).forEach(copy -> statement.add(values));
             }
             return setUp.isEmpty()
                     ? Optional.of(new Guarded(List.of(), statement.toString(), times, rows / times))

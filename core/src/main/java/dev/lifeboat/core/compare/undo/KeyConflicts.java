@@ -22,12 +22,10 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -158,11 +156,13 @@ final class KeyConflicts {
         }
         boolean moves = table.actions().contains(UndoReport.Action.UPDATE)
                 || table.actions().contains(arriving ? UndoReport.Action.INSERT : UndoReport.Action.DELETE);
-        Iterable<LiveTable.Edit> edits = Iterables.concat(
-                moves ? table.edits() : List.of(), role == Role.GIVES ? table.displaced() : List.of());
+        Iterable<LiveTable.Edit> edits =
+                Iterables.concat(moves ? table.edits() : List.of(), role == Role.GIVES ? table.displaced() : List.of());
         List<Column> types = columns.stream().map(table.layout.columns()::get).toList();
         Lookup counted = lookup != null && Target.exists(live, lookup.table()) ? lookup : null;
-        Iterable<Value> values = Iterables.concat(Iterables.transform(edits, edit -> moved(edit.row(), columns, arriving)
+        Iterable<Value> values = Iterables.concat(Iterables.transform(
+                edits,
+                edit -> moved(edit.row(), columns, arriving)
                         .map(cells ->
                                 List.of(new Value(edit.number(), edit.row().rows(), cells)))
                         .orElse(List.of())));
@@ -228,17 +228,23 @@ final class KeyConflicts {
             int end = link.key.length - 1;
             if (!Arrays.equals(link.key, 0, end, value, 0, value.length)) {
                 value = Arrays.copyOf(link.key, end);
-                given = 0; released = 0; withheld = false; }
+                given = 0;
+                released = 0;
+                withheld = false;
+            }
             ByteBuffer fields = ByteBuffer.wrap(link.value);
             LiveTable table = tables.get(fields.getInt());
             int edit = fields.getInt();
             long count = fields.getLong();
             Role role = ROLES.get(link.key[end]);
-            if (edit == LiveTable.Edit.NEVER || table.blocked.get(edit)) { withheld |= role == Role.GIVES; continue;
+            if (edit == LiveTable.Edit.NEVER || table.blocked.get(edit)) {
+                withheld |= role == Role.GIVES;
+                continue;
             }
             given += role == Role.GIVES ? count : 0;
             released += role == Role.RELEASES ? count : 0;
-            boolean helped = role == Role.NEEDS ? count == 0 || given > 0 || withheld : role == Role.CLAIMS && count > 0;
+            boolean helped =
+                    role == Role.NEEDS ? count == 0 || given > 0 || withheld : role == Role.CLAIMS && count > 0;
             if (helped && given == 0 && (role == Role.NEEDS || count > released)) {
                 table.blocked.set(edit);
                 String reason =

@@ -60,7 +60,7 @@ final class LiveTable {
 
     private final List<SettableColumn> newColumns;
     private final SortedRows reversals;
-private final SortedRows displaced;
+    private final SortedRows displaced;
     private final Set<UndoReport.Action> actions = EnumSet.noneOf(UndoReport.Action.class);
     private long edits;
 
@@ -82,7 +82,7 @@ private final SortedRows displaced;
                 .map(SettableColumn::name)
                 .toList();
         this.reversals = scratch.get();
-this.displaced = scratch.get();
+        this.displaced = scratch.get();
         try (SortedRows changed = delta.rows();
                 SortedRows now = scratch.get()) {
             if (exists) {
@@ -231,7 +231,7 @@ this.displaced = scratch.get();
             }
         });
         reversals.seal();
-displaced.seal();
+        displaced.seal();
         // An undo inserts into such a table first, so its own interruption never looks like this.
         if (!layout.hasKey() && addedRowIsGone[0] && actions.contains(UndoReport.Action.INSERT)) {
             throw refusal(

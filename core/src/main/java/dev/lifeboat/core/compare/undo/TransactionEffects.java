@@ -1,12 +1,12 @@
 package dev.lifeboat.core.compare.undo;
 
-import dev.lifeboat.core.catalog.Table;
 import com.google.common.collect.Lists;
 import dev.lifeboat.core.binlog.event.Destruction;
 import dev.lifeboat.core.binlog.search.LoggedTransaction;
 import dev.lifeboat.core.catalog.Catalog;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.catalog.Table;
 import dev.lifeboat.core.compare.DefinitionDiff;
 import dev.lifeboat.core.compare.SortedRows;
 import dev.lifeboat.core.dump.UnlockedReader;
@@ -102,10 +102,13 @@ final class TransactionEffects {
             for (TableDelta.Snapshot snapshot : snapshots) {
                 compared.add(snapshot.layout().name());
                 Table table = snapshot.layout().table();
-                if (!table.holdsRows() && !table.engine().equalsIgnoreCase("blackhole")
+                if (!table.holdsRows()
+                        && !table.engine().equalsIgnoreCase("blackhole")
                         && !footprint.transaction().marks().contains(Destruction.DROP)) {
-                    job.omit("table " + table.name(),
-                            "its engine, %s, keeps its rows elsewhere, so what was changed through it is not compared".formatted(table.engine()));
+                    job.omit(
+                            "table " + table.name(),
+                            "its engine, %s, keeps its rows elsewhere, so what was changed through it is not compared"
+                                    .formatted(table.engine()));
                 }
                 TableDelta delta =
                         TableDelta.between(snapshot, snapshot.again(scratch.get(), session, job), scratch.get());

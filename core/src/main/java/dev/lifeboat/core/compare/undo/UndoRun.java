@@ -1,9 +1,5 @@
 package dev.lifeboat.core.compare.undo;
 
-import org.jspecify.annotations.Nullable;
-import java.time.Duration;
-import dev.lifeboat.core.server.UserLock;
-import dev.lifeboat.core.sql.Sql;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.compare.SortedRows;
@@ -15,14 +11,18 @@ import dev.lifeboat.core.recovery.Footprint;
 import dev.lifeboat.core.recovery.PrivateRecovery;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.server.UserLock;
+import dev.lifeboat.core.sql.Sql;
 import java.nio.file.Path;
 import java.security.SecureRandom;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** One undo, as its steps: recover, compare around each transaction, merge with the live rows, and write or apply. */
 public final class UndoRun implements AutoCloseable {
@@ -33,7 +33,7 @@ public final class UndoRun implements AutoCloseable {
     private final Server live;
     private final Job job;
     private final List<SortedRows> sorted = new ArrayList<>();
-private @Nullable Session lock;
+    private @Nullable Session lock;
 
     /** {@code recovery} goes through the transactions, and has not been planned yet. */
     public UndoRun(PrivateRecovery recovery, Server live, Job job) {
@@ -44,7 +44,10 @@ private @Nullable Session lock;
 
     /** Makes the checks that need no private server. */
     public PrivateRecovery.Plan plan(boolean apply) {
-        if (apply) { requireWritable(); lock(); }
+        if (apply) {
+            requireWritable();
+            lock();
+        }
         Set<String> schemas = new TreeSet<>();
         for (Footprint footprint : recovery.footprints()) {
             TransactionEffects.requireReversible(footprint, recovery.saved());
@@ -81,8 +84,10 @@ private @Nullable Session lock;
 
     @Override
     public void close() {
-        if (lock != null) { lock.close(); }
-sorted.forEach(SortedRows::close);
+        if (lock != null) {
+            lock.close();
+        }
+        sorted.forEach(SortedRows::close);
     }
 
     private TransactionEffects effects(UndoTally tally) {
@@ -127,9 +132,11 @@ sorted.forEach(SortedRows::close);
         if (UserLock.acquire(session, LOCK, LOCK_WAIT_SECONDS) == UserLock.TAKEN) {
             throw Failure.refused(
                     Subject.SERVER,
-                    "Another undo is being applied to %s. Nothing was changed.".formatted(live.settings().address()),
+                    "Another undo is being applied to %s. Nothing was changed."
+                            .formatted(live.settings().address()),
                     "Wait for it to end. If its machine has died, end its connection with KILL %d."
-                            .formatted(session.number("SELECT IFNULL(IS_USED_LOCK(%s), 0)".formatted(Sql.quoted(LOCK)))));
+                            .formatted(
+                                    session.number("SELECT IFNULL(IS_USED_LOCK(%s), 0)".formatted(Sql.quoted(LOCK)))));
         }
     }
 
