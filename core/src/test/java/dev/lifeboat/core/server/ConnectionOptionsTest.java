@@ -88,6 +88,9 @@ class ConnectionOptionsTest {
         assertThat(resolve("port=6").address()).isEqualTo("localhost:6");
         assertThat(resolve("host=::1").address()).isEqualTo("[::1]:5");
         assertThat(resolve("protocol=tcp").socket()).isNull();
+        file(".my.cnf", "[client]\nprotocol=socket\nsocket=/run/near.sock");
+        assertThat(resolve("host=far").socket()).isNull();
+        assertThat(resolve().socket()).hasToString("/run/near.sock");
         file(".my.cnf", "[client]\nhost=far\nprotocol=tcp");
         assertThat(resolve("socket=/flag.sock").address()).isEqualTo("/flag.sock");
     }
