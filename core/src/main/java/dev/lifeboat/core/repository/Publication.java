@@ -11,22 +11,31 @@ import java.util.Arrays;
  * removes the claim first and the sidecar before any data, so a writer that stood still meanwhile finds out here.
  */
 record Publication(Transfer transfer, String name, String id, Job job) {
-    void publish(byte[] sidecar, byte[] manifest) {
+    /** {@code confirmParent} runs once the manifest is stored, and takes it back by finding damage. */
+    void publish(byte[] sidecar, byte[] manifest, Runnable confirmParent) {
         requireClaim();
         putOnce(Layout.sidecar(name), sidecar);
         requireClaim();
         job.checkCancelled();
         putOnce(Layout.manifest(name), manifest);
         if (!new Publication(transfer.forJob(job.uncancellable()), name, id, job).hasClaim()) {
-            Failure deleted = deleted();
-            try {
-                transfer.forCleanUp().delete(Layout.manifest(name));
-            } catch (Failure mayNotDelete) {
-                // Without its sidecar, the manifest does not make the backup complete.
-                deleted.addSuppressed(mayNotDelete);
-            }
-            throw deleted;
+            throw withdrawn(deleted());
         }
+        try {
+            confirmParent.run();
+        } catch (Failure failure) {
+            throw failure.kind() == Failure.Kind.DAMAGED ? withdrawn(failure) : failure;
+        }
+    }
+
+    private Failure withdrawn(Failure reason) {
+        try {
+            transfer.forCleanUp().delete(Layout.manifest(name));
+        } catch (Failure mayNotDelete) {
+            // Without its sidecar or its parent, the manifest does not make the backup whole.
+            reason.addSuppressed(mayNotDelete);
+        }
+        return reason;
     }
 
     static Failure disturbed(String name, String reason, Transfer transfer) {

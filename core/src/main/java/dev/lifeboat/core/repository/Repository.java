@@ -1,5 +1,7 @@
 package dev.lifeboat.core.repository;
 
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
@@ -28,6 +30,7 @@ public final class Repository implements AutoCloseable {
     private final EventLog events;
     private final StorageClock storageClock;
     private final Leases leases;
+    private final Map<String, Manifest> parents = new ConcurrentHashMap<>();
 
     /** For whoever changes the repository. It reads no manifest twice, and asks the storage for the time. */
     private final BackupFinder finder;
@@ -175,6 +178,12 @@ public final class Repository implements AutoCloseable {
                     "Take a full backup.");
         }
         hold(parent);
+        parents.put(parent.id(), parent);
+    }
+
+    /** A lease lapses if its holder stands still for long, so an increment looks again before and after its manifest. */
+    void confirmParent(Manifest increment) {
+        increment.parent().map(parent -> parents.get(parent.id())).ifPresent(this::holdAsParent);
     }
 
     /** Ends a {@link #hold} early. */
