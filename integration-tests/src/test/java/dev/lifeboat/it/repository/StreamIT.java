@@ -114,7 +114,9 @@ class StreamIT {
             server.dropSchemas("put_dump");
         }
         put("typed", "-- notes\nSELECT 1".getBytes(ISO_8859_1));
-        put("not-gzip", Arrays.copyOf(gzip(new byte[0]), 5));
+        byte[] gzipStart = Arrays.copyOf(gzip(new byte[0]), 5);
+        put("not-gzip", Arrays.copyOf(gzipStart, 1 << 20));
+        assertThatThrownBy(() -> put("cut-gzip", gzipStart)).hasMessageContaining("cut short");
     }
 
     private void put(String name, byte[] bytes) {

@@ -172,6 +172,7 @@ class ProxyIT {
                         .expectExit(1)
                         .stdout())
                 .contains("Access denied");
+        one.execute("DROP USER curve");
     }
 
     @Test
