@@ -133,7 +133,8 @@ public final class BackupCopier implements BackupCopy {
                     "Backup %s was replaced while it was copied.".formatted(backup.name()),
                     "Delete the copy, and copy again.");
         }
-        new Publication(target.transfer(), backup.name(), backup.id(), job).publish(sidecar, manifest, () -> target.confirmParent(backup));
+        new Publication(target.transfer(), backup.name(), backup.id(), job)
+                .publish(sidecar, manifest, () -> target.confirmParent(backup));
         if (readBack) {
             BackupReader.sidecar(target.transfer(), backup);
         }

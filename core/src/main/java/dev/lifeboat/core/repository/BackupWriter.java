@@ -50,7 +50,7 @@ public final class BackupWriter implements AutoCloseable {
     private final AtomicLong rawBytes = new AtomicLong();
     private final AtomicLong largestObject = new AtomicLong();
     private volatile Manifest.@Nullable Reuse reuse;
-    
+
     private volatile boolean ended;
 
     BackupWriter(Repository repository, String name, Started claim, Job job) {
@@ -119,7 +119,7 @@ public final class BackupWriter implements AutoCloseable {
             count(object.rawBytes());
             bytes += there.size();
         }
-        
+
         reuse = new Manifest.Reuse(new Manifest.Parent(earlier.name(), earlier.id()), bytes);
     }
 
@@ -144,7 +144,7 @@ public final class BackupWriter implements AutoCloseable {
             Manifest.@Nullable Chunks stream,
             Compression compression) {
         upload.finish();
-        
+
         // A backup that was paused for long looks abandoned, and may have been cleared away under its writer.
         Instant storageTime = requireAllStored();
         byte[] sidecar = Sidecar.write(stored);
@@ -173,12 +173,13 @@ public final class BackupWriter implements AutoCloseable {
                 Layout.sha256(sidecar),
                 List.copyOf(index.values()));
         repository.confirmParent(draft);
- List<BackupEntry> listing = new ArrayList<>(repository.listUntimed());
+        List<BackupEntry> listing = new ArrayList<>(repository.listUntimed());
         listing.removeIf(entry -> entry.name().equals(name));
         boolean supersede = repository.settings().consents().contains(RepositorySettings.Consent.SUPERSEDE);
         Manifest manifest =
                 draft.with(name, new StandIns(listing).succession(draft, storageTime, supersede, this::tablesWithRows));
-        new Publication(transfer, name, claim.id(), job).publish(sidecar, StoredJson.write(manifest), () -> repository.confirmParent(manifest));
+        new Publication(transfer, name, claim.id(), job)
+                .publish(sidecar, StoredJson.write(manifest), () -> repository.confirmParent(manifest));
         ended = true;
         // They have served, and would make up most of any listing of the events.
         heartbeat.end(storage -> storage.deleteAll(beats));

@@ -11,7 +11,7 @@ import java.util.Arrays;
  * removes the claim first and the sidecar before any data, so a writer that stood still meanwhile finds out here.
  */
 record Publication(Transfer transfer, String name, String id, Job job) {
-    /** {@code confirmParent} runs once the manifest is stored, and takes it back by finding damage. */
+    /** {@code confirmParent} runs once the manifest is stored, which is taken back if that finds damage. */
     void publish(byte[] sidecar, byte[] manifest, Runnable confirmParent) {
         requireClaim();
         putOnce(Layout.sidecar(name), sidecar);

@@ -281,7 +281,8 @@ public final class ConnectionOptions {
         if (protocol.equals("TCP") && origin("protocol").compareTo(socket) >= 0) {
             return null;
         }
-        boolean socketInsisted = protocol.equals("SOCKET") && origin("protocol").compareTo(origin(remote ? "host" : "port")) >= 0;
+        boolean socketInsisted =
+                protocol.equals("SOCKET") && origin("protocol").compareTo(origin(remote ? "host" : "port")) >= 0;
         if (!socketInsisted && (remote || byPort)) {
             return null;
         }
