@@ -89,6 +89,11 @@ public record Inventory(
         return new Inventory(schemas, tables, views, sequences);
     }
 
+    /** The schemas that a selection reaches into, in order. */
+    public static Set<String> selectedSchemas(Session session, Selection selection) {
+        return schemas(session, selection).keySet();
+    }
+
     /** The tables, views and sequences of a selection. */
     public static List<ObjectName> selectedNames(Session session, Selection selection) {
         return names(session, schemas(session, selection).keySet()).stream()

@@ -34,6 +34,9 @@ public sealed interface Event {
     /** A server setting was changed for the job or, if {@code restored}, has its original value again. */
     record Setting(String name, String original, String tuned, boolean restored) implements Event {}
 
+    /** A restore is about to make its first change, and keeps the journal with this id until it has finished. */
+    record Journal(String id) implements Event {}
+
     /** Worth knowing, and no cause for concern. */
     record Note(String text) implements Event {}
 

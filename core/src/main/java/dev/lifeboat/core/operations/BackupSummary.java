@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param lastProven when it last passed a drill, unless it has failed one since
  * @param replayProven whether that drill also replayed its binary logs
  * @param recoverableUntil the last moment that archived binary logs can bring it to
- * @param problem why it is unreadable or, for an increment, which backup it lacks
+ * @param problem why it is unreadable, which backup an increment lacks or, if it is complete, what {@code verify} or a drill has found
  * @param differsFrom a backup of its series that is of other data, and that it does not stand in for
  * @param method how a complete physical backup was taken: {@code vendor} or {@code clone}
  * @param filtered whether rows were left out on purpose
@@ -58,7 +58,7 @@ public record BackupSummary(
     static final String XBCLOUD_LAYOUT = "xbcloud";
 
     static BackupSummary of(Manifest backup) {
-        return of(backup, null, false, null, null, null, List.of());
+        return of(backup, null, false, null, null, null, null, List.of());
     }
 
     static BackupSummary of(
@@ -67,6 +67,7 @@ public record BackupSummary(
             boolean replayProven,
             @Nullable RecoveryWindow window,
             @Nullable Failure missingLink,
+            @Nullable String objection,
             @Nullable String differsFrom,
             List<Holds.Hold> holds) {
         return new BackupSummary(
@@ -88,7 +89,7 @@ public record BackupSummary(
                 replayProven,
                 window == null ? null : window.from(),
                 window == null ? null : window.until(),
-                missingLink == null ? null : missingLink.problem(),
+                missingLink != null ? missingLink.problem() : objection != null ? "It %s.".formatted(objection) : null,
                 differsFrom,
                 backup.physical() == null ? null : backup.takenByClone() ? "clone" : "vendor",
                 backup.isFiltered(),

@@ -1,5 +1,6 @@
 package dev.lifeboat.core.operations;
 
+import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
@@ -12,10 +13,12 @@ import dev.lifeboat.core.recovery.Restorable;
 import dev.lifeboat.core.recovery.RunningServer;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerSettings;
+import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.source.Format;
 import dev.lifeboat.core.source.ImportTarget;
 import dev.lifeboat.core.source.csv.CsvFormat;
 import dev.lifeboat.core.source.csv.CsvOptions;
+import dev.lifeboat.core.source.csv.CsvPreview;
 import dev.lifeboat.core.source.folder.MydumperFormat;
 import dev.lifeboat.core.source.folder.ShellFormat;
 import dev.lifeboat.core.source.folder.TabFormat;
@@ -95,9 +98,25 @@ public final class Import {
         return perform(options, false, onPlan, job);
     }
 
+    /** Whether an import would take this file for CSV. It needs no server. Refuses a folder that is no dump. */
+    public static boolean isCsv(Path path, Job job) {
+        try (Input input = Input.open(path, job)) {
+            return format(input, Optional.empty(), ScriptOptions.DEFAULTS, CsvOptions.DEFAULTS) instanceof CsvFormat;
+        }
+    }
+
+    /** Changes nothing. */
+    public static CsvPreview previewCsv(Path path, ObjectName table, CsvOptions csv, ServerSettings settings, Job job) {
+        try (Input input = Input.open(path, job);
+                Server server = Server.connect(settings, job);
+                Session session = server.open()) {
+            return CsvPreview.of(input.repeatableFile(job), session, table, csv, job);
+        }
+    }
+
     private static Result perform(Options options, boolean dryRun, Consumer<RestorePlan> onPlan, Job job) {
         try (Input input = options.input().apply(job)) {
-            Format format = format(input, options);
+            Format format = format(input, options.format(), options.script(), options.csv());
             try (Server server = Server.connect(options.server(), job)) {
                 Format.Dump dump = format.open(
                         input,
@@ -127,16 +146,16 @@ public final class Import {
         }
     }
 
-    private static Format format(Input input, Options options) {
+    private static Format format(Input input, Optional<String> named, ScriptOptions script, CsvOptions csv) {
         // CSV comes last, since any text could be CSV.
         List<Format> formats = List.of(
                 new ShellFormat(),
                 new MydumperFormat(),
-                new TabFormat(options.csv()),
-                new ScriptFormat(options.script()),
-                new CsvFormat(options.csv()));
-        if (options.format().isPresent()) {
-            String wanted = options.format().get();
+                new TabFormat(csv),
+                new ScriptFormat(script),
+                new CsvFormat(csv));
+        if (named.isPresent()) {
+            String wanted = named.get();
             return formats.stream()
                     .filter(format -> format.name().equalsIgnoreCase(wanted))
                     .findFirst()

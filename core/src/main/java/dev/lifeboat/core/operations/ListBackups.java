@@ -94,6 +94,7 @@ public final class ListBackups {
                 proven != null && Proofs.includeReplay(repository, backup, proven),
                 backup.inXbcloudLayout() ? null : binlogs.window(backup).orElse(null),
                 standIns.lineage().missingLink(backup).orElse(null),
+                Proofs.objection(events, standIns.lineage(), backup).orElse(null),
                 standIns.rival(backup).map(rival -> rival.backup().name()).orElse(null),
                 repository.holds(events).inForce(backup));
     }

@@ -1,5 +1,6 @@
 package dev.lifeboat.core.server;
 
+import com.google.common.base.Throwables;
 import com.mysql.cj.jdbc.JdbcConnection;
 import com.mysql.cj.jdbc.NonRegisteringDriver;
 import dev.lifeboat.core.io.IoErrors;
@@ -136,6 +137,17 @@ public final class Connector {
         return properties;
     }
 
+    /** Whether the failure is a server's refusal of the user or the password. */
+    public static boolean isLoginRefused(Failure failure) {
+        return Throwables.getCausalChain(failure).stream()
+                .anyMatch(cause -> cause instanceof SQLException error && isLoginRefused(error));
+    }
+
+    private static boolean isLoginRefused(SQLException error) {
+        ErrorCode code = ErrorCode.of(error.getErrorCode(), null);
+        return code == ErrorCode.ACCESS_DENIED || code == ErrorCode.ACCESS_DENIED_NO_PASSWORD;
+    }
+
     private Failure explain(SQLException error) {
         String problem = "Could not connect to %s: %s.".formatted(settings.address(), IoErrors.innermost(error));
         boolean network = false;
@@ -161,7 +173,7 @@ public final class Connector {
                     problem,
                     "Lower %s, raise the server's connection limit, or try later.".formatted(Option.THREADS));
         }
-        if (code == ErrorCode.ACCESS_DENIED || code == ErrorCode.ACCESS_DENIED_NO_PASSWORD) {
+        if (isLoginRefused(error)) {
             return Failure.failed(
                     Subject.SERVER,
                     problem,

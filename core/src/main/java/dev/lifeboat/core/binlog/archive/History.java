@@ -11,10 +11,14 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What is archived of one server's binary logs since they last started afresh. It has at least one segment. */
 public final class History {
+    /** A time of which the archive may lack transactions. */
+    public record Gap(Instant from, Instant until) {}
+
     private static final Comparator<Extent> ORDER = Comparator.comparingLong(Extent::file)
             .thenComparingLong(Extent::start)
             .thenComparingLong(Extent::end)
@@ -103,8 +107,20 @@ public final class History {
         return runs.size() - 1;
     }
 
+    /** The times of those stretches. */
+    public List<Gap> missing() {
+        return IntStream.range(1, runs.size())
+                .mapToObj(i -> new Gap(
+                        endOf(runs.get(i - 1)).until(),
+                        runs.get(i).get(0).extent().created()))
+                .toList();
+    }
+
     public Extent tail() {
-        List<Segment> run = runs.get(runs.size() - 1);
+        return endOf(runs.get(runs.size() - 1));
+    }
+
+    private static Extent endOf(List<Segment> run) {
         return run.get(run.size() - 1).extent();
     }
 

@@ -1,19 +1,23 @@
 package dev.lifeboat.core.load.journal;
 
 import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.load.Fingerprints;
 import dev.lifeboat.core.load.Target;
 import dev.lifeboat.core.load.TargetConnection;
+import dev.lifeboat.core.load.UnfinishedRestore;
 import dev.lifeboat.core.load.table.TableSwap;
 import dev.lifeboat.core.load.table.TableTask;
 import dev.lifeboat.core.load.tuning.Variables;
 import dev.lifeboat.core.server.Session;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /** The journals that interrupted restores left: this restore's own, and those of others. */
 public final class Journals {
@@ -94,6 +98,7 @@ public final class Journals {
 
     /** The journal as it is, or else a new one, with what the old one stood for cleared away. */
     public Journal open(TargetConnection connection, boolean resume, Job job) {
+        job.emit(new Event.Journal(run));
         if (resume) {
             return own.journal();
         }
@@ -101,6 +106,34 @@ public final class Journals {
             discard(connection, own, job);
         }
         return onServer ? ServerJournal.create(connection.session(), run) : own.journal();
+    }
+
+    /** Empty unless this very restore was begun before. */
+    public Optional<UnfinishedRestore.Leftovers> leftovers(Session session) {
+        List<ObjectName> intact = new ArrayList<>();
+        List<ObjectName> partial = new ArrayList<>();
+        List<ObjectName> replaced = new ArrayList<>();
+        List<ObjectName> appended = new ArrayList<>();
+        for (JournalEntries marks : new TreeMap<>(own.items()).values()) {
+            Claim.of(marks).ifPresent(claim -> {
+                boolean swapped = marks.has(JournalEntry.SWAPPED)
+                        || (marks.has(JournalEntry.SWAPPING)
+                                && !Target.exists(session, TableSwap.incoming(claim.table())));
+                switch (claim.placement()) {
+                    case DIRECT -> partial.add(claim.table());
+                    case SHADOW -> (swapped ? replaced : intact).add(claim.table());
+                    case APPEND -> appended.add(claim.table());
+                }
+            });
+        }
+        return wasInterrupted()
+                ? Optional.of(new UnfinishedRestore.Leftovers(intact, partial, replaced, appended))
+                : Optional.empty();
+    }
+
+    /** Removes this restore's journal and its shadows. */
+    public void discard(TargetConnection connection, Job job) {
+        discard(connection, own, job);
     }
 
     /** Once this restore takes a table, another that was interrupted must never add its remaining rows to it. */

@@ -81,6 +81,14 @@ final class CsvFile {
                 .toList();
     }
 
+    CsvLayout layout() {
+        return shape;
+    }
+
+    Encoding encoding() {
+        return encoding;
+    }
+
     List<TargetColumn> columns() {
         return shape.targets();
     }

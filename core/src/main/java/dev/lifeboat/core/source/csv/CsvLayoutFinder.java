@@ -54,8 +54,7 @@ final class CsvLayoutFinder {
         long firstLine = candidates.stream()
                 .mapToLong(candidate -> candidate.row().line())
                 .min()
-                .orElseThrow(() -> Failure.damaged(
-                        Subject.INPUT, file + " has no header and no rows.", "Check the program that wrote it."));
+                .orElseThrow(this::empty);
         List<Candidate> first = candidates.stream()
                 .filter(candidate -> candidate.row().line() == firstLine)
                 .toList();
@@ -92,6 +91,22 @@ final class CsvLayoutFinder {
                         .formatted(file, table.name(), names(table.columns()), firstLine, Misfit.show(text(top))),
                 "Give %s if it is a row. If it is a header with other names, give %s, and %s with the column of each field, or - to skip one."
                         .formatted(Option.NO_HEADER, Option.HEADER, Option.COLUMNS));
+    }
+
+    /** For showing a file that {@link #find} refuses: its fields as the widest line has them, going nowhere. */
+    CsvLayout guess() throws IOException {
+        Candidate widest = candidates().stream()
+                .max(Comparator.comparingInt(Candidate::filled))
+                .orElseThrow(this::empty);
+        return new CsvLayout(
+                widest.syntax(),
+                Objects.requireNonNullElse(options.skipLines(), 0),
+                null,
+                Collections.nCopies(widest.row().cells().size(), new Slot("", null)));
+    }
+
+    private Failure empty() {
+        return Failure.damaged(Subject.INPUT, file + " has no header and no rows.", "Check the program that wrote it.");
     }
 
     private List<Candidate> candidates() throws IOException {

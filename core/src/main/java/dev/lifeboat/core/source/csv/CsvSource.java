@@ -132,7 +132,7 @@ final class CsvSource implements RestoreSource {
         return new SourceTable(table, null, bytes, rows, List.of(), file.orderMatters(), null);
     }
 
-    private static Failure unreadable(String name, IOException cause) {
+    static Failure unreadable(String name, IOException cause) {
         return Failure.damaged(
                         Subject.INPUT,
                         "Could not read %s: %s.".formatted(name, cause.getMessage()),
