@@ -28,6 +28,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <root>${maven.multiModuleProjectDirectory}</root>
+    <!-- The linters compile into a folder of their own, so that they can run beside the tests. -->
+    <output>target</output>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
     <!-- "wide" tests need extra server versions; ./dev test runs them when given the flag "all". -->
     <excludedGroups>wide</excludedGroups>
@@ -114,6 +116,7 @@
   </dependencies>
 
   <build>
+    <directory>${project.basedir}/${output}</directory>
     <pluginManagement>
       <plugins>
         <plugin>
@@ -123,6 +126,10 @@
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
+          <configuration>
+            <!-- At its usual thresholds the optimising compiler takes half of the tests' processor time. -->
+            <argLine>-XX:+UseSerialGC -XX:Tier4InvocationThreshold=200000 -XX:Tier4MinInvocationThreshold=24000 -XX:Tier4CompileThreshold=600000 -XX:Tier4BackEdgeThreshold=1600000</argLine>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
@@ -150,6 +157,8 @@
           <failOnWarning>true</failOnWarning>
           <compilerArgs>
             <arg>-Xlint:all,-processing,-serial,-try,-classfile,-path</arg>
+            <!-- Otherwise the runtime generates classes for each shape of concatenation, at every start. -->
+            <arg>-XDstringConcat=inline</arg>
             <arg>-XDcompilePolicy=simple</arg>
             <arg>--should-stop=ifError=FLOW</arg>
           </compilerArgs>

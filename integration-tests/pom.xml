@@ -67,8 +67,8 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
-          <!-- Each fork has servers of its own. Much of a test's time is waiting, which the other fork fills. -->
-          <forkCount>2</forkCount>
+          <!-- Each fork has servers of its own. Much of a test's time is waiting, which the other forks fill. -->
+          <forkCount>3</forkCount>
           <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
           <systemPropertyVariables>
             <lifeboat.root>${root}</lifeboat.root>

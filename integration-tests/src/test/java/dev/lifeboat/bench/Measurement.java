@@ -18,7 +18,8 @@ record Measurement(double seconds, double cpuSeconds, double rssMb) {
     /** Runs the command under GNU time, and fails unless it exits 0. */
     static Measurement of(Command command) {
         Path time = Tools.program(System.getProperty("os.name").startsWith("Mac") ? "gtime" : "time");
-        command.under(time, "-f", "%e %U %S %M", "-o", FIGURES)
+        command.asShipped()
+                .under(time, "-f", "%e %U %S %M", "-o", FIGURES)
                 .timeout(Duration.ofHours(2))
                 .succeed();
         try {

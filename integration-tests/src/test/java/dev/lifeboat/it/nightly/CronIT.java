@@ -156,9 +156,7 @@ class CronIT {
 
     private String classesLoadedBy(Object... words) throws IOException {
         Path log = Scratch.folder().resolve("classes");
-        Lifeboat.command(words)
-                .env("LIFEBOAT_JAVA_OPTS", "-Xlog:class+load:file=" + log)
-                .succeed();
+        Lifeboat.command(words).javaOptions("-Xlog:class+load:file=" + log).succeed();
         // Leave out where each came from: that is a path, and may hold any word.
         return Files.readString(log).replaceAll(" source: .*", "");
     }

@@ -87,7 +87,7 @@ class OversizedObjectsIT {
 
     private Result inSmallHeap(String command, String... name) {
         return Lifeboat.command(command, repo, List.of(name))
-                .env("LIFEBOAT_JAVA_OPTS", "-Xmx256m -XX:TieredStopAtLevel=1")
+                .javaOptions("-Xmx256m")
                 .run();
     }
 }

@@ -29,7 +29,6 @@ import org.junit.jupiter.api.Test;
 
 /** From {@code lifeboat init} through the loss of the host to a working application. */
 class InitIT {
-    private static final String QUICK = "-XX:TieredStopAtLevel=1";
 
     private final Path host = Scratch.folder();
     private final Path output = host.resolve("life boat's 100%");
@@ -106,7 +105,6 @@ class InitIT {
         Function<String, Command> bareMachine = step -> Command.shell(step)
                 .onPath(product.bin())
                 .env("TZ", "America/New_York")
-                .env("LIFEBOAT_JAVA_OPTS", QUICK)
                 .env("AWS_ACCESS_KEY_ID", bucket.environment().get("AWS_ACCESS_KEY_ID"))
                 .env("AWS_SECRET_ACCESS_KEY", bucket.environment().get("AWS_SECRET_ACCESS_KEY"))
                 .env("KEY", safe.resolve("identity.txt"))

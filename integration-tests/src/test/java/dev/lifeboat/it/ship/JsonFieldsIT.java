@@ -107,12 +107,8 @@ class JsonFieldsIT {
     }
 
     private void run(String name, int exitCode, Object... words) {
-        Result result = Command.of(program)
-                .with(words)
-                .with("--json")
-                .env("LIFEBOAT_JAVA_OPTS", "-XX:TieredStopAtLevel=1")
-                .stdin(SCRIPT)
-                .run();
+        Result result =
+                Command.of(program).with(words).with("--json").stdin(SCRIPT).run();
         collect(name + " ", result.expectExit(exitCode).json());
     }
 

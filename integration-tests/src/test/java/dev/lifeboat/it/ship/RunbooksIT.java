@@ -139,7 +139,6 @@ class RunbooksIT {
                 .in(home)
                 .onPath(home)
                 .env("HOME", home)
-                .env("LIFEBOAT_JAVA_OPTS", "-XX:TieredStopAtLevel=1")
                 .env("LIFEBOAT_REPO", repo)
                 .env(Files.exists(identity) ? Map.of("LIFEBOAT_IDENTITY", identity.toString()) : Map.of())
                 .env("BACKUP", "latest");

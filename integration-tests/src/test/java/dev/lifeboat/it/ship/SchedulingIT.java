@@ -173,8 +173,7 @@ class SchedulingIT {
     private Command commandIn(String file, String pattern) throws IOException {
         Matcher line = Pattern.compile(pattern).matcher(installed(file));
         assertThat(line.find()).as(file).isTrue();
-        return Command.shell(line.group(1).replace("%i", "nightly"))
-                .env("LIFEBOAT_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
+        return Command.shell(line.group(1).replace("%i", "nightly"));
     }
 
     private String installed(String file) throws IOException {

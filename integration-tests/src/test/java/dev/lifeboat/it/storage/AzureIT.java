@@ -137,7 +137,7 @@ class AzureIT {
     void anS3JobLoadsNoneOfAzuresSdk() throws IOException {
         Path log = folder.resolve("classes");
         Lifeboat.command("list", Servers.minio().newRepo())
-                .env("LIFEBOAT_JAVA_OPTS", "-XX:TieredStopAtLevel=1 -Xlog:class+load:file=" + log)
+                .javaOptions("-Xlog:class+load:file=" + log)
                 .succeed();
 
         assertThat(Files.readString(log).replaceAll(" source: .*", ""))

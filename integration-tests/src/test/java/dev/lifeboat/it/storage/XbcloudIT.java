@@ -257,6 +257,6 @@ class XbcloudIT {
     }
 
     private static Command xbcloud(Object... parts) {
-        return Command.of(XBCLOUD).with(parts).env("LIFEBOAT_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
+        return Command.of(XBCLOUD).with(parts);
     }
 }
