@@ -29,12 +29,12 @@ public record Sealer(Compression compression, List<Recipient> recipients) implem
 
     /** Closing the result completes the object and closes {@code stored}. */
     public OutputStream wrap(OutputStream stored) throws IOException {
-        return compressing(recipients.isEmpty() ? stored : encrypting(stored));
+        return compressing(encrypting(stored));
     }
 
     /** The same, and {@code hash} sees the bytes between the two steps. Unlike encryption, compression gives the same twice. */
     OutputStream wrap(OutputStream stored, MessageDigest hash) throws IOException {
-        return compressing(new DigestOutputStream(recipients.isEmpty() ? stored : encrypting(stored), hash));
+        return compressing(new DigestOutputStream(encrypting(stored), hash));
     }
 
     private OutputStream compressing(OutputStream sink) throws IOException {
@@ -61,13 +61,25 @@ public record Sealer(Compression compression, List<Recipient> recipients) implem
             return plain;
         }
         Buffer stored = plain.sibling();
-        try (OutputStream sink = wrap(stored)) {
-            plain.writeTo(sink);
+        OutputStream sink = encrypting(stored);
+        if (compression.level() == ZstdFrames.LEVEL) {
+            try (sink) {
+                ZstdFrames.compress(plain.open(), sink);
+            }
+        } else {
+            try (OutputStream compressor = compressing(sink)) {
+                plain.writeTo(compressor);
+            }
         }
+
         return stored;
     }
 
     private OutputStream encrypting(OutputStream stored) throws IOException {
+        if (recipients.isEmpty()) {
+            return stored;
+        }
+
         try {
             return Channels.newOutputStream(new StandardEncryptingChannelFactory(AgeCipher.PROVIDER)
                     .newEncryptingChannel(
