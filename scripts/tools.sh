@@ -86,6 +86,19 @@ debian_mariadb() {
     echo "$2" >"$prefix/.packages"
 }
 
+# The plugin alone: installing its package would have every MariaDB program on the machine load it.
+debian_rocksdb() {
+    local prefix=$LIFEBOAT_TOOLS/rocksdb version
+    version=$(dpkg-query -W -f '${Version}' mariadb-server-core)
+    [ "$(cat "$prefix/.packages" 2>/dev/null)" != "$version" ] || return 0
+    system_packages 'liblz4-1 libsnappy1v5 libzstd1' ''
+    echo "Unpacking from Debian, in $prefix: mariadb-plugin-rocksdb"
+    rm -rf "$prefix"
+    mkdir -p "$prefix"
+    (cd "$prefix" && apt-get -qq -o "APT::Sandbox::User=$(id -un)" download "mariadb-plugin-rocksdb=$version" && dpkg -x ./*.deb . && rm ./*.deb)
+    echo "$version" >"$prefix/.packages"
+}
+
 # go_program NAME PACKAGE@VERSION
 go_program() {
     [ ! -x "$LIFEBOAT_TOOLS/bin/$1" ] || return 0
@@ -180,8 +193,9 @@ need_other_versions() {
     if command -v apt-get >/dev/null; then
         debian_mariadb mariadb-10.5 bullseye
         debian_mariadb mariadb-11.8 trixie
+        debian_rocksdb
     else
-        echo "The tests of MariaDB 10.5 and 11.8 and of Galera will fail: their servers come from Debian's packages." >&2
+        echo "The tests of MariaDB 10.5 and 11.8 and of Galera and RocksDB will fail: their servers come from Debian's packages." >&2
     fi
     conda_packages seaweedfs seaweedfs
     [ "$(uname)" != Linux ] || conda_packages kubernetes kubernetes-server kubernetes-client etcd

@@ -144,22 +144,16 @@ final class BackupCommand extends Subcommand<Object> {
                         serverBin.folder(),
                         threads.threads(),
                         physical.programOptions,
-                        Optional.ofNullable(maxDuration)
-                                .or(() -> profile.settings().get(Setting.MAX_DURATION)),
+                        given().get(Setting.MAX_DURATION),
                         physical.method(profile),
-                        Optional.ofNullable(lockWait)
-                                .or(() -> profile.settings().get(Setting.LOCK_WAIT)),
-                        maxLag()),
+                        given().get(Setting.LOCK_WAIT),
+                        given().get(Setting.MAX_LAG)),
                 job);
     }
 
     private Backup.Result logical(RepositorySettings storage, Job job) {
         Selection chosen = selection.selection();
-        Settings given = Settings.NONE
-                .with(Setting.USERS, users)
-                .with(Setting.LOCK_WAIT, lockWait)
-                .with(Setting.MAX_DURATION, maxDuration)
-                .over(profile.settings());
+        Settings given = given();
         DumpOptions dump = new DumpOptions(
                 chosen,
                 threads.threads().orElseGet(DumpOptions::defaultThreads),
@@ -173,14 +167,19 @@ final class BackupCommand extends Subcommand<Object> {
                         name,
                         series.seriesFor(chosen).orElse(null),
                         dump,
-                        maxLag(),
+                        given.get(Setting.MAX_LAG),
                         increment.increments(),
                         increment.key()),
                 job);
     }
 
-    private Optional<Duration> maxLag() {
-        return Optional.ofNullable(maxLag).or(() -> profile.settings().get(Setting.MAX_LAG));
+    private Settings given() {
+        return Settings.NONE
+                .with(Setting.USERS, users)
+                .with(Setting.LOCK_WAIT, lockWait)
+                .with(Setting.MAX_DURATION, maxDuration)
+                .with(Setting.MAX_LAG, maxLag)
+                .over(profile.settings());
     }
 
     private static void printLogical(Backup.Result backup, PrintWriter out) {

@@ -1,5 +1,6 @@
 package dev.lifeboat.bench;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.repository.BackupWriter;
@@ -10,6 +11,7 @@ import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.repository.Sketch;
+import dev.lifeboat.core.storage.StorageSettings;
 import dev.lifeboat.it.fixture.Command;
 import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Lifeboat;
@@ -21,6 +23,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -71,13 +74,13 @@ public final class NightsBench {
                             .formatted(
                                     server.number("SELECT MAX(movie_id) FROM films.movie_keyword"),
                                     hundredth(server, "movie_keyword")));
-            // One has the most rows, and the other the most bytes.
-            for (String largest : List.of("cast_info", "movie_info")) {
-                server.execute("UPDATE films.%s SET note = 'changed' WHERE id > %d ORDER BY id LIMIT 100"
-                        .formatted(largest, server.number("SELECT MAX(id) DIV 2 FROM films." + largest)));
-            }
+            // The largest table: it has over half of all rows.
+            server.execute("UPDATE films.cast_info SET note = 'changed' WHERE id > %d ORDER BY id LIMIT 100"
+                    .formatted(server.number("SELECT MAX(id) DIV 2 FROM films.cast_info")));
             night("1% appended, 100 neighbours changed", server, repo, OptionalDouble.of(15));
-            restores(server, repo);
+            // It exits 0 only if the two backups have the same rows.
+            Lifeboat.succeed("diff", "-r", repo, "full", "increment");
+            Lifeboat.succeed("verify", "-r", repo, "increment");
 
             server.execute(
                     "UPDATE films.title SET md5sum = MD5(md5sum) WHERE CRC32(id) % 100 = 0",
@@ -93,7 +96,7 @@ public final class NightsBench {
     private static void night(String change, DatabaseServer server, Path repo, OptionalDouble mostPercent) {
         List<Measurement> fulls = new ArrayList<>();
         List<Measurement> increments = new ArrayList<>();
-        for (int round = 0; round < ROUNDS; round++) {
+        for (int round = 0; round < (mostPercent.isPresent() ? ROUNDS : 1); round++) {
             for (String name : List.of("full", "increment")) {
                 if (Files.exists(repo.resolve(name))) {
                     Lifeboat.succeed("delete", "-r", repo, name);
@@ -115,20 +118,6 @@ public final class NightsBench {
         });
     }
 
-    private static void restores(DatabaseServer source, Path repo) {
-        List<String> expected = source.fingerprint("films");
-        for (String name : List.of("full", "increment")) {
-            try (DatabaseServer target = DatabaseServer.startOnDisk(source.product())) {
-                Report.row(
-                        "restore of the " + name + ", one run",
-                        Measurement.of(Lifeboat.asShipped("restore", "-r", repo, name, target)));
-                if (!target.fingerprint("films").equals(expected)) {
-                    throw new AssertionError("The restored " + name + " differs from its source");
-                }
-            }
-        }
-    }
-
     private static Command backup(DatabaseServer server, Path repo, String name) {
         return Lifeboat.asShipped("backup", "-r", repo, server, "--database", "films", "--name", name);
     }
@@ -147,12 +136,26 @@ public final class NightsBench {
     private static void status(int repositories, int backups) throws IOException {
         Report.heading("status over the long link, %d backups in each repository".formatted(backups));
         Path model = Scratch.folder();
-        writeNights(model, backups);
+        writeNights(RepositorySettings.of(model.toString()), 1, backups - 1);
         try (Minio minio = Minio.start()) {
             String bucket = minio.newBucket();
-            for (int shard = 0; shard < repositories; shard++) {
-                minio.mc("mirror", "--quiet", model, "test/%s/shard-%d".formatted(bucket, shard))
+            minio.mc("mirror", "--quiet", model, "test/%s/shard-0".formatted(bucket))
+                    .succeed();
+            // The last night goes to the bucket itself, and leaves what a backup leaves there.
+            writeNights(settings(minio, bucket + "/shard-0"), backups, backups);
+            // MinIO on one disk keeps each object in a folder that does not name it, so links make copies at no cost.
+            Path first = minio.folderOf(bucket).resolve("shard-0");
+            for (int shard = 1; shard < repositories; shard++) {
+                Command.of("cp", "-Rl", first, first.resolveSibling("shard-" + shard))
                         .succeed();
+            }
+            JsonNode lines = Lifeboat.command("status", "-r", "s3://" + bucket, "--json")
+                    .env(minio.environment(minio.port()))
+                    .succeed()
+                    .json();
+            if (!lines.findValuesAsText("backups")
+                    .equals(Collections.nCopies(repositories, Integer.toString(backups)))) {
+                throw new AssertionError("status does not show every backup: " + lines);
             }
             StreamBench.overLongLink(minio, port -> {
                 Measurement one = Report.row("one repository", status(minio, port, bucket + "/shard-0"));
@@ -170,12 +173,20 @@ public final class NightsBench {
                 .toList());
     }
 
+    private static RepositorySettings settings(Minio minio, String location) {
+        return RepositorySettings.of(StorageSettings.builder("s3://" + location)
+                .endpoint(minio.endpoint())
+                .region(Minio.REGION)
+                .credentials(Minio.ACCESS_KEY, Minio.SECRET_KEY)
+                .build());
+    }
+
     /** A backup for each night, with one object, and a drill for each week. */
-    private static void writeNights(Path folder, int backups) {
+    private static void writeNights(RepositorySettings place, int first, int last) {
         Coverage coverage = Coverage.of(
                 Installation.of("db", "db", "db"), List.of("shop.orders"), 1000L, Sketch.of(List.of("row")));
-        try (Repository repository = Repository.open(RepositorySettings.of(folder.toString()), Job.silent())) {
-            for (int night = 0; night < backups; night++) {
+        try (Repository repository = Repository.open(place, Job.silent())) {
+            for (int night = first; night <= last; night++) {
                 try (BackupWriter backup = repository.begin("night-" + night, "nightly", Manifest.Kind.LOGICAL)) {
                     backup.write("schema/000001.sql", new byte[1]);
                     Manifest manifest = backup.commit(

@@ -99,6 +99,12 @@ public final class Dump {
         snapshot.readers().forEach(guard::admit);
         explain(snapshot, taker, helper);
         HiddenObjects.report(helper, moment.inventory(), options.selection(), job);
+        ReplicaFilters.read(helper)
+                .report(
+                        options.selection(),
+                        moment.inventory().schemaCollations().keySet(),
+                        moment.inventory().tableNames(),
+                        job);
         List<Account> accounts = options.users() ? AccountReader.read(helper, job) : List.of();
         Catalog catalog = new StoredCode(helper, options.selection(), job).read(moment.inventory(), accounts);
 

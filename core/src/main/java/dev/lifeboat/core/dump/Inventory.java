@@ -142,12 +142,16 @@ public record Inventory(
                 .toList();
     }
 
+    /** Whether the schema is the server's or Lifeboat's own. */
+    static boolean isInternal(String schema) {
+        return VIRTUAL_SCHEMAS.contains(schema) || SYSTEM_SCHEMAS.contains(schema) || schema.startsWith(SCRATCH_PREFIX);
+    }
+
     private static Map<String, String> schemas(Session session, Selection selection) {
         Map<String, String> schemas = new TreeMap<>();
         for (Row row : session.query("SELECT SCHEMA_NAME, DEFAULT_COLLATION_NAME FROM information_schema.SCHEMATA")) {
             String name = row.text(0);
-            boolean internal = SYSTEM_SCHEMAS.contains(name)
-                    || name.startsWith(SCRATCH_PREFIX)
+            boolean internal = isInternal(name)
                     || (name.startsWith(FOREIGN_FOLDER)
                             && tablesOf(session, name, "").isEmpty());
             // A schema that is excluded as a whole stays for now, so that the patterns that name it still match.

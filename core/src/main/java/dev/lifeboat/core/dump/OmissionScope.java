@@ -17,6 +17,9 @@ public final class OmissionScope {
     /** Starts the object of an omission about a part of the server's environment. */
     public static final String ENVIRONMENT = "the server's ";
 
+    /** Starts the object of an omission about a schema that a replica's filters keep changes from. */
+    static final String CHANGES = "changes of ";
+
     private static final Pattern OBJECT = Pattern.compile("(?s)(\\w+s of|package body|\\w+) (.+)");
 
     private OmissionScope() {}
@@ -34,7 +37,7 @@ public final class OmissionScope {
         return switch (object.group(1)) {
             case "account" -> accounts;
             case "schema", "tables of" -> selection.reachesInto(name) && !selection.namesEveryTable();
-            case "triggers of" -> selection.reachesInto(name);
+            case "triggers of", "changes of" -> selection.reachesInto(name);
             case "routines of", "events of" -> selection.includesSchema(name);
             case "table", "view", "sequence" ->
                 ObjectName.parse(name).map(selection::includes).orElse(true);

@@ -50,6 +50,14 @@ final class OtherSessions {
                 .toList();
     }
 
+    /** Whether no other client is running a statement, and no thread, such as a replica's, waits for a lock. It takes PROCESS. */
+    boolean areIdle() {
+        return session.query("SHOW PROCESSLIST").stream()
+                .filter(row -> !ours.owns(row.number("Id")))
+                .noneMatch(row ->
+                        row.textOrNull("Info") != null || row.text("State").matches("Waiting for .* lock"));
+    }
+
     /**
      * A connection that a FLUSH would have to wait for. Everyone else who then uses its tables waits too, and goes on
      * waiting after the FLUSH is killed, so this has to be known beforehand.

@@ -28,6 +28,9 @@ final class Ranges {
     private static final int MOST_CHUNKS_PER_RANGE = 16;
     private static final long SMALLEST_RANGE_BYTES = 2L * Units.MIB;
 
+    /** A last range with less than this fraction of the usual rows takes in those that are appended. */
+    private static final int SHORT = 4;
+
     /** An integer key with at most this many values for each row is cut by arithmetic, which costs no reading. */
     private static final int DENSE = 4;
 
@@ -147,15 +150,17 @@ final class Ranges {
                     .toList());
         }
         if (earlier != null) {
-            // The earlier last range stays whole unless it has grown.
-            long before = count == earlier.boundaries().size() ? earlier.lastRows() + 1 : 0;
-            return walk(session, key, Math.max(rowsPerRange(), before));
+            // Appended rows get a range of their own, so that the earlier last one is reused, unless that was short.
+            boolean keepsLast = count == earlier.boundaries().size() && earlier.lastRows() >= rowsPerRange() / SHORT;
+            return keepsLast
+                    ? keyAt(session, key, within(source, key.between(start, null)), earlier.lastRows())
+                    : walk(session, key);
         }
         if (count == 0) {
             steps = denseSteps(session, key);
         }
         if (steps == null) {
-            return walk(session, key, rowsPerRange());
+            return walk(session, key);
         }
         BigInteger boundary = steps.lowest().add(steps.width().multiply(BigInteger.valueOf(count + 1L)));
         return boundary.compareTo(steps.highest()) > 0
@@ -185,14 +190,19 @@ final class Ranges {
     }
 
     /** Has the server count along the index to a real row, which works for any key and any gaps. */
-    private Optional<List<byte[]>> walk(Session session, SplitKey key, long rows) {
-        return session.first("SELECT %s FROM %s%s ORDER BY %s LIMIT %d, 1"
+    private Optional<List<byte[]>> walk(Session session, SplitKey key) {
+        return start == null
+                ? keyAt(session, key, byKey(source), rowsPerRange())
+                : keyAt(session, key, byKey(source) + " WHERE " + key.above(start), rowsPerRange() - 1);
+    }
+
+    private static Optional<List<byte[]>> keyAt(Session session, SplitKey key, String from, long rowsBefore) {
+        return session.first("SELECT %s FROM %s ORDER BY %s LIMIT %d, 1"
                         .formatted(
                                 key.parts().stream().map(KeyPart::select).collect(joining(", ")),
-                                byKey(source),
-                                start == null ? "" : " WHERE " + key.above(start),
+                                from,
                                 key.parts().stream().map(KeyPart::name).collect(joining(", ")),
-                                rows - (start == null ? 0 : 1)))
+                                rowsBefore))
                 .map(row -> IntStream.range(0, key.parts().size())
                         .mapToObj(row::bytes)
                         .toList());

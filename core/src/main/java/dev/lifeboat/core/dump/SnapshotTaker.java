@@ -20,19 +20,21 @@ final class SnapshotTaker {
     private final Session helper;
     private final List<Session> readers;
     private final PauseAttempts attempts;
+    private final boolean seesOthers;
     private final Job job;
 
     SnapshotTaker(Sessions sessions, Session helper, List<Session> readers, boolean seesOthers, Job job) {
         this.sessions = sessions;
         this.helper = helper;
         this.readers = readers;
+        this.seesOthers = seesOthers;
         this.attempts = new PauseAttempts(sessions, helper, seesOthers, job);
         this.job = job;
         readers.forEach(reader -> reader.execute("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ"));
     }
 
     Snapshot take(List<TableToDump> tables, Duration lockWait) {
-        WritePause pause = new WritePause(sessions, helper, readers, tables, job);
+        WritePause pause = new WritePause(sessions, helper, readers, tables, seesOthers, job);
         return attempts.run(pause::attempt, !tables.isEmpty(), lockWait)
                 .orElseGet(this::withoutLocks)
                 .settled();

@@ -13,6 +13,7 @@ import dev.lifeboat.core.rows.RowDigest;
 import dev.lifeboat.core.rows.RowFormat;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
+import dev.lifeboat.core.server.StatementRouting;
 import dev.lifeboat.core.sql.Sql;
 import java.time.Duration;
 import java.util.List;
@@ -148,6 +149,7 @@ final class TableReader {
                     }
                 } else if (source.hasRowsToRead()) {
                     inexact = scanner.scan(source.table(), range.from(), sink);
+                    requireSnapshot(source);
                     computed = Computed.read(scanner, source, range.from());
                 }
             } catch (SqlError e) {
@@ -190,6 +192,17 @@ final class TableReader {
         job.addWork(rows - source.estimatedRows());
         job.advance(0, 1);
         report(copy, Step.DONE, 0);
+    }
+
+    /** Whichever server sent the rows has said with the last of them whether it is in a transaction. */
+    private void requireSnapshot(TableToDump source) {
+        if (!session.inTransaction()) {
+            throw Failure.failed(
+                    Subject.SERVER,
+                    "The rows of %s did not come from the snapshot. A proxy may have sent the query to another server."
+                            .formatted(source.name()),
+                    StatementRouting.REMEDY);
+        }
     }
 
     private void requireCount(Table table, long rows) {

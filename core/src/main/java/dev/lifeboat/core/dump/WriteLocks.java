@@ -20,6 +20,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,6 +39,8 @@ final class WriteLocks implements AutoCloseable {
     /** Writers queue from the moment that a lock is asked for, so this is all that a failed attempt costs them. */
     private static final Duration TO_ACQUIRE = Duration.ofMillis(350);
 
+    private static final Duration LONGEST_ON_IDLE_SERVER = Duration.ofSeconds(5);
+    private static final Duration BETWEEN_LOOKS = Duration.ofMillis(25);
     private static final Duration BEFORE_YIELDING = Duration.ofMillis(8);
     private static final Duration PER_TABLE = Duration.ofNanos(100_000);
     private static final int MOST_SEPARATE_TABLES = 16;
@@ -136,10 +139,18 @@ final class WriteLocks implements AutoCloseable {
         }
     }
 
-    /** Runs work on the {@link #holder()}, and ends that session if the work takes longer than the limit. */
-    void within(Duration limit, Runnable work) {
+    /**
+     * Runs work on the {@link #holder()}, and ends that session if the work takes longer than the limit. The limit is
+     * there for the server's other clients, so the work gets some more time while {@code holdsUpNobody}.
+     */
+    void within(Duration limit, BooleanSupplier holdsUpNobody, Runnable work) {
+        long latest = System.nanoTime() + LONGEST_ON_IDLE_SERVER.toNanos();
         Future<?> running = waiter.submit(work);
-        if (!ends(running, limit)) {
+        boolean ended = ends(running, limit);
+        while (!ended && System.nanoTime() < latest && holdsUpNobody.getAsBoolean()) {
+            ended = ends(running, BETWEEN_LOOKS);
+        }
+        if (!ended) {
             kill(holder());
             release();
             ends(running, Duration.ofMinutes(1));

@@ -33,10 +33,18 @@ final class WritePause {
     private final Session helper;
     private final List<Session> readers;
     private final List<TableToDump> tables;
+    private final boolean seesOthers;
     private final Job job;
 
-    WritePause(Sessions sessions, Session helper, List<Session> readers, List<TableToDump> tables, Job job) {
+    WritePause(
+            Sessions sessions,
+            Session helper,
+            List<Session> readers,
+            List<TableToDump> tables,
+            boolean seesOthers,
+            Job job) {
         this.sessions = sessions;
+        this.seesOthers = seesOthers;
         this.helper = helper;
         this.readers = readers;
         this.tables = tables;
@@ -68,7 +76,8 @@ final class WritePause {
                 return Optional.empty();
             }
             Map<ObjectName, Snapshot.Frozen> frozen = new ConcurrentHashMap<>();
-            locks.within(TO_FREEZE, () -> freeze(outside, scanner, frozen));
+            OtherSessions others = new OtherSessions(helper, sessions);
+            locks.within(TO_FREEZE, () -> seesOthers && others.areIdle(), () -> freeze(outside, scanner, frozen));
             locks.release();
             Duration pause = Duration.ofNanos(System.nanoTime() - start);
             return Optional.of(new Snapshot(way, readers, time, binlog.orElse(null), sources, frozen, pause));

@@ -160,6 +160,8 @@ public final class TargetConnections {
                 "ON",
                 "restrict_fk_on_non_standard_key",
                 "OFF",
+                "rocksdb_max_row_locks",
+                "1073741824",
                 "sql_generate_invisible_primary_key",
                 "OFF",
                 "system_versioning_alter_history",

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The chunks of a backup that a new increment may refer to. */
 public final class ParentChunks {
@@ -71,11 +72,19 @@ public final class ParentChunks {
         if (hashes.isEmpty()) {
             throw new Unusable(parent, "has no hashes of its chunks");
         }
+        // A lifecycle rule has moved old chunks away, and tonight's backup must not need a thaw because of that.
+        if (reader.isPartlyArchived() && !isArchiveClass(settings.storage().storageClass())) {
+            throw new Unusable(parent, "has chunks in an archive tier");
+        }
         // Copying an increment copies its parents, which must not hold what it was meant to leave out.
         if (!hashes.get().selection().equals(selection.toString())) {
             throw new Unusable(parent, "is of other tables or rows");
         }
         return new ParentChunks(reader, hashes.get());
+    }
+
+    private static boolean isArchiveClass(@Nullable String storageClass) {
+        return storageClass != null && storageClass.matches("(?i)GLACIER|(DEEP_)?ARCHIVE");
     }
 
     BackupReader reader() {

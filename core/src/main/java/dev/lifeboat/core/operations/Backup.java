@@ -7,6 +7,7 @@ import dev.lifeboat.core.dump.Consistency;
 import dev.lifeboat.core.dump.Dump;
 import dev.lifeboat.core.dump.DumpOptions;
 import dev.lifeboat.core.dump.OmissionScope;
+import dev.lifeboat.core.dump.ReplicaFilters;
 import dev.lifeboat.core.dump.ReplicaPosition;
 import dev.lifeboat.core.dump.StoredTable;
 import dev.lifeboat.core.job.Failure;
@@ -136,11 +137,12 @@ public final class Backup {
         Selection selection = options.dump().selection();
         try (Repository repository = Repository.open(options.repository(), job);
                 Server server = Server.connect(options.server(), job)) {
-            Optional<ReplicaLag> lag = lag(server, options.maxLag());
+            Optional<ReplicaLag> lag;
             String identity;
             String series;
             DataSample sample;
             try (Session session = server.open()) {
+                lag = lag(session, options.maxLag());
                 Dump.check(session, selection);
                 identity = ServerIdentity.of(session);
                 sample = DataSample.take(session, selection, job);
@@ -194,8 +196,11 @@ public final class Backup {
         SourceServer server = SourceServer.inspect(options.server(), job);
 
         Optional<ReplicaLag> lag;
-        try (Server connected = Server.connect(options.server(), job)) {
-            lag = lag(connected, options.maxLag());
+        ReplicaFilters filters;
+        try (Server connected = Server.connect(options.server(), job);
+                Session session = connected.open()) {
+            lag = lag(session, options.maxLag());
+            filters = ReplicaFilters.read(session);
         }
         int threads = options.threads()
                 .orElse(Math.min(
@@ -230,10 +235,7 @@ public final class Backup {
                 Intake intake = new Intake(backup, job);
                 BackupInfo info = capture.run(fromLsn, intake);
                 intake.add(environment);
-                if (parent != null) {
-                    // A lease lapses if its holder stands still for long.
-                    repository.holdAsParent(parent);
-                }
+
                 Manifest manifest = intake.commit(
                         Descriptions.source(
                                         info,
@@ -245,16 +247,16 @@ public final class Backup {
                         Descriptions.physical(info, server.lineage(), parent, capture.marks()),
                         sample);
                 lag.ifPresent(known -> report(known, manifest, job));
+                // After the commit, too: no increment would build on a backup that had skipped something.
+                filters.report(job);
                 return BackupSummary.of(manifest);
             }
         }
     }
 
-    private static Optional<ReplicaLag> lag(Server server, Optional<Duration> limit) {
-        try (Session session = server.open()) {
-            limit.ifPresent(most -> ReplicaLag.require(session, most));
-            return ReplicaLag.read(session);
-        }
+    private static Optional<ReplicaLag> lag(Session session, Optional<Duration> limit) {
+        limit.ifPresent(most -> ReplicaLag.require(session, most));
+        return ReplicaLag.read(session);
     }
 
     /** After the commit: the backup is whole, and the source's log can carry it on to the present. */

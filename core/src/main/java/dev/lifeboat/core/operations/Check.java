@@ -114,9 +114,9 @@ public final class Check {
 
     private final Supplier<EventLog> events;
 
-    Check(Repository repository, @Nullable String series, Job job) {
+    Check(Repository repository, List<BackupEntry> ours, @Nullable String series, Job job) {
         this.repository = repository;
-        this.listing = new XbcloudBackups(repository, job).addTo(repository.list(), series);
+        this.listing = new XbcloudBackups(repository, job).addTo(ours, series);
         this.standIns = new StandIns(listing);
         this.binlogs = Suppliers.memoize(() -> BinlogArchive.overview(repository));
         this.now = job.clock().instant();
@@ -125,7 +125,7 @@ public final class Check {
 
     public static Result run(Options options, Job job) {
         try (Repository repository = Repository.open(options.repository(), job)) {
-            Check check = new Check(repository, options.series(), job);
+            Check check = new Check(repository, repository.list(), options.series(), job);
             List<Finding> findings = new ArrayList<>();
             for (String series : check.series(options.series())) {
                 if (options.maxAge() != null) {
@@ -203,7 +203,7 @@ public final class Check {
                 .or(() -> Proofs.objection(events.get(), lineage, newest)
                         .map(objection -> "The newest backup, %s, %s.".formatted(newest.name(), objection)));
         if (problem.isEmpty() && newest.lag().filter(Manifest.Lag::stopped).isPresent()) {
-            job.omit(newest.name(), "it is of a replica whose replication had stopped");
+            job.omit(newest.name(), "it is of a replica whose replication had stopped, or seemed to");
         }
         doubt.ifPresent(reason -> job.omit(last.get().name(), "it " + reason));
         if (problem.isEmpty()
@@ -231,7 +231,7 @@ public final class Check {
         String subject = "newest backup, " + backup.name() + ",";
         if (backup.lag().filter(lag -> lag.seconds() == null).isPresent()) {
             return Optional.of(
-                    "The %s is of a replica whose replication had stopped, and the age of its data is unknown."
+                    "The %s is of a replica whose replication had stopped or could not be seen, and the age of its data is unknown."
                             .formatted(subject));
         }
         return lateness("The " + subject, standIns.finished(backup, now), limit)

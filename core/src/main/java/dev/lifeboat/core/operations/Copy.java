@@ -114,6 +114,9 @@ public final class Copy {
                 arriving.stream().anyMatch(Manifest::inXbcloudLayout)
                         ? xbcloudTo.addTo(target.list(), null)
                         : target.list());
+        if (!arrived.isEmpty()) {
+            target.renewManifestCache();
+        }
         inTarget.lineage().backups().stream()
                 .filter(backup -> arrived.contains(backup.name()))
                 .forEach(backup -> inTarget.rival(backup)

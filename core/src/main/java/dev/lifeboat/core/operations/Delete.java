@@ -35,8 +35,9 @@ public final class Delete {
                         "Use `xbcloud delete`.");
             }
             BackupDeleter deleter = repository.deleter();
-            return new Result(
-                    name, deleter.delete(deleter.find(name).orElseThrow(() -> repository.noSuchBackup(name))));
+            long freed = deleter.delete(deleter.find(name).orElseThrow(() -> repository.noSuchBackup(name)));
+            repository.renewManifestCache();
+            return new Result(name, freed);
         }
     }
 }

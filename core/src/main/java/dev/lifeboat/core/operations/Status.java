@@ -1,5 +1,6 @@
 package dev.lifeboat.core.operations;
 
+import com.google.common.collect.Comparators;
 import dev.lifeboat.core.binlog.archive.RecoveryWindow;
 import dev.lifeboat.core.config.Setting;
 import dev.lifeboat.core.config.Settings;
@@ -7,6 +8,8 @@ import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
+import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.job.Workers;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
@@ -25,6 +28,7 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Puts {@link Check}'s questions to many repositories at once. It needs no key, and writes nothing. */
@@ -33,6 +37,12 @@ public final class Status {
     public static final int RETRIES = 2;
 
     private static final Duration NO_LIMIT = ChronoUnit.FOREVER.getDuration();
+
+    private static final int FEWEST_FOR_A_RHYTHM = 3;
+    /** Enough to take in a weekend. */
+    private static final int LAST_BACKUPS = 8;
+
+    private static final int MISSED_RUNS = 3;
 
     /** Null leaves a limit out. */
     public record Limits(
@@ -188,7 +198,7 @@ public final class Status {
             Function<Check, List<Watched>> series) {
         orFail(ifUnreadable, () -> {
             try (Repository repository = Repository.over(storage, settings, job)) {
-                Check check = new Check(repository, null, job);
+                Check check = new Check(repository, repository.listByCache(), null, job);
                 series.apply(check).forEach(watched -> orFail(List.of(watched), () -> lines.add(line(check, watched))));
             }
         });
@@ -219,11 +229,11 @@ public final class Status {
             findings.add(check.binlog(series, limits.maxBinlogAge(), own));
         }
         own.omissions().forEach(omission -> job.omit(watched.location() + ", " + omission.object(), omission.reason()));
-        List<String> problems = findings.stream()
-                .map(Check.Finding::problem)
-                .filter(Objects::nonNull)
-                .toList();
         List<Manifest> all = check.ofSeries(series);
+        List<String> problems = Stream.concat(
+                        findings.stream().map(Check.Finding::problem).filter(Objects::nonNull),
+                        limits.maxAge() == null ? overdue(backup, all).stream() : Stream.empty())
+                .toList();
         return new Line(
                 watched.location(),
                 series,
@@ -242,6 +252,27 @@ public final class Status {
                 all.stream().mapToLong(Manifest::storedBytes).sum(),
                 problems,
                 own.omissions());
+    }
+
+    /** Without a limit, the series' own rhythm shows that its job has stopped. */
+    private static Optional<String> overdue(Check.Finding newest, List<Manifest> newestFirst) {
+        Duration age = newest.age();
+        if (age == null || newestFirst.size() < FEWEST_FOR_A_RHYTHM) {
+            return Optional.empty();
+        }
+        Duration usual = Duration.ofDays(1);
+        for (int i = 1; i < Math.min(newestFirst.size(), LAST_BACKUPS); i++) {
+            usual = Comparators.max(
+                    usual,
+                    Duration.between(
+                            newestFirst.get(i).finished(),
+                            newestFirst.get(i - 1).finished()));
+        }
+        return age.compareTo(usual.multipliedBy(MISSED_RUNS)) <= 0
+                ? Optional.empty()
+                : Optional.of(
+                        "The newest backup, %s, is %s old, and those before it were at most %s apart. Give %s to set a limit."
+                                .formatted(newest.name(), Units.duration(age), Units.duration(usual), Option.MAX_AGE));
     }
 
     private List<Line> sorted() {

@@ -13,9 +13,11 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
@@ -25,6 +27,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds out which backups a repository holds, and what state each is in. */
@@ -40,11 +43,7 @@ final class BackupFinder {
     private final Map<ObjectInfo, BackupEntry> known;
 
     /** {@code isStale} says whether a writer that was last heard from at that time of the storage has gone. */
-    BackupFinder(Transfer transfer, EventLog events, Predicate<Instant> isStale, Job job) {
-        this(transfer, events, isStale, new ConcurrentHashMap<>(), job);
-    }
-
-    private BackupFinder(
+    BackupFinder(
             Transfer transfer,
             EventLog events,
             Predicate<Instant> isStale,
@@ -63,7 +62,52 @@ final class BackupFinder {
     }
 
     List<BackupEntry> all() {
+        return all(transfer.listShallow(""));
+    }
+
+    /**
+     * Like {@link #all}, with older backups from the {@link ManifestCache}. The newest of each sort and its parents are
+     * read afresh, since a disk can damage a manifest and leave its size and time.
+     */
+    List<BackupEntry> allByCache() {
         Listing top = transfer.listShallow("");
+        Map<ObjectInfo, BackupEntry> cached = new ManifestCache(transfer).read(top.objects());
+        List<BackupEntry> listed = top.objects().stream()
+                .map(cached::get)
+                .filter(Objects::nonNull)
+                .sorted(BackupEntry.OLDEST_FIRST)
+                .toList();
+        Set<String> vital = newestWithParents(new Lineage(listed));
+        cached.values().removeIf(entry -> vital.contains(entry.name()));
+        return new BackupFinder(transfer, events, isStale, new ConcurrentHashMap<>(cached), job).all(top);
+    }
+
+    /** Stores a new {@link ManifestCache}, of manifests that have been read and never of an earlier cache's. */
+    void renewCache() {
+        Listing top = transfer.listShallow("");
+        all(top);
+        List<ManifestCache.Copy> copies = top.objects().stream()
+                .flatMap(object -> Stream.ofNullable(known.get(object))
+                        .map(entry -> new ManifestCache.Copy(object, entry.requireComplete())))
+                .toList();
+        new ManifestCache(transfer).replace(top.objects(), copies);
+    }
+
+    private static Set<String> newestWithParents(Lineage lineage) {
+        Map<List<Object>, Manifest> newest = new HashMap<>();
+        for (Manifest backup : lineage.backups()) {
+            String dataSet = backup.succession() == null
+                    ? backup.server()
+                    : backup.succession().dataSet();
+            newest.put(List.of(backup.series(), backup.kind(), backup.isUnchecked(), dataSet), backup);
+        }
+        return newest.values().stream()
+                .flatMap(backup -> lineage.chain(backup).stream())
+                .map(Manifest::name)
+                .collect(Collectors.toSet());
+    }
+
+    private List<BackupEntry> all(Listing top) {
         Map<String, ObjectInfo> objects = byKey(top);
         Set<String> names = names(objects.keySet(), Layout.MANIFEST_SUFFIX);
         names.addAll(names(objects.keySet(), Layout.SIDECAR_SUFFIX));

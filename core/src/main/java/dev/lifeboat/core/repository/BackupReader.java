@@ -207,6 +207,13 @@ public final class BackupReader {
         });
     }
 
+    /** Whether any of its objects cannot be read until the provider has restored it. */
+    public boolean isPartlyArchived() {
+        return digests.keySet().stream()
+                .map(path -> present.get(key(path)))
+                .anyMatch(info -> info != null && info.archived());
+    }
+
     /** The size of an object in storage, or 0 if it is missing. */
     public long storedSize(String path) {
         ObjectInfo info = present.get(key(path));

@@ -183,6 +183,7 @@ public final class BackupWriter implements AutoCloseable {
         ended = true;
         // They have served, and would make up most of any listing of the events.
         heartbeat.end(storage -> storage.deleteAll(beats));
+        repository.renewManifestCache();
         // After the manifest, which counts only what is missing from the backup itself.
         listing.add(BackupEntry.complete(manifest, storageTime));
         new StandIns(listing)

@@ -305,6 +305,12 @@ public record Manifest(
                 : Optional.ofNullable(physical).map(Physical::parent);
     }
 
+    /** False for one of a newer release, which {@link #parse} refuses. */
+    @JsonIgnore
+    boolean isUnderstood() {
+        return format <= FORMAT && KNOWN_FEATURES.containsAll(features);
+    }
+
     /** The key decides the name, so that a backup which was renamed by hand still reads. */
     static Manifest parse(byte[] json, String name, String object) {
         Requirements needs = StoredJson.read(json, Requirements.class, object);

@@ -5,6 +5,7 @@ import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.repository.BackupEntry.State;
 import dev.lifeboat.core.storage.Listing;
+import dev.lifeboat.core.storage.ObjectInfo;
 import dev.lifeboat.core.transfer.Transfer;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -18,9 +19,12 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A place that holds backups in format 1. Safe for many threads. Opening it changes nothing. */
 public final class Repository implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Repository.class);
     private static final DateTimeFormatter NAME_TIME =
             DateTimeFormatter.ofPattern("uuuuMMdd-HHmmss", Locale.ROOT).withZone(ZoneOffset.UTC);
     private static final int NAME_ATTEMPTS = 100;
@@ -31,8 +35,9 @@ public final class Repository implements AutoCloseable {
     private final StorageClock storageClock;
     private final Leases leases;
     private final Map<String, Manifest> parents = new ConcurrentHashMap<>();
+    private final Map<ObjectInfo, BackupEntry> manifestsRead = new ConcurrentHashMap<>();
 
-    /** For whoever changes the repository. It reads no manifest twice, and asks the storage for the time. */
+    /** For whoever changes the repository. It asks the storage for the time. */
     private final BackupFinder finder;
 
     private final Job job;
@@ -43,8 +48,8 @@ public final class Repository implements AutoCloseable {
         this.events = new EventLog(transfer, job.clock());
         this.storageClock = new StorageClock(transfer);
         this.leases = new Leases(transfer, events, storageClock, job);
-        this.finder =
-                new BackupFinder(transfer, events, heard -> storageClock.hasPassed(Heartbeat.STALE_AFTER, heard), job);
+        this.finder = new BackupFinder(
+                transfer, events, heard -> storageClock.hasPassed(Heartbeat.STALE_AFTER, heard), manifestsRead, job);
         this.job = job;
     }
 
@@ -90,6 +95,25 @@ public final class Repository implements AutoCloseable {
     /** Every backup, oldest first. */
     public List<BackupEntry> list() {
         return readOnlyFinder().all();
+    }
+
+    /** The same in a few requests however many there are, for a report. Nothing may be changed on the strength of it. */
+    public List<BackupEntry> listByCache() {
+        return readOnlyFinder().allByCache();
+    }
+
+    /** For {@link #listByCache}, after listing the backups and then adding or deleting some. It never fails. */
+    public void renewManifestCache() {
+        if (manifestsRead.size() < ManifestCache.FEWEST_BACKUPS) {
+            return;
+        }
+        Transfer impatient = transfer.withRetriesAtMost(1);
+        try {
+            new BackupFinder(impatient, new EventLog(impatient, job.clock()), heard -> false, manifestsRead, job)
+                    .renewCache();
+        } catch (Failure failure) {
+            LOG.debug("The cache of manifests stays as it is", failure);
+        }
     }
 
     List<BackupEntry> listUntimed() {
@@ -245,6 +269,7 @@ public final class Repository implements AutoCloseable {
                 transfer,
                 events,
                 heard -> !heard.plus(Heartbeat.STALE_AFTER).isAfter(job.clock().instant()),
+                manifestsRead,
                 job);
     }
 

@@ -8,9 +8,13 @@ import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.sql.Sql;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,13 +22,21 @@ import org.jspecify.annotations.Nullable;
  *
  * @param behind null if that is unknown; where replication has stopped, the time since it last applied a transaction
  * @param fault why it gets no further, as a clause; null while it does
+ * @param relayed whether its source is a replica too, so that {@code behind} is only the most that it can be
  */
 public record ReplicaLag(
-        @Nullable Duration behind, @Nullable String fault) {
+        @Nullable Duration behind, @Nullable String fault, boolean relayed) {
+    /** A chain that has passed on nothing for this long is more likely broken than idle. */
+    private static final Duration LONGEST_SILENCE = Duration.ofHours(1);
+
     public static final String REMEDY =
             "Get replication going again. If the server is a replica no longer, run RESET REPLICA ALL on it.";
 
-    /** That of the source that it is furthest behind. Empty unless it is a replica, and the account may see that. */
+    ReplicaLag(@Nullable Duration behind, @Nullable String fault) {
+        this(behind, fault, false);
+    }
+
+    /** That of the source that it is furthest behind. Empty unless it is a replica, or seems to be one. */
     public static Optional<ReplicaLag> read(Session session) {
         if (Cluster.of(session).filter(cluster -> cluster.hasLost(session)).isPresent()) {
             return Optional.of(new ReplicaLag(
@@ -38,30 +50,12 @@ public record ReplicaLag(
             if (!e.denied()) {
                 throw e;
             }
-            return seemsStopped(session)
-                    ? Optional.of(
-                            new ReplicaLag(
-                                    sinceLastApplied(session, ""),
-                                    "replication seems to have stopped, which only an account with SLAVE MONITOR can see for sure"))
-                    : Optional.empty();
+            return UnseenReplication.lag(session);
         }
-        return sources.stream().map(source -> of(source, session)).reduce(ReplicaLag::worse);
-    }
-
-    /**
-     * What MariaDB shows to any account: it has a source, whose heartbeat is set, applies nothing, and has logged
-     * nothing of its own since it last did.
-     */
-    private static boolean seemsStopped(Session session) {
-        if (!session.version().has(Capability.DOMAIN_GTIDS)) {
-            return false;
-        }
-        String status = "(SELECT VARIABLE_VALUE FROM information_schema.GLOBAL_STATUS WHERE VARIABLE_NAME = '%s')";
-        Row facts =
-                session.row("SELECT @@global.gtid_slave_pos, @@global.gtid_current_pos, COALESCE(%s > 0 AND %s = 0, 0)"
-                        .formatted(status.formatted("SLAVE_HEARTBEAT_PERIOD"), status.formatted("SLAVES_RUNNING")));
-        GtidSet replicated = GtidSet.parse(facts.text(0));
-        return facts.number(2) == 1 && !replicated.isEmpty() && replicated.containsAll(GtidSet.parse(facts.text(1)));
+        Set<Long> sourceIds = new HashSet<>();
+        sources.forEach(source ->
+                sourceIds.add(source.number(source.has("Source_Server_Id") ? "Source_Server_Id" : "Master_Server_Id")));
+        return sources.stream().map(source -> of(source, sourceIds, session)).reduce(ReplicaLag::worse);
     }
 
     /** Refuses a server that is not known to be within the limit. */
@@ -92,24 +86,68 @@ public record ReplicaLag(
     @Override
     public String toString() {
         if (fault == null) {
-            return "the replica is %s behind its source".formatted(Units.duration(Objects.requireNonNull(behind)));
+            String time = Units.duration(Objects.requireNonNull(behind));
+            return relayed
+                    ? "the replica's source is a replica too, and the last transaction through it is %s old"
+                            .formatted(time)
+                    : "the replica is %s behind its source".formatted(time);
         }
         return behind == null
                 ? fault + ", and the age of its data is unknown"
                 : "%s, and its last replicated transaction is %s old".formatted(fault, Units.duration(behind));
     }
 
-    private static ReplicaLag of(Row status, Session session) {
+    /**
+     * A replica cannot tell a source that has stopped replicating from an idle one. So in a chain its data is known to
+     * be only as recent as the last transaction that came through.
+     */
+    static ReplicaLag running(Duration shown, String channel, Set<Long> sourceIds, Session session) {
+        Duration silence = cameFromFurtherUp(session, channel, sourceIds) ? sinceLastApplied(session, channel) : null;
+        if (silence == null || silence.compareTo(shown) <= 0) {
+            return new ReplicaLag(shown, null);
+        }
+        return new ReplicaLag(
+                silence,
+                silence.compareTo(LONGEST_SILENCE) > 0 && shown.isZero()
+                        ? "the server's source is a replica too, which has either stopped or had nothing to pass on"
+                        : null,
+                true);
+    }
+
+    /** Whether the last transaction began on another server than the source. */
+    private static boolean cameFromFurtherUp(Session session, String channel, Set<Long> sourceIds) {
+        if (session.version().has(Capability.DOMAIN_GTIDS)) {
+            Row own = session.row("SELECT @@global.gtid_slave_pos, @@global.server_id");
+            List<Long> origins = Stream.of(own.text(0).split(",", -1))
+                    .flatMap(text -> Gtid.parse(text).stream())
+                    .map(gtid -> Long.valueOf(gtid.origin()))
+                    .toList();
+            return !origins.isEmpty() && !origins.contains(own.number(1)) && Collections.disjoint(origins, sourceIds);
+        }
+        return session.version().has(Capability.APPLIED_COMMIT_TIMES)
+                && session.queryIfAllowed("""
+                        SELECT LAST_APPLIED_TRANSACTION_ORIGINAL_COMMIT_TIMESTAMP <> LAST_APPLIED_TRANSACTION_IMMEDIATE_COMMIT_TIMESTAMP
+                        FROM performance_schema.replication_applier_status_by_worker WHERE CHANNEL_NAME = %s
+                        ORDER BY LAST_APPLIED_TRANSACTION_IMMEDIATE_COMMIT_TIMESTAMP DESC LIMIT 1""".formatted(Sql.quoted(channel))).stream()
+                        .anyMatch(last -> last.number(0) == 1);
+    }
+
+    private static ReplicaLag of(Row status, Set<Long> sourceIds, Session session) {
+        String channel = status.has("Channel_Name") ? status.text("Channel_Name") : "";
         boolean renamed = session.version().has(Capability.REPLICA_KEYWORDS);
         String source = renamed ? "Source" : "Master";
         String receiver = status.text((renamed ? "Replica" : "Slave") + "_IO_Running");
         if (receiver.equals("Yes") && status.textOrNull("Seconds_Behind_" + source) != null) {
-            return new ReplicaLag(Duration.ofSeconds(Math.max(0, status.number("Seconds_Behind_" + source))), null);
+            return running(
+                    Duration.ofSeconds(Math.max(0, status.number("Seconds_Behind_" + source))),
+                    channel,
+                    sourceIds,
+                    session);
         }
         // The server's own words may quote a row.
         long error = Math.max(status.number("Last_SQL_Errno"), status.number("Last_IO_Errno"));
         return new ReplicaLag(
-                sinceLastApplied(session, status.has("Channel_Name") ? status.text("Channel_Name") : ""),
+                sinceLastApplied(session, channel),
                 "replication from %s %s"
                         .formatted(
                                 status.text(source + "_Host"),
@@ -117,7 +155,7 @@ public record ReplicaLag(
     }
 
     /** Servers forget it when they restart. MariaDB knows only when it applied the transaction, not when it was committed. */
-    private static @Nullable Duration sinceLastApplied(Session session, String channel) {
+    static @Nullable Duration sinceLastApplied(Session session, String channel) {
         String last;
         if (session.version().has(Capability.APPLIED_COMMIT_TIMES)) {
             last =
@@ -135,9 +173,10 @@ public record ReplicaLag(
                 .orElse(null);
     }
 
-    private ReplicaLag worse(ReplicaLag other) {
+    ReplicaLag worse(ReplicaLag other) {
         return new ReplicaLag(
                 behind == null || other.behind == null ? null : Comparators.max(behind, other.behind),
-                fault == null ? other.fault : fault);
+                fault == null ? other.fault : fault,
+                relayed || other.relayed);
     }
 }

@@ -43,8 +43,13 @@ public final class Server implements AutoCloseable {
         ServerSettings settings = given.pin() == null ? given.pinnedAnew() : given;
         Connector connector = new Connector(settings);
         Link probe = connector.connect(job);
-        probe.close();
-        return new Server(settings, connector, probe.version(), job);
+        Server server = new Server(settings, connector, probe.version(), job);
+        try (Session session = new Session(server, probe, job, probe::close)) {
+            StatementRouting.requireOneServer(session, settings.address());
+        } catch (SqlError e) {
+            throw Failure.of(e);
+        }
+        return server;
     }
 
     /** Settings for each server that the address turns out to lead to, by that server's own host name and port. */

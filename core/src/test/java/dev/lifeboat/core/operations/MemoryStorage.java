@@ -19,6 +19,7 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.NavigableMap;
@@ -32,6 +33,7 @@ public final class MemoryStorage {
     record Item(byte[] bytes, Instant modified) {}
 
     final NavigableMap<String, Item> objects = new ConcurrentSkipListMap<>();
+    final Set<String> archived = new HashSet<>();
     private final Supplier<Instant> clock;
 
     public MemoryStorage(Supplier<Instant> clock) {
@@ -103,7 +105,7 @@ public final class MemoryStorage {
                 if (shallow && slash >= 0) {
                     folders.add(key.substring(0, slash + 1));
                 } else {
-                    found.add(new ObjectInfo(key, item.bytes().length, item.modified(), false));
+                    found.add(new ObjectInfo(key, item.bytes().length, item.modified(), archived.contains(key)));
                 }
             });
             return new Page(new Listing(found, List.copyOf(folders)), null);

@@ -239,7 +239,6 @@ final class RepositoryModel {
             chunks.copy(new ByteArrayInputStream(name.getBytes(UTF_8)), chunk -> {});
             if (parent != null) {
                 log.add("  builds on " + parent.name());
-                repository.holdAsParent(parent);
             }
             Manifest.Physical physical = new Manifest.Physical(
                     "tool",

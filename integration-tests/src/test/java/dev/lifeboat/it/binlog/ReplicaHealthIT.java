@@ -3,13 +3,20 @@ package dev.lifeboat.it.binlog;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.dump.DumpOptions;
+import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.operations.Backup;
 import dev.lifeboat.core.operations.Check;
+import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.it.fixture.Command;
 import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.Database;
+import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Lifeboat;
 import dev.lifeboat.it.fixture.Product;
+import dev.lifeboat.it.fixture.Repo;
 import dev.lifeboat.it.fixture.Servers;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -20,7 +27,9 @@ import java.time.temporal.ChronoUnit;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -38,10 +47,14 @@ class ReplicaHealthIT {
     }
 
     /** MariaDB keeps its default, which logs most writes as statements. */
-    private void use(Product product) {
-        List<String> options = product.isMariaDb()
+    private static List<String> options(Product product) {
+        return product.isMariaDb()
                 ? List.of("--log-bin=binlog", "--log-slave-updates")
                 : List.of("--gtid-mode=ON", "--enforce-gtid-consistency=ON");
+    }
+
+    private void use(Product product) {
+        List<String> options = options(product);
         pair = PAIRS.computeIfAbsent(product, unused -> new Replicas(product, options, options));
         pair.reset();
     }
@@ -107,8 +120,14 @@ class ReplicaHealthIT {
         use(product);
         Database target = Servers.target(product);
         pair.first.execute(
-                "CREATE EVENT pitr_shop.nightly ON SCHEDULE EVERY 1 DAY STARTS '2037-01-01' DO DELETE FROM pitr_shop.orders");
+                "CREATE EVENT pitr_shop.nightly ON SCHEDULE EVERY 1 DAY STARTS '2037-01-01' DO DELETE FROM pitr_shop.orders",
+                "CREATE EVENT pitr_shop.retired ON SCHEDULE EVERY 1 DAY STARTS '2037-01-01' DISABLE DO DELETE FROM pitr_shop.orders");
         catchUp();
+        assertThat(
+                        pair.second.rows(
+                                "SELECT DISTINCT STATUS, ORIGINATOR FROM information_schema.EVENTS WHERE EVENT_SCHEMA = 'pitr_shop'"))
+                .as("a replica keeps no trace of which was enabled, which is why a restore cannot")
+                .hasSize(1);
         pair.backup(pair.second);
         pair.archive(pair.first);
         try {
@@ -167,10 +186,129 @@ class ReplicaHealthIT {
         pair.second.execute("STOP REPLICA SQL_THREAD");
         assertThat(Lifeboat.run("backup", pair.repo, blind).expectExit(3).stderr())
                 .contains("seems to have stopped", "SLAVE MONITOR");
+        pair.second.execute("STOP REPLICA", "START REPLICA SQL_THREAD");
+        assertThat(omissions(Core.account(pair.second, "blind", "x"), Core.everything()))
+                .singleElement()
+                .asString()
+                .contains("seems to have stopped");
 
         pair.promote(pair.second);
         pair.order(pair.second, 1);
         Lifeboat.succeed("backup", pair.repo, blind);
+    }
+
+    @Test
+    void aStoppedMySqlIsNamedToAnAccountWithoutReplicationClient() {
+        use(Product.MYSQL);
+        pair.first.execute(
+                "CREATE USER blind, narrow",
+                "GRANT SELECT, SHOW VIEW, TRIGGER, EVENT ON *.* TO blind",
+                "GRANT ALL ON pitr_shop.* TO narrow");
+        try {
+            catchUp();
+            Selection shop = Core.schemas("pitr_shop");
+            for (String user : List.of("blind", "narrow")) {
+                assertThat(omissions(Core.account(pair.first, user, ""), shop))
+                        .as("a primary")
+                        .isEmpty();
+            }
+            assertThat(omissions(Core.account(pair.second, "blind", ""), shop)).isEmpty();
+            filter("ignore_db", "pitr_shop");
+            assertThat(omissions(Core.account(pair.second, "blind", ""), shop))
+                    .singleElement()
+                    .asString()
+                    .contains("replicate_ignore_db");
+            filter("ignore_db", "");
+
+            pair.second.execute("STOP REPLICA IO_THREAD");
+
+            assertThat(omissions(Core.account(pair.second, "blind", ""), shop))
+                    .singleElement()
+                    .asString()
+                    .contains("replication is not running");
+            assertThat(omissions(Core.account(pair.second, "narrow", ""), shop))
+                    .singleElement()
+                    .asString()
+                    .contains("seems to be a replica", "REPLICATION CLIENT");
+        } finally {
+            List.of(pair.second, pair.first)
+                    .forEach(server -> server.execute("SET sql_log_bin = 0", "DROP USER IF EXISTS blind, narrow"));
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            MYSQL   | do_db             | pitr_shop        |              |                | changes of pitr_other, other schemas
+            MYSQL   | do_db             | pitr_shop        | pitr_shop    |                |
+            MARIADB | do_db             | pitr_shop        | pitr_*       |                | changes of pitr_other, other schemas
+            MARIADB | ignore_db         | pitr_absent      |              |                | changes of pitr_absent
+            MARIADB | ignore_db         | pitr_other       |              | pitr_other.*   |
+            MARIADB | ignore_table      | mysql.heartbeat  |              |                |
+            MARIADB | ignore_table      | pitr_other.log   | pitr_other   |                | changes of pitr_other
+            MARIADB | ignore_table      | pitr_other.log   |              | pitr_other.log |
+            MARIADB | do_table          | pitr_shop.orders | pitr_shop    |                | changes of pitr_shop
+            MARIADB | wild_do_table     | pitr_shop.%      | pitr_shop    |                |
+            MARIADB | wild_ignore_table | pitr_shop.tmp%   | pitr_shop    |                | changes of pitr_shop
+            MARIADB | wild_ignore_table | pitr_shop.tmp%   | pitr_shop    | pitr_shop.tmp* |
+            """)
+    void whatAReplicasFiltersKeepFromTheSelectionIsNamed(
+            Product product, String filter, String value, String database, String exclude, String named) {
+        use(product);
+        pair.first.execute("CREATE DATABASE pitr_other", "CREATE TABLE pitr_other.log (id INT PRIMARY KEY)");
+        catchUp();
+        filter(filter, value);
+        try {
+            Selection selection = Selection.of(
+                    Stream.ofNullable(database).toList(),
+                    List.of(),
+                    Stream.ofNullable(exclude).toList());
+
+            assertThat(omissions(Core.root(pair.second), selection))
+                    .allSatisfy(omission ->
+                            assertThat(omission.reason()).contains("replicate_%s=%s".formatted(filter, value)))
+                    .extracting(Event.Omission::object)
+                    .containsExactly(named == null ? new String[0] : named.split(", ", -1));
+        } finally {
+            filter(filter, "");
+        }
+    }
+
+    @Tag("wide")
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL", "MARIADB"})
+    void aReplicaOfAStoppedReplicaIsAsOldAsItsLastTransaction(Product product) {
+        use(product);
+        try (DatabaseServer last =
+                DatabaseServer.start(product, options(product).toArray(String[]::new))) {
+            pair.follow(last, pair.second);
+            pair.awaitOrders(last);
+            Lifeboat.succeed("backup", pair.repo, last, "--max-lag", "10m");
+
+            pair.second.execute("STOP REPLICA");
+            Instant stopped = Instant.now();
+            pair.order(pair.first, 1);
+            await().until(() -> Instant.now().isAfter(stopped.plusSeconds(4)));
+
+            assertThat(Lifeboat.run("backup", pair.repo, last, "--max-lag", "2s")
+                            .expectExit(5)
+                            .stderr())
+                    .contains("source is a replica too");
+            Lifeboat.succeed("backup", pair.repo, last);
+            assertThat(check(new Check.Options(Core.settings(pair.repo), null, Duration.ofSeconds(3), null, null))
+                            .time())
+                    .isBefore(stopped.plusSeconds(3));
+            // The sessions' clock stands two hours later.
+            last.execute(
+                    "SET sql_log_bin = 0",
+                    "CREATE USER later",
+                    "GRANT SELECT, SHOW VIEW, TRIGGER, EVENT, %s ON *.* TO later"
+                            .formatted(product.isMariaDb() ? "SLAVE MONITOR" : "REPLICATION CLIENT"),
+                    "SET GLOBAL init_connect = 'SET timestamp = UNIX_TIMESTAMP() + 7200'");
+            assertThat(omissions(Core.account(last, "later", ""), Core.schemas("pitr_shop")))
+                    .singleElement()
+                    .asString()
+                    .contains("either stopped or had nothing to pass on", "2h");
+        }
     }
 
     @ParameterizedTest
@@ -235,6 +373,13 @@ class ReplicaHealthIT {
                         .expectExit(5)
                         .stderr())
                 .contains("do not reach");
+    }
+
+    private static List<Event.Omission> omissions(ServerSettings server, Selection selection) {
+        Job job = Job.silent();
+        DumpOptions dump = new DumpOptions(selection, 1, false, DumpOptions.DEFAULT_LOCK_WAIT, null);
+        Backup.run(new Backup.Options(Core.settings(Repo.folder()), server, null, null, dump), job);
+        return job.omissions();
     }
 
     private static Check.Finding check(Check.Options options) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.dump.Chunk;
 import dev.lifeboat.core.dump.DumpOptions;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Job;
@@ -90,6 +91,30 @@ class IncrementsIT {
         assertThat(same.newChunks("t")).isEmpty();
         assertThat(changed.newChunks("t")).hasSizeBetween(1, 6);
         assertThat(changed.lines("t")).hasSize(20_004).doesNotHaveDuplicates();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"id", "code", "batch, code"})
+    void appendedRowsAreAllThatIsStored(String key) {
+        String rows = "INSERT INTO nights.t SELECT seq, seq DIV 10, LPAD(seq, 9, '0'), MD5(seq) FROM nights.";
+        source.execute(
+                "CREATE TABLE nights.t (id INT, batch INT, code CHAR(9), body TEXT, PRIMARY KEY (%s))".formatted(key),
+                rows + "seq_1_to_20000",
+                "ANALYZE TABLE nights.t");
+        TestBackup night =
+                TestBackup.of(source, "nights").chunkSize(128 * Core.KIB).run();
+        long stored = 0;
+        for (int last = 20_000; last < 26_000; last += 2000) {
+            source.execute(rows + "seq_%d_to_%d".formatted(last + 1, last + 2000));
+            night = TestBackup.of(source, "nights")
+                    .chunkSize(128 * Core.KIB)
+                    .incrementOf(night)
+                    .run();
+            stored += night.newChunks("t").stream().mapToLong(Chunk::rows).sum();
+        }
+        // A range has about 1,700 rows, and each night may store a last one of under a quarter of that again.
+        assertThat(stored).isBetween(6000L, 7300L);
+        assertThat(night.lines("t")).hasSize(26_000).doesNotHaveDuplicates();
     }
 
     @Test

@@ -6,7 +6,9 @@ import static org.awaitility.Awaitility.await;
 
 import dev.lifeboat.core.dump.Consistency;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.repository.Manifest;
+import dev.lifeboat.it.fixture.Command;
 import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.Lifeboat;
@@ -14,6 +16,7 @@ import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.Repo;
 import dev.lifeboat.it.fixture.Result;
 import dev.lifeboat.it.fixture.Servers;
+import dev.lifeboat.it.fixture.StatementProxy;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -26,6 +29,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -210,6 +214,31 @@ class SnapshotIT {
         assertThat(unpaused.omitted()).containsExactly("table bank.small");
         assertThat(paused.table("small").computed()).isNotNull();
         assertThat(unpaused.table("small").computed()).isNull();
+    }
+
+    @Test
+    void aSlowReadOfATableWithoutTransactionsGoesOnUntilAWriterWaits() throws Exception {
+        open(Product.MYSQL);
+        database.execute("CREATE TABLE bank.small (n INT) ENGINE = MEMORY", "INSERT INTO bank.small VALUES (1)");
+        AtomicBoolean first = new AtomicBoolean(true);
+        AtomicReference<Runnable> meanwhile =
+                new AtomicReference<>(() -> Job.silent().sleep(Duration.ofMillis(800)));
+        try (StatementProxy slow = new StatementProxy(database, query -> {
+            if (query.sql().endsWith("FROM `bank`.`small`") && first.getAndSet(false)) {
+                meanwhile.get().run();
+            }
+        })) {
+            Command backup = Lifeboat.command("backup", Repo.folder(), slow, "--table", "bank.small");
+            backup.succeed();
+            assertThat(first.getAndSet(true)).isFalse();
+
+            // Long before the pause would end by itself.
+            meanwhile.set(() ->
+                    database.execute("SET lock_wait_timeout = 3", "UPDATE bank.savings SET balance = 1 WHERE id = 1"));
+            assertThat(backup.run().expectExit(3).stderr()).contains("outside the snapshot");
+            assertThat(database.number("SELECT balance FROM bank.savings WHERE id = 1"))
+                    .isOne();
+        }
     }
 
     @Test

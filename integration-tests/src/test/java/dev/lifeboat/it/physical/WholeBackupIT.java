@@ -26,6 +26,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -38,6 +39,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -246,6 +248,25 @@ class WholeBackupIT {
             assertThat(Lifeboat.succeed(backup, "--incremental").stderr())
                     .contains("Taking a full backup", "rolled back");
         }
+    }
+
+    @Tag("wide")
+    @Test
+    void oneCommandLineTakesTheWholeRota() {
+        server.execute("CREATE TABLE shop.t (id INT PRIMARY KEY) SELECT 1 id");
+        // A week ago, by this host's clock.
+        backUp("old", false, new Job(event -> {}, Clock.offset(Clock.systemUTC(), Duration.ofDays(-7))));
+        List<Object> backup = List.of(
+                "backup", repo, server.as("keeper", "secret"), "--physical", "--full-every", "7d", "--json", "--name");
+
+        assertThat(Lifeboat.succeed(backup, "due").json().hasNonNull("parent")).isFalse();
+        server.execute("INSERT INTO shop.t VALUES (2)");
+        assertThat(Lifeboat.succeed(backup, "next").json().get("parent").asText())
+                .isEqualTo("due");
+        assertThat(Lifeboat.succeed(backup, "first", "--series", "new").json().hasNonNull("parent"))
+                .isFalse();
+
+        assertThat(restoredRows("next", "t", "--verify")).containsExactly(List.of("2", "3"));
     }
 
     @Test

@@ -79,6 +79,43 @@ class ProxyIT {
     }
 
     @Test
+    void aProxyThatRoutesSingleStatementsIsRefused() throws IOException {
+        Core.backUp(one, repo, "b", Clock.systemUTC(), "front");
+        List<String> original = two.fingerprint("front");
+        for (String rule : List.of("SELECT(?!.*FOR UPDATE).*", "(SELECT|SHOW).*", "SHOW.*")) {
+            try (RoutingProxy proxy = new RoutingProxy(two, one, rule)) {
+                List<String> job = rule.startsWith("SHOW") ? List.of("restore", "b", "--overwrite") : List.of("backup");
+                assertThat(Lifeboat.run(job, repo, proxy).expectExit(5).stderr())
+                        .contains("to different servers");
+            }
+        }
+        try (RoutingProxy proxy = new RoutingProxy(two, one, "SELECT.*FROM `front`.`t3` FORCE INDEX .`PRIMARY`.")) {
+            assertThat(Lifeboat.run("backup", repo, proxy, "--name", "mixed")
+                            .expectExit(1)
+                            .stderr())
+                    .contains("front.t3 did not come from the snapshot");
+        }
+        assertThat(repo.path().resolve("mixed.manifest.json")).doesNotExist();
+        assertThat(two.fingerprint("front")).isEqualTo(original);
+    }
+
+    @Test
+    void aLogInsideAStorageEngineIsRefusedByName() throws IOException {
+        // MariaDB 12.3 has this variable. The answer is that of a server which sets it.
+        try (StatementProxy newer = new StatementProxy(one, query -> {
+            if (query.sql().contains("'binlog_storage_engine'")) {
+                query.replace("SELECT 'binlog_storage_engine', 'innodb'");
+            }
+        })) {
+            assertThat(Lifeboat.run("binlog", "archive", repo, newer)
+                            .expectExit(5)
+                            .stderr())
+                    .contains("binlog_storage_engine=innodb")
+                    .doesNotContain("--log-bin");
+        }
+    }
+
+    @Test
     void theReplayingClientReachesTheServerThatWasLoaded() throws IOException {
         Core.backUp(one, repo, "b", Clock.systemUTC(), "front");
         one.execute("DELETE FROM front.t0 LIMIT 7");

@@ -163,6 +163,9 @@ public final class Prune {
         }
         List<BackupEntry> kept =
                 ours.stream().filter(entry -> !goes(entry.name())).toList();
+        if (!options.dryRun() && kept.size() < ours.size()) {
+            repository.renewManifestCache();
+        }
         ArchiveUpkeep binlogs = new ArchiveUpkeep(repository);
         List<Segment> segments = BinlogRetention.expired(
                 binlogs, kept, deleter::isInUse, options, job.clock().instant());
