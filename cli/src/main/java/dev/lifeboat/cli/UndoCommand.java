@@ -55,6 +55,12 @@ final class UndoCommand extends Subcommand<Undo.Result> {
             description = "The backup to start from. Default: the newest before the transactions.")
     String backup = Layout.LATEST;
 
+    @Option(
+            names = "--other-server",
+            order = 5,
+            description = "Go on although no GTID shows that this server got the transactions, as after a move.")
+    boolean otherServer;
+
     @Mixin
     RepositoryMixin repository;
 
@@ -88,7 +94,8 @@ final class UndoCommand extends Subcommand<Undo.Result> {
                         workspace.workspace(),
                         Optional.ofNullable(file),
                         apply,
-                        limit != null ? limit : json ? 1000 : 20),
+                        limit != null ? limit : json ? 1000 : 20,
+                        otherServer),
                 job);
     }
 

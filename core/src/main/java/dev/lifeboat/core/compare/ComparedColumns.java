@@ -69,13 +69,19 @@ public final class ComparedColumns {
         return columns.stream().map(RowFormat::select).toList();
     }
 
+    /** The places of the columns that tell a row from the others: those of the key, or else all. */
+    public List<Integer> identifying() {
+        return hasKey() ? key : all;
+    }
+
+    /** What a row is sorted by, given its {@linkplain #identifying() identifying} cells. */
+    public byte[] identity(List<byte @Nullable []> cells) {
+        byte[] packed = Fields.pack(cells);
+        return hasKey() ? packed : Hashing.sha256().hashBytes(packed).asBytes();
+    }
+
     public void add(List<byte @Nullable []> fields, SortedRows rows) {
-        byte[] identity = hasKey()
-                ? Fields.pack(Fields.pick(fields, key))
-                : Hashing.sha256()
-                        .hashBytes(Fields.pack(Fields.pick(fields, all)))
-                        .asBytes();
-        rows.add(identity, Fields.pack(fields));
+        rows.add(identity(Fields.pick(fields, identifying())), Fields.pack(fields));
     }
 
     /** Adds the rows of a query that starts with the {@link #selected} expressions. */

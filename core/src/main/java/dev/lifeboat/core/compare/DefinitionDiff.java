@@ -2,6 +2,7 @@ package dev.lifeboat.core.compare;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Sets;
 import dev.lifeboat.core.catalog.Catalog;
@@ -10,6 +11,7 @@ import dev.lifeboat.core.catalog.Table;
 import dev.lifeboat.core.load.policy.StoredObject;
 import dev.lifeboat.core.sql.QualifiedName;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -50,6 +52,9 @@ public final class DefinitionDiff {
     public static List<Difference> between(Catalog first, Catalog second) {
         Map<Name, List<String>> one = lines(first);
         Map<Name, List<String>> other = lines(second);
+        Set<Name> common = Sets.intersection(one.keySet(), other.keySet());
+        addFiringOrder(first, common, one);
+        addFiringOrder(second, common, other);
         List<Difference> differences = new ArrayList<>();
         for (Name name : Sets.union(one.keySet(), other.keySet())) {
             List<String> old = one.get(name);
@@ -68,6 +73,20 @@ public final class DefinitionDiff {
             }
         }
         return differences;
+    }
+
+    /** Only among the triggers that both sides have, so that one that is added or removed changes no other. */
+    private static void addFiringOrder(Catalog catalog, Set<Name> common, Map<Name, List<String>> lines) {
+        Map<String, String> latest = new HashMap<>();
+        for (StoredObject code : StoredObject.of(catalog)) {
+            Name name = new Name("trigger", code.name().toString());
+            if (code.table() != null && common.contains(name)) {
+                String earlier = latest.put(code.table() + " " + code.sql().triggerMoment(), name.name());
+                if (earlier != null) {
+                    requireNonNull(lines.get(name)).addAll(lines(RawSql.of("FOLLOWS " + earlier)));
+                }
+            }
+        }
     }
 
     private static List<String> shown(List<String> lines, List<String> except) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.PeekingIterator;
 import java.util.Arrays;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Walks two sorted sets of entries side by side. */
@@ -23,6 +24,24 @@ public final class KeyJoin {
     /** Is called once for each key that either side has. */
     public interface Visitor {
         void visit(byte[] key, Side left, Side right);
+    }
+
+    /** A third set of entries beside a walk. It is asked for keys in their order. */
+    public static final class Alongside {
+        private final PeekingIterator<SortedRows.Entry> entries;
+
+        public Alongside(SortedRows rows) {
+            this.entries = Iterators.peekingIterator(rows.iterator());
+        }
+
+        public void forEachUnder(byte[] key, Consumer<byte[]> values) {
+            while (entries.hasNext() && Arrays.compareUnsigned(nextKey(entries), key) <= 0) {
+                SortedRows.Entry entry = requireNonNull(entries.next());
+                if (Arrays.equals(entry.key, key)) {
+                    values.accept(entry.value);
+                }
+            }
+        }
     }
 
     private KeyJoin() {}

@@ -39,10 +39,9 @@ public final class RowText {
 
     /** Such as {@code id=7}. Without a key it is all of the row. */
     public String key(RowVersion row) {
-        return (layout.hasKey() ? layout.key() : layout.all())
-                .stream()
-                        .map(column -> name(column) + "=" + Objects.requireNonNullElse(cell(row, column), "NULL"))
-                        .collect(Collectors.joining(", "));
+        return layout.identifying().stream()
+                .map(column -> name(column) + "=" + Objects.requireNonNullElse(cell(row, column), "NULL"))
+                .collect(Collectors.joining(", "));
     }
 
     public String name(int column) {

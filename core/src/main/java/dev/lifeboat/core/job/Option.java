@@ -71,6 +71,7 @@ public enum Option {
     NO_USERS,
     NULL,
     ONLY,
+    OTHER_SERVER,
     OUTPUT,
     OVERWRITE,
     PARALLEL,

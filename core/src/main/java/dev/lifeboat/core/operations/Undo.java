@@ -28,6 +28,7 @@ public final class Undo {
      * @param backup a name, or {@code latest} for the newest that holds none of them
      * @param output a new file for the statements
      * @param limit how many changes the result lists, and how many conflicts
+     * @param otherServer whether to go on although nothing shows that the server has the transactions
      */
     public record Options(
             RepositorySettings repository,
@@ -38,7 +39,21 @@ public final class Undo {
             PrivateServerOptions workspace,
             Optional<Path> output,
             boolean apply,
-            long limit) {}
+            long limit,
+            boolean otherServer) {
+        public Options(
+                RepositorySettings repository,
+                ServerSettings server,
+                List<String> transactions,
+                String backup,
+                Optional<String> series,
+                PrivateServerOptions workspace,
+                Optional<Path> output,
+                boolean apply,
+                long limit) {
+            this(repository, server, transactions, backup, series, workspace, output, apply, limit, false);
+        }
+    }
 
     /** {@code transactions} are in the order of the log. */
     public record Result(
@@ -59,7 +74,7 @@ public final class Undo {
                         options.workspace(),
                         job);
                 UndoRun undo = new UndoRun(recovery, live, job)) {
-            PrivateRecovery.Plan plan = undo.plan(options.apply());
+            PrivateRecovery.Plan plan = undo.plan(options.apply(), options.otherServer());
             UndoReport report = undo.run(options.output(), options.apply(), options.limit());
             return new Result(
                     recovery.footprints().stream().map(Footprint::transaction).toList(),

@@ -1,7 +1,9 @@
 package dev.lifeboat.core.recovery;
 
 import com.google.common.base.CharMatcher;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
+import dev.lifeboat.core.binlog.event.LoggedStatement;
 import dev.lifeboat.core.catalog.Catalog;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.load.policy.StoredObject;
@@ -20,16 +22,18 @@ import java.util.function.UnaryOperator;
 
 /** Follows a statement through triggers, views and routines to all that it may read or change. */
 public final class CodeReach {
-    /** What some SQL names. {@code calls} are the words that may be routines, in lower case, each with a schema it may be in. */
-    public record Names(Set<ObjectName> tables, Set<String> schemas, Set<ObjectName> calls) {
+    /** What some SQL names. {@code calls} are the words that may be routines, in lower case, each with a schema it may be in.
+     * {@code assigned} are the columns that its updates set, in lower case. */
+    public record Names(Set<ObjectName> tables, Set<String> schemas, Set<ObjectName> calls, Set<String> assigned) {
         public static Names none() {
-            return new Names(new TreeSet<>(), new TreeSet<>(), new HashSet<>());
+            return new Names(new TreeSet<>(), new TreeSet<>(), new HashSet<>(), new HashSet<>());
         }
 
         public void addAll(Names other) {
             tables.addAll(other.tables);
             schemas.addAll(other.schemas);
             calls.addAll(other.calls);
+            assigned.addAll(other.assigned);
         }
 
         /** With each name as {@code stored} gives it. */
@@ -38,6 +42,7 @@ public final class CodeReach {
             tables.forEach(table -> names.tables.add(table.map(stored)));
             schemas.forEach(schema -> names.schemas.add(stored.apply(schema)));
             calls.forEach(call -> names.calls.add(call.map(stored)));
+            names.assigned.addAll(assigned);
             return names;
         }
 
@@ -45,6 +50,7 @@ public final class CodeReach {
             Names names = none();
             sql.tables(home).forEach(table -> names.tables.add(new ObjectName(table.schemaOr(home), table.name())));
             names.schemas.addAll(sql.schemas(home));
+            names.assigned.addAll(sql.assignedNames());
             Set<String> places = Sets.union(names.schemas, Set.of(home));
             for (String word : sql.words()) {
                 if (!CharMatcher.inRange('0', '9').matchesAllOf(word)) {
@@ -69,7 +75,7 @@ public final class CodeReach {
     }
 
     /** Takes in a statement that may create code. What the code was before stays, which can only make a reach wider. */
-    void learn(SqlText sql, String home) {
+    public void learn(SqlText sql, String home) {
         sql.creates().ifPresent(kind -> {
             QualifiedName name = sql.name().orElseThrow();
             String schema = name.schemaOr(home);
@@ -86,6 +92,17 @@ public final class CodeReach {
         });
     }
 
+    /** For each table that the statement may change, the columns that it may set there in rows that exist. */
+    public Map<ObjectName, Set<String>> assignments(LoggedStatement statement) {
+        Names own = Names.in(statement.text(), statement.home()).map(stored);
+        Names reached = from(own);
+        // Code may not update a table that the statement itself uses.
+        return Maps.asMap(
+                reached.tables,
+                table -> own.tables.contains(table) ? own.assigned : Sets.union(own.assigned, reached.assigned));
+    }
+
+    /** Of the assignments, the result has only those that code makes. */
     public Names from(Names start) {
         Names all = Names.none();
         for (Deque<Names> left = new ArrayDeque<>(List.of(start.map(stored))); !left.isEmpty(); ) {
@@ -94,12 +111,14 @@ public final class CodeReach {
             for (ObjectName table : next.tables) {
                 if (all.tables.add(table) && throughTable.containsKey(table)) {
                     left.add(throughTable.get(table));
+                    all.assigned.addAll(throughTable.get(table).assigned);
                 }
             }
             for (ObjectName call : next.calls) {
                 if (throughCall.containsKey(call) && all.calls.add(call)) {
                     all.schemas.add(call.schema());
                     left.add(throughCall.get(call));
+                    all.assigned.addAll(throughCall.get(call).assigned);
                 }
             }
         }

@@ -1,5 +1,8 @@
 package dev.lifeboat.core.recovery;
 
+import com.google.common.collect.HashMultimap;
+import com.google.common.collect.SetMultimap;
+import com.google.common.collect.Sets;
 import dev.lifeboat.core.binlog.event.LogEvent;
 import dev.lifeboat.core.binlog.event.LoggedStatement;
 import dev.lifeboat.core.binlog.event.TableMap;
@@ -8,11 +11,20 @@ import dev.lifeboat.core.binlog.search.LoggedTransaction;
 import dev.lifeboat.core.binlog.search.TransactionTally;
 import dev.lifeboat.core.catalog.Catalog;
 import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.catalog.Table;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** What the log shows of a transaction that a recovery stops around. */
@@ -22,10 +34,18 @@ public final class Footprint {
     private final Set<ObjectName> rowTables = new TreeSet<>();
     private final CodeReach.Names named = CodeReach.Names.none();
     private final Set<String> wholeSchemas = new TreeSet<>();
+    private final Map<Long, TableMap> maps = new HashMap<>();
+    /** The places of the columns that logged rows update. */
+    private final Map<ObjectName, BitSet> updatedPlaces = new HashMap<>();
+    /** The columns that statements set, under each table that such a statement names. */
+    private final SetMultimap<ObjectName, String> assigned = HashMultimap.create();
+
+    private final boolean followsStatements;
     private boolean rowsByStatement;
     private boolean twoPhase;
 
-    Footprint(TransactionTally tally, UnaryOperator<String> stored) {
+    Footprint(TransactionTally tally, UnaryOperator<String> stored, boolean followsStatements) {
+        this.followsStatements = followsStatements;
         this.stored = stored;
         this.tally = tally;
     }
@@ -33,7 +53,14 @@ public final class Footprint {
     void add(LogEvent event, boolean checksums) {
         tally.add(event, checksums);
         if (event.type() == LogEvent.TABLE_MAP) {
-            rowTables.add(new TableMap(event).table());
+            TableMap map = new TableMap(event);
+            maps.put(event.tableId(), map);
+            rowTables.add(map.table());
+        } else if (event.isRows() && TableMap.Change.of(event) == TableMap.Change.UPDATE) {
+            Optional.ofNullable(maps.get(event.tableId())).ifPresent(map -> {
+                BitSet places = updatedPlaces.computeIfAbsent(map.table(), table -> new BitSet());
+                map.read(event, checksums, (before, after) -> places.or(after.writtenSince(before)));
+            });
         } else if (event.isStatement()) {
             LoggedStatement statement = new LoggedStatement(event, checksums);
             twoPhase |= Stream.of("END", "COMMIT", "ROLLBACK")
@@ -41,8 +68,10 @@ public final class Footprint {
             rowsByStatement |= statement.kind() == LoggedStatement.Kind.ROWS;
             if (statement.changesSchemas()) {
                 List<String> schemas = statement.schemas().stream().map(stored).toList();
-                named.addAll(
-                        CodeReach.Names.in(statement.text(), statement.home()).map(stored));
+                CodeReach.Names own =
+                        CodeReach.Names.in(statement.text(), statement.home()).map(stored);
+                named.addAll(own);
+                own.tables().forEach(table -> assigned.putAll(table, own.assigned()));
                 named.schemas().addAll(schemas);
                 wholeSchemas.addAll(statement.isOnWholeSchema() ? schemas : List.of());
             }
@@ -73,17 +102,53 @@ public final class Footprint {
         return all;
     }
 
+    /** Whether it concerns only Lifeboat's own journals, as some transactions of a restore or an undo do. */
+    public boolean isOnlyJournal() {
+        return schemas().isEmpty() && !(named.schemas().isEmpty() && rowTables.isEmpty());
+    }
+
     /** Those that it creates, changes or drops as a whole. */
     public Set<String> wholeSchemas() {
         return wholeSchemas;
     }
 
-    /** All the tables that it may have changed, cascades aside. {@code code} is asked for only if the log hides some. */
-    public Set<ObjectName> reach(Supplier<Catalog> code) {
-        Set<ObjectName> all = tables();
-        if (rowsByStatement) {
-            all.addAll(new CodeReach(code.get(), stored).from(named).tables());
+    /** Whether rows were changed by logged statements between the named transaction before it and itself. */
+    public boolean followsStatements() {
+        return followsStatements;
+    }
+
+    /** What it may have done, cascades aside. {@code code} is asked for only if the log hides some of that. */
+    public Reach reach(Supplier<Catalog> code) {
+        return new Reach(rowsByStatement ? new CodeReach(code.get(), stored).from(named) : CodeReach.Names.none());
+    }
+
+    /** The footprint together with what stored code adds to it. */
+    public final class Reach {
+        private final CodeReach.Names throughCode;
+
+        private Reach(CodeReach.Names throughCode) {
+            this.throughCode = throughCode;
         }
-        return all;
+
+        public Set<ObjectName> tables() {
+            return Sets.union(Footprint.this.tables(), throughCode.tables());
+        }
+
+        /** The columns that it may have set in rows that were there before it. */
+        public Set<String> assignedIn(Table table) {
+            BitSet places = updatedPlaces.getOrDefault(table.name(), new BitSet());
+            Set<String> names =
+                    new HashSet<>(named.tables().contains(table.name()) ? assigned.get(table.name()) : Set.of());
+            if (throughCode.tables().contains(table.name())) {
+                names.addAll(throughCode.assigned());
+                // A view passes the statement's own on.
+                names.addAll(named.tables().contains(table.name()) ? Set.of() : named.assigned());
+            }
+            return IntStream.range(0, table.columns().size())
+                    .filter(i -> places.get(i)
+                            || names.contains(table.columns().get(i).name().toLowerCase(Locale.ROOT)))
+                    .mapToObj(i -> table.columns().get(i).name())
+                    .collect(Collectors.toSet());
+        }
     }
 }

@@ -5,6 +5,7 @@ import dev.lifeboat.core.binlog.replay.ReplayObserver;
 import dev.lifeboat.core.binlog.replay.ReplayPlan;
 import dev.lifeboat.core.binlog.replay.Replayer;
 import dev.lifeboat.core.binlog.replay.Scope;
+import dev.lifeboat.core.binlog.replay.StatementPreface;
 import dev.lifeboat.core.catalog.Catalog;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Schema;
@@ -30,7 +31,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 
 /** The archived binary logs that take a restored backup on to its recovery point, planned before anything is changed. */
@@ -146,10 +147,10 @@ public final class LogReplay {
     }
 
     /** For a server that is thrown away: one for each of the plan's {@linkplain ReplayPlan#steps() steps}. */
-    List<Consumer<ServerSettings>> steps() {
-        Replayer.Options options = new Replayer.Options(false, true, true, false, environment);
+    List<BiConsumer<ServerSettings, StatementPreface>> steps() {
         return replayer.steps().stream()
-                .<Consumer<ServerSettings>>map(step -> server -> step.replay(server, options))
+                .<BiConsumer<ServerSettings, StatementPreface>>map(step -> (server, preface) ->
+                        step.replay(server, new Replayer.Options(false, true, true, false, environment, preface)))
                 .toList();
     }
 
@@ -192,7 +193,8 @@ public final class LogReplay {
                         privateServer,
                         restore.events() != RestoreOptions.Events.DISABLE,
                         restore.setGtidPurged(),
-                        environment));
+                        environment,
+                        StatementPreface.NONE));
     }
 
     private static Scope scope(

@@ -46,6 +46,7 @@ final class LogSurvey implements ReplayObserver {
     private final Set<Definer> definers = new LinkedHashSet<>();
     private final List<Footprint> footprints = new ArrayList<>();
     private @Nullable Footprint current;
+    private boolean statementsSinceNamed;
 
     /** {@code catalog} is all of the backup, and {@code saved} what that was asked for. */
     LogSurvey(Catalog catalog, Selection saved, UnaryOperator<String> stored) {
@@ -64,8 +65,11 @@ final class LogSurvey implements ReplayObserver {
 
     @Override
     public void begin(Opening opening, History history, Position start, boolean named) {
-        current = named ? new Footprint(new TransactionTally(opening, history, start), stored) : null;
+        current = named
+                ? new Footprint(new TransactionTally(opening, history, start), stored, statementsSinceNamed)
+                : null;
         if (current != null) {
+            statementsSinceNamed = false;
             footprints.add(current);
         }
     }
@@ -77,6 +81,7 @@ final class LogSurvey implements ReplayObserver {
         }
         if (event.isStatement()) {
             LoggedStatement statement = new LoggedStatement(event, checksums);
+            statementsSinceNamed |= current == null && statement.kind() == LoggedStatement.Kind.ROWS;
             if (statement.changesSchemas()) {
                 add(statement);
             }

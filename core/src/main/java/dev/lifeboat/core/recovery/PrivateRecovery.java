@@ -2,9 +2,12 @@ package dev.lifeboat.core.recovery;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterables;
+import dev.lifeboat.core.binlog.replay.RecoveryTarget;
 import dev.lifeboat.core.binlog.replay.ReplayObserver;
 import dev.lifeboat.core.binlog.replay.ReplayPlan;
 import dev.lifeboat.core.binlog.replay.Scope;
+import dev.lifeboat.core.binlog.replay.StatementPreface;
 import dev.lifeboat.core.catalog.Catalog;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Schema;
@@ -38,7 +41,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -52,6 +55,9 @@ import org.jspecify.annotations.Nullable;
 public final class PrivateRecovery implements AutoCloseable {
     private static final List<String> DISPOSABLE =
             List.of("--innodb-flush-log-at-trx-commit=0", "--innodb-doublewrite=0");
+
+    /** Under this nothing is refused for being out of place, so it suits a look at the logs. */
+    private static final Scope ANYTHING = new Scope(null, List.of(), true, "", null);
 
     /** Rows take about twice their text as tables and indexes, and at most once more in files that are sorted or loaded. */
     private static final int GROWTH = 3;
@@ -104,7 +110,8 @@ public final class PrivateRecovery implements AutoCloseable {
     private final @Nullable ReplayPlan wholeReplay;
     private final PrivateFolder folder;
     private final RecoveredServer server;
-    private final Deque<Consumer<ServerSettings>> steps = new ArrayDeque<>();
+    private final Deque<BiConsumer<ServerSettings, StatementPreface>> steps = new ArrayDeque<>();
+    private Scope scope = Scope.SERVER;
     private @Nullable Restorable source;
     /** Schemas that exist, empty, only while the logs are replayed. */
     private List<String> homes = List.of();
@@ -138,8 +145,7 @@ public final class PrivateRecovery implements AutoCloseable {
                 ? null
                 : logical == null
                         ? point.planReplay(Scope.SERVER, null, survey, job)
-                        : point.planReplay(
-                                new Scope(null, List.of(), true, "", null), null, survey, job.progressOnly());
+                        : point.planReplay(ANYTHING, null, survey, job.progressOnly());
         this.folder = PrivateFolder.in(workspace.folder());
         List<String> options = Stream.concat(DISPOSABLE.stream(), workspace.serverOptions().stream())
                 .toList();
@@ -176,7 +182,7 @@ public final class PrivateRecovery implements AutoCloseable {
                     point,
                     workspace.prepareOptions(),
                     false,
-                    Optional.ofNullable(wholeReplay).map(this::replayOf));
+                    Optional.ofNullable(wholeReplay).map(plan -> replayOf(plan, job)));
             loadBytes = server.prepare(files, true).neededBytes();
             diskBytes = DataDirectory.EMPTY_SERVER_BYTES + loadBytes + loadBytes / 2;
             source = files;
@@ -201,7 +207,7 @@ public final class PrivateRecovery implements AutoCloseable {
             source = new Restorable.Logical(
                     rows,
                     DataDirectory.tuned(how, rows),
-                    wholeReplay == null ? Optional.empty() : Optional.of(replayOf(planFor(needed, schemas))));
+                    wholeReplay == null ? Optional.empty() : Optional.of(replayOf(planFor(needed, schemas), job)));
             loadBytes = rows.outline().bytes();
             diskBytes = DataDirectory.EMPTY_SERVER_BYTES + GROWTH * loadBytes;
         }
@@ -235,7 +241,37 @@ public final class PrivateRecovery implements AutoCloseable {
 
     /** Replays up to just before the next transaction that the point names, or else through it. */
     public void advance() {
-        onPrivateServer(() -> steps.remove().accept(server.settings()));
+        advance(StatementPreface.NONE);
+    }
+
+    public void advance(StatementPreface preface) {
+        onPrivateServer(() -> steps.remove().accept(server.settings(), preface));
+    }
+
+    /**
+     * Shows the observer the logs from the backup to the end of the archive, past a point that names transactions. It fails
+     * at a gap.
+     */
+    public void readPastThePoint(ReplayObserver observer) {
+        pastThePoint().planReplay(ANYTHING, null, observer, job.progressOnly());
+    }
+
+    /** Replays the rest of the archive, once the server is through the last named transaction. */
+    public void advancePastThePoint(StatementPreface preface) {
+        ReplayPlan plan = pastThePoint().planReplay(scope, null, ReplayObserver.NONE, job.progressOnly());
+        steps.add(requireNonNull(
+                Iterables.getLast(replayOf(plan, job.progressOnly()).steps())));
+        advance(preface);
+    }
+
+    /** Follows statements through this stored code, with names as the source keeps them. */
+    public CodeReach reachOf(Catalog code) {
+        return new CodeReach(code, stored);
+    }
+
+    /** The {@link ServerIdentity} of the server that was backed up. */
+    public String backedUpServer() {
+        return point.backup().server();
     }
 
     public void advanceToEnd() {
@@ -284,7 +320,7 @@ public final class PrivateRecovery implements AutoCloseable {
                                 "statements on tables of " + schema,
                                 "the backup lacks those tables, so they are not replayed, and their triggers may have changed others. binlog_format = ROW avoids this"));
         // A restore fills a table under a name of its own, and then renames it.
-        Scope scope = new Scope(
+        scope = new Scope(
                 schema -> needed.contains(stored.apply(schema)),
                 loaded,
                 false,
@@ -302,8 +338,14 @@ public final class PrivateRecovery implements AutoCloseable {
         }
     }
 
-    private LogReplay replayOf(ReplayPlan plan) {
-        return new LogReplay(point, plan, RestoreOptions.builder().build(), List.of(), workspace.serverBin(), job);
+    private RecoveryPoint pastThePoint() {
+        return new RecoveryPoint(
+                point.repository(), point.backup(), point.until().map(RecoveryTarget::andOnToTheEnd));
+    }
+
+    private LogReplay replayOf(ReplayPlan plan, Job reporting) {
+        return new LogReplay(
+                point, plan, RestoreOptions.builder().build(), List.of(), workspace.serverBin(), reporting);
     }
 
     /** The usual remedies are about a target that stays. */

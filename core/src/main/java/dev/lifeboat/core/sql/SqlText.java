@@ -6,6 +6,7 @@ import dev.lifeboat.core.sql.References.Reference;
 import dev.lifeboat.core.sql.References.Role;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -201,6 +202,40 @@ public final class SqlText {
                 .filter(tokens()::isName)
                 .mapToObj(this::lowerCase)
                 .collect(Collectors.toCollection(LinkedHashSet::new));
+    }
+
+    /** The names, in lower case, that its updates assign to: after SET, and after ON DUPLICATE KEY UPDATE. */
+    public Set<String> assignedNames() {
+        Tokens all = tokens();
+        Set<String> names = new HashSet<>();
+        boolean inserting = false;
+        for (int i = 0; i < all.size(); i++) {
+            if (all.is(i, "INSERT", "REPLACE", "UPDATE", ";") && !all.is(i + 1, "(", "ON")) {
+                inserting = all.is(i, "INSERT", "REPLACE");
+            }
+            if ((all.is(i, "SET") && !inserting) || (all.is(i, "UPDATE") && all.is(i - 1, "KEY"))) {
+                for (int at = i; at < all.size() && !all.is(at, "WHERE", "ORDER", ";", ")"); at = all.after(at)) {
+                    if ((at == i || all.is(at, ",")) && all.isName(at + 1)) {
+                        names.add(lowerCase(all.lastOfName(at + 1)));
+                    }
+                }
+            }
+        }
+        return names;
+    }
+
+    /** When a trigger fires, such as {@code BEFORE INSERT}. */
+    public Optional<String> triggerMoment() {
+        return triggerTableToken().map(table -> tokens().keyword(table - 3) + " " + tokens().keyword(table - 2));
+    }
+
+    /** With words such as IF NOT EXISTS before the name of what it creates, unless it has those. */
+    public SqlText withCondition(String condition) {
+        return header().filter(header -> !tokens().is(header.name() - 1, "EXISTS"))
+                .map(header -> new Edits(this)
+                        .insertBefore(header.name(), condition + " ")
+                        .apply())
+                .orElse(this);
     }
 
     /** Whether stored code says SQL SECURITY INVOKER, and so runs without its definer. */

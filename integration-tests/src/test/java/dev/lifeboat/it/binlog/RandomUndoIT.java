@@ -4,8 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Sets;
-import dev.lifeboat.it.fixture.Database;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -14,7 +19,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,7 +26,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * Random transactions in many schemas, one of each undone. The model knows only what the tables held just before that
- * transaction, just after it and in the end, and applies the documented rules to maps.
+ * transaction, just after it and in the end, and which cells were written in between. It applies the documented rules to maps.
  */
 class RandomUndoIT {
     private static final int SCHEMAS = 25;
@@ -30,27 +34,32 @@ class RandomUndoIT {
 
     /** Rows by {@code p1} or {@code c1}. A child's first cell is its parent. */
     private record State(Map<String, List<String>> rows) {
-        static State of(Database server, String schema) {
+        static State of(Statement session, String schema) throws SQLException {
             Map<String, List<String>> rows = new TreeMap<>();
-            server.rows(
-                            "SELECT CONCAT('p', id), a, b FROM %1$s.parent UNION ALL SELECT CONCAT('c', id), parent, v FROM %1$s.child"
-                                    .formatted(schema))
-                    .forEach(row -> rows.put(row.get(0), row.subList(1, 3)));
+            try (ResultSet found = session.executeQuery(
+                    "SELECT CONCAT('p', id), a, b FROM %1$s.parent UNION ALL SELECT CONCAT('c', id), parent, v FROM %1$s.child"
+                            .formatted(schema))) {
+                while (found.next()) {
+                    rows.put(found.getString(1), Arrays.asList(found.getString(2), found.getString(3)));
+                }
+            }
             return new State(rows);
         }
     }
 
     @Test
-    void agreesWithTheModelInAMixedLog() {
+    void agreesWithTheModelInAMixedLog() throws SQLException {
         agreesWithTheModel(Accidents.Setup.MARIADB_MIXED, 1);
     }
 
     @Tag("wide")
     @ParameterizedTest
     @CsvSource({"MYSQL_GTIDS_MINIMAL,2", "MYSQL_NO_GTIDS,3", "MARIADB_MIXED,4"})
-    void agreesWithTheModel(Accidents.Setup setup, long seed) {
+    void agreesWithTheModel(Accidents.Setup setup, long seed) throws SQLException {
         Random random = new Random(seed);
-        try (Shop shop = setup.start()) {
+        try (Shop shop = setup.start();
+                Connection connection = shop.server.connect();
+                Statement session = connection.createStatement()) {
             for (int i = 0; i < SCHEMAS; i++) {
                 shop.server.execute(
                         "CREATE DATABASE s" + i,
@@ -68,21 +77,37 @@ class RandomUndoIT {
             for (int i = 0; i < SCHEMAS; i++) {
                 String schema = "s" + i;
                 int accident = random.nextInt(TRANSACTIONS - 2);
-                IntStream.range(0, accident).forEach(n -> transact(shop.server, schema, random));
-                State before = State.of(shop.server, schema);
-                undone.addAll(shop.transactionsOf(() -> transact(shop.server, schema, random)));
-                State after = State.of(shop.server, schema);
-                IntStream.range(accident + 1, TRANSACTIONS).forEach(n -> transact(shop.server, schema, random));
+                List<State> states = new ArrayList<>();
+                Set<String> written = new HashSet<>();
+                for (int n = 0; n < TRANSACTIONS; n++) {
+                    states.add(State.of(session, schema));
+                    Set<String> cells = new HashSet<>();
+                    Runnable work = () -> cells.addAll(transact(session, schema, random, setup.product.isMariaDb()));
+                    if (n == accident) {
+                        undone.addAll(shop.transactionsOf(work));
+                    } else {
+                        work.run();
+                    }
+                    written.addAll(n > accident ? cells : Set.of());
+                }
                 expected.put(
                         schema,
-                        model(before, after, State.of(shop.server, schema), row -> conflicts.add(schema + row)));
+                        model(
+                                states.get(accident),
+                                states.get(accident + 1),
+                                State.of(session, schema),
+                                written,
+                                row -> conflicts.add(schema + row)));
             }
+
+            shop.archive();
 
             JsonNode result =
                     shop.undo(undone, "--apply", "--json").expectExit(3).json();
 
-            expected.forEach((schema, state) ->
-                    assertThat(State.of(shop.server, schema)).as(schema).isEqualTo(state));
+            for (String schema : expected.keySet()) {
+                assertThat(State.of(session, schema)).as(schema).isEqualTo(expected.get(schema));
+            }
             Set<String> named = new TreeSet<>();
             result.get("conflicts")
                     .forEach(row -> named.add(row.get("table").asText().replaceAll("\\.(.).*", "$1")
@@ -92,28 +117,54 @@ class RandomUndoIT {
         }
     }
 
-    private static void transact(Database server, String schema, Random random) {
-        List<String> statements = new ArrayList<>(List.of("USE " + schema, "BEGIN"));
-        for (int i = random.nextInt(3); i >= 0; i--) {
-            int id = 1 + random.nextInt(7);
-            int other = 1 + random.nextInt(7);
-            String value = random.nextInt(5) == 0 ? "NULL" : Integer.toString(random.nextInt(4));
-            statements.add(
-                    switch (random.nextInt(9)) {
-                        case 0, 1 -> "INSERT IGNORE INTO parent VALUES (%d, %s, 0)".formatted(id, value);
-                        case 2, 3 -> "INSERT IGNORE INTO child VALUES (%d, %d, %s)".formatted(id, other, value);
-                        case 4 -> "UPDATE parent SET a = %s WHERE id >= %d".formatted(value, id);
-                        case 5 -> "UPDATE child SET v = %s WHERE id <= %d".formatted(value, id);
-                        case 6 -> "UPDATE IGNORE child SET parent = %d WHERE id = %d".formatted(other, id);
-                        case 7 -> "DELETE FROM parent WHERE id = " + id;
-                        default -> "DELETE FROM child WHERE id = " + id;
-                    });
+    /** Returns the cells that it wrote, such as {@code p1/0}. Only a log of statements has the writes that change nothing. */
+    private static Set<String> transact(Statement session, String schema, Random random, boolean logsStatements) {
+        try {
+            Set<String> written = new HashSet<>();
+            session.execute("USE " + schema + "; BEGIN");
+            for (int i = random.nextInt(3); i >= 0; i--) {
+                written.addAll(change(session, schema, random, logsStatements));
+            }
+            session.execute("COMMIT");
+            return written;
+        } catch (SQLException e) {
+            throw new AssertionError(e);
         }
-        statements.add("COMMIT");
-        server.execute(statements.toArray(String[]::new));
     }
 
-    private static State model(State before, State after, State now, Consumer<String> conflict) {
+    private static Set<String> change(Statement session, String schema, Random random, boolean logsStatements)
+            throws SQLException {
+        int id = 1 + random.nextInt(7);
+        int other = 1 + random.nextInt(7);
+        String value = random.nextInt(5) == 0 ? "NULL" : Integer.toString(random.nextInt(4));
+        int kind = random.nextInt(9);
+        State before = State.of(session, schema);
+        session.execute(
+                switch (kind) {
+                    case 0, 1 -> "INSERT IGNORE INTO parent VALUES (%d, %s, 0)".formatted(id, value);
+                    case 2, 3 -> "INSERT IGNORE INTO child VALUES (%d, %d, %s)".formatted(id, other, value);
+                    case 4 -> "UPDATE parent SET a = %s WHERE id >= %d".formatted(value, id);
+                    case 5 -> "UPDATE child SET v = %s WHERE id <= %d".formatted(value, id);
+                    case 6 -> "UPDATE IGNORE child SET parent = %d WHERE id = %d".formatted(other, id);
+                    case 7 -> "DELETE FROM parent WHERE id = " + id;
+                    default -> "DELETE FROM child WHERE id = " + id;
+                });
+        Set<String> written = new HashSet<>();
+        State.of(session, schema).rows().forEach((key, cells) -> {
+            List<String> old = before.rows().get(key);
+            int number = Integer.parseInt(key.substring(1));
+            boolean parent = key.startsWith("p");
+            for (int cell = 0; cell < 2; cell++) {
+                boolean set = parent ? kind == 4 && cell == 0 && number >= id : kind == 5 && cell == 1 && number <= id;
+                if (old == null || !Objects.equals(old.get(cell), cells.get(cell)) || (set && logsStatements)) {
+                    written.add(key + "/" + cell);
+                }
+            }
+        });
+        return written;
+    }
+
+    private static State model(State before, State after, State now, Set<String> written, Consumer<String> conflict) {
         Map<String, List<String>> rows = new TreeMap<>(now.rows());
         for (String key : Sets.union(before.rows().keySet(), after.rows().keySet())) {
             List<String> old = before.rows().get(key);
@@ -123,11 +174,18 @@ class RandomUndoIT {
                 List<String> merged = new ArrayList<>(live);
                 for (int cell = 0; cell < 2; cell++) {
                     merged.set(
-                            cell, reverse(old.get(cell), fresh.get(cell), live.get(cell), () -> conflict.accept(key)));
+                            cell,
+                            reverse(
+                                    old.get(cell),
+                                    fresh.get(cell),
+                                    live.get(cell),
+                                    written.contains(key + "/" + cell),
+                                    () -> conflict.accept(key)));
                 }
                 rows.put(key, merged);
             } else {
-                rows.compute(key, (unused, same) -> reverse(old, fresh, live, () -> conflict.accept(key)));
+                boolean again = fresh != null && (written.contains(key + "/0") || written.contains(key + "/1"));
+                rows.compute(key, (unused, same) -> reverse(old, fresh, live, again, () -> conflict.accept(key)));
             }
         }
         // A child does not go back to a deleted parent whose key another row has taken.
@@ -159,8 +217,8 @@ class RandomUndoIT {
         return new State(rows);
     }
 
-    private static <T> T reverse(T before, T after, T now, Runnable conflict) {
-        if (Objects.equals(now, after)) {
+    private static <T> T reverse(T before, T after, T now, boolean written, Runnable conflict) {
+        if (Objects.equals(now, after) && !written) {
             return before;
         }
         if (!Objects.equals(before, after) && !Objects.equals(now, before)) {

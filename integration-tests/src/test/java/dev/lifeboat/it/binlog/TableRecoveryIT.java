@@ -134,6 +134,8 @@ class TableRecoveryIT {
                     "CREATE TABLE bag (s CHAR(1))",
                     "INSERT INTO bag VALUES ('a'), ('a'), ('a')",
                     "CREATE VIEW seen AS SELECT id FROM keyed",
+                    "CREATE TRIGGER early BEFORE INSERT ON bag FOR EACH ROW DO 1",
+                    "CREATE TRIGGER late BEFORE INSERT ON bag FOR EACH ROW DO 2",
                     "SET time_zone = '+01:00'",
                     "CREATE EVENT due ON SCHEDULE AT '2037-01-01' DO DO 0");
             Lifeboat.succeed("backup", repo, server, "--name", "one", "--database", "diffed");
@@ -147,6 +149,8 @@ class TableRecoveryIT {
                     "UPDATE keyed SET id = 4 WHERE id = 2",
                     "DELETE FROM bag LIMIT 2",
                     "DROP VIEW seen",
+                    "DROP TRIGGER early",
+                    "CREATE TRIGGER early BEFORE INSERT ON bag FOR EACH ROW DO 1",
                     "SET time_zone = '+02:00'",
                     "ALTER EVENT due ON SCHEDULE AT '2037-01-01'",
                     "ALTER TABLE counted ADD n INT");
@@ -163,6 +167,7 @@ class TableRecoveryIT {
                             "~ table diffed.counted",
                             "+ `n` int DEFAULT NULL",
                             "- view diffed.seen",
+                            "+ FOLLOWS diffed.late",
                             "+ time_zone = +02:00",
                             "- s=a  2 times",
                             "~ id=1  e: 'x' -> 'y', f: '16777215' -> '16777214'",

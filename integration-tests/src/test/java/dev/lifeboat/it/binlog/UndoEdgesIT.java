@@ -3,6 +3,7 @@ package dev.lifeboat.it.binlog;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lifeboat.it.fixture.Database;
+import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Lifeboat;
 import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.Result;
@@ -67,5 +68,33 @@ class UndoEdgesIT {
         return Lifeboat.succeed("binlog", "search", shop.repo, option, value, "--json")
                 .json()
                 .findValuesAsText("transaction");
+    }
+
+    /** No logical backup has the undo's journal, and the target of a partial restore has no other schema to USE. */
+    @Test
+    void replaysLogsThatNameSchemasWhichAreNotRestored() {
+        try (Shop shop = new Shop(Product.MARIADB, "--binlog-format=MIXED");
+                DatabaseServer target = DatabaseServer.start(Product.MARIADB)) {
+            shop.server.execute("CREATE DATABASE _lifeboat_undo", "CREATE TABLE _lifeboat_undo.progress (n INT)");
+            shop.backup("night");
+            shop.server.execute(
+                    "USE pitr_other",
+                    "INSERT INTO pitr_shop.orders VALUES (2, 'a'), (3, 'a')",
+                    "BEGIN; UPDATE pitr_shop.orders SET note = 'b'; INSERT INTO _lifeboat_undo.progress VALUES (1); COMMIT",
+                    "DELETE FROM pitr_shop.orders WHERE id = 1",
+                    "ALTER TABLE pitr_shop.orders ADD n INT",
+                    "SET binlog_format = ROW",
+                    "BEGIN; UPDATE pitr_shop.orders SET n = id; INSERT INTO _lifeboat_undo.progress VALUES (2); COMMIT",
+                    "DROP DATABASE _lifeboat_undo");
+            shop.archive();
+
+            Result part = shop.restore("night", target, "--database", "pitr_shop", "--until", "end")
+                    .expectExit(0);
+            assertThat(part.stderr()).doesNotContain("private server");
+            assertThat(target.fingerprint("pitr_%")).isEqualTo(shop.server.fingerprint("pitr_shop"));
+
+            shop.restore("night", target, "--until", "end", "--overwrite").expectExit(0);
+            assertThat(target.fingerprint("pitr_%")).isEqualTo(shop.server.fingerprint("pitr_%"));
+        }
     }
 }

@@ -88,6 +88,11 @@ final class EventCursor {
         return new EventCursor(bytes, start, position);
     }
 
+    /** For rows whose cells lie at the places that {@link #skip} gives. */
+    RowImage image(int columns) {
+        return new RowImage(bytes, columns);
+    }
+
     InputStream rest() {
         return new ByteArrayInputStream(bytes, position, end - position);
     }

@@ -103,6 +103,19 @@ public final class LoggedStatement {
                 LogEvent.QUERY, Bytes.concat(event.bytes(LogEvent.HEADER, textOffset), text.bytes()), checksums);
     }
 
+    /** The same statement with another schema current. */
+    public LoggedStatement inSchema(String schema) {
+        byte[] name = schema.getBytes(UTF_8);
+        byte[] head = event.bytes(LogEvent.HEADER, textOffset - 1 - (int) event.unsigned(SCHEMA_LENGTH, 1));
+        head[SCHEMA_LENGTH - LogEvent.HEADER] = (byte) name.length;
+        return new LoggedStatement(
+                event.with(LogEvent.QUERY, Bytes.concat(head, name, new byte[1], sql), checksums), checksums);
+    }
+
+    public LogEvent event() {
+        return event;
+    }
+
     /** What it does to scheduled events, if anything. */
     public Optional<EventStatement> onEvents() {
         return kind() == Kind.DEFINITION ? EventStatement.of(text(), home) : Optional.empty();

@@ -1,8 +1,12 @@
 package dev.lifeboat.core.binlog.event;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lifeboat.core.catalog.ObjectName;
 import java.util.Arrays;
 import java.util.OptionalInt;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** The event that names the table of the rows events after it, and says how long its values are. */
 public final class TableMap {
@@ -56,18 +60,23 @@ public final class TableMap {
 
     /** How many rows an event of this table holds. Empty if it has a type whose length the log does not tell. */
     public OptionalInt count(LogEvent rows, boolean checksums) {
+        return read(rows, checksums, null);
+    }
+
+    /** The same, and shows each row before and after its change. An insert or a delete has one image, given twice. */
+    public OptionalInt read(LogEvent rows, boolean checksums, @Nullable BiConsumer<RowImage, RowImage> visitor) {
         if (!understood) {
             return OptionalInt.empty();
         }
         try {
-            return OptionalInt.of(walk(rows, checksums));
+            return OptionalInt.of(walk(rows, checksums, visitor));
         } catch (IndexOutOfBoundsException e) {
             // MariaDB logs its fractional times from before 10.1 as if they had no fraction.
             return OptionalInt.empty();
         }
     }
 
-    private int walk(LogEvent rows, boolean checksums) {
+    private int walk(LogEvent rows, boolean checksums, @Nullable BiConsumer<RowImage, RowImage> visitor) {
         int type = rows.type();
         EventCursor body = rows.body(checksums);
         body.skip(ID_AND_FLAGS);
@@ -84,37 +93,49 @@ public final class TableMap {
         if (first.length == 0 && (second == null || second.length == 0)) {
             return 1; // A row of defaults alone takes no bytes.
         }
+        RowImage before = visitor == null ? null : body.image(columns);
+        RowImage after = visitor == null || second == null ? before : body.image(columns);
         int count = 0;
         for (; body.hasMore(); count++) {
-            skipImage(body, first);
+            readImage(body, first, before);
             if (second != null) {
                 if (type == PARTIAL_UPDATE && (body.packedInteger() & 1) != 0) {
                     body.bitmap(jsonColumns);
                 }
-                skipImage(body, second);
+                readImage(body, second, after);
+            }
+            if (visitor != null) {
+                visitor.accept(requireNonNull(before), requireNonNull(after));
             }
         }
         return count;
     }
 
-    /** The widths of the columns that each image has. */
-    private int[] logged(EventCursor body, int columns) {
+    /** The columns that each image has. */
+    private static int[] logged(EventCursor body, int columns) {
         int bitmap = body.bitmap(columns);
         int[] present = new int[columns];
         int count = 0;
         for (int column = 0; column < columns; column++) {
             if (body.isSet(bitmap, column)) {
-                present[count++] = widths[column];
+                present[count++] = column;
             }
         }
         return count == columns ? present : Arrays.copyOf(present, count);
     }
 
-    private static void skipImage(EventCursor body, int[] widths) {
-        int nulls = body.bitmap(widths.length);
-        for (int i = 0; i < widths.length; i++) {
+    private void readImage(EventCursor body, int[] columns, @Nullable RowImage image) {
+        int nulls = body.bitmap(columns.length);
+        for (int i = 0; i < columns.length; i++) {
+            int column = columns[i];
             if (!body.isSet(nulls, i)) {
-                body.skip(widths[i] >= 0 ? widths[i] : body.unsigned(-widths[i]));
+                long length = widths[column] >= 0 ? widths[column] : body.unsigned(-widths[column]);
+                int start = body.skip(length);
+                if (image != null) {
+                    image.set(column, start, (int) length);
+                }
+            } else if (image != null) {
+                image.setNull(column);
             }
         }
     }

@@ -12,6 +12,7 @@ import dev.lifeboat.core.sql.EventStatement;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -27,6 +28,8 @@ final class EventFeed {
 
     private final ReplayPlan plan;
     private final ReplayJournal journal;
+    private final Set<String> presentSchemas;
+    private final StatementPreface preface;
     private final OutputStream out;
     private final Job job;
     private final List<LogEvent> tableMaps = new ArrayList<>();
@@ -50,7 +53,16 @@ final class EventFeed {
 
     private boolean begun;
 
-    EventFeed(ReplayPlan plan, ReplayJournal journal, OutputStream out, Job job) {
+    /** {@code presentSchemas} are those that the target has before the replay. */
+    EventFeed(
+            ReplayPlan plan,
+            ReplayJournal journal,
+            Set<String> presentSchemas,
+            StatementPreface preface,
+            OutputStream out,
+            Job job) {
+        this.presentSchemas = presentSchemas;
+        this.preface = preface;
         this.journal = journal;
         this.plan = plan;
         this.out = out;
@@ -116,11 +128,16 @@ final class EventFeed {
         LoggedStatement statement = new LoggedStatement(event, checksums);
         LoggedStatement.Kind kind = statement.kind();
         if (!plan.scope.drops(statement)) {
+            Optional<String> first = preface.before(statement);
+            if (first.isPresent()) {
+                pass(LoggedStatement.made(first.get(), event, checksums), checksums);
+            }
             for (LogEvent each : context) {
                 pass(each, checksums);
             }
             Optional<EventStatement> onEvents = plan.events == null ? Optional.empty() : statement.onEvents();
-            pass(onEvents.map(change -> statement.replacedBy(change.disarmed())).orElse(event), checksums);
+            LoggedStatement placed = lacksHome(statement) ? statement.inSchema("information_schema") : statement;
+            pass(onEvents.map(change -> placed.replacedBy(change.disarmed())).orElse(placed.event()), checksums);
         }
         context.clear();
         if (kind == LoggedStatement.Kind.BEGIN || (inTransaction && kind != LoggedStatement.Kind.END)) {
@@ -132,6 +149,19 @@ final class EventFeed {
         }
         record(event, checksums);
         return false;
+    }
+
+    /**
+     * Whether it was run from a schema that the target will not have, and can do without that. It then runs from one that
+     * every server has, where a function that it calls by its bare name is an error and not another function.
+     */
+    private boolean lacksHome(LoggedStatement statement) {
+        String home = statement.home();
+        return plan.scope.isPartial()
+                && !home.isEmpty()
+                && !plan.scope.includes(home)
+                && !presentSchemas.contains(home)
+                && Collections.disjoint(statement.text().words(), Set.of("database", "schema"));
     }
 
     private void record(LogEvent neighbour, boolean checksums) throws IOException {
@@ -147,7 +177,7 @@ final class EventFeed {
             return; // Only comments.
         }
         if (event.type() == LogEvent.TABLE_MAP) {
-            if (plan.scope.isPartial() && plan.scope.drops(new TableMap(event).table())) {
+            if (plan.scope.drops(new TableMap(event).table())) {
                 droppedTables.add(event.tableId());
             } else {
                 tableMaps.add(event.copy());

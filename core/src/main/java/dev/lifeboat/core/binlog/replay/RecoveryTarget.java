@@ -25,6 +25,7 @@ public final class RecoveryTarget {
     private final @Nullable Instant time;
     private final List<Name> names;
     private final boolean inclusive;
+    private final boolean goesOn;
 
     /** A transaction, by one of the two. A position is in the first log that follows the backup. */
     record Name(String text, @Nullable Gtid gtid, @Nullable Position position) {
@@ -43,6 +44,11 @@ public final class RecoveryTarget {
     }
 
     private RecoveryTarget(String text, @Nullable Instant time, List<Name> names, boolean inclusive) {
+        this(text, time, names, inclusive, false);
+    }
+
+    private RecoveryTarget(String text, @Nullable Instant time, List<Name> names, boolean inclusive, boolean goesOn) {
+        this.goesOn = goesOn;
         this.text = text;
         this.time = time;
         this.names = names;
@@ -77,6 +83,11 @@ public final class RecoveryTarget {
         return new RecoveryTarget(names.stream().map(Name::text).collect(Collectors.joining(", ")), null, names, true);
     }
 
+    /** The end of the archive, with stops around the same transactions. */
+    public RecoveryTarget andOnToTheEnd() {
+        return new RecoveryTarget("the end of the archive", null, names, true, true);
+    }
+
     /**
      * Whether the backup stands before the target, so that a replay can lead from one to the other.
      *
@@ -106,6 +117,11 @@ public final class RecoveryTarget {
     /** Whether the named transactions are replayed too. */
     boolean isInclusive() {
         return inclusive;
+    }
+
+    /** Whether all that follows the named transactions is replayed too. */
+    boolean goesOn() {
+        return goesOn;
     }
 
     @Override

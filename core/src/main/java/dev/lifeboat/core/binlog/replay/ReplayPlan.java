@@ -68,6 +68,9 @@ public final class ReplayPlan {
     /** Whether it is one of {@link #steps()} that ends before the point, so that nothing may be concluded after it. */
     boolean intermediate;
 
+    /** Whether it goes on past the last of its cuts. */
+    boolean goesOn;
+
     boolean hasAnonymous;
     long longestStatement;
     Summary summary = new Summary("", 0, 0, 0, null, null, "");
@@ -96,7 +99,8 @@ public final class ReplayPlan {
 
     /**
      * The plan for a server that is thrown away, and needs no GTIDs. Where the target includes transactions by name,
-     * each has two steps: up to it, and itself. Otherwise there is one step.
+     * each has two steps: up to it, and itself, and one more has what follows the last, if that is included. Otherwise
+     * there is one step.
      */
     public List<ReplayPlan> steps() {
         if (cuts.isEmpty()) {
@@ -112,17 +116,25 @@ public final class ReplayPlan {
             steps.add(step(List.of(new Passage(cut.passage().chain(), cut.start(), itself)), cut.bytes()));
             previous = cut;
         }
+        if (goesOn) {
+            Cut last = cuts.get(cuts.size() - 1);
+            steps.add(step(between(last, null), summary.bytes() - last.before() - last.bytes()));
+        }
         return steps;
     }
 
-    private List<Passage> between(@Nullable Cut from, Cut to) {
+    private List<Passage> between(@Nullable Cut from, @Nullable Cut to) {
         List<Passage> parts = new ArrayList<>();
         int first = from == null ? 0 : passages.indexOf(from.passage());
-        int last = passages.indexOf(to.passage());
+        int last = to == null ? passages.size() - 1 : passages.indexOf(to.passage());
         for (int i = first; i <= last; i++) {
             Passage passage = passages.get(i);
             BitSet replayed = passage.replayed()
-                    .get(0, i == last ? to.place() : passage.replayed().length());
+                    .get(
+                            0,
+                            i == last && to != null
+                                    ? to.place()
+                                    : passage.replayed().length());
             if (i == first && from != null) {
                 replayed.clear(from.place());
                 parts.add(new Passage(

@@ -179,13 +179,16 @@ public final class ReplayPlanner {
         return time != null
                 ? !leg.lastCommit().isBefore(time)
                 : !target.names().isEmpty()
+                        && !target.goesOn()
                         && target.names().stream()
                                 .allMatch(name ->
                                         name.gtid() == null || leg.reached().lists(name.gtid()));
     }
 
     private boolean isThrough() {
-        return target.isInclusive() && plan.cuts.size() == target.names().size();
+        return target.isInclusive()
+                && !target.goesOn()
+                && plan.cuts.size() == target.names().size();
     }
 
     private @Nullable Opening read(Route.Leg leg, Manifest backup) {
@@ -406,7 +409,7 @@ public final class ReplayPlanner {
         if (route.gap() != null) {
             throw gap(archivedUntil, route.gap());
         }
-        if (time == null && target.names().isEmpty()) {
+        if (time == null && (target.names().isEmpty() || target.goesOn())) {
             if (route.reset()) {
                 job.omit(
                         "binary logs after " + archivedUntil,
@@ -429,6 +432,7 @@ public final class ReplayPlanner {
         GtidSet position = plan.source.has(Capability.DOMAIN_GTIDS)
                 ? GtidSet.parse(applied.seed()).plus(held.minus(applied.gtids()))
                 : held.minus(rolledBack);
+        plan.goesOn = target.goesOn();
         plan.summary = chooser.summary(target, stop, knowsGtids ? position.position() : "");
         return plan;
     }

@@ -36,6 +36,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Replays a plan: from the archive through the vendor's binlog program and client, with nothing on disk between. */
@@ -64,7 +65,12 @@ public final class Replayer {
      * @param seedReplica whether the target is to follow the source from where the replay ends
      */
     public record Options(
-            boolean resume, boolean throwaway, boolean enableEvents, boolean seedReplica, ServerEnvironment source) {}
+            boolean resume,
+            boolean throwaway,
+            boolean enableEvents,
+            boolean seedReplica,
+            ServerEnvironment source,
+            StatementPreface preface) {}
 
     private final Repository repository;
     private final ReplayPlan plan;
@@ -201,7 +207,13 @@ public final class Replayer {
         } else if (!keepGtids && !plan.gtids.isEmpty()) {
             job.note("The replayed transactions cannot keep their GTIDs on this server.");
         }
-        pipe(server, keepGtids, journal, ReplayNeeds.sessionSettings(options.source(), session));
+        Set<String> schemas = Set.copyOf(session.column("SHOW DATABASES"));
+        pipe(
+                server,
+                keepGtids,
+                journal,
+                ReplayNeeds.sessionSettings(options.source(), session),
+                events -> new EventFeed(plan, journal, schemas, options.preface(), events, job));
         if (keepGtids && plan.source.has(Capability.UUID_GTIDS)) {
             GtidSet missing = plan.gtids.minus(GtidSet.parse(session.text("SELECT @@global.gtid_executed")));
             if (!missing.isEmpty()) {
@@ -263,7 +275,12 @@ public final class Replayer {
         }
     }
 
-    private void pipe(Server server, boolean keepGtids, ReplayJournal journal, String settings) {
+    private void pipe(
+            Server server,
+            boolean keepGtids,
+            ReplayJournal journal,
+            String settings,
+            Function<OutputStream, EventFeed> feed) {
         try (VendorClient connected = VendorClient.connect(server, options -> client(options), job);
                 ChildProcess decoding = ChildProcess.filtering(decoder(keepGtids), job);
                 Workers pumps = new Workers("replay", job)) {
@@ -274,7 +291,7 @@ public final class Replayer {
             pumps.start(() -> {
                 try {
                     OutputStream events = new BufferedOutputStream(decoding.input(), 64 * Units.KIB);
-                    new EventFeed(plan, journal, events, job).write(repository);
+                    feed.apply(events).write(repository);
                     events.close();
                 } catch (IOException e) {
                     throw decoding.failure("stopped reading, with exit status " + decoding.await(), REMEDY)

@@ -30,6 +30,9 @@ public record Scope(
         @Nullable Predicate<ObjectName> tables) {
     private static final String JOURNALS = "_lifeboat_";
 
+    /** The one journal that outlasts its job. No logical backup has it. */
+    public static final String UNDO_JOURNAL = JOURNALS + "undo";
+
     /** Everything, as after a physical backup. */
     public static final Scope SERVER = new Scope(null, null, true, "", null);
 
@@ -49,12 +52,13 @@ public record Scope(
     /** Whether this table's rows are taken out of a transaction that is replayed. */
     boolean drops(ObjectName table) {
         return (isPartial() && isJournal(table.schema()))
+                || (restored != null && table.schema().equals(UNDO_JOURNAL))
                 || (tables != null && !(includes(table.schema()) && tables.test(table)));
     }
 
     /** Whether the statement is taken out of a transaction that is replayed. */
     boolean drops(LoggedStatement statement) {
-        if (!isPartial() || !statement.changesSchemas()) {
+        if (!statement.changesSchemas() || !(isPartial() || (restored != null && statement.mentions(UNDO_JOURNAL)))) {
             return false;
         }
         Set<String> named = statement.schemas();

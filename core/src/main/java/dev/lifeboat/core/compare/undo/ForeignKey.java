@@ -3,6 +3,7 @@ package dev.lifeboat.core.compare.undo;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.sql.Sql;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -10,6 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** A foreign key on a server. {@code cascades} is whether a change of the parent changes the child. */
 record ForeignKey(
@@ -49,6 +51,22 @@ record ForeignKey(
                     .toList());
         }
         return all;
+    }
+
+    /** A query that gives a row only if some children have no parent. */
+    String countOrphans() {
+        return "SELECT %s AS `table`, COUNT(*) AS `rows without a parent` FROM %s c WHERE %s AND NOT EXISTS (SELECT 1 FROM %s p WHERE %s) HAVING COUNT(*) > 0"
+                .formatted(
+                        Sql.literal(child.toString()),
+                        child.sql(),
+                        columns.stream()
+                                .map(column -> "c." + Sql.name(column) + " IS NOT NULL")
+                                .collect(Collectors.joining(" AND ")),
+                        parent.sql(),
+                        IntStream.range(0, columns.size())
+                                .mapToObj(
+                                        i -> "p." + Sql.name(parentColumns.get(i)) + " = c." + Sql.name(columns.get(i)))
+                                .collect(Collectors.joining(" AND ")));
     }
 
     private static List<String> name(Row row) {

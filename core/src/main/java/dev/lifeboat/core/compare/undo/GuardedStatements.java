@@ -1,5 +1,6 @@
 package dev.lifeboat.core.compare.undo;
 
+import com.google.common.collect.Lists;
 import dev.lifeboat.core.catalog.Column;
 import dev.lifeboat.core.compare.ComparedColumns;
 import dev.lifeboat.core.compare.Fields;
@@ -14,8 +15,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /** The statements for one table's edits. Each changes nothing unless the rows are still as the plan found them. */
 final class GuardedStatements {
@@ -23,6 +26,10 @@ final class GuardedStatements {
     private static final int LONGEST_INLINE = 16 * Units.KIB;
 
     private static final int PIECE = 256 * Units.KIB;
+    /** The server goes through the conditions of half of them for each row. */
+    private static final int ROWS_A_STATEMENT = 100;
+
+    private static final int CELLS_A_STATEMENT = 2000;
 
     /** {@code statement} is run {@code times} times after {@code setUp}, and must change {@code rows} rows each time. */
     record Guarded(List<String> setUp, String statement, long times, long rows) {}
@@ -41,40 +48,21 @@ final class GuardedStatements {
                 .toList();
     }
 
-    Guarded of(LiveTable.Edit edit) {
+    /** {@code more} are further conditions. */
+    Guarded of(LiveTable.Edit edit, String... more) {
         Reversal row = edit.row();
         List<String> setUp = new ArrayList<>();
-        List<String> guards = new ArrayList<>();
+        List<String> guards = guards(edit);
+        guards.addAll(List.of(more));
         String name = table.name().sql();
-        if (layout.hasKey() && row.intent() != UndoReport.Action.INSERT) {
-            guards.add(table.hasKey(Fields.pick(row.row().fields(), layout.key())));
-        }
-        long copies = row.rows();
         String head = switch (row.intent()) {
-            case INSERT -> {
-                guards.add(
-                        layout.hasKey()
-                                ? "NOT EXISTS (SELECT 1 FROM %s WHERE %s)"
-                                        .formatted(
-                                                name,
-                                                table.hasKey(
-                                                        Fields.pick(row.before().fields(), layout.key())))
-                                : "(SELECT COUNT(*) FROM %s WHERE %s) < %d"
-                                        .formatted(
-                                                name,
-                                                holds(row.before(), layout.all()),
-                                                row.before().copies()));
-                yield insertInto() + "SELECT " + values(row.before(), setUp) + " FROM DUAL";
-            }
+            case INSERT -> insertInto() + "SELECT " + values(row.before(), setUp) + " FROM DUAL";
             case UPDATE -> {
-                List<Integer> changed = layout.differing(row.now(), row.wanted());
-                guards.add(holds(row.now(), changed));
-                yield "UPDATE " + name + " SET " + assignments(row.wanted(), changed, setUp);
+                RowVersion wanted = row.wanted();
+                yield update(changed(row), column -> value(wanted, column, setUp));
             }
             case DELETE -> {
-                guards.add(holds(row.now(), layout.all()));
-                guards.add(table.newColumnsAreUnused());
-                if (row.before().exists()) {
+                if (!layout.hasKey()) {
                     setUp.add("SET @lifeboat_copies = (SELECT COUNT(*) FROM %s WHERE %s)"
                             .formatted(name, holds(row.now(), layout.all())));
                     guards.add("@lifeboat_copies = " + row.now().copies());
@@ -82,54 +70,154 @@ final class GuardedStatements {
                 yield "DELETE FROM " + name;
             }
         };
-        guards.addAll(keyGuards(edit));
-        guards.removeIf(String::isEmpty);
-        String statement = head + " WHERE " + String.join(" AND ", guards);
+        String statement = head + " WHERE " + all(guards);
         return row.intent() == UndoReport.Action.INSERT
-                ? new Guarded(setUp, statement, copies, 1)
-                : new Guarded(setUp, layout.hasKey() ? statement : statement + " LIMIT " + copies, 1, copies);
+                ? new Guarded(setUp, statement, row.rows(), 1)
+                : new Guarded(setUp, layout.hasKey() ? statement : statement + " LIMIT " + row.rows(), 1, row.rows());
     }
 
     /**
-     * One statement for many inserts, which the table's own keys guard, or for many deletes without a key, each of which
-     * would otherwise read the whole table. Empty where they do not allow it.
+     * Few statements for many edits of one kind. If one changes fewer rows than it should, nothing shows which. Inserts
+     * are guarded only by the table's own keys. Empty where the edits do not allow it.
      */
-    Optional<Guarded> inBulk(List<LiveTable.Edit> edits) {
-        UndoReport.Action action = edits.get(0).row().intent();
-        long rows = edits.stream().mapToLong(edit -> edit.row().rows()).sum();
-        if (action == UndoReport.Action.INSERT) {
-            // Only a row that has a batch to itself can have more copies than one statement takes.
-            long times = edits.size() == 1 ? rows : 1;
+    List<Guarded> inBulk(List<LiveTable.Edit> edits) {
+        if (edits.get(0).row().intent() == UndoReport.Action.INSERT) {
             List<String> setUp = new ArrayList<>();
             StringJoiner statement = new StringJoiner(", ", insertInto() + "VALUES ", "");
             for (LiveTable.Edit edit : edits) {
                 String values = "(" + values(edit.row().before(), setUp) + ")";
-                LongStream.range(0, edit.row().rows() / times).forEach(copy -> statement.add(values));
+                LongStream.range(0, edit.row().rows()).forEach(copy -> statement.add(values));
             }
-            return setUp.isEmpty()
-                    ? Optional.of(new Guarded(List.of(), statement.toString(), times, rows / times))
-                    : Optional.empty();
+            return setUp.isEmpty() ? List.of(new Guarded(List.of(), statement.toString(), 1, rows(edits))) : List.of();
         }
-        if (action == UndoReport.Action.DELETE
-                && !layout.hasKey()
-                && edits.stream()
+        if (!layout.hasKey()) {
+            return deleteByHashes(edits).stream().toList();
+        }
+        List<Guarded> statements = new ArrayList<>();
+        Map<List<Integer>, List<LiveTable.Edit>> byColumns = new LinkedHashMap<>();
+        for (LiveTable.Edit edit : edits) {
+            Reversal row = edit.row();
+            if (row.before().fields().stream().anyMatch(GuardedStatements::isLong)) {
+                statements.add(of(edit));
+            } else {
+                byColumns
+                        .computeIfAbsent(
+                                row.intent() == UndoReport.Action.UPDATE ? changed(row) : layout.all(),
+                                columns -> new ArrayList<>())
+                        .add(edit);
+            }
+        }
+        byColumns.forEach((columns, alike) -> {
+            int most = Math.max(
+                    1,
+                    Math.min(
+                            ROWS_A_STATEMENT,
+                            CELLS_A_STATEMENT / (columns.size() * layout.key().size())));
+            Lists.partition(alike, most).forEach(some -> statements.add(byKeys(some, columns)));
+        });
+        return statements;
+    }
+
+    /**
+     * One statement for deletes without a key, each of which would otherwise read the whole table. Empty unless they
+     * take every copy of their rows, and nothing refers to those.
+     */
+    Optional<Guarded> deleteByHashes(List<LiveTable.Edit> edits, String... more) {
+        if (layout.hasKey()
+                || !edits.stream()
                         .allMatch(edit ->
                                 !edit.row().before().exists() && keyGuards(edit).isEmpty())) {
-            String hashes = Sql.literals(
-                    edits.stream().map(edit -> table.hashOf(edit.row().now())).toList());
-            String unused = table.newColumnsAreUnused();
-            return Optional.of(new Guarded(
-                    List.of(),
-                    "DELETE FROM %s WHERE %s IN (%s)%s"
-                            .formatted(
-                                    table.name().sql(),
-                                    CellSql.rowHash(layout.columns()),
-                                    hashes,
-                                    unused.isEmpty() ? "" : " AND " + unused),
-                    1,
-                    rows));
+            return Optional.empty();
         }
-        return Optional.empty();
+        String rows = "FROM %s WHERE %s"
+                .formatted(
+                        table.name().sql(),
+                        all(List.of(
+                                CellSql.rowHash(layout.columns()) + " IN ("
+                                        + Sql.literals(edits.stream()
+                                                .map(edit ->
+                                                        table.hashOf(edit.row().now()))
+                                                .toList())
+                                        + ")",
+                                table.newColumnsAreUnused())));
+        // Whoever adds conditions cannot look at the count afterwards and roll back.
+        return Optional.of(
+                more.length == 0
+                        ? new Guarded(List.of(), "DELETE " + rows, 1, rows(edits))
+                        : new Guarded(
+                                List.of("SET @lifeboat_copies = (SELECT COUNT(*) " + rows + ")"),
+                                "DELETE " + rows + " AND @lifeboat_copies = " + rows(edits) + " AND "
+                                        + all(List.of(more)),
+                                1,
+                                rows(edits)));
+    }
+
+    /** Updates of the same columns, or deletes, each under the conditions that it would have alone. */
+    private Guarded byKeys(List<LiveTable.Edit> edits, List<Integer> columns) {
+        List<String> found = edits.stream().map(edit -> hasKey(edit.row())).toList();
+        String head = edits.get(0).row().intent() == UndoReport.Action.DELETE
+                ? "DELETE FROM " + table.name().sql()
+                : update(columns, column -> {
+                    // As bytes, since CASE would convert other values to a common type.
+                    StringBuilder choice = new StringBuilder("CASE");
+                    for (int i = 0; i < edits.size(); i++) {
+                        byte[] cell = edits.get(i).row().before().cell(column);
+                        choice.append(" WHEN ")
+                                .append(found.get(i))
+                                .append(" THEN ")
+                                .append(cell == null ? "NULL" : Sql.literal(cell));
+                    }
+                    return RowFormat.fromBinary(layout.columns().get(column), choice + " END");
+                });
+        return new Guarded(
+                List.of(),
+                edits.stream()
+                        .map(edit -> all(guards(edit)))
+                        .collect(Collectors.joining(") OR (", head + " WHERE (", ")")),
+                1,
+                edits.size());
+    }
+
+    /** An insert without a key has none of its own: the {@link UndoJournal} says whether it is due. */
+    private List<String> guards(LiveTable.Edit edit) {
+        Reversal row = edit.row();
+        List<String> guards = new ArrayList<>();
+        if (layout.hasKey()) {
+            guards.add(
+                    row.intent() == UndoReport.Action.INSERT
+                            ? "NOT EXISTS (SELECT 1 FROM " + table.name().sql() + " WHERE " + hasKey(row) + ")"
+                            : hasKey(row));
+        }
+        if (row.intent() == UndoReport.Action.UPDATE) {
+            guards.add(holds(row.now(), changed(row)));
+        } else if (row.intent() == UndoReport.Action.DELETE) {
+            guards.add(holds(row.now(), layout.all()));
+            guards.add(table.newColumnsAreUnused());
+        }
+        guards.addAll(keyGuards(edit));
+        return guards;
+    }
+
+    private String hasKey(Reversal row) {
+        return table.hasKey(Fields.pick(row.row().fields(), layout.key()));
+    }
+
+    private List<Integer> changed(Reversal row) {
+        return layout.differing(row.now(), row.wanted());
+    }
+
+    private static String all(List<String> conditions) {
+        String joined =
+                conditions.stream().filter(condition -> !condition.isEmpty()).collect(Collectors.joining(" AND "));
+        return joined.isEmpty() ? "TRUE" : joined;
+    }
+
+    private static long rows(List<LiveTable.Edit> edits) {
+        return edits.stream().mapToLong(edit -> edit.row().rows()).sum();
+    }
+
+    private static boolean isLong(byte @Nullable [] field) {
+        return field != null && field.length > LONGEST_INLINE;
     }
 
     /** That the parents which it needs are still there, and that no child has come to refer to what it takes away. */
@@ -163,13 +251,13 @@ final class GuardedStatements {
     }
 
     /** A time that is assigned to itself is not updated automatically. */
-    private String assignments(RowVersion wanted, List<Integer> changed, List<String> setUp) {
+    private String update(List<Integer> changed, IntFunction<String> value) {
         Map<String, String> values = new LinkedHashMap<>();
-        changed.forEach(column -> values.put(layout.columns().get(column).name(), value(wanted, column, setUp)));
+        changed.forEach(column -> values.put(layout.columns().get(column).name(), value.apply(column)));
         table.automaticTimes.forEach(column -> values.putIfAbsent(column, Sql.name(column)));
         return values.entrySet().stream()
                 .map(each -> Sql.name(each.getKey()) + " = " + each.getValue())
-                .collect(Collectors.joining(", "));
+                .collect(Collectors.joining(", ", "UPDATE " + table.name().sql() + " SET ", ""));
     }
 
     private String holds(RowVersion row, List<Integer> columns) {
@@ -181,7 +269,7 @@ final class GuardedStatements {
     private String value(RowVersion row, int position, List<String> setUp) {
         Column column = layout.columns().get(position);
         byte[] field = row.cell(position);
-        if (field == null || field.length <= LONGEST_INLINE) {
+        if (field == null || !isLong(field)) {
             return CellSql.value(column, field);
         }
         String variable = "@lifeboat" + position;

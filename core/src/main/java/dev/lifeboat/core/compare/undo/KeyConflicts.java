@@ -22,17 +22,22 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the edits that later writes have made impossible: a row whose parent is gone, a parent that has new children, and
- * a value of a unique key that is taken. Each edit's part in each key is a link. Sorted by key and value, the links show
+ * a value of a unique key that is taken, and half of a changed key. Each edit's part in each key is a link. Sorted by key and value, the links show
  * what the live rows and the other edits provide. An edit that is blocked provides nothing, which may block more.
  */
 final class KeyConflicts {
@@ -40,6 +45,8 @@ final class KeyConflicts {
 
     /** What an edit does with a value. Those that provide sort before those that ask. */
     private enum Role {
+        /** A row belongs to this group of {@link RekeyedRows}. */
+        BINDS,
         /** A parent row gets it. */
         GIVES,
         /** A child stops referring to it, or a row stops holding it in a unique key. */
@@ -47,7 +54,9 @@ final class KeyConflicts {
         /** A child refers to it. The live count is of parents. */
         NEEDS,
         /** A parent loses it, or a row takes it in a unique key. The live count is of the rows in the way. */
-        CLAIMS
+        CLAIMS,
+        /** A row stays if any of its group does. */
+        FOLLOWS
     }
 
     private static final List<Role> ROLES = List.of(Role.values());
@@ -58,35 +67,96 @@ final class KeyConflicts {
     private final List<LiveTable> tables;
     private final Session live;
     private final SortedRows links;
+    private final UndoTally tally;
     private final Job job;
-
     /** By the number of a key, why an edit that claims or needs one of its values is blocked. */
     private final List<Map<Role, String>> reasons = new ArrayList<>();
+    /** They have the first numbers. */
+    private final List<ForeignKey> foreignKeys;
 
-    private KeyConflicts(List<LiveTable> tables, Session live, SortedRows links, Job job) {
+    private final Set<ForeignKey> unguarded = new LinkedHashSet<>();
+    /** What is blocked and not yet named, by reason. */
+    private final Map<String, Map<LiveTable, BitSet>> unnamed = new TreeMap<>();
+    /** As the last sweep found them. */
+    private final Map<LiveTable, UpdateOrder> orders = new HashMap<>();
+
+    /** Blocks the edits that cannot be made, names them, and orders the others. {@code live} is not used afterwards. */
+    KeyConflicts(
+            List<LiveTable> tables, List<ForeignKey> keys, Session live, SortedRows links, UndoTally tally, Job job) {
         this.tables = tables;
+        this.foreignKeys = keys;
         this.live = live;
         this.links = links;
+        this.tally = tally;
         this.job = job;
+        keys.forEach(this::link);
+        tables.forEach(this::linkUniqueKeys);
+        tables.forEach(this::linkRekeyedRows);
+        spread();
+        orders.forEach(this::order);
+        if (!unnamed.isEmpty()) {
+            spread();
+        }
     }
 
-    static void block(
-            List<LiveTable> tables, List<ForeignKey> keys, Session live, SortedRows links, UndoTally tally, Job job) {
-        KeyConflicts conflicts = new KeyConflicts(tables, live, links, job);
-        keys.forEach(conflicts::link);
-        tables.forEach(conflicts::linkUniqueKeys);
-        Map<String, Map<LiveTable, BitSet>> blocked = new TreeMap<>();
+    /** Blocks and names whatever depends on the edits that are blocked by now. */
+    void spread() {
         boolean more = true;
         while (more) {
-            more = conflicts.sweep(blocked);
+            more = sweep();
         }
-        blocked.forEach((reason, byTable) -> byTable.forEach((table, numbers) -> {
+        unnamed.forEach((reason, byTable) -> byTable.forEach((table, numbers) -> {
             for (LiveTable.Edit edit : table.edits()) {
                 if (numbers.get(edit.number())) {
                     tally.conflict(edit.row(), reason);
                 }
             }
         }));
+        unnamed.clear();
+    }
+
+    /** The foreign keys that some edit's statement cannot check. */
+    Set<ForeignKey> unguarded() {
+        return unguarded;
+    }
+
+    private void order(LiveTable table, UpdateOrder order) {
+        int[] turns = order.turns(table.numbers());
+        IntStream.range(0, turns.length)
+                .filter(edit -> turns[edit] == UpdateOrder.NEVER)
+                .forEach(edit ->
+                        block(table, edit, "rows have exchanged unique values, so none of them can go back first"));
+        table.orderUpdates(turns);
+    }
+
+    private void linkRekeyedRows(LiveTable table) {
+        if (!table.rekeyed.any()) {
+            return;
+        }
+        int number = reasons.size();
+        reasons.add(
+                Map.of(
+                        Role.FOLLOWS,
+                        "the transaction changed it to or from another row, which was changed or deleted since, or has to stay"));
+        for (LiveTable.Edit edit : Iterables.concat(table.edits(), table.staying())) {
+            for (byte[] group : table.rekeyed.groupsOf(edit.row())) {
+                add(number, Collections.singletonList(group), Role.BINDS, table, edit, 0);
+                add(number, Collections.singletonList(group), Role.FOLLOWS, table, edit, 0);
+            }
+        }
+    }
+
+    private void add(
+            int key, List<byte @Nullable []> value, Role role, LiveTable table, LiveTable.Edit edit, long count) {
+        int place = tables.indexOf(table);
+        links.add(
+                Bytes.concat(Ints.toByteArray(key), Fields.pack(value), new byte[] {(byte) ROLES.indexOf(role)}),
+                ByteBuffer.allocate(3 * Integer.BYTES + Long.BYTES)
+                        .putInt(place)
+                        .putInt(edit.number())
+                        .putInt(UndoPlan.phase(place, edit.row().intent()))
+                        .putLong(count)
+                        .array());
     }
 
     private void link(ForeignKey key) {
@@ -146,7 +216,7 @@ final class KeyConflicts {
                 : Optional.empty();
     }
 
-    private record Value(int edit, long rows, List<byte @Nullable []> cells) {}
+    private record Value(LiveTable.Edit edit, List<byte @Nullable []> cells) {}
 
     private void link(
             int key, LiveTable table, List<String> names, boolean arriving, Role role, @Nullable Lookup lookup) {
@@ -157,14 +227,13 @@ final class KeyConflicts {
         boolean moves = table.actions().contains(UndoReport.Action.UPDATE)
                 || table.actions().contains(arriving ? UndoReport.Action.INSERT : UndoReport.Action.DELETE);
         Iterable<LiveTable.Edit> edits =
-                Iterables.concat(moves ? table.edits() : List.of(), role == Role.GIVES ? table.displaced() : List.of());
+                Iterables.concat(moves ? table.edits() : List.of(), role == Role.GIVES ? table.staying() : List.of());
         List<Column> types = columns.stream().map(table.layout.columns()::get).toList();
         Lookup counted = lookup != null && Target.exists(live, lookup.table()) ? lookup : null;
         Iterable<Value> values = Iterables.concat(Iterables.transform(
                 edits,
                 edit -> moved(edit.row(), columns, arriving)
-                        .map(cells ->
-                                List.of(new Value(edit.number(), edit.row().rows(), cells)))
+                        .map(cells -> List.of(new Value(edit, cells)))
                         .orElse(List.of())));
         for (List<Value> some : Iterables.partition(values, VALUES_A_QUERY)) {
             List<Row> answers = counted != null || types.stream().anyMatch(KeyConflicts::isText)
@@ -178,15 +247,10 @@ final class KeyConflicts {
                         identity.set(column, answers.get(i).bytesOrNull(2 + column));
                     }
                 }
-                long count = counted != null ? answers.get(i).number(1) : lookup == null ? value.rows() : 0;
-                links.add(
-                        Bytes.concat(
-                                Ints.toByteArray(key), Fields.pack(identity), new byte[] {(byte) ROLES.indexOf(role)}),
-                        ByteBuffer.allocate(16)
-                                .putInt(tables.indexOf(table))
-                                .putInt(value.edit())
-                                .putLong(count)
-                                .array());
+                long count = counted != null
+                        ? answers.get(i).number(1)
+                        : lookup == null ? value.edit().row().rows() : 0;
+                add(key, identity, role, table, value.edit(), count);
             }
             job.advance(0, some.size());
         }
@@ -217,47 +281,90 @@ final class KeyConflicts {
     }
 
     /** Returns whether it blocked any more. */
-    private boolean sweep(Map<String, Map<LiveTable, BitSet>> blocked) {
+    private boolean sweep() {
+        orders.clear();
         boolean more = false;
-        byte[] value = new byte[0];
-        long given = 0;
-        long released = 0;
-        // A parent that stays away leaves its children none, even if a stranger now has its value.
-        boolean withheld = false;
+        Provision value = new Provision(new byte[0]);
         for (SortedRows.Entry link : links) {
             int end = link.key.length - 1;
-            if (!Arrays.equals(link.key, 0, end, value, 0, value.length)) {
-                value = Arrays.copyOf(link.key, end);
-                given = 0;
-                released = 0;
-                withheld = false;
+            if (!Arrays.equals(link.key, 0, end, value.key, 0, value.key.length)) {
+                value = new Provision(Arrays.copyOf(link.key, end));
             }
             ByteBuffer fields = ByteBuffer.wrap(link.value);
             LiveTable table = tables.get(fields.getInt());
             int edit = fields.getInt();
+            int phase = fields.getInt();
             long count = fields.getLong();
+            int key = Ints.fromByteArray(link.key);
             Role role = ROLES.get(link.key[end]);
             if (edit == LiveTable.Edit.NEVER || table.blocked.get(edit)) {
-                withheld |= role == Role.GIVES;
-                continue;
-            }
-            given += role == Role.GIVES ? count : 0;
-            released += role == Role.RELEASES ? count : 0;
-            boolean helped =
-                    role == Role.NEEDS ? count == 0 || given > 0 || withheld : role == Role.CLAIMS && count > 0;
-            if (helped && given == 0 && (role == Role.NEEDS || count > released)) {
-                table.blocked.set(edit);
-                String reason =
-                        requireNonNull(reasons.get(Ints.fromByteArray(link.key)).get(role));
-                blocked.computeIfAbsent(reason, unused -> new LinkedHashMap<>())
-                        .computeIfAbsent(table, unused -> new BitSet())
-                        .set(edit);
+                value.withheld |= role == Role.GIVES || role == Role.BINDS;
+            } else if (role == Role.GIVES || role == Role.RELEASES) {
+                value.add(role, count, edit, phase);
+            } else if (value.rulesOut(role, count)) {
+                block(table, edit, requireNonNull(reasons.get(key).get(role)));
                 more = true;
-            } else if (helped) {
-                table.dependent.set(edit);
+            } else if (value.helps(role, count) && value.lastPhase >= phase) {
+                awaitHelp(key, table, edit, value.lastEdit);
             }
         }
         return more;
+    }
+
+    /** What the edits do for one value of one key. */
+    private static final class Provision {
+        final byte[] key;
+        long given;
+        long released;
+        /** A parent that stays away leaves its children none, even if a stranger now has its value. */
+        boolean withheld;
+
+        int lastPhase = Integer.MIN_VALUE;
+        int lastEdit;
+
+        Provision(byte[] key) {
+            this.key = key;
+        }
+
+        void add(Role role, long count, int edit, int phase) {
+            given += role == Role.GIVES ? count : 0;
+            released += role == Role.RELEASES ? count : 0;
+            if (phase > lastPhase) {
+                lastPhase = phase;
+                lastEdit = edit;
+            }
+        }
+
+        /** Whether an edit rests on what other edits do, given the live count. */
+        boolean helps(Role role, long count) {
+            return role == Role.NEEDS ? count == 0 || given > 0 || withheld : role == Role.CLAIMS && count > 0;
+        }
+
+        boolean rulesOut(Role role, long count) {
+            return role == Role.FOLLOWS
+                    ? withheld
+                    : helps(role, count) && given == 0 && (role == Role.NEEDS || count > released);
+        }
+    }
+
+    /** For an edit whose helper is not in an earlier phase. Under a unique key, that makes both of them updates. */
+    private void awaitHelp(int key, LiveTable table, int edit, int helper) {
+        if (key < foreignKeys.size()) {
+            ForeignKey foreign = foreignKeys.get(key);
+            unguarded.add(foreign);
+            if (!foreign.child().equals(foreign.parent())) {
+                table.dependent.set(edit);
+            }
+        } else if (helper != edit) {
+            orders.computeIfAbsent(table, unused -> new UpdateOrder()).add(helper, edit);
+        }
+    }
+
+    private void block(LiveTable table, int edit, String reason) {
+        table.blocked.set(edit);
+        unnamed.computeIfAbsent(reason, unused -> new LinkedHashMap<>())
+                .computeIfAbsent(table, unused -> new BitSet())
+                .set(edit);
     }
 
     private static boolean isText(Column column) {

@@ -5,6 +5,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
+import com.google.common.primitives.Bytes;
+import com.google.common.primitives.Ints;
+import com.google.common.primitives.Longs;
 import dev.lifeboat.core.catalog.Column;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Table;
@@ -17,8 +20,10 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
+import dev.lifeboat.core.server.Privileges;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.sql.Sql;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -52,26 +57,38 @@ final class LiveTable {
     /** The columns with ON UPDATE CURRENT_TIMESTAMP. */
     final List<String> automaticTimes;
 
-    /** Edits that would break a foreign or a unique key, and are left out. */
+    /** Edits that would break a foreign or a unique key, or that could not be made, and are left out. */
     final BitSet blocked = new BitSet();
-
-    /** Edits that only other edits make possible, so that the live rows cannot vouch for them. */
+    /** Edits whose foreign keys hold only once later edits are made, so that the live rows cannot vouch for them. */
     final BitSet dependent = new BitSet();
 
+    final RekeyedRows rekeyed;
+    final UndoJournal journal;
+
     private final List<SettableColumn> newColumns;
+    private final Supplier<SortedRows> scratch;
+    private final UndoPlan.Limits limits;
+    private final UndoTally tally;
     private final SortedRows reversals;
-    private final SortedRows displaced;
+    private final SortedRows staying;
     private final Set<UndoReport.Action> actions = EnumSet.noneOf(UndoReport.Action.class);
-    private long edits;
+    /** By turn and number, if they cannot go in the order of their keys. */
+    private @Nullable SortedRows orderedUpdates;
+
+    private int edits;
 
     /** Reads the live rows, and refuses a table that cannot take the old ones. {@code live} is null if it is to be created. */
     LiveTable(
             TableDelta delta,
             @Nullable Table live,
             Session session,
+            UndoPlan.Limits limits,
             Supplier<SortedRows> scratch,
             UndoTally tally,
             Job job) {
+        this.scratch = scratch;
+        this.limits = limits;
+        this.tally = tally;
         this.layout = delta.layout();
         this.definition = live == null ? layout.table() : live;
         this.exists = live != null;
@@ -82,13 +99,20 @@ final class LiveTable {
                 .map(SettableColumn::name)
                 .toList();
         this.reversals = scratch.get();
-        this.displaced = scratch.get();
+        this.staying = scratch.get();
+        this.rekeyed = new RekeyedRows(delta);
+        this.journal = new UndoJournal(delta, !exists);
         try (SortedRows changed = delta.rows();
-                SortedRows now = scratch.get()) {
+                SortedRows now = scratch.get();
+                SortedRows entries = scratch.get()) {
+            if (isJournaled(UndoReport.Action.DELETE)) {
+                journal.requirePrivileges(Privileges.of(session));
+                journal.read(session, entries);
+            }
             if (exists) {
                 read(changed, session, now, job);
             }
-            merge(changed, now, session.maxStatementBytes(), tally);
+            merge(changed, now, entries, session.maxStatementBytes());
         }
     }
 
@@ -116,8 +140,18 @@ final class LiveTable {
         return actions;
     }
 
+    /** Whether the rows alone would not show, to a later run, that such an edit has been made. */
+    boolean isJournaled(UndoReport.Action action) {
+        return !layout.hasKey() || (rekeyed.splitsRows() && action == UndoReport.Action.DELETE);
+    }
+
+    /** Each edit's number is less than this. */
+    int numbers() {
+        return edits;
+    }
+
     long editCount() {
-        return edits - blocked.cardinality();
+        return (long) edits - blocked.cardinality();
     }
 
     /** The condition that the columns which were added since have their defaults. */
@@ -138,15 +172,33 @@ final class LiveTable {
         };
     }
 
+    /** In the order in which they are made, without the blocked ones. */
     Iterable<Edit> edits(UndoReport.Action action) {
+        Iterable<Edit> all = action == UndoReport.Action.UPDATE && orderedUpdates != null
+                ? Iterables.transform(
+                        orderedUpdates,
+                        entry -> new Edit(
+                                ByteBuffer.wrap(entry.key).getInt(Integer.BYTES), Reversal.unpack(layout, entry.value)))
+                : edits();
         return actions.contains(action)
-                ? Iterables.filter(edits(), edit -> edit.row().intent() == action && !blocked.get(edit.number()))
+                ? Iterables.filter(all, edit -> edit.row().intent() == action && !blocked.get(edit.number()))
                 : List.of();
     }
 
-    /** The inserts that would bring back those deleted rows whose keys other rows have taken. */
-    Iterable<Edit> displaced() {
-        return Iterables.transform(displaced, entry -> new Edit(Edit.NEVER, Reversal.unpack(layout, entry.value)));
+    /** {@code turns} has one for each edit's number. */
+    void orderUpdates(int[] turns) {
+        SortedRows ordered = scratch.get();
+        for (Edit edit : edits(UndoReport.Action.UPDATE)) {
+            ordered.add(
+                    Bytes.concat(Ints.toByteArray(turns[edit.number()]), Ints.toByteArray(edit.number())),
+                    edit.row().pack());
+        }
+        orderedUpdates = ordered.seal();
+    }
+
+    /** The edits that later writes rule out and that others depend on, each as it would have been without those writes. */
+    Iterable<Edit> staying() {
+        return Iterables.transform(staying, entry -> new Edit(Edit.NEVER, Reversal.unpack(layout, entry.value)));
     }
 
     private List<SettableColumn> newColumns(TableDelta delta, List<SettableColumn> live) {
@@ -193,49 +245,112 @@ final class LiveTable {
         return CellSql.matches(columns.stream().map(Column::name).toList(), columns, key);
     }
 
-    private void merge(SortedRows changed, SortedRows live, int longestValue, UndoTally tally) {
-        boolean[] addedRowIsGone = {false};
+    private void merge(SortedRows changed, SortedRows live, SortedRows entries, int longestValue) {
+        boolean allBack = !layout.hasKey() && entries.isEmpty() && hasEveryDeletedRow(changed, live);
+        KeyJoin.Alongside progress = new KeyJoin.Alongside(entries);
         KeyJoin.walk(changed, live, (key, delta, current) -> {
             if (delta.value == null) {
                 return;
             }
-            List<RowVersion> versions = RowVersion.unpack(delta.value);
             RowVersion now = RowVersion.of(current);
             // A collation lets two queries find the same row.
-            Reversal row = new Reversal(
-                    layout,
-                    versions.get(0),
-                    versions.get(1),
-                    layout.hasKey() && now.exists() ? new RowVersion(now.fields(), 1) : now);
-            addedRowIsGone[0] |= row.intent() == UndoReport.Action.DELETE
-                    && now.copies() < row.after().copies();
-            row.conflict().ifPresent(reason -> {
-                tally.conflict(row, reason);
-                if (layout.hasKey() && row.intent() == UndoReport.Action.INSERT) {
-                    displaced.add(key, new Reversal(layout, row.before(), row.after(), row.after()).pack());
-                }
-            });
-            row.action().ifPresent(action -> {
-                if (row.before().fields().stream().anyMatch(field -> field != null && field.length > longestValue)) {
-                    throw Failure.refused(
-                            Subject.SERVER,
-                            "A value of %s is longer than the server's max_allowed_packet.".formatted(name()),
-                            "Raise that for the undo.");
-                }
-                actions.add(action);
-                reversals.add(key, row.pack());
-                edits++;
-            });
-            if (row.action().isEmpty() && row.conflict().isEmpty()) {
-                tally.alreadyUndone(row);
+            Reversal row = Reversal.unpack(layout, delta.value)
+                    .against(layout.hasKey() && now.exists() ? new RowVersion(now.fields(), 1) : now);
+            if (row.action().isPresent()
+                    && row.before().fields().stream().anyMatch(field -> field != null && field.length > longestValue)) {
+                throw Failure.refused(
+                        Subject.SERVER,
+                        "A value of %s is longer than the server's max_allowed_packet.".formatted(name()),
+                        "Raise that for the undo.");
+            }
+            if (allBack && row.intent() == UndoReport.Action.INSERT) {
+                leave(key, row, "equal rows were inserted since for all that were deleted, perhaps to put them back");
+            } else if (isJournaled(row.intent())) {
+                mergeCopies(key, row, UndoJournal.progressOf(key, progress));
+            } else {
+                mergeCells(key, row);
             }
         });
         reversals.seal();
-        displaced.seal();
-        // An undo inserts into such a table first, so its own interruption never looks like this.
-        if (!layout.hasKey() && addedRowIsGone[0] && actions.contains(UndoReport.Action.INSERT)) {
-            throw refusal(
-                    "it has no key, and rows that the transaction wrote have changed since, so nothing shows which old row each of them was");
+        staying.seal();
+    }
+
+    private boolean hasEveryDeletedRow(SortedRows changed, SortedRows live) {
+        boolean[] all = {true};
+        KeyJoin.walk(changed, live, (key, delta, current) -> {
+            Reversal row = delta.value == null ? null : Reversal.unpack(layout, delta.value);
+            all[0] &= row == null
+                    || row.intent() != UndoReport.Action.INSERT
+                    || current.copies >= row.before().copies();
+        });
+        return all[0];
+    }
+
+    private void mergeCells(byte[] key, Reversal row) {
+        boolean holdsAnotherRow = rekeyed.groupsOf(row).size() > 1 && !layout.same(row.now(), row.before());
+        if (holdsAnotherRow
+                && !(layout.same(row.now(), row.after()) && row.written().isEmpty())) {
+            leave(key, row, "the transaction gave its key to another row, which was changed or deleted since");
+            return;
+        }
+        row.conflict().ifPresent(reason -> leave(key, row, reason));
+        if (row.action().isPresent()) {
+            add(key, row);
+        } else if (row.conflict().isEmpty()) {
+            tally.alreadyUndone(row);
+        }
+    }
+
+    /** An insert or a delete of which the journal says how much has been done. */
+    private void mergeCopies(byte[] key, Reversal row, UndoJournal.Progress progress) {
+        boolean inserts = row.intent() == UndoReport.Action.INSERT;
+        long sign = inserts ? 1 : -1;
+        long now = row.now().copies();
+        long done = progress.inDoubt() && now == row.before().copies() ? row.rows() : progress.copies();
+        long expected = row.after().copies() + sign * done;
+        Reversal rest = new Reversal(
+                layout, row.before(), new RowVersion(row.after().fields(), expected), row.now(), row.written(), done);
+        if (done >= row.rows()) {
+            if (inserts && now < row.before().copies()) {
+                tally.conflict(row, "an earlier undo put it back, and it was deleted since");
+            } else {
+                tally.alreadyUndone(row);
+            }
+        } else if (progress.inDoubt() && now != expected) {
+            leave(key, row, "an undo was interrupted at this row, and equal rows were added or removed");
+        } else if (inserts ? now >= expected : rest.action().isPresent()) {
+            long most =
+                    Math.max(1, Math.min(limits.rows() - 1, limits.bytes() / Math.max(1, row.bytes() / row.rows())));
+            for (long at = done; at < row.rows(); at += most) {
+                long from = now + sign * (at - done);
+                add(
+                        Bytes.concat(key, Longs.toByteArray(at)),
+                        row.between(from, from + sign * Math.min(most, row.rows() - at), at));
+            }
+        } else if (rest.conflict().isPresent()) {
+            leave(key, row, rest.conflict().get());
+        } else {
+            // It is gone as it should be, but not by an undo, so the row that it was made from must stay away.
+            tally.alreadyUndone(row);
+            stay(key, row);
+        }
+    }
+
+    private void add(byte[] order, Reversal row) {
+        actions.add(row.intent());
+        reversals.add(order, row.pack());
+        edits++;
+    }
+
+    private void leave(byte[] key, Reversal row, String reason) {
+        tally.conflict(row, reason);
+        stay(key, row);
+    }
+
+    private void stay(byte[] key, Reversal row) {
+        if ((layout.hasKey() && row.intent() == UndoReport.Action.INSERT)
+                || !rekeyed.groupsOf(row).isEmpty()) {
+            staying.add(key, new Reversal(layout, row.before(), row.after(), row.after()).pack());
         }
     }
 

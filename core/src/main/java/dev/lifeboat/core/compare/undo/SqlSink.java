@@ -4,6 +4,7 @@ import dev.lifeboat.core.catalog.Definition;
 import dev.lifeboat.core.catalog.RawSql;
 import dev.lifeboat.core.rows.RowFormat;
 import dev.lifeboat.core.sql.Sql;
+import java.util.Arrays;
 import java.util.Objects;
 
 /** Where an undo's statements go: to the live server, or into a file that is run later. */
@@ -33,6 +34,11 @@ interface SqlSink {
 
     /** Creates stored code in the session that it was written in. */
     default void define(String schema, Definition code) {
+        define(schema, code, code.sql());
+    }
+
+    /** The same by other statements than its own. */
+    default void define(String schema, Definition code, RawSql... statements) {
         use(schema);
         run("SET sql_mode = %s, time_zone = %s, character_set_client = %s, collation_connection = %s"
                 .formatted(
@@ -41,7 +47,7 @@ interface SqlSink {
                         Sql.quoted(code.characterSet()),
                         Sql.quoted(code.collation())));
         try {
-            runCompound(code.sql());
+            Arrays.stream(statements).forEach(this::runCompound);
         } finally {
             run(SESSION);
         }

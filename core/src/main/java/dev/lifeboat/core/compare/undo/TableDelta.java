@@ -2,6 +2,8 @@ package dev.lifeboat.core.compare.undo;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Sets;
+import dev.lifeboat.core.binlog.search.LoggedTransaction;
 import dev.lifeboat.core.catalog.Column;
 import dev.lifeboat.core.catalog.Key;
 import dev.lifeboat.core.catalog.Table;
@@ -18,17 +20,29 @@ import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.sql.Sql;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The rows of one table that some transactions changed.
  *
- * @param rows by key, each as two {@link RowVersion}s: before and after
+ * @param rows by identity, each a {@link Reversal} that does not know the live row yet
  * @param inexact how many of the rows from before hold JSON that its text does not carry exactly
+ * @param transactions in the order of the log
+ * @param assigned the columns that they may have set in rows that were there
+ * @param overwritten the columns in which the undo would replace a value, all of them where it would delete a row
  */
-record TableDelta(ComparedColumns layout, List<SettableColumn> types, SortedRows rows, long inexact) {
+record TableDelta(
+        ComparedColumns layout,
+        List<SettableColumn> types,
+        SortedRows rows,
+        long inexact,
+        List<LoggedTransaction> transactions,
+        Set<String> assigned,
+        BitSet overwritten) {
     /** A table's rows at one moment. */
     record Snapshot(ComparedColumns layout, List<SettableColumn> types, SortedRows rows) {
         /** After the cells, each row has a field that says whether its JSON is exact. */
@@ -79,7 +93,9 @@ record TableDelta(ComparedColumns layout, List<SettableColumn> types, SortedRows
     }
 
     /** Closes both snapshots. */
-    static TableDelta between(Snapshot before, Snapshot after, SortedRows changed) {
+    static TableDelta between(
+            Snapshot before, Snapshot after, LoggedTransaction transaction, Set<String> assigned, SortedRows changed) {
+        BitSet overwritten = new BitSet();
         ComparedColumns layout = before.layout();
         long[] inexact = {0};
         try (SortedRows old = before.rows();
@@ -89,11 +105,21 @@ record TableDelta(ComparedColumns layout, List<SettableColumn> types, SortedRows
                     RowVersion row = RowVersion.of(left);
                     RowVersion later = RowVersion.of(right);
                     inexact[0] += bringsBackInexactJson(layout, row, later) ? 1 : 0;
-                    changed.add(key, RowVersion.pack(row, later));
+                    Reversal reversal = new Reversal(layout, row, later, RowVersion.ABSENT);
+                    changed.add(key, reversal.pack());
+                    if (reversal.intent() != UndoReport.Action.INSERT) {
+                        (reversal.intent() == UndoReport.Action.UPDATE ? layout.differing(row, later) : layout.all())
+                                .forEach(overwritten::set);
+                    }
                 }
             });
         }
-        return new TableDelta(layout, before.types(), changed.seal(), inexact[0]);
+        return new TableDelta(
+                layout, before.types(), changed.seal(), inexact[0], List.of(transaction), assigned, overwritten);
+    }
+
+    TableDelta withRows(SortedRows other) {
+        return new TableDelta(layout, types, other, inexact, transactions, assigned, overwritten);
     }
 
     /** One delta for this and a later one. What other transactions wrote between the two stays, and may conflict. */
@@ -111,17 +137,38 @@ record TableDelta(ComparedColumns layout, List<SettableColumn> types, SortedRows
                     both.add(key, requireNonNull(left.value == null ? right.value : left.value));
                     return;
                 }
-                List<RowVersion> early = RowVersion.unpack(left.value);
-                List<RowVersion> late = RowVersion.unpack(right.value);
-
-                Reversal reversal = new Reversal(layout, early.get(0), early.get(1), late.get(0));
-                reversal.conflict().ifPresent(reason -> tally.conflict(reversal, reason));
-                if (!layout.same(reversal.wanted(), late.get(1))) {
-                    both.add(key, RowVersion.pack(reversal.wanted(), late.get(1)));
+                Reversal early = Reversal.unpack(layout, left.value);
+                Reversal late = Reversal.unpack(layout, right.value);
+                RowVersion wanted = reverse(early, late.before(), tally);
+                if (!layout.same(wanted, late.after())) {
+                    both.add(
+                            key,
+                            new Reversal(layout, wanted, late.after(), RowVersion.ABSENT, late.written(), 0).pack());
                 }
             });
         }
-        return new TableDelta(layout, types, both.seal(), inexact + later.inexact);
+        BitSet either = (BitSet) overwritten.clone();
+        either.or(later.overwritten);
+        return new TableDelta(
+                layout,
+                types,
+                both.seal(),
+                inexact + later.inexact,
+                Stream.concat(transactions.stream(), later.transactions.stream())
+                        .toList(),
+                Sets.union(assigned, later.assigned).immutableCopy(),
+                either);
+    }
+
+    /** What an early change goes back to, from the row as a later transaction found it. */
+    private RowVersion reverse(Reversal early, RowVersion found, UndoTally tally) {
+        long added = found.copies() - early.after().copies();
+        if (!layout.hasKey() && early.intent() == UndoReport.Action.INSERT && added > 0) {
+            return new RowVersion(early.before().fields(), early.before().copies() + added);
+        }
+        Reversal reversal = early.against(found);
+        reversal.conflict().ifPresent(reason -> tally.conflict(reversal, reason));
+        return reversal.wanted();
     }
 
     private static boolean bringsBackInexactJson(ComparedColumns layout, RowVersion before, RowVersion after) {

@@ -22,8 +22,10 @@ import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.Session;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -37,11 +39,15 @@ final class TransactionEffects {
     private final UndoTally tally;
     private final Job job;
     private final Job quiet;
-    private final Map<ObjectName, List<TableDelta>> deltas = new TreeMap<>();
+    private final LaterWrites laterWrites;
+    /** By table, and by the number of the transaction, from 1. */
+    private final Map<ObjectName, NavigableMap<Integer, TableDelta>> deltas = new TreeMap<>();
+
     private final List<DroppedObjects> dropped = new ArrayList<>();
     private final Set<ObjectName> compared = new TreeSet<>();
 
-    TransactionEffects(PrivateRecovery recovery, Supplier<SortedRows> scratch, UndoTally tally, Job job) {
+    TransactionEffects(PrivateRecovery recovery, Server live, Supplier<SortedRows> scratch, UndoTally tally, Job job) {
+        this.laterWrites = new LaterWrites(recovery, live, scratch, job);
         this.recovery = recovery;
         this.scratch = scratch;
         this.tally = tally;
@@ -55,7 +61,9 @@ final class TransactionEffects {
         Optional<ObjectName> unsaved = footprint.tables().stream()
                 .filter(table -> !saved.includes(table) || table.schema().equals("mysql"))
                 .findFirst();
-        if (footprint.isTwoPhase()) {
+        if (footprint.isOnlyJournal()) {
+            return;
+        } else if (footprint.isTwoPhase()) {
             throw refusal(footprint, "is a part of an XA transaction");
         } else if (footprint.schemas().isEmpty()
                 || (transaction.ddl()
@@ -73,15 +81,24 @@ final class TransactionEffects {
         }
     }
 
-    /** Call it for each of the recovery's footprints, in order. */
-    void observe(Footprint footprint) {
-        recovery.advance();
+    /** Takes the private server through the recovery's footprints, and through what follows them where that matters. */
+    void observe() {
+        int step = 0;
+        for (Footprint footprint : recovery.footprints()) {
+            laterWrites.advanceTo(footprint, step++);
+            observe(footprint, step);
+        }
+        laterWrites.finish();
+    }
+
+    private void observe(Footprint footprint, int step) {
         try (Server server = Server.connect(recovery.settings(), job);
                 UnlockedReader reader = new UnlockedReader(server)) {
             Session session = reader.session();
             boolean ddl = footprint.transaction().ddl();
             List<ForeignKey> keys = ForeignKey.readAll(session);
-            Set<ObjectName> reached = footprint.reach(() -> reader.storedCode(Selection.all(), quiet));
+            Footprint.Reach reach = footprint.reach(() -> reader.storedCode(Selection.all(), quiet));
+            Set<ObjectName> reached = reach.tables();
             Set<ObjectName> tables = new TreeSet<>(ddl ? reached : ForeignKey.withCascades(reached, keys));
             tables.removeIf(table -> Target.isSystem(table.schema()));
             Set<String> schemas = ddl ? footprint.schemas() : Set.of();
@@ -110,11 +127,16 @@ final class TransactionEffects {
                             "its engine, %s, keeps its rows elsewhere, so what was changed through it is not compared"
                                     .formatted(table.engine()));
                 }
-                TableDelta delta =
-                        TableDelta.between(snapshot, snapshot.again(scratch.get(), session, job), scratch.get());
+                TableDelta delta = TableDelta.between(
+                        snapshot,
+                        snapshot.again(scratch.get(), session, job),
+                        footprint.transaction(),
+                        assigned(snapshot, reach, keys, tables),
+                        scratch.get());
                 if (!delta.rows().isEmpty()) {
-                    deltas.computeIfAbsent(snapshot.layout().name(), name -> new ArrayList<>())
-                            .add(delta);
+                    deltas.computeIfAbsent(snapshot.layout().name(), name -> new TreeMap<>())
+                            .put(step, delta);
+                    laterWrites.watch(delta);
                 }
             }
         }
@@ -123,12 +145,11 @@ final class TransactionEffects {
     /** One for each table that they changed. */
     List<TableDelta> deltas() {
         List<TableDelta> net = new ArrayList<>();
-        for (List<TableDelta> steps : deltas.values()) {
-            TableDelta later = steps.get(steps.size() - 1);
-            for (int i = steps.size() - 2; i >= 0; i--) {
-                later = steps.get(i).followedBy(later, scratch.get(), tally);
-            }
-            net.add(later);
+        for (NavigableMap<Integer, TableDelta> steps : deltas.values()) {
+            steps.descendingMap().entrySet().stream()
+                    .map(step -> laterWrites.mark(step.getValue(), step.getKey()))
+                    .reduce((later, earlier) -> earlier.followedBy(later, scratch.get(), tally))
+                    .ifPresent(net::add);
         }
         return net;
     }
@@ -140,6 +161,20 @@ final class TransactionEffects {
 
     Set<ObjectName> compared() {
         return compared;
+    }
+
+    /** The columns that it may have set in rows that were there, also by a cascade or automatically. */
+    private static Set<String> assigned(
+            TableDelta.Snapshot snapshot, Footprint.Reach reach, List<ForeignKey> keys, Set<ObjectName> reached) {
+        Table table = snapshot.layout().table();
+        Set<String> names = new HashSet<>(reach.assignedIn(table));
+        keys.stream()
+                .filter(key -> key.cascades() && key.child().equals(table.name()) && reached.contains(key.parent()))
+                .forEach(key -> names.addAll(key.columns()));
+        if (!names.isEmpty()) {
+            snapshot.types().stream().filter(SettableColumn::automatic).forEach(column -> names.add(column.name()));
+        }
+        return names;
     }
 
     private Catalog definitions(UnlockedReader reader, Set<String> schemas, Set<ObjectName> tables) {

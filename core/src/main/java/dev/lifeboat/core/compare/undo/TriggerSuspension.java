@@ -106,6 +106,8 @@ final class TriggerSuspension {
             }
             for (int i = originals.size() - 1; i >= 0; i--) {
                 if (!leftHolders.contains(holder(i))) {
+                    // A file of these statements may have been interrupted before.
+                    sink.run("DROP TRIGGER IF EXISTS " + Sql.name(table.schema(), holder(i)));
                     sink.run("CREATE TRIGGER %s AFTER DELETE ON %s FOR EACH ROW DO %s"
                             .formatted(
                                     Sql.name(table.schema(), holder(i)),

@@ -1,8 +1,9 @@
 package dev.lifeboat.core.compare.undo;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import dev.lifeboat.core.catalog.Table;
-import dev.lifeboat.core.compare.SortedRows;
+import dev.lifeboat.core.compare.RowText;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
@@ -10,20 +11,16 @@ import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
+import java.util.BitSet;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 
 /** Runs an undo on the live server, in short transactions. Whatever it has committed, a second run finds undone. */
 final class UndoApplier {
@@ -41,20 +38,13 @@ final class UndoApplier {
 
     private final UndoPlan plan;
     private final Server server;
-    private final Supplier<SortedRows> scratch;
     private final UndoTally tally;
     private final Job job;
+    private final Map<LiveTable, BitSet> applied = new HashMap<>();
 
-    /** Edits whose unique value another edit may yet free, by table, to be tried again in the opposite order. */
-    private Map<LiveTable, SortedRows> waiting = new LinkedHashMap<>();
-
-    private long waited;
-    private long applied;
-
-    UndoApplier(UndoPlan plan, Server server, Supplier<SortedRows> scratch, UndoTally tally, Job job) {
+    UndoApplier(UndoPlan plan, Server server, UndoTally tally, Job job) {
         this.plan = plan;
         this.server = server;
-        this.scratch = scratch;
         this.tally = tally;
         this.job = job;
     }
@@ -64,9 +54,7 @@ final class UndoApplier {
         List<TriggerSuspension> suspended = new ArrayList<>();
         try (AutoCloseable resuming =
                 () -> suspended.forEach(triggers -> define("put the triggers back", ATTEMPTS, triggers::resume))) {
-            plan.creations()
-                    .forEach(objects ->
-                            define("create what was dropped", 1, sink -> DroppedObjects.create(objects, sink)));
+            define("create what was dropped, or the journal", 1, sink -> plan.prepare(sink, false));
             for (TriggerSuspension triggers : plan.suspensions()) {
                 job.checkCancelled();
                 define("suspend the triggers", ATTEMPTS, sink -> triggers.suspend(sink, token));
@@ -74,8 +62,8 @@ final class UndoApplier {
             }
             changeRows(token);
             plan.creations()
-                    .forEach(objects ->
-                            define("create the dropped events", 1, sink -> DroppedObjects.createEvents(objects, sink)));
+                    .forEach(objects -> define(
+                            "create the dropped events", 1, sink -> DroppedObjects.createEvents(objects, sink, false)));
         } catch (Exception e) {
             Failure failure = Failure.of(e);
             Failure restated = new Failure(
@@ -91,80 +79,124 @@ final class UndoApplier {
     private void changeRows(long token) {
         try (Session session = open(job)) {
             session.execute(TriggerSuspension.exemption(token));
-            plan.forEachBatch(batch -> apply(batch, session));
-            for (long before = -1; applied > before && !waiting.isEmpty(); ) {
-                before = applied;
-                takeWaiting((table, edits) -> plan.inBatches(table, edits, batch -> apply(batch, session)));
-            }
-            takeWaiting((table, edits) -> edits.forEach(edit -> tally.conflict(edit.row(), TAKEN)));
+            plan.forEachPhase((table, action) -> {
+                int blocked = table.blocked.cardinality();
+                plan.inBatches(table, table.edits(action), batch -> apply(batch, session));
+                if (table.blocked.cardinality() > blocked) {
+                    plan.conflicts().spread();
+                }
+            });
+            takeBackBlocked(session);
         }
-    }
-
-    private void takeWaiting(BiConsumer<LiveTable, Iterable<LiveTable.Edit>> consumer) {
-        Map<LiveTable, SortedRows> taken = waiting;
-        waiting = new LinkedHashMap<>();
-        taken.forEach((table, rows) -> {
-            try (rows) {
-                consumer.accept(
-                        table,
-                        Iterables.transform(
-                                rows,
-                                entry -> new LiveTable.Edit(
-                                        ByteBuffer.wrap(entry.key).getInt(Long.BYTES),
-                                        Reversal.unpack(table.layout, entry.value))));
-            }
-        });
     }
 
     private void apply(UndoPlan.Batch batch, Session session) {
+        LiveTable table = batch.table();
+        Map<Integer, String> left = commit(batch, 1, session);
+        for (LiveTable.Edit edit : batch.edits()) {
+            String reason = left.get(edit.number());
+            if (reason == null) {
+                applied.computeIfAbsent(table, unused -> new BitSet()).set(edit.number());
+            } else {
+                table.blocked.set(edit.number());
+                tally.conflict(edit.row(), reason);
+            }
+        }
+        job.advance(0, batch.edits().size());
+    }
+
+    /** Edits that had to go before one that then failed, such as the first half of a changed key, or a child before its parent. */
+    private void takeBackBlocked(Session session) {
+        List<Runnable> phases = new ArrayList<>();
+        plan.forEachPhase((table, action) -> {
+            BitSet numbers = (BitSet) table.blocked.clone();
+            numbers.and(applied.getOrDefault(table, new BitSet()));
+            if (!numbers.isEmpty()) {
+                table.dependent.or(numbers);
+                Iterable<LiveTable.Edit> made = Iterables.filter(
+                        table.edits(),
+                        edit -> numbers.get(edit.number()) && edit.row().intent() == action);
+                phases.add(() -> plan.inBatches(table, made, batch -> takeBack(batch, session)));
+            }
+        });
+        Lists.reverse(phases).forEach(Runnable::run);
+    }
+
+    private void takeBack(UndoPlan.Batch batch, Session session) {
+        Map<Integer, String> left = commit(batch, -1, session);
+        batch.edits().stream()
+                .filter(edit -> left.containsKey(edit.number()))
+                .forEach(edit -> job.omit(
+                        "row %s of %s"
+                                .formatted(
+                                        new RowText(batch.table().layout)
+                                                .key(edit.row().row()),
+                                        batch.table().name()),
+                        "it was undone before that proved to be a conflict, and stays undone: "
+                                + left.get(edit.number())));
+    }
+
+    /**
+     * Makes the edits if {@code sign} is 1, and takes them back if it is -1. Returns why some changed nothing, by number.
+     */
+    private Map<Integer, String> commit(UndoPlan.Batch batch, int sign, Session session) {
+        LiveTable table = batch.table();
         Map<Integer, String> left = new HashMap<>();
-        retrying("change " + batch.table().name(), ATTEMPTS, job, () -> {
+        // A table that cannot roll back does not commit along with the journal.
+        boolean apart = batch.isJournaled() && !table.definition.transactional();
+        List<Reversal> rows = Lists.transform(batch.edits(), LiveTable.Edit::row);
+        retrying("change " + table.name(), ATTEMPTS, job, () -> {
             left.clear();
             session.execute("ROLLBACK");
-            if (!appliesInBulk(batch, session)) {
+            if (apart) {
+                session.execute(table.journal.entries(rows, 0, 1));
+            }
+            if (sign < 0 || !appliesInBulk(batch, session)) {
                 session.execute("START TRANSACTION");
-                batch.edits()
-                        .forEach(edit -> attempt(batch.statements().of(edit), session)
-                                .ifPresent(reason -> left.put(edit.number(), reason)));
+                for (LiveTable.Edit edit : batch.edits()) {
+                    LiveTable.Edit change = sign > 0
+                            ? edit
+                            : new LiveTable.Edit(edit.number(), edit.row().inverse());
+                    attempt(batch.statements().of(change), session)
+                            .ifPresent(reason -> left.put(edit.number(), reason));
+                }
+            }
+            if (apart) {
+                session.execute("COMMIT");
+            }
+            List<Reversal> made = batch.edits().stream()
+                    .filter(edit -> !left.containsKey(edit.number()))
+                    .map(LiveTable.Edit::row)
+                    .toList();
+            if (batch.isJournaled() && !made.isEmpty()) {
+                session.execute(table.journal.entries(made, sign, 0));
+            }
+            if (apart) {
+                session.execute(table.journal.entries(rows, 0, -1));
             }
             session.execute("COMMIT");
         });
-        for (LiveTable.Edit edit : batch.edits()) {
-            String reason = left.get(edit.number());
-            if (TAKEN.equals(reason)) {
-                byte[] order = ByteBuffer.allocate(Long.BYTES + Integer.BYTES)
-                        .putLong(Long.MAX_VALUE - waited++)
-                        .putInt(edit.number())
-                        .array();
-                waiting.computeIfAbsent(batch.table(), table -> scratch.get())
-                        .add(order, edit.row().pack());
-            } else if (reason != null) {
-                tally.conflict(edit.row(), reason);
-            } else {
-                tally.change(edit.row());
-                applied++;
-            }
-        }
-        job.advance(0, batch.edits().size() - Collections.frequency(left.values(), TAKEN));
+        return left;
     }
 
     /** Leaves the transaction open if it does. Without transactions, only a table that rejects no row can take the risk. */
     private static boolean appliesInBulk(UndoPlan.Batch batch, Session session) {
         Table table = batch.table().definition;
-        boolean safe = table.transactional()
-                || (batch.edits().get(0).row().intent() == UndoReport.Action.INSERT
-                        && !table.create().toString().contains(" KEY "));
-        Optional<GuardedStatements.Guarded> bulk = safe ? batch.statements().inBulk(batch.edits()) : Optional.empty();
+        boolean inserts = batch.action() == UndoReport.Action.INSERT;
+        boolean safe =
+                table.transactional() || (inserts && !table.create().toString().contains(" KEY "));
+        List<GuardedStatements.Guarded> bulk = safe ? batch.statements().inBulk(batch.edits()) : List.of();
         if (bulk.isEmpty()) {
             return false;
         }
-        // Only inserts get here with guards, and an insert cascades nowhere, so the server can check for their parents.
-        boolean checked = batch.edits().stream()
-                .anyMatch(edit -> !batch.statements().keyGuards(edit).isEmpty());
+        // An insert cascades nowhere, so the server can check for its parents.
+        boolean checked = inserts
+                && batch.edits().stream()
+                        .anyMatch(edit -> !batch.statements().keyGuards(edit).isEmpty());
         session.execute("START TRANSACTION");
         session.execute("SET foreign_key_checks = " + checked);
         try {
-            if (attempt(bulk.get(), session).isEmpty()) {
+            if (bulk.stream().allMatch(statement -> attempt(statement, session).isEmpty())) {
                 return true;
             }
         } finally {

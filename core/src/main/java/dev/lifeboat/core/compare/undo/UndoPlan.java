@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -43,6 +44,7 @@ record UndoPlan(
         List<String> created,
         List<LiveTable> tables,
         List<ForeignKey> keys,
+        KeyConflicts conflicts,
         List<TriggerSuspension> suspensions,
         Limits limits) {
     private static final long MOST_ROWS = 1000;
@@ -52,7 +54,15 @@ record UndoPlan(
     record Limits(long rows, long bytes) {}
 
     /** Edits of one table and kind, for one transaction. */
-    record Batch(LiveTable table, GuardedStatements statements, List<LiveTable.Edit> edits) {}
+    record Batch(LiveTable table, GuardedStatements statements, List<LiveTable.Edit> edits) {
+        UndoReport.Action action() {
+            return edits.get(0).row().intent();
+        }
+
+        boolean isJournaled() {
+            return table.isJournaled(action());
+        }
+    }
 
     static UndoPlan make(
             TransactionEffects effects,
@@ -81,6 +91,11 @@ record UndoPlan(
         Catalog now = names.isEmpty()
                 ? Outline.NO_OBJECTS
                 : live.definitions(Selection.exactly(List.of(), names), job.progressOnly());
+        long wsrepRows =
+                target.variables().isOn("wsrep_on") ? target.variables().number("wsrep_max_ws_rows") : 0;
+        Limits limits = new Limits(
+                wsrepRows > 0 ? Math.min(wsrepRows, MOST_ROWS) : MOST_ROWS,
+                Math.min(Math.min(MOST_BYTES, session.maxStatementBytes() / 8), target.transactionLimit(true)));
         Privileges privileges = Privileges.of(session);
         List<LiveTable> tables = new ArrayList<>();
         List<TriggerSuspension> suspensions = new ArrayList<>();
@@ -102,7 +117,7 @@ record UndoPlan(
             if (delta.inexact() > 0) {
                 job.emit(JsonRoundTrip.omission(name, delta.inexact()));
             }
-            LiveTable table = new LiveTable(delta, definition, session, scratch, tally, job);
+            LiveTable table = new LiveTable(delta, definition, session, limits, scratch, tally, job);
             table.actions().forEach(action -> require(privileges, action.name(), name));
             tables.add(table);
             List<Trigger> triggers = Stream.concat(Stream.of(now), creations.stream())
@@ -118,19 +133,14 @@ record UndoPlan(
         }
         nameUnsavedCascades(keys, names, saved, job);
         nameOtherCollations(suspensions, now, job);
-        try (SortedRows links = scratch.get()) {
-            job.phase("Checking foreign and unique keys", 0);
-            KeyConflicts.block(tables, keys, session, links, tally, job);
-        }
+        effects.dropped().forEach(dropped -> dropped.nameReorderedTriggers(created, job));
+        job.phase("Checking foreign and unique keys", 0);
+        KeyConflicts conflicts = new KeyConflicts(tables, keys, session, scratch.get(), tally, job);
         List<ForeignKey> guarded = keys.stream()
                 .filter(key -> returns.test(key.parent()) || target.hasTable(session, key.parent()))
                 .toList();
-        long wsrepRows =
-                target.variables().isOn("wsrep_on") ? target.variables().number("wsrep_max_ws_rows") : 0;
-        Limits limits = new Limits(
-                wsrepRows > 0 ? Math.min(wsrepRows, MOST_ROWS) : MOST_ROWS,
-                Math.min(Math.min(MOST_BYTES, session.maxStatementBytes() / 8), target.transactionLimit(true)));
-        return new UndoPlan(creations, List.copyOf(created), tables, guarded, suspensions, limits);
+
+        return new UndoPlan(creations, List.copyOf(created), tables, guarded, conflicts, suspensions, limits);
     }
 
     long editCount() {
@@ -144,17 +154,33 @@ record UndoPlan(
                 .toList();
     }
 
+    /** Makes the journals ready, and creates what was dropped but for the events. */
+    void prepare(SqlSink sink, boolean repeatable) {
+        List<LiveTable> journaled = tables.stream()
+                .filter(table -> table.actions().stream().anyMatch(table::isJournaled))
+                .toList();
+        if (!journaled.isEmpty()) {
+            UndoJournal.create(sink);
+        }
+        journaled.forEach(table -> table.journal.open(sink));
+        creations.forEach(objects -> DroppedObjects.create(objects, sink, repeatable));
+    }
+
+    /** When such an edit of the table at this place is made, as a number that grows in the order of {@link #forEachPhase}. */
+    static int phase(int table, UndoReport.Action action) {
+        return switch (action) {
+            case DELETE -> -1 - table;
+            case UPDATE -> 2 * table;
+            case INSERT -> 2 * table + 1;
+        };
+    }
+
     /** Deletes come before updates and inserts, since they make room in unique keys. */
-    void forEachBatch(Consumer<Batch> consumer) {
-        tables.stream()
-                .filter(table -> !table.layout.hasKey())
-                .forEach(table -> inBatches(table, table.edits(UndoReport.Action.INSERT), consumer));
-        Lists.reverse(tables).forEach(table -> inBatches(table, table.edits(UndoReport.Action.DELETE), consumer));
+    void forEachPhase(BiConsumer<LiveTable, UndoReport.Action> consumer) {
+        Lists.reverse(tables).forEach(table -> consumer.accept(table, UndoReport.Action.DELETE));
         for (LiveTable table : tables) {
-            if (table.layout.hasKey()) {
-                inBatches(table, table.edits(UndoReport.Action.UPDATE), consumer);
-                inBatches(table, table.edits(UndoReport.Action.INSERT), consumer);
-            }
+            consumer.accept(table, UndoReport.Action.UPDATE);
+            consumer.accept(table, UndoReport.Action.INSERT);
         }
     }
 
@@ -164,15 +190,17 @@ record UndoPlan(
         long rows = 0;
         long bytes = 0;
         for (LiveTable.Edit edit : edits) {
-            long size = edit.row().bytes();
-            if (!some.isEmpty() && (rows + edit.row().rows() > limits.rows() || bytes + size > limits.bytes())) {
+            int entries = table.isJournaled(edit.row().intent()) ? 1 : 0;
+            long count = edit.row().rows() + entries;
+            long size = edit.row().bytes() + (long) entries * UndoJournal.ENTRY_BYTES;
+            if (!some.isEmpty() && (rows + count > limits.rows() || bytes + size > limits.bytes())) {
                 consumer.accept(new Batch(table, statements, some));
                 some = new ArrayList<>();
                 rows = 0;
                 bytes = 0;
             }
             some.add(edit);
-            rows += edit.row().rows();
+            rows += count;
             bytes += size;
         }
         if (!some.isEmpty()) {

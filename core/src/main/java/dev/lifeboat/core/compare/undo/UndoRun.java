@@ -1,5 +1,6 @@
 package dev.lifeboat.core.compare.undo;
 
+import dev.lifeboat.core.binlog.search.LoggedTransaction;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.compare.SortedRows;
@@ -7,9 +8,15 @@ import dev.lifeboat.core.dump.UnlockedReader;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.recovery.Footprint;
 import dev.lifeboat.core.recovery.PrivateRecovery;
+import dev.lifeboat.core.server.Capability;
+import dev.lifeboat.core.server.Gtid;
+import dev.lifeboat.core.server.GtidSet;
+import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.Server;
+import dev.lifeboat.core.server.ServerIdentity;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.UserLock;
 import dev.lifeboat.core.sql.Sql;
@@ -42,8 +49,11 @@ public final class UndoRun implements AutoCloseable {
         this.job = job;
     }
 
-    /** Makes the checks that need no private server. */
-    public PrivateRecovery.Plan plan(boolean apply) {
+    /** Makes the checks that need no private server. {@code otherServer} takes any server for one that has the transactions. */
+    public PrivateRecovery.Plan plan(boolean apply, boolean otherServer) {
+        if (!otherServer) {
+            requireItsTransactions();
+        }
         if (apply) {
             requireWritable();
             lock();
@@ -74,10 +84,9 @@ public final class UndoRun implements AutoCloseable {
                 script.write(plan, token, job);
             }
             if (apply) {
-                new UndoApplier(plan, live, this::scratch, tally, job).run(token);
-            } else {
-                plan.forEachBatch(batch -> batch.edits().forEach(edit -> tally.change(edit.row())));
+                new UndoApplier(plan, live, tally, job).run(token);
             }
+            plan.forEachPhase((table, action) -> table.edits(action).forEach(edit -> tally.change(edit.row())));
             return tally.report(plan.created(), plan.suspendedTriggers(), job);
         }
     }
@@ -92,8 +101,8 @@ public final class UndoRun implements AutoCloseable {
 
     private TransactionEffects effects(UndoTally tally) {
         recovery.start();
-        TransactionEffects effects = new TransactionEffects(recovery, this::scratch, tally, job);
-        recovery.footprints().forEach(effects::observe);
+        TransactionEffects effects = new TransactionEffects(recovery, live, this::scratch, tally, job);
+        effects.observe();
         recovery.stop();
         Set<String> wholeSchemas = recovery.footprints().stream()
                 .flatMap(each -> each.wholeSchemas().stream())
@@ -110,6 +119,39 @@ public final class UndoRun implements AutoCloseable {
         try (UnlockedReader reader = new UnlockedReader(live)) {
             return UndoPlan.make(effects, recovery.saved(), reader, this::scratch, tally, job);
         }
+    }
+
+    /** On a server with the same tables and another past, such as a test copy or another shard, the merge would be nonsense. */
+    private void requireItsTransactions() {
+        try (Session session = live.open()) {
+            String identity = ServerIdentity.of(session);
+            for (Footprint footprint : recovery.footprints()) {
+                LoggedTransaction transaction = footprint.transaction();
+                if (!identity.equals(transaction.server())
+                        && !identity.equals(recovery.backedUpServer())
+                        && Gtid.parse(transaction.transaction())
+                                .filter(gtid -> hasReplicated(gtid, session))
+                                .isEmpty()) {
+                    throw Failure.refused(
+                            Subject.SERVER,
+                            "%s is not the server that logged %s, and no GTID shows that it got that transaction. Nothing was changed."
+                                    .formatted(live.settings().address(), transaction.transaction()),
+                            "Check the server's address. If it has taken over that server's data, add %s."
+                                    .formatted(Option.OTHER_SERVER));
+                }
+            }
+        }
+    }
+
+    /** Unrelated MariaDB servers with the same id count the same GTIDs, so a server's own prove nothing. */
+    private static boolean hasReplicated(Gtid gtid, Session session) {
+        if (gtid.mariaDb() != session.version().has(Capability.DOMAIN_GTIDS)) {
+            return false;
+        }
+        Row state = session.row("SELECT @@global.server_id, "
+                + (gtid.mariaDb() ? "CONCAT(@@gtid_binlog_state, ',', @@gtid_slave_pos)" : "@@global.gtid_executed"));
+        return !gtid.origin().equals(state.text(0))
+                && GtidSet.parse(state.text(1)).lists(gtid);
     }
 
     /** An administrator could write to a replica, which would then differ from its source. */

@@ -15,12 +15,17 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
 /** An undo as a file of SQL, to review and to run with the vendor's client. It gets its name only when it is complete. */
 final class UndoScript implements SqlSink, AutoCloseable {
+    private static final String DUE = "@lifeboat_due";
+    private static final Pattern INSERT_OR_UPDATE = Pattern.compile("^(INSERT|UPDATE) ");
+
     private final Path file;
     private final Path partial;
     private final OutputStream out;
@@ -40,8 +45,11 @@ final class UndoScript implements SqlSink, AutoCloseable {
         } catch (IOException e) {
             throw failure(e);
         }
-        comment("Reverses " + transactions
-                + ". Each statement changes nothing if its row has moved since this was written.");
+        comment(
+                "Reverses " + transactions
+                        + ". Each statement changes nothing if its row has moved since this was written, or its unique value is taken.");
+        comment(
+                "It can be run again. Afterwards, `lifeboat undo` with the same transactions lists what it passed over.");
     }
 
     /** One that shows only while the undo is applied is added at the end. */
@@ -60,32 +68,62 @@ final class UndoScript implements SqlSink, AutoCloseable {
         job.phase("Writing " + file, plan.editCount());
         run(SESSION);
         run(UNCHECKED);
-        plan.creations().forEach(objects -> DroppedObjects.create(objects, this));
+        plan.prepare(this, true);
         if (!plan.suspensions().isEmpty()) {
             comment("Until the end of this file, these triggers do not fire for this session: "
                     + String.join(", ", plan.suspendedTriggers()));
             run(TriggerSuspension.exemption(token));
         }
         plan.suspensions().forEach(triggers -> triggers.suspend(this, token));
-        plan.forEachBatch(batch -> {
-            run("START TRANSACTION");
-            for (LiveTable.Edit edit : batch.edits()) {
-                GuardedStatements.Guarded guarded = batch.statements().of(edit);
-                guarded.setUp().forEach(this::run);
-                LongStream.range(0, guarded.times()).forEach(time -> run(guarded.statement()));
-            }
-            run("COMMIT");
+        plan.forEachPhase((table, action) -> plan.inBatches(table, table.edits(action), batch -> {
+            write(batch);
             job.checkCancelled();
             job.advance(0, batch.edits().size());
-        });
+        }));
         plan.suspensions().forEach(triggers -> triggers.resume(this));
-        plan.creations().forEach(objects -> DroppedObjects.createEvents(objects, this));
+        plan.creations().forEach(objects -> DroppedObjects.createEvents(objects, this, true));
+        for (ForeignKey key : plan.conflicts().unguarded()) {
+            comment(
+                    "Some rows had to go before those that they depend on. This prints nothing if all have their parents.");
+            run(key.countOrphans());
+        }
         try {
             out.flush();
             Files.move(partial, file);
         } catch (IOException e) {
             throw failure(e);
         }
+    }
+
+    private void write(UndoPlan.Batch batch) {
+        run("START TRANSACTION");
+        if (!batch.isJournaled()) {
+            batch.edits().forEach(edit -> write(batch.statements().of(edit)));
+        } else {
+            UndoJournal journal = batch.table().journal;
+            batch.statements()
+                    .deleteByHashes(batch.edits(), DUE)
+                    .ifPresentOrElse(
+                            all -> write(all, batch.edits(), journal),
+                            () -> batch.edits()
+                                    .forEach(edit -> write(batch.statements().of(edit, DUE), List.of(edit), journal)));
+        }
+        run("COMMIT");
+    }
+
+    /** A statement that makes all of these edits or none, unless another run has. */
+    private void write(GuardedStatements.Guarded guarded, List<LiveTable.Edit> edits, UndoJournal journal) {
+        run("SET " + DUE + " = " + journal.isDue(edits.get(0).row()));
+        write(guarded);
+        run("SET " + DUE + " = ROW_COUNT() > 0");
+        edits.forEach(edit -> run(journal.entryIf(DUE, edit.row())));
+    }
+
+    /** An error would end the client, with the triggers still suspended. */
+    private void write(GuardedStatements.Guarded guarded) {
+        guarded.setUp().forEach(this::run);
+        String statement = INSERT_OR_UPDATE.matcher(guarded.statement()).replaceFirst("$0IGNORE ");
+        LongStream.range(0, guarded.times()).forEach(time -> run(statement));
     }
 
     @Override

@@ -1,0 +1,239 @@
+package dev.lifeboat.core.compare.undo;
+
+import com.google.common.base.Suppliers;
+import dev.lifeboat.core.binlog.archive.History;
+import dev.lifeboat.core.binlog.event.LogEvent;
+import dev.lifeboat.core.binlog.event.LoggedStatement;
+import dev.lifeboat.core.binlog.event.Opening;
+import dev.lifeboat.core.binlog.event.Position;
+import dev.lifeboat.core.binlog.event.TableMap;
+import dev.lifeboat.core.binlog.replay.ReplayObserver;
+import dev.lifeboat.core.binlog.replay.StatementPreface;
+import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.compare.SortedRows;
+import dev.lifeboat.core.dump.UnlockedReader;
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.load.Target;
+import dev.lifeboat.core.recovery.CodeReach;
+import dev.lifeboat.core.recovery.Footprint;
+import dev.lifeboat.core.recovery.PrivateRecovery;
+import dev.lifeboat.core.server.Server;
+import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.server.SqlError;
+import dev.lifeboat.core.sql.Sql;
+import dev.lifeboat.core.sql.SqlText;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds which cells were written after the undone transactions, whatever value they were left with. Logged rows show that
+ * themselves. Logged statements are replayed on the private server, where triggers note the rows that they reach.
+ */
+final class LaterWrites {
+    private final PrivateRecovery recovery;
+    private final Server live;
+    private final Supplier<SortedRows> scratch;
+    private final Job job;
+    private final Map<ObjectName, WatchedTable> tables = new LinkedHashMap<>();
+    private final Set<WatchedTable> triggered = new HashSet<>();
+    private @Nullable CodeReach code;
+
+    LaterWrites(PrivateRecovery recovery, Server live, Supplier<SortedRows> scratch, Job job) {
+        this.recovery = recovery;
+        this.live = live;
+        this.scratch = scratch;
+        this.job = job;
+    }
+
+    /** A row that only comes back takes no later write's place, so deletes need no watching. */
+    void watch(TableDelta delta) {
+        if (!delta.overwritten().isEmpty()) {
+            tables.computeIfAbsent(
+                            delta.layout().name(),
+                            name -> new WatchedTable(tables.size(), delta, liveColumns(name), scratch.get()))
+                    .watch(delta.overwritten());
+        }
+    }
+
+    /** Replays up to a transaction, which has {@code step} undone ones before it. */
+    void advanceTo(Footprint next, int step) {
+        if (next.followsStatements() && !tables.isEmpty()) {
+            createTriggers(tables.values());
+            recovery.advance(preface(step));
+        } else {
+            recovery.advance();
+        }
+    }
+
+    /** Goes through the rest of the archive. Names the tables whose later writes it could not follow. */
+    void finish() {
+        if (tables.isEmpty()) {
+            return;
+        }
+        Scan scan = new Scan(recovery.footprints().size());
+        follow(tables.values(), () -> recovery.readPastThePoint(scan));
+        Set<WatchedTable> reached = scan.reachedByStatements;
+        if (reached.stream().anyMatch(table -> table.doubt().isEmpty())) {
+            follow(reached, () -> {
+                createTriggers(reached);
+                recovery.advancePastThePoint(preface(scan.steps));
+            });
+        }
+        if (!triggered.isEmpty()) {
+            onPrivateServer(session -> triggered.forEach(table -> {
+                table.addNotes(session);
+                if (reached.contains(table) && !table.hasTriggers(session)) {
+                    table.doubt("it has been replaced");
+                }
+            }));
+        }
+        tables.values()
+                .forEach(table -> table.doubt()
+                        .ifPresent(reason -> job.omit(
+                                "later writes to " + table.name(),
+                                "they are known only by the values that they left, so one of the transaction's own value is reversed with it: "
+                                        + reason)));
+        job.note("Later writes are followed up to %s, where the archive ends. Any after that show only by their values."
+                .formatted(scan.until.truncatedTo(ChronoUnit.SECONDS)));
+    }
+
+    /** {@code step} counts the delta's transaction among the undone ones, from 1. */
+    TableDelta mark(TableDelta delta, int step) {
+        WatchedTable table = tables.get(delta.layout().name());
+        return table == null ? delta : table.mark(delta, step, scratch.get());
+    }
+
+    /** Goes by the logged rows, and finds the tables that only a replay can tell about. */
+    private final class Scan implements ReplayObserver {
+        private final int steps;
+        private final Set<WatchedTable> reachedByStatements = new HashSet<>();
+        private final Map<Long, TableMap> maps = new HashMap<>();
+        private Supplier<Optional<SqlText>> statement = Optional::empty;
+        private int step;
+        private boolean later;
+        private Instant until = Instant.EPOCH;
+
+        Scan(int steps) {
+            this.steps = steps;
+        }
+
+        @Override
+        public void begin(Opening opening, History history, Position start, boolean named) {
+            step += named ? 1 : 0;
+            later = step > 0 && !named;
+            until = history.tail().until();
+            maps.clear();
+            statement = Optional::empty;
+        }
+
+        @Override
+        public void add(LogEvent event, boolean checksums) {
+            if (!later) {
+                return;
+            }
+            if (event.type() == LogEvent.TABLE_MAP) {
+                maps.put(event.tableId(), new TableMap(event));
+            } else if (event.isRows()) {
+                TableMap map = maps.get(event.tableId());
+                WatchedTable table = map == null ? null : tables.get(map.table());
+                if (map != null && table != null) {
+                    table.addRows(map, event, checksums, step, statement);
+                }
+                statement = event.endsStatement() ? Optional::empty : statement;
+            } else if (event.isStatement() && step == steps) {
+                reachedByStatements.addAll(
+                        reachedBy(new LoggedStatement(event, checksums)).keySet());
+            } else {
+                event.annotation(checksums)
+                        .ifPresent(sql -> statement = Suppliers.memoize(() -> Optional.of(SqlText.of(sql))));
+            }
+        }
+    }
+
+    private StatementPreface preface(int step) {
+        return statement -> Optional.of(reachedBy(statement))
+                .filter(reached -> !reached.isEmpty())
+                .map(reached -> reached.entrySet().stream()
+                        .map(each -> ", " + each.getKey().announcement(each.getValue()))
+                        .collect(Collectors.joining("", "SET " + WatchedTable.STEP + " = " + step, "")));
+    }
+
+    /** With the columns that it may assign to in each. */
+    private Map<WatchedTable, Set<String>> reachedBy(LoggedStatement statement) {
+        Map<WatchedTable, Set<String>> reached = new HashMap<>();
+        if (statement.kind() == LoggedStatement.Kind.DEFINITION) {
+            code().learn(statement.text(), statement.home());
+        } else if (statement.kind() == LoggedStatement.Kind.ROWS) {
+            code().assignments(statement)
+                    .forEach((name, assigned) ->
+                            Optional.ofNullable(tables.get(name)).ifPresent(table -> reached.put(table, assigned)));
+        }
+        return reached;
+    }
+
+    private CodeReach code() {
+        if (code == null) {
+            try (Server server = Server.connect(recovery.settings(), job);
+                    UnlockedReader reader = new UnlockedReader(server)) {
+                code = recovery.reachOf(reader.storedCode(Selection.all(), job.filtered(event -> false)));
+            }
+        }
+        return code;
+    }
+
+    private void createTriggers(Collection<WatchedTable> some) {
+        code(); // Before a replay can hold locks on it.
+        onPrivateServer(session -> {
+            if (triggered.isEmpty()) {
+                session.execute("CREATE DATABASE " + Sql.name(WatchedTable.NOTES.schema()));
+                session.execute(
+                        "CREATE TABLE %s (number INT, step INT, written BLOB, cells LONGBLOB, KEY (number)) ENGINE = InnoDB"
+                                .formatted(WatchedTable.NOTES.sql()));
+            }
+            for (WatchedTable table : some) {
+                if (triggered.add(table) && Target.exists(session, table.name())) {
+                    table.createTriggers().forEach(session::execute);
+                }
+            }
+        });
+    }
+
+    /** What cannot be read or replayed after the transactions is no reason to leave them as they are. */
+    private void follow(Collection<WatchedTable> concerned, Runnable work) {
+        try {
+            work.run();
+        } catch (Failure | SqlError e) {
+            job.checkCancelled();
+            concerned.forEach(table -> table.doubt(Failure.of(e).problem()));
+        }
+    }
+
+    private void onPrivateServer(Consumer<Session> work) {
+        try (Server server = Server.connect(recovery.settings(), job);
+                Session session = server.open()) {
+            work.accept(session);
+        }
+    }
+
+    private List<String> liveColumns(ObjectName table) {
+        try (Session session = live.open()) {
+            return session.column(
+                    "SELECT COLUMN_NAME FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = %s AND TABLE_NAME = %s ORDER BY ORDINAL_POSITION"
+                            .formatted(Sql.quoted(table.schema()), Sql.quoted(table.name())));
+        }
+    }
+}
