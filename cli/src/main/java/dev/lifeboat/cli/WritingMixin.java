@@ -11,7 +11,11 @@ import picocli.CommandLine.Option;
 
 /** How new objects are compressed and encrypted. */
 final class WritingMixin extends SharedOptions {
-    @Option(names = "--compress", paramLabel = "zstd[:LEVEL]|none", order = 400, description = "Default: zstd.")
+    @Option(
+            names = "--compress",
+            paramLabel = "zstd[:LEVEL]|none",
+            order = 400,
+            description = "Default: zstd, at level 2 for logical backups and 1 for the rest.")
     @Nullable
     String compress;
 

@@ -43,7 +43,8 @@ public final class ParentChunks {
                 .equals(settings.recipients().stream().map(Recipient::key).collect(Collectors.toSet()))) {
             throw new Unusable(parent, "has other recipients");
         }
-        if (!parent.compression().equals(settings.compression().toString())) {
+        if (!parent.compression()
+                .equals(settings.compression().of(parent.kind()).toString())) {
             throw new Unusable(parent, "is compressed in another way");
         }
         if (parent.encrypted() && keys.isEmpty()) {

@@ -57,7 +57,9 @@ public final class BackupWriter implements AutoCloseable {
         this.transfer = repository.transfer();
         this.repository = repository;
 
-        this.sealer = repository.sealer();
+        this.sealer = new Sealer(
+                repository.settings().compression().of(claim.kind()),
+                repository.settings().recipients());
         this.name = name;
         this.claim = claim;
         this.job = job;

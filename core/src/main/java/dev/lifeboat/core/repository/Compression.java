@@ -2,11 +2,18 @@ package dev.lifeboat.core.repository;
 
 import dev.lifeboat.core.job.Failure;
 
-/** zstd at a level, or none at level 0. {@code toString} gives the spelling that {@link #parse} reads. */
-public record Compression(int level) {
-    public static final Compression NONE = new Compression(0);
+/**
+ * zstd at a level, or none at level 0. {@code toString} gives the spelling that {@link #parse} reads.
+ *
+ * @param chosen false if the user left the level to us
+ */
+public record Compression(int level, boolean chosen) {
+    public static final Compression NONE = new Compression(0, true);
     /** The level at which a core still outruns a network. */
-    public static final Compression DEFAULT = new Compression(1);
+    public static final Compression DEFAULT = new Compression(1, false);
+
+    /** Rows as text come out a quarter smaller than at level 1, which saves about as much time as it costs. */
+    private static final int LEVEL_FOR_ROWS = 2;
 
     private static final int MAX_LEVEL = 19;
 
@@ -18,7 +25,7 @@ public record Compression(int level) {
 
     public static Compression parse(String text) {
         if (text.matches("zstd:[1-9]\\d?")) {
-            return new Compression(Integer.parseInt(text.substring("zstd:".length())));
+            return new Compression(Integer.parseInt(text.substring("zstd:".length())), true);
         }
         return switch (text) {
             case "none" -> NONE;
@@ -27,12 +34,20 @@ public record Compression(int level) {
         };
     }
 
+    /** With the level settled for a backup of this kind. */
+    public Compression of(Manifest.Kind kind) {
+        return new Compression(!chosen && kind == Manifest.Kind.LOGICAL ? LEVEL_FOR_ROWS : level, true);
+    }
+
     public boolean enabled() {
         return level > 0;
     }
 
     @Override
     public String toString() {
+        if (!chosen) {
+            return "zstd";
+        }
         return enabled() ? "zstd:" + level : "none";
     }
 

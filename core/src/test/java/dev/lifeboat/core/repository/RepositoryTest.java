@@ -26,6 +26,7 @@ import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RepositoryTest {
@@ -37,6 +38,16 @@ class RepositoryTest {
 
     @TempDir
     Path folder;
+
+    @ParameterizedTest
+    @CsvSource({"zstd, LOGICAL, zstd:2", "zstd, STREAM, zstd:1", "zstd:1, LOGICAL, zstd:1", "none, LOGICAL, none"})
+    void onlyALevelThatNobodyChoseDependsOnTheKind(String given, Kind kind, String recorded) {
+        try (Repository repository =
+                        Repository.open(settings().withCompression(Compression.parse(given)), Job.silent());
+                BackupWriter writer = repository.begin("one", "s", kind)) {
+            assertThat(writer.sealer().compression()).hasToString(recorded);
+        }
+    }
 
     @Test
     void objectsFromManyThreadsComeBack() {

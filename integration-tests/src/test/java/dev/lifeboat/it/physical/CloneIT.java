@@ -259,7 +259,17 @@ class CloneIT {
         }
         assertThat(repo.path()).doesNotExist();
         donor.execute("GRANT SELECT ON *.* TO nightly");
+        donor.execute("SET GLOBAL max_allowed_packet = 1048576", "ALTER INSTANCE DISABLE INNODB REDO_LOG");
+        try {
+            assertThat(Lifeboat.run("doctor", nightly, "--for=physical")
+                            .expectExit(1)
+                            .stdout())
+                    .contains("SET PERSIST max_allowed_packet", "ENABLE INNODB REDO_LOG");
+        } finally {
+            donor.execute("SET GLOBAL max_allowed_packet = DEFAULT", "ALTER INSTANCE ENABLE INNODB REDO_LOG");
+        }
         Lifeboat.succeed("doctor", nightly, "--for=physical");
+
         Lifeboat.succeed("backup", repo, nightly, "--physical");
     }
 

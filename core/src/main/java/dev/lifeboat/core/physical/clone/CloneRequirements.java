@@ -34,7 +34,8 @@ public final class CloneRequirements {
         return Stream.of(
                         plugin(session),
                         grants(privileges),
-                        settings(session),
+                        packetSize(session),
+                        redoLog(session),
                         privileges.global("PROCESS") ? encryption(session) : Optional.<Failure>empty())
                 .flatMap(Optional::stream)
                 .toList();
@@ -96,13 +97,17 @@ public final class CloneRequirements {
                         "GRANT SELECT ON %s TO %s;".formatted(privileges.grantTarget(schema), privileges.account())));
     }
 
-    private static Optional<Failure> settings(Session session) {
+    private static Optional<Failure> packetSize(Session session) {
         if (session.number("SELECT @@GLOBAL.max_allowed_packet") < SMALLEST_PACKET) {
             return Optional.of(Failure.refused(
                     Subject.SERVER,
                     "CLONE needs a max_allowed_packet of at least 2 MiB.",
                     "SET PERSIST max_allowed_packet = 67108864;"));
         }
+        return Optional.empty();
+    }
+
+    private static Optional<Failure> redoLog(Session session) {
         return session.first("SHOW GLOBAL STATUS LIKE 'Innodb_redo_log_enabled'")
                 .filter(row -> row.text(1).equals("OFF"))
                 .map(row -> Failure.refused(
