@@ -1,5 +1,6 @@
 package dev.lifeboat.core.dump;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.google.common.base.Splitter;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Selection;
@@ -18,8 +19,8 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The rules by which a replica passes over some of its sources' changes, which a backup of it then lacks. */
-public final class ReplicaFilters {
+/** The rules by which a replica passes over some of its sources' changes, which its backups and its log then lack. */
+public record ReplicaFilters(List<Channel> channels) {
     private static final String DO_DB = "replicate_do_db";
     private static final String IGNORE_DB = "replicate_ignore_db";
     private static final String DO_TABLE = "replicate_do_table";
@@ -35,7 +36,7 @@ public final class ReplicaFilters {
     private static final String ANY = "\0";
 
     /** The filters for one source, by their names, without the empty ones. */
-    private record Channel(Map<String, String> filters) {
+    public record Channel(Map<String, String> filters) {
         List<String> rules(String filter) {
             return Splitter.on(',').trimResults().omitEmptyStrings().splitToList(filters.getOrDefault(filter, ""));
         }
@@ -80,12 +81,6 @@ public final class ReplicaFilters {
         }
     }
 
-    private final List<Channel> channels;
-
-    private ReplicaFilters(List<Channel> channels) {
-        this.channels = channels;
-    }
-
     public static ReplicaFilters read(Session session) {
         Map<String, Map<String, String>> byChannel = new LinkedHashMap<>();
         for (Row status : session.queryIfAllowed(session.version().showReplicaStatus())) {
@@ -123,18 +118,23 @@ public final class ReplicaFilters {
                 : List.of();
     }
 
-    /** For a copy of the server's files. */
+    @JsonIgnore
+    public boolean isEmpty() {
+        return channels.stream().allMatch(channel -> channel.filters().isEmpty());
+    }
+
+    /** For all of a server, whose schemas are not known. */
     public void report(Job job) {
         report(Selection.all(), List.of(), List.of(), job);
     }
 
     /** Names each schema in which the selection takes, or would take from the source, a table that is filtered out. */
-    void report(Selection selection, Collection<String> schemas, Collection<ObjectName> tables, Job job) {
-        if (channels.stream().allMatch(channel -> channel.filters().isEmpty())) {
+    public void report(Selection selection, Collection<String> schemas, Collection<ObjectName> tables, Job job) {
+        if (isEmpty()) {
             return;
         }
         String reason =
-                "The server is a replica with %s, so it may lack what its source has. Select only what it replicates, or back up the source."
+                "The data comes from a replica with %s, and may lack what its source has. Select only what it replicates, or use the source."
                         .formatted(channels.stream()
                                 .flatMap(channel -> channel.filters().entrySet().stream())
                                 .map(Object::toString)

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class FolderView implements ObjectStore {
     private final ObjectStore store;
     private final String prefix;
+    private final Location location;
 
     /** By page token. Several parts of a report each ask what lies at the top. */
     private final Map<Optional<String>, Page> topLevel = new ConcurrentHashMap<>();
@@ -26,6 +27,7 @@ final class FolderView implements ObjectStore {
     FolderView(ObjectStore store, String prefix) {
         this.store = store;
         this.prefix = prefix;
+        this.location = store.location().below(prefix);
     }
 
     @Override
@@ -69,7 +71,7 @@ final class FolderView implements ObjectStore {
 
     @Override
     public Location location() {
-        return store.location().below(prefix);
+        return location;
     }
 
     @Override

@@ -188,6 +188,25 @@ class ReplaySafetyIT {
         assertThat(orders()).containsExactly("1");
     }
 
+    @Tag("wide")
+    @Test
+    void refusesASchemaThatIsNotAmongThoseThatTheSourceLogs() {
+        use(Product.MARIADB);
+        try (Shop only = new Shop(Product.MARIADB, "--binlog-do-db=pitr_shop")) {
+            only.backup("base");
+            only.order(2);
+            only.archive();
+
+            assertThat(only.restore("base", target, "--until", "end")
+                            .expectExit(5)
+                            .stderr())
+                    .contains("binlog-do-db=pitr_shop", "pitr_other");
+            only.restore("base", target, "--until", "end", "--database", "pitr_shop")
+                    .expectExit(0);
+            assertThat(orders()).containsExactly("1", "2");
+        }
+    }
+
     @ParameterizedTest
     @EnumSource(names = {"MYSQL", "MARIADB"})
     void xaTransactionsMaySpanTheBackupAndThePoint(Product product) {

@@ -276,6 +276,42 @@ class ReplicaHealthIT {
     @Tag("wide")
     @ParameterizedTest
     @EnumSource(names = {"MYSQL", "MARIADB"})
+    void aReplayOfAFilteredReplicasLogNamesWhatItLacks(Product product) {
+        use(product);
+        pair.first.execute("CREATE DATABASE pitr_other", "CREATE TABLE pitr_other.log (id INT PRIMARY KEY)");
+        catchUp();
+        pair.backup(pair.first);
+        filter("wild_ignore_table", "pitr_other.%");
+        Database target = Servers.target(product);
+        try {
+            pair.first.execute("INSERT INTO pitr_other.log VALUES (1)");
+            pair.order(pair.first, 1);
+            catchUp();
+            pair.archive(pair.second);
+            List<Object> restore = List.of(
+                    "restore",
+                    "base",
+                    pair.repo,
+                    target,
+                    "--server-bin",
+                    product.bin(),
+                    "--overwrite",
+                    "--until",
+                    "end");
+
+            assertThat(Lifeboat.run(restore).expectExit(3).stderr())
+                    .contains("changes of pitr_other", "replicate_wild_ignore_table");
+            assertThat(target.number("SELECT COUNT(*) FROM pitr_shop.orders")).isEqualTo(4);
+            Lifeboat.succeed(restore, "--database", "pitr_shop");
+        } finally {
+            filter("wild_ignore_table", "");
+            target.dropSchemas("pitr%");
+        }
+    }
+
+    @Tag("wide")
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL", "MARIADB"})
     void aReplicaOfAStoppedReplicaIsAsOldAsItsLastTransaction(Product product) {
         use(product);
         try (DatabaseServer last =
@@ -391,7 +427,8 @@ class ReplicaHealthIT {
                 "STOP REPLICA SQL_THREAD",
                 pair.product.isMariaDb()
                         ? "SET GLOBAL replicate_%s = '%s'".formatted(name, value)
-                        : "CHANGE REPLICATION FILTER REPLICATE_%s = (%s)".formatted(name, value),
+                        : "CHANGE REPLICATION FILTER REPLICATE_%s = (%s)"
+                                .formatted(name, value.contains("%") ? "'" + value + "'" : value),
                 "START REPLICA SQL_THREAD");
     }
 

@@ -82,7 +82,7 @@ final class CheckpointWriter {
 
     /** Comes before the segment, so that no reader finds a filtered log without its filter. */
     void recordFilter(long file, ServerLog log) {
-        if (!log.filter().isEmpty() && filteredFile != file) {
+        if ((!log.filter().isEmpty() || log.filter().replication() != null) && filteredFile != file) {
             index.putFilter(file, log.filter());
             filteredFile = file;
         }

@@ -1,11 +1,17 @@
 package dev.lifeboat.core.binlog.archive;
 
+import dev.lifeboat.core.dump.ReplicaFilters;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A server's {@code binlog-do-db} and {@code binlog-ignore-db}, each as its status shows it: names joined by commas,
  * which a name may also contain.
+ *
+ * @param replication null unless the server is a replica with filters, which keep changes out of its log too
  */
-public record LogFilter(String only, String ignored) {
-
+public record LogFilter(
+        String only, String ignored, @Nullable ReplicaFilters replication) {
+    /** Whether the server logs all that it executes. */
     public boolean isEmpty() {
         return only.isEmpty() && ignored.isEmpty();
     }

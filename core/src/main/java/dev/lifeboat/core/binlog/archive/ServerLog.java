@@ -2,6 +2,7 @@ package dev.lifeboat.core.binlog.archive;
 
 import dev.lifeboat.core.binlog.event.Position;
 import dev.lifeboat.core.dump.Positions;
+import dev.lifeboat.core.dump.ReplicaFilters;
 import dev.lifeboat.core.dump.ReplicaPosition;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
@@ -62,12 +63,13 @@ record ServerLog(
         String logsReplicated = session.globalVariable("log_slave_updates")
                 .or(() -> session.globalVariable("log_replica_updates"))
                 .orElse("ON");
+        ReplicaFilters dropped = ReplicaFilters.read(session);
         return new ServerLog(
                 files,
                 position(status.text(0), status.number(1)),
                 now,
                 Duration.between(now, ours),
-                new LogFilter(status.text(2), status.text(3)),
+                new LogFilter(status.text(2), status.text(3), dropped.isEmpty() ? null : dropped),
                 mariaDb,
                 facts.number(1),
                 GtidSet.parse(facts.text(2)),

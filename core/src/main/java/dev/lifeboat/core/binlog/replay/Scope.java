@@ -3,6 +3,8 @@ package dev.lifeboat.core.binlog.replay;
 import dev.lifeboat.core.binlog.archive.LogFilter;
 import dev.lifeboat.core.binlog.event.LoggedStatement;
 import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.dump.ReplicaFilters;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
@@ -72,6 +74,16 @@ public record Scope(
 
     /** Refuses to replay onto a schema whose changes the source did not log. */
     void requireLogged(LogFilter filter, Job job) {
+        ReplicaFilters replication = filter.replication();
+        if (replication != null && restored == null) {
+            replication.report(job);
+        } else if (replication != null && restored != null && !restored.isEmpty()) {
+            replication.report(
+                    isPartial() ? Selection.exactly(restored, List.of()) : Selection.all(), restored, List.of(), job);
+        }
+        if (filter.isEmpty()) {
+            return;
+        }
         if (restored == null) {
             job.omit(
                     "the schemas that %s leaves out".formatted(filter),

@@ -231,7 +231,7 @@ class BinlogArchiveTest {
                 new Position(1, 500),
                 at(0),
                 Duration.ZERO,
-                new LogFilter("", ""),
+                new LogFilter("", "", null),
                 false,
                 1,
                 new GtidSet(),
