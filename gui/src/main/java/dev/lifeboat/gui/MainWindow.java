@@ -1,117 +1,123 @@
 package dev.lifeboat.gui;
 
-import atlantafx.base.theme.PrimerDark;
-import atlantafx.base.theme.PrimerLight;
-import atlantafx.base.theme.Styles;
+import static java.util.Objects.requireNonNull;
+
 import dev.lifeboat.gui.backups.BackupsPage;
 import dev.lifeboat.gui.common.Background;
 import dev.lifeboat.gui.common.Banner;
 import dev.lifeboat.gui.common.Navigator;
 import dev.lifeboat.gui.common.Page;
+import dev.lifeboat.gui.common.Section;
 import dev.lifeboat.gui.common.Ui;
 import dev.lifeboat.gui.connections.Connections;
 import dev.lifeboat.gui.connections.ConnectionsPage;
+import dev.lifeboat.gui.connections.WelcomePage;
 import dev.lifeboat.gui.connections.Workspace;
-import dev.lifeboat.gui.restore.DumpForm;
+import dev.lifeboat.gui.history.HistoryPage;
+import dev.lifeboat.gui.home.HomePage;
+import dev.lifeboat.gui.restore.ImportPage;
+import dev.lifeboat.gui.state.JobHistory;
+import dev.lifeboat.gui.state.Preferences;
+import dev.lifeboat.gui.state.StateFolder;
+import dev.lifeboat.gui.timeline.TimelinePage;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.function.Supplier;
-import javafx.application.Application;
-import javafx.beans.property.BooleanProperty;
-import javafx.beans.property.SimpleBooleanProperty;
 import javafx.scene.Node;
 import javafx.scene.Scene;
 import javafx.scene.control.Button;
-import javafx.scene.control.Label;
-import javafx.scene.control.ToggleButton;
-import javafx.scene.control.ToggleGroup;
+import javafx.scene.input.KeyCode;
+import javafx.scene.input.KeyEvent;
 import javafx.scene.layout.BorderPane;
-import javafx.scene.layout.HBox;
+import javafx.scene.layout.StackPane;
 import javafx.stage.Stage;
 
-/** The app's one window: a bar of sections above the current page. */
+/** The app's one window: a bar of sections beside the current page. */
 public final class MainWindow {
-    private static final int WIDTH = 1024;
-    private static final int HEIGHT = 700;
-
     private final Stage stage;
+    private final StateFolder state;
     private final Workspace workspace;
-    private final ToggleGroup sections = new ToggleGroup();
-    private final BooleanProperty dark = new SimpleBooleanProperty();
-    private final HBox sectionBar;
+    private final BorderPane content = new BorderPane();
+    private final StackPane root = new StackPane(content);
 
     /** Shows the window. Call it on the UI thread. */
     public MainWindow(Stage stage, Path configFile, Map<String, String> environment) {
         this.stage = stage;
+        state = new StateFolder(environment);
         Background background = new Background();
-        workspace = new Workspace(new Navigator(), background, new Connections(configFile, environment, background));
-        BackupsPage backups = new BackupsPage(workspace);
-        sectionBar = Ui.row(
-                section("show-backups", "_Backups", () -> backups),
-                section("show-dump", "Dump f_ile", () -> DumpForm.page(workspace)),
-                section("show-connections", "Co_nnections", () -> new ConnectionsPage(workspace)));
-        sectionBar.disableProperty().bind(workspace.navigator().locked());
+        Preferences preferences = new Preferences(state);
+        workspace = new Workspace(
+                new Navigator(this::pageOf),
+                background,
+                new Connections(configFile, environment, background, preferences),
+                preferences,
+                new JobHistory(state));
+        Appearance appearance = new Appearance(stage, preferences, background, environment);
+        content.setLeft(Sidebar.of(workspace.navigator(), appearance));
+        content.setCenter(workspace.navigator().view());
 
-        BorderPane root = new BorderPane(workspace.navigator().view());
-        Label name = Ui.styled(new Label("Lifeboat"), Styles.TITLE_4, "app-name");
-        root.setTop(Ui.styled(Ui.row(name, sectionBar, Ui.spacer(), themeSwitch()), "top-bar"));
-        Scene scene = new Scene(root, WIDTH, HEIGHT);
+        Scene scene = new Scene(root, WindowPlace.LEAST_WIDTH, WindowPlace.LEAST_HEIGHT);
         scene.getStylesheets()
-                .add(Objects.requireNonNull(MainWindow.class.getResource("lifeboat.css"))
+                .add(requireNonNull(MainWindow.class.getResource("lifeboat.css"))
                         .toExternalForm());
+        scene.addEventFilter(KeyEvent.KEY_PRESSED, this::shortcut);
         stage.setScene(scene);
         stage.setTitle("Lifeboat");
-        stage.setMinWidth(WIDTH);
-        stage.setMinHeight(HEIGHT);
+        stage.getIcons().setAll(Logo.icons());
         stage.setOnCloseRequest(request -> {
             request.consume();
-            close();
+            askToClose();
         });
-        loadConnections();
+        WindowPlace.restore(stage, preferences);
+        load();
         stage.show();
     }
 
     /** Closes once every job has stopped, since a restore puts the server's settings back as it stops. */
     public void close() {
-        workspace.background().stopAll(stage::hide);
+        WindowPlace.save(stage, workspace.preferences());
+        workspace.background().stopAll(() -> state.afterWrites(stage::hide));
     }
 
-    private void loadConnections() {
-        workspace.navigator().locked().set(true);
-        workspace
-                .connections()
-                .load(
-                        () -> {
-                            workspace.navigator().locked().set(false);
-                            ((ToggleButton) sections.getToggles().get(0)).fire();
-                        },
-                        failure -> {
-                            Node page = Ui.page(
-                                    "The configuration cannot be read",
-                                    Ui.stack(new Banner("config-failure").show(failure)),
-                                    Ui.primary("reload", "_Try again", this::loadConnections));
-                            workspace.navigator().startAt(() -> page);
-                        });
+    private void askToClose() {
+        if (!workspace.navigator().busy().get()) {
+            close();
+        } else if (!content.isDisabled()) {
+            CloseQuestion.ask(root, content, workspace.navigator().busy(), this::close);
+        }
     }
 
-    private ToggleButton section(String id, String text, Supplier<Page> page) {
-        ToggleButton button = Ui.styled(new ToggleButton(text), "section");
-        button.setId(id);
-        button.setMnemonicParsing(true);
-        button.setToggleGroup(sections);
-        button.setOnAction(event -> {
-            button.setSelected(true);
-            workspace.navigator().startAt(page.get());
+    private Page pageOf(Section section) {
+        return switch (section) {
+            case HOME -> WelcomePage.or(workspace, HomePage::new);
+            case TIMELINE -> WelcomePage.or(workspace, TimelinePage::new);
+            case BACKUPS -> WelcomePage.or(workspace, BackupsPage::new);
+            case IMPORT -> new ImportPage(workspace);
+            case HISTORY -> new HistoryPage(workspace);
+            case CONNECTIONS -> new ConnectionsPage(workspace);
+        };
+    }
+
+    private void shortcut(KeyEvent key) {
+        Navigator navigator = workspace.navigator();
+        if (navigator.busy().get() || navigator.section().get() == null) {
+            return;
+        }
+        List<Section> sections = List.of(Section.values());
+        int number = key.getCode().getCode() - '1';
+        if (key.getCode() == KeyCode.F5) {
+            navigator.refresh();
+        } else if (key.isShortcutDown() && !key.isAltDown() && number >= 0 && number < sections.size()) {
+            navigator.show(sections.get(number));
+        }
+    }
+
+    private void load() {
+        Runnable goHome = () -> workspace.navigator().show(Section.HOME);
+        workspace.connections().load(() -> workspace.history().load(workspace.background(), goHome), failure -> {
+            Button again = Ui.primary("reload", "_Try again", this::load);
+            Node why = Ui.stack(new Banner("config-failure").show(failure));
+            workspace.navigator().startAt(Page.of(Ui.page("The configuration cannot be read", why, again), again));
         });
-        return button;
-    }
-
-    private Node themeSwitch() {
-        Button button = Ui.styled(Ui.button("theme", "", () -> dark.set(!dark.get())), "section");
-        button.textProperty().bind(dark.map(isDark -> isDark ? "Light the_me" : "Dark the_me"));
-        dark.subscribe(isDark -> Application.setUserAgentStylesheet(
-                (isDark ? new PrimerDark() : new PrimerLight()).getUserAgentStylesheet()));
-        return button;
     }
 }

@@ -183,20 +183,26 @@ public final class NightsBench {
 
     /** A backup for each night, with one object, and a drill for each week. */
     private static void writeNights(RepositorySettings place, int first, int last) {
-        Coverage coverage = Coverage.of(
-                Installation.of("db", "db", "db"), List.of("shop.orders"), 1000L, Sketch.of(List.of("row")));
         try (Repository repository = Repository.open(place, Job.silent())) {
             for (int night = first; night <= last; night++) {
-                try (BackupWriter backup = repository.begin("night-" + night, "nightly", Manifest.Kind.LOGICAL)) {
-                    backup.write("schema/000001.sql", new byte[1]);
-                    Manifest manifest = backup.commit(
-                            new Manifest.Source("mysql", "8.4.0", "db", "global-lock", Instant.now(), null, null),
-                            coverage);
-                    if (night % 7 == 0) {
-                        repository.events().append(manifest, EventLog.PROVEN, Map.of());
-                    }
+                Manifest manifest = writeNight(repository, "night-" + night);
+                if (night % 7 == 0) {
+                    repository.events().append(manifest, EventLog.PROVEN, Map.of());
                 }
             }
+        }
+    }
+
+    static Manifest writeNight(Repository repository, String name) {
+        try (BackupWriter backup = repository.begin(name, "nightly", Manifest.Kind.LOGICAL)) {
+            backup.write("schema/000001.sql", new byte[1]);
+            return backup.commit(
+                    new Manifest.Source("mysql", "8.4.0", "db", "global-lock", Instant.now(), null, null),
+                    Coverage.of(
+                            Installation.of("db", "db", "db"),
+                            List.of("shop.orders"),
+                            1000L,
+                            Sketch.of(List.of("row"))));
         }
     }
 }

@@ -1,65 +1,82 @@
 package dev.lifeboat.gui.backups;
 
-import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.config.Setting;
 import dev.lifeboat.core.dump.DumpOptions;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.operations.Backup;
+import dev.lifeboat.core.operations.ListTables;
 import dev.lifeboat.core.repository.Recipient;
+import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
-import dev.lifeboat.gui.common.Banner;
 import dev.lifeboat.gui.common.Form;
 import dev.lifeboat.gui.common.Page;
+import dev.lifeboat.gui.common.Query;
+import dev.lifeboat.gui.common.Refusals;
 import dev.lifeboat.gui.common.Ui;
 import dev.lifeboat.gui.connections.Connection;
-import dev.lifeboat.gui.connections.ServerChooser;
+import dev.lifeboat.gui.connections.Parties;
+import dev.lifeboat.gui.connections.Picker;
+import dev.lifeboat.gui.connections.Trouble;
 import dev.lifeboat.gui.connections.Workspace;
 import dev.lifeboat.gui.progress.Activity;
 import dev.lifeboat.gui.progress.Outcome;
 import dev.lifeboat.gui.progress.ProgressPage;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import javafx.scene.Node;
+import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.TextField;
 
 /** A logical backup of a server as it is now: the thing to take before mending it. */
-final class BackUpPage implements Page {
+public final class BackUpPage implements Page {
     private static final Pattern SEPARATOR = Pattern.compile("\\s*,\\s*");
 
     private final Workspace workspace;
-    private final Connection repository;
-    private final ServerChooser server;
-    private final TextField schemas = Ui.field("schemas", "All of them");
+    private final String repository;
+    private final Picker server;
+    private final Query listing;
+    private final Refusals refusals;
+    private final SchemaList schemas = new SchemaList();
     private final TextField recipients = Ui.field("recipients", "Nobody: it is stored without encryption");
-    private final CheckBox inTheClear = new CheckBox("Store without encryption, even beside encrypted backups");
+    private final CheckBox inTheClear =
+            Ui.withId("no-encrypt", new CheckBox("Store without encryption, even beside encrypted backups"));
     private final Node view;
 
-    BackUpPage(Workspace workspace, Connection repository) {
+    public BackUpPage(Workspace workspace, String repository) {
         this.workspace = workspace;
         this.repository = repository;
-        server = new ServerChooser(workspace);
-        recipients.setText(workspace.connections().inProfilesOf(repository, Setting.RECIPIENTS).stream()
+        listing = workspace.query();
+        server = Picker.ofServers(workspace, this::refresh);
+        refusals = new Refusals((failure, retry) ->
+                Trouble.of(workspace, failure, new Parties(Optional.of(repository), server.chosen()), retry));
+        Connection place = workspace.connections().repository(repository);
+        recipients.setText(place.settings().list(Setting.RECIPIENTS).stream()
                 .map(Recipient::toString)
                 .collect(Collectors.joining(", ")));
-        inTheClear.setId("no-encrypt");
         inTheClear.disableProperty().bind(recipients.textProperty().isNotEmpty());
-        Banner complaint = new Banner("complaint");
         Node form = Ui.stack(
                 Ui.muted("A logical backup from one snapshot, to %s. The server stays in use."
-                        .formatted(repository.address())),
-                server.view(),
-                Form.row("Schemas", schemas, "With commas between them."),
-                Form.row("Encrypt for", recipients, "Public keys (age1…), with commas between them."),
-                Form.row("", inTheClear, ""));
-        view = Ui.page(
-                "Back up to " + repository.name(),
-                Ui.stack(Ui.grow(Ui.scrolling(form)), complaint),
-                Ui.back("Cancel", workspace.navigator()::back),
-                Ui.spacer(),
-                Ui.primary("start", "Back _up", () -> complaint.guard(this::start)));
+                        .formatted(place.address())),
+                refusals.underServer(server.row()),
+                schemas.view(refusals),
+                refusals.under(
+                        Ui.stack(
+                                Form.row("Encrypt for", recipients, "Public keys (age1…), with commas between them."),
+                                Form.row("", inTheClear, "")),
+                        recipients,
+                        Option.RECIPIENT,
+                        Option.NO_ENCRYPT),
+                refusals.general());
+        Button start = Ui.primary("start", "Back _up", () -> refusals.guard(this::start));
+        start.disableProperty().bind(listing.pending());
+        view = Ui.page("Back up to " + repository, Ui.scrolling(form), workspace.back(), Ui.spacer(), start);
+        refresh();
     }
 
     @Override
@@ -68,43 +85,64 @@ final class BackUpPage implements Page {
     }
 
     @Override
-    public void shown() {
-        server.focus();
+    public Node focus() {
+        return server.control();
     }
 
+    @Override
+    public void refresh() {
+        refusals.clear();
+        schemas.show(List.of());
+        server.chosen()
+                .ifPresent(name -> listing.ask(
+                        job -> ListTables.run(
+                                        workspace.connections().server(name).server(job), job)
+                                .schemas(),
+                        schemas::show,
+                        failure -> refusals.show(failure, this::refresh)));
+    }
+
+    @Override
+    public void closed() {
+        listing.drop();
+    }
+
+    /** Asks the repository first, so that its refusal to mix encrypted backups with others stands by the keys. */
     private void start() {
-        Connection source = server.chosen();
-        Selection selection = Selection.of(listed(schemas), List.of(), List.of());
-        List<Recipient> keys = listed(recipients).stream().map(Recipient::new).toList();
-        boolean noEncrypt = inTheClear.isSelected();
-        ProgressPage.start(
-                workspace,
-                Activity.of(
-                        "Backup of " + source.name(),
-                        job -> run(
-                                source,
-                                selection,
-                                repository
-                                        .repository(job)
-                                        .withRecipients(keys)
-                                        .with(RepositorySettings.Consent.NO_ENCRYPT, noEncrypt),
-                                job)));
-    }
-
-    private Outcome run(Connection source, Selection selection, RepositorySettings settings, Job job) {
-        DumpOptions dump = new DumpOptions(
-                selection, DumpOptions.defaultThreads(), selection.isEverything(), DumpOptions.DEFAULT_LOCK_WAIT, null);
-        Backup.Result saved = Backup.run(new Backup.Options(settings, source.server(job), null, null, dump), job);
-        return new Outcome(
-                "Saved %s.".formatted(saved.name()),
-                "%s and %s, %s stored."
-                        .formatted(
-                                Units.count(saved.tables(), "table"),
-                                Units.count(saved.rows(), "row"),
-                                Units.size(saved.storedBytes())));
-    }
-
-    private static List<String> listed(TextField field) {
-        return Form.typed(field).stream().flatMap(SEPARATOR::splitAsStream).toList();
+        String source = server.require();
+        DumpOptions dump = DumpOptions.of(schemas.selection());
+        List<Recipient> keys = Form.typed(recipients).stream()
+                .flatMap(SEPARATOR::splitAsStream)
+                .map(Recipient::new)
+                .toList();
+        boolean noEncrypt = inTheClear.isSelected() && keys.isEmpty();
+        Function<Job, RepositorySettings> storage = job -> workspace
+                .connections()
+                .repository(repository)
+                .repository(job)
+                .withRecipients(keys)
+                .with(RepositorySettings.Consent.NO_ENCRYPT, noEncrypt);
+        Activity backup = Activity.of("Backup of " + source, Parties.of(repository, source), (connections, job) -> {
+            Backup.Result saved = Backup.run(
+                    new Backup.Options(
+                            storage.apply(job), connections.server(source).server(job), null, null, dump),
+                    job);
+            return new Outcome(
+                    "Saved %s.".formatted(saved.name()),
+                    "%s and %s, %s stored."
+                            .formatted(
+                                    Units.count(saved.tables(), "table"),
+                                    Units.count(saved.rows(), "row"),
+                                    Units.size(saved.storedBytes())));
+        });
+        listing.ask(
+                job -> {
+                    try (Repository open = Repository.open(storage.apply(job), job)) {
+                        open.requireEncryptionAsBefore();
+                    }
+                    return backup;
+                },
+                ready -> ProgressPage.start(workspace, ready),
+                failure -> refusals.show(failure, () -> refusals.guard(this::start)));
     }
 }

@@ -5,6 +5,7 @@ import dev.lifeboat.gui.restore.Choice;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /** Which schemas and tables are ticked. A ticked schema includes its tables, until they are unticked one by one. */
 final class Ticks {
@@ -22,6 +23,21 @@ final class Ticks {
             flip(schemas, row.schema());
             exceptions.removeIf(table -> table.schema().equals(row.schema()));
         });
+    }
+
+    /** A schema among the rows takes all of its tables along. */
+    void set(List<ContentRow> rows, boolean ticked) {
+        Set<String> whole = rows.stream()
+                .filter(row -> row.table().isEmpty())
+                .map(ContentRow::schema)
+                .collect(Collectors.toSet());
+        exceptions.removeIf(table -> whole.contains(table.schema()));
+        if (ticked) {
+            schemas.addAll(whole);
+        } else {
+            schemas.removeAll(whole);
+        }
+        rows.stream().filter(row -> has(row) != ticked).forEach(this::toggle);
     }
 
     void clear() {

@@ -2,36 +2,35 @@ package dev.lifeboat.gui.common;
 
 import atlantafx.base.theme.Styles;
 import dev.lifeboat.core.job.Failure;
-import java.util.Locale;
 import javafx.scene.AccessibleAttribute;
+import javafx.scene.Node;
 import javafx.scene.control.Label;
+import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 
 /** A coloured message. It takes no room until it has something to say. */
-public final class Banner extends VBox {
-    public enum Tone {
-        INFO,
-        GOOD,
-        CAUTION,
-        BAD
-    }
-
+public final class Banner extends HBox {
     private final Label title = Ui.styled(Ui.text(""), Styles.TEXT_BOLD);
     private final Label detail = Ui.text("");
+    private final VBox words = Ui.grow(new VBox(4));
 
     public Banner(String id) {
-        super(4);
+        super(Ui.GAP);
         setId(id);
-        getChildren().addAll(title, Ui.shownWhen(detail.textProperty().isNotEmpty(), detail));
+        getStyleClass().add("banner");
+        Ui.shownWhen(detail.textProperty().isNotEmpty(), detail);
         managedProperty().bind(visibleProperty());
         setMinHeight(USE_PREF_SIZE);
         clear();
     }
 
-    public Banner show(Tone tone, String headline, String more) {
-        getStyleClass().setAll("banner", tone.name().toLowerCase(Locale.ROOT));
+    /** The texts may be the core's, and are put into the app's words. */
+    public Banner show(Tone tone, String headline, String more, Node... below) {
         title.setText(OptionWords.in(headline));
         detail.setText(OptionWords.in(more));
+        words.getChildren().setAll(title, detail);
+        words.getChildren().addAll(below);
+        tone.paint(this).getChildren().setAll(tone.icon(), words);
         setAccessibleText(title.getText() + " " + detail.getText());
         setVisible(true);
         notifyAccessibleAttributeChanged(AccessibleAttribute.TEXT);

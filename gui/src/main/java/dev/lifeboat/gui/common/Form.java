@@ -9,8 +9,11 @@ import javafx.scene.Node;
 import javafx.scene.control.Control;
 import javafx.scene.control.Label;
 import javafx.scene.control.Labeled;
+import javafx.scene.control.ListView;
+import javafx.scene.control.RadioButton;
 import javafx.scene.control.TextField;
 import javafx.scene.control.TextInputControl;
+import javafx.scene.control.ToggleGroup;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 import javafx.stage.DirectoryChooser;
@@ -18,7 +21,7 @@ import javafx.stage.FileChooser;
 
 /** Labelled fields, one under another. */
 public final class Form {
-    private static final int LABEL_WIDTH = 140;
+    private static final int LABEL_WIDTH = 120;
 
     private Form() {}
 
@@ -31,7 +34,7 @@ public final class Form {
             field.setAccessibleText(label);
         }
         field.setAccessibleHelp(hint);
-        HBox line = Ui.row(field instanceof TextInputControl ? Ui.grow(field) : field);
+        HBox line = Ui.row(field instanceof TextInputControl || field instanceof ListView ? Ui.grow(field) : field);
         line.getChildren().addAll(beside);
         VBox right = Ui.grow(new VBox(3, line));
         if (!hint.isEmpty()) {
@@ -60,12 +63,24 @@ public final class Form {
     }
 
     public static Optional<Path> path(TextInputControl field) {
+        return typed(field).map(Form::path);
+    }
+
+    public static Path path(String typed) {
         try {
-            return typed(field).map(Form::expandHome).map(Path::of).map(Path::toAbsolutePath);
+            return Path.of(expandHome(typed.strip())).toAbsolutePath();
         } catch (InvalidPathException e) {
-            throw Failure.usage("'%s' is not a path.".formatted(field.getText()), e.getReason() + ".")
+            throw Failure.usage("'%s' is not a path.".formatted(typed), e.getReason() + ".")
                     .because(e);
         }
+    }
+
+    public static RadioButton option(String id, String text, ToggleGroup group) {
+        RadioButton option = Ui.withId(id, new RadioButton(text));
+        option.setToggleGroup(group);
+        // Alt with the option's letter sends the action without selecting.
+        option.setOnAction(event -> option.setSelected(true));
+        return option;
     }
 
     /** There is no shell here to do it. */

@@ -1,59 +1,140 @@
 package dev.lifeboat.gui.common;
 
+import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Option;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** Names the app's controls in the place of the options that a message of the core names. */
+/** Puts a message of the core into the app's words: controls in the place of options and commands, and local times. */
 public final class OptionWords {
     private static final Map<String, Option> OPTIONS =
             Arrays.stream(Option.values()).collect(Collectors.toMap(Option::toString, option -> option));
 
+    private static final Map<String, String> PHRASES = Map.of(
+            "`lifeboat verify`", "“Verify”",
+            "`lifeboat drill`", "“Prove now”",
+            "`lifeboat list`", "“Backups”",
+            "`lifeboat show`", "“Backups”",
+            "`lifeboat binlog search`", "“What happened?”",
+            "`lifeboat binlog archive`", "“Archive now”",
+            "run the command again", "try again",
+            "Run the command again", "Try again",
+            "the same command", "the same job");
+
     /** Quoted text is the user's, or a command to type. A flag takes its article and its placeholder along. */
-    private static final Pattern QUOTED_OR_FLAG = Pattern.compile("`[^`\\n]*`|(?<!\\w)'[^'\\n]*'"
-            + "|(?:\\b(?:an?|the|its) )?(?<![\\w=-])(--[a-z0-9-]++)(?!=)( (?:DB\\.T|DB|DIR|OLD=NEW|OLD)\\b)?");
+    private static final Pattern PART = Pattern.compile("`[^`\\n]*`|(?<!\\w)'[^'\\n]*'"
+            + "|(?:\\b(?:an?|the|its|their) )?(?<![\\w=-])(--[a-z0-9-]++)(?!=)(?: (?:DB\\.T|DB|DIR|OLD=NEW|OLD)\\b)?"
+            + "|(?<![\\w-])(\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(?:\\.\\d+)?Z)"
+            + "|[Rr]un the command again|the same command"
+            + "|( The command line takes it from .*?\\.)(?= |$)");
+
+    private static final int FLAG = 1;
+    private static final int INSTANT = 2;
+    private static final int FOR_THE_COMMAND_LINE = 3;
 
     private OptionWords() {}
 
     public static String in(String message) {
-        return QUOTED_OR_FLAG.matcher(message).replaceAll(match -> Matcher.quoteReplacement(reworded(message, match)));
+        return PART.matcher(message).replaceAll(match -> Matcher.quoteReplacement(reworded(message, match)));
+    }
+
+    /** The options that a failure names, first those in its problem. */
+    public static List<Option> named(Failure failure) {
+        return Stream.of(failure.problem(), failure.remedy())
+                .flatMap(text -> PART.matcher(text).results())
+                .map(match -> OPTIONS.get(String.valueOf(match.group(FLAG))))
+                .filter(Objects::nonNull)
+                .toList();
     }
 
     private static String reworded(String message, MatchResult match) {
-        Option option = match.group(1) == null ? null : OPTIONS.get(match.group(1));
+        if (match.group(FOR_THE_COMMAND_LINE) != null) {
+            return "";
+        }
+        if (match.group(INSTANT) != null) {
+            return localTime(match.group(INSTANT));
+        }
+        Option option = OPTIONS.get(String.valueOf(match.group(FLAG)));
         if (option == null) {
-            return match.group();
+            return PHRASES.getOrDefault(match.group(), match.group());
         }
         String words = words(option);
         boolean startsSentence = match.start() == 0 || message.startsWith(". ", match.start() - 2);
         return startsSentence ? Character.toUpperCase(words.charAt(0)) + words.substring(1) : words;
     }
 
+    private static String localTime(String text) {
+        try {
+            return Times.second(Instant.parse(text));
+        } catch (DateTimeParseException notATime) {
+            return text;
+        }
+    }
+
     private static String words(Option option) {
+        String name = option.toString().substring("--".length());
         return switch (option) {
             case HOST -> "“Host”";
             case PORT -> "“Port”";
             case SOCKET -> "“Socket”";
             case SSL_MODE -> "a “TLS” setting";
             case SSL_CA -> "“Certificates to trust”";
-            case SERVER_BIN -> "“Vendor programs”";
+            case S3_REGION -> "“Region”";
+            case AZURE_ACCOUNT -> "“Account”";
+            case AZURE_ENDPOINT -> "“Endpoint”";
             case RECIPIENT -> "“Encrypt for”";
             case NO_ENCRYPT -> "“Store without encryption”";
-            case IDENTITY -> "“Identity file”";
-            case UNTIL -> "“Point in time”";
-            case RENAME -> "“A copy under a new name”";
-            case OVERWRITE -> "“Under the original names”";
+            case IDENTITY -> "an identity file";
+            case SERVER_BIN -> "“Vendor programs”";
+            case WORK_DIR -> "“Work folder”";
+            case UNTIL -> "“As of”";
+            case SERIES -> "“Series”";
+            case RENAME -> "“Beside what is there”";
+            case OVERWRITE -> "“In place of what is there”";
             case VERIFY -> "“Read the rows back”";
             case RESUME -> "“Resume”";
+            case OUTPUT -> "“Folder”";
+            case GUARD_FORMULAS, NO_GUARD_FORMULAS -> "“For a spreadsheet”";
             case DATADIR -> "a data directory";
             case DATABASE -> "your choice of schemas";
             case TABLE, EXCLUDE -> "your choice of tables";
+            case DELIMITER, FIELDS_TERMINATED_BY -> "“Separator”";
+            case HEADER, NO_HEADER -> "“First row”";
+            case COLUMNS -> "the lists above the fields";
+            case ENCODING -> "“Encoding”";
+            case DECIMAL -> "“Decimal mark”";
+            case DATE_ORDER -> "“Dates”";
+            case CENTURY_START -> "“Two-digit years”";
+            case TIME_ZONE -> "“Time zone”";
+            case NULL -> "“NULL is”";
+            case QUOTE -> "“Quotes”";
+            case ESCAPE -> "“Backslash”";
+            case SKIP_LINES -> "“Lines above”";
+            case FOOTER_ROWS -> "“Rows below”";
+            case ALLOW_SHORT_ROWS -> "“Short rows”";
+            case NO_FOREIGN_KEY_CHECKS -> "“Foreign keys”";
+            case SERVER_OPTION -> "“server-options” in the configuration file";
+            case SSL_CERT,
+                    SSL_KEY,
+                    GET_SERVER_PUBLIC_KEY,
+                    SERVER_PUBLIC_KEY_PATH,
+                    LOGIN_PATH,
+                    NO_DEFAULTS,
+                    STORAGE_CA,
+                    PROXY,
+                    SSE,
+                    KMS_KEY -> "“%s” in the configuration file".formatted(name);
             // The app has no control for the others, so it says where they are.
-            default -> "the command line's " + option;
+            default -> "the command line's “%s” option".formatted(name);
         };
     }
 }

@@ -6,8 +6,17 @@ import javafx.scene.Node;
 public interface Page {
     Node view();
 
-    /** Called each time that the page comes into view. */
-    default void shown() {}
+    /** Where the keyboard starts. */
+    Node focus();
 
-    default void hidden() {}
+    /** Reads again what it shows: on F5, and after a job that it led to. */
+    default void refresh() {}
+
+    /** It will not be shown again. */
+    default void closed() {}
+
+    static Page of(Node view, Node focus) {
+        record Plain(Node view, Node focus) implements Page {}
+        return new Plain(view, focus);
+    }
 }

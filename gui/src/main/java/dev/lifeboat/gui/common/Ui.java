@@ -1,23 +1,26 @@
 package dev.lifeboat.gui.common;
 
 import atlantafx.base.theme.Styles;
-import dev.lifeboat.core.job.Units;
-import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.Function;
-import javafx.beans.property.ReadOnlyObjectWrapper;
+import java.util.function.Supplier;
+import javafx.application.Platform;
 import javafx.beans.value.ObservableValue;
-import javafx.collections.ObservableList;
+import javafx.collections.FXCollections;
 import javafx.geometry.Pos;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
+import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
+import javafx.scene.control.ProgressIndicator;
 import javafx.scene.control.ScrollPane;
-import javafx.scene.control.TableCell;
-import javafx.scene.control.TableColumn;
-import javafx.scene.control.TableView;
+import javafx.scene.control.Tab;
+import javafx.scene.control.TabPane;
+import javafx.scene.control.TextArea;
 import javafx.scene.control.TextField;
+import javafx.scene.control.ToggleButton;
+import javafx.scene.control.Tooltip;
 import javafx.scene.input.Clipboard;
 import javafx.scene.input.DataFormat;
 import javafx.scene.layout.BorderPane;
@@ -25,27 +28,39 @@ import javafx.scene.layout.HBox;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
-import org.jspecify.annotations.Nullable;
+import org.kordamp.ikonli.feather.Feather;
+import org.kordamp.ikonli.javafx.FontIcon;
 
 /** The controls that pages are made of, so that they look and behave alike. */
 public final class Ui {
     public static final int GAP = 10;
-    public static final int ROW_HEIGHT = 30;
 
     private Ui() {}
 
     /** A title, a body that takes the room that is left, and buttons that never scroll away. */
     public static BorderPane page(String title, Node body, Node... footer) {
+        return page(header(title), body, footer);
+    }
+
+    public static BorderPane page(Node header, Node body, Node... footer) {
         BorderPane page = styled(new BorderPane(body), "page");
-        page.setTop(styled(text(title), Styles.TITLE_3, "page-title"));
-        page.setBottom(styled(row(footer), "page-footer"));
+        page.setMinSize(0, 0);
+        page.setTop(header);
+        page.setBottom(footer.length == 0 ? null : styled(row(footer), "page-footer"));
         return page;
+    }
+
+    public static Node header(String title, Node... tools) {
+        HBox header = row(styled(new Label(title), Styles.TITLE_3), spacer());
+        header.getChildren().addAll(tools);
+        return styled(header, "page-header");
     }
 
     public static ScrollPane scrolling(Node content) {
         ScrollPane pane = new ScrollPane(styled(content, "scrolled"));
         pane.setFitToWidth(true);
-        return pane;
+        pane.setHbarPolicy(ScrollPane.ScrollBarPolicy.NEVER);
+        return grow(pane);
     }
 
     /** Text that wraps and is never cut. */
@@ -64,6 +79,26 @@ public final class Ui {
         return styled(new Label(text), Styles.TEXT_BOLD);
     }
 
+    /** SQL or a command, to read and to copy from. */
+    public static TextArea code(String id, String text) {
+        TextArea area = styled(new TextArea(text), "code");
+        area.setId(id);
+        area.setEditable(false);
+        area.setWrapText(true);
+        return area;
+    }
+
+    public static Node icon(Feather icon) {
+        return new FontIcon(icon);
+    }
+
+    public static Node spinner(int size) {
+        ProgressIndicator spinner = named("Working", new ProgressIndicator());
+        spinner.setMinSize(size, size);
+        spinner.setMaxSize(size, size);
+        return spinner;
+    }
+
     /** An underscore in the text marks the letter that presses it with Alt. */
     public static Button button(String id, String text, Runnable action) {
         Button button = new Button(text);
@@ -71,6 +106,17 @@ public final class Ui {
         button.setMinWidth(Region.USE_PREF_SIZE);
         button.setOnAction(event -> action.run());
         return button;
+    }
+
+    public static Button button(String id, Feather icon, String text, Runnable action) {
+        Button button = button(id, text, action);
+        button.setGraphic(icon(icon));
+        return button;
+    }
+
+    public static Button refresh(Runnable action) {
+        return explained(
+                "Read again (F5)", styled(button("refresh", Feather.REFRESH_CW, "", action), Styles.BUTTON_ICON));
     }
 
     /** The button that Enter presses. */
@@ -94,6 +140,39 @@ public final class Ui {
         return field;
     }
 
+    /** A list to choose from, which starts at its first item. */
+    public static <T> ComboBox<T> choice(String id, String accessibleText, List<T> items) {
+        ComboBox<T> choice = named(accessibleText, new ComboBox<>(FXCollections.observableArrayList(items)));
+        choice.setId(id);
+        // JavaFX would otherwise lay out every item to find the widest.
+        choice.getProperties().put("comboBoxRowsToMeasureWidth", 20);
+        choice.getSelectionModel().selectFirst();
+        return choice;
+    }
+
+    public static TabPane tabs(Tab... tabs) {
+        TabPane pane = grow(new TabPane(tabs));
+        pane.setTabClosingPolicy(TabPane.TabClosingPolicy.UNAVAILABLE);
+        pane.setMinHeight(0);
+        return pane;
+    }
+
+    /** What few people need, behind its title. It is made when it is first opened. */
+    public static Node fold(String id, String title, Supplier<Node> content) {
+        ToggleButton toggle = styled(new ToggleButton(title, icon(Feather.CHEVRON_RIGHT)), "fold");
+        toggle.setId(id);
+        VBox inside = shownWhen(toggle.selectedProperty(), new VBox());
+        VBox fold = new VBox(4, toggle, inside);
+        toggle.selectedProperty().addListener((property, before, open) -> {
+            toggle.setGraphic(icon(open ? Feather.CHEVRON_DOWN : Feather.CHEVRON_RIGHT));
+            if (inside.getChildren().isEmpty()) {
+                inside.getChildren().add(content.get());
+            }
+            Platform.runLater(() -> Focus.reveal(fold));
+        });
+        return fold;
+    }
+
     public static HBox row(Node... children) {
         HBox row = new HBox(GAP, children);
         row.setAlignment(Pos.CENTER_LEFT);
@@ -115,8 +194,20 @@ public final class Ui {
         return node;
     }
 
+    public static <N extends Region> N wide(double width, N node) {
+        node.setMinWidth(width);
+        node.setPrefWidth(width);
+        node.setMaxWidth(width);
+        return node;
+    }
+
     public static <N extends Node> N styled(N node, String... classes) {
         node.getStyleClass().addAll(classes);
+        return node;
+    }
+
+    public static <N extends Node> N withId(String id, N node) {
+        node.setId(id);
         return node;
     }
 
@@ -126,6 +217,12 @@ public final class Ui {
         return node;
     }
 
+    /** The same with a tooltip. */
+    public static <N extends Node> N explained(String text, N node) {
+        Tooltip.install(node, new Tooltip(text));
+        return named(text, node);
+    }
+
     public static <N extends Node> N shownWhen(ObservableValue<Boolean> condition, N node) {
         node.visibleProperty().bind(condition);
         node.managedProperty().bind(condition);
@@ -133,52 +230,16 @@ public final class Ui {
     }
 
     /** What stands where there is nothing yet: why, and what to do. */
-    public static VBox empty(String title, String explanation, Node... actions) {
+    public static VBox empty(Feather icon, String title, String explanation, Node... actions) {
         HBox buttons = row(actions);
         buttons.setAlignment(Pos.CENTER);
-        return styled(stack(styled(new Label(title), Styles.TITLE_4), muted(explanation), buttons), "empty-state");
+        return grow(styled(
+                stack(icon(icon), styled(text(title), Styles.TITLE_4), muted(explanation), buttons), "empty-state"));
     }
 
-    public static <T> TableView<T> table(String id, String accessibleText, ObservableList<T> items) {
-        TableView<T> table = styled(named(accessibleText, new TableView<>(items)), Styles.DENSE);
-        table.setId(id);
-        table.setFixedCellSize(ROW_HEIGHT);
-        table.setColumnResizePolicy(TableView.CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
-        return table;
-    }
-
-    public static <T> TableColumn<T, T> column(TableView<T> table, String title, int width, Function<T, String> text) {
-        TableColumn<T, T> column = new TableColumn<>(title);
-        column.setPrefWidth(width);
-        column.setReorderable(false);
-        column.setComparator(Comparator.comparing(text));
-        column.setCellValueFactory(cell -> new ReadOnlyObjectWrapper<>(cell.getValue()));
-        column.setCellFactory(unused -> new TableCell<>() {
-            @Override
-            protected void updateItem(@Nullable T item, boolean empty) {
-                super.updateItem(item, empty);
-                setText(item == null ? "" : text.apply(item));
-            }
-        });
-        table.getColumns().add(column);
-        return column;
-    }
-
-    /** A column of figures, aligned on the right. */
-    public static <T> TableColumn<T, T> figures(TableView<T> table, String title, int width, Function<T, String> text) {
-        TableColumn<T, T> column = column(table, title, width, text);
-        column.getStyleClass().add("figures");
-        return column;
-    }
-
-    public static String number(long value) {
-        return String.format(Locale.ROOT, "%,d", value);
-    }
-
-    /** A server setting's value, with a number of bytes made readable. */
-    public static String settingValue(String name, String value) {
-        boolean bytes = name.matches(".*(_size|log_capacity|_packet)") && value.matches("[0-9]{1,18}");
-        return bytes ? Units.size(Long.parseLong(value)) : value;
+    /** A constant's name, for an id or a style class. */
+    public static String lower(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
     public static void copy(String text) {

@@ -10,11 +10,12 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.operations.ListBackups;
+import dev.lifeboat.core.operations.Status;
+import dev.lifeboat.core.recovery.PrivateServerOptions;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.core.storage.Location;
-import dev.lifeboat.core.storage.Provider;
 import dev.lifeboat.core.storage.ProviderOption;
 import dev.lifeboat.core.storage.s3.S3Provider;
 import java.nio.file.Path;
@@ -24,14 +25,23 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** A repository or a server of the configuration file. The methods that take a job belong off the UI thread. */
-public record Connection(Group group, String name, Settings settings, Path file, Map<String, String> environment) {
-    /** Someone is watching, and would rather hear of a fault than wait minutes for retries. */
-    private static final int RETRIES_WHILE_BROWSING = 2;
-
+/**
+ * A repository or a server, with what was typed for it. The methods that take a job belong off the UI thread.
+ *
+ * @param typedEarlier the repository's secrets that have no source because they were typed, perhaps before a restart
+ */
+public record Connection(
+        Group group,
+        String name,
+        Settings settings,
+        List<ProviderOption> typedEarlier,
+        Path file,
+        Map<String, String> environment) {
     public String address() {
         if (group == Group.REPOSITORIES) {
-            return settings.get(Setting.LOCATION).map(Location::toString).orElse("");
+            return settings.get(Setting.LOCATION).isPresent()
+                    ? settings.location().toString()
+                    : "";
         }
         String place = settings.get(Setting.SOCKET)
                 .map(Path::toString)
@@ -40,44 +50,38 @@ public record Connection(Group group, String name, Settings settings, Path file,
         return settings.get(Setting.USER).map(user -> user + "@").orElse("") + place;
     }
 
-    public Connection withIdentity(Optional<Path> identity) {
-        return with(settings.with(Setting.IDENTITY, identity.map(List::of).orElse(null)));
-    }
-
     public ServerSettings server(Job job) {
         return settings.server(environment, job);
     }
 
+    /** For a job. */
     public RepositorySettings repository(Job job) {
-        if (settings.get(Setting.textOf(S3Provider.ACCESS_KEY)).isPresent()
-                && settings.get(Setting.secretOf(S3Provider.SECRET_KEY)).isEmpty()
-                && Environment.variable(environment, "AWS_SECRET_ACCESS_KEY").isEmpty()) {
-            throw Failure.usage(
-                    "The secret key of %s is needed: a typed one is never saved.".formatted(name),
-                    "Enter it in the repository's settings.");
-        }
-        return settings.repository(environment, job).withIdentities(settings.identities());
+        return storage(settings, job).withIdentities(settings.identities());
     }
 
+    /** Someone is watching, and would rather hear of a fault than wait minutes for retries. */
     public RepositorySettings repositoryForBrowsing(Job job) {
-        RepositorySettings patient = repository(job);
-        return patient.withTransfer(patient.transfer().withRetries(RETRIES_WHILE_BROWSING));
+        return repositoryForListing(job).withIdentities(settings.identities());
+    }
+
+    /** The same without any key. */
+    public RepositorySettings repositoryForListing(Job job) {
+        return storage(settings.with(Setting.RETRIES, Status.RETRIES), job);
+    }
+
+    /** For opening this repository's backups. */
+    public PrivateServerOptions privateServer() {
+        return new PrivateServerOptions(
+                Environment.workFolder(settings, environment),
+                settings.get(Setting.SERVER_BIN),
+                settings.list(Setting.SERVER_OPTIONS),
+                List.of());
     }
 
     /** The options that name these connections on the command line. */
     public static List<String> arguments(Connection... connections) {
         List<String> words = new ArrayList<>();
-        for (Connection connection : connections) {
-            boolean server = connection.group == Group.SERVERS;
-            words.addAll(server ? List.of("--server", connection.name) : List.of("-r", "@" + connection.name));
-            if (server && !connection.typedSecrets().equals(Settings.NONE)) {
-                words.add("-p");
-            }
-            connection
-                    .settings
-                    .list(Setting.IDENTITY)
-                    .forEach(key -> words.addAll(List.of("--identity", key.toString())));
-        }
+        Stream.of(connections).forEach(connection -> words.addAll(connection.ownArguments()));
         Path file = connections[0].file;
         if (!file.equals(Config.defaultFile(connections[0].environment))) {
             words.addAll(List.of("--config", file.toAbsolutePath().toString()));
@@ -85,31 +89,46 @@ public record Connection(Group group, String name, Settings settings, Path file,
         return words;
     }
 
-    @Override
-    public String toString() {
-        return name + "  (" + address() + ")";
+    /** Whether it is a folder below a saved repository. */
+    boolean isNested() {
+        return settings.get(Setting.HOST_FOLDER).isPresent();
     }
 
     String noun() {
         return group == Group.SERVERS ? "server" : "repository";
     }
 
-    Optional<SecretSource> password() {
-        return settings.get(Setting.PASSWORD).or(() -> settings.get(Setting.TOKEN));
+    /** Whether the configuration says where the server's password is. */
+    boolean hasPasswordSource() {
+        return settings.get(Setting.PASSWORD)
+                .or(() -> settings.get(Setting.TOKEN))
+                .filter(source -> !(source instanceof SecretSource.Given))
+                .isPresent();
     }
 
-    Connection withPassword(SecretSource password) {
-        return with(settings.with(Setting.PASSWORD, password));
+    /** A secret that the repository cannot be reached without, and that only the user has. */
+    Optional<ProviderOption> missingSecret() {
+        boolean halfAKey = settings.get(Setting.textOf(S3Provider.ACCESS_KEY)).isPresent()
+                && Environment.variable(environment, "AWS_SECRET_ACCESS_KEY").isEmpty();
+        return secretOptions().stream()
+                .filter(option -> typedEarlier.contains(option) || (halfAKey && option.equals(S3Provider.SECRET_KEY)))
+                .filter(option -> settings.get(Setting.secretOf(option)).isEmpty())
+                .findFirst();
+    }
+
+    /** Those of the repository's provider. */
+    List<ProviderOption> secretOptions() {
+        return settings.get(Setting.LOCATION).flatMap(Location::cloud).stream()
+                .flatMap(provider -> provider.options().stream())
+                .filter(option -> option.type() == ProviderOption.Type.SECRET)
+                .toList();
     }
 
     /** The secrets that were typed, and so are in no file. */
     Settings typedSecrets() {
         Stream<Setting<SecretSource>> secrets = group == Group.SERVERS
                 ? Stream.of(Setting.PASSWORD)
-                : Provider.all().stream()
-                        .flatMap(provider -> provider.options().stream())
-                        .filter(option -> option.type() == ProviderOption.Type.SECRET)
-                        .map(Setting::secretOf);
+                : secretOptions().stream().map(Setting::secretOf);
         return secrets.map(setting -> Settings.NONE.with(
                         setting,
                         settings.get(setting)
@@ -118,14 +137,10 @@ public record Connection(Group group, String name, Settings settings, Path file,
                 .reduce(Settings.NONE, Settings::over);
     }
 
-    Connection withSecrets(Settings secrets) {
-        return with(secrets.over(settings));
-    }
-
     /** Reaches it, and says what is there. */
     String test(Job job) {
         if (group == Group.REPOSITORIES) {
-            ListBackups.Options all = new ListBackups.Options(repositoryForBrowsing(job), Optional.empty());
+            ListBackups.Options all = new ListBackups.Options(repositoryForListing(job), Optional.empty());
             return "It holds %s."
                     .formatted(Units.count(ListBackups.run(all, job).size(), "backup"));
         }
@@ -135,7 +150,22 @@ public record Connection(Group group, String name, Settings settings, Path file,
         }
     }
 
-    private Connection with(Settings changed) {
-        return new Connection(group, name, changed, file, environment);
+    private RepositorySettings storage(Settings chosen, Job job) {
+        missingSecret().ifPresent(secret -> {
+            throw Failure.usage("“%s” is empty.".formatted(secret.label()), "Type it, or say where it is kept.");
+        });
+        return chosen.repository(environment, job);
+    }
+
+    private List<String> ownArguments() {
+        if (group == Group.SERVERS) {
+            return typedSecrets().equals(Settings.NONE) ? List.of("--server", name) : List.of("--server", name, "-p");
+        }
+        List<String> words = new ArrayList<>(List.of("-r", isNested() ? address() : "@" + name));
+        settings.list(Setting.IDENTITY).forEach(key -> words.addAll(List.of("--identity", key.toString())));
+        settings.get(Setting.SERVER_BIN).ifPresent(folder -> words.addAll(List.of("--server-bin", folder.toString())));
+        settings.get(Setting.WORK_DIR).ifPresent(folder -> words.addAll(List.of("--work-dir", folder.toString())));
+        settings.list(Setting.SERVER_OPTIONS).forEach(option -> words.add("--server-option=" + option));
+        return words;
     }
 }

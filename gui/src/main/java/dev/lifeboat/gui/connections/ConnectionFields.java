@@ -7,6 +7,8 @@ import javafx.scene.Node;
 interface ConnectionFields {
     Node view();
 
+    Node first();
+
     /** The original settings with the form's over them. Throws a failure that names a value which cannot be used. */
     Settings settings();
 }

@@ -1,89 +1,170 @@
 package dev.lifeboat.gui.connections;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lifeboat.core.config.Config;
 import dev.lifeboat.core.config.ConfigEditor;
 import dev.lifeboat.core.config.Group;
 import dev.lifeboat.core.config.Setting;
 import dev.lifeboat.core.config.Settings;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.storage.ProviderOption;
 import dev.lifeboat.gui.common.Background;
+import dev.lifeboat.gui.state.Preferences;
 import java.nio.file.Path;
-import java.util.HashMap;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import javafx.collections.FXCollections;
-import javafx.collections.ObservableList;
+import java.util.stream.Stream;
 
-/** The repositories and servers of the configuration file, with the secrets that were typed since the app started. */
+/**
+ * The repositories and servers of the configuration file, with what was typed for them since the app started. Any thread
+ * may look one up. {@code REPOSITORY/FOLDER} names a repository below a saved one, as a fleet's hosts have.
+ */
 public final class Connections {
     private record Key(Group group, String name) {}
 
     private final Path file;
     private final Map<String, String> environment;
     private final Background background;
+    private final Preferences preferences;
     private final ConfigEditor editor;
-    private final ObservableList<Connection> repositories = FXCollections.observableArrayList();
-    private final ObservableList<Connection> servers = FXCollections.observableArrayList();
-    private final Map<Key, Settings> typed = new HashMap<>();
-    private List<Settings> profiles = List.of();
+    private final Map<Key, Settings> typed = new ConcurrentHashMap<>();
+    private final Map<Group, String> chosen = new EnumMap<>(Group.class);
+    private final Set<String> nested = new TreeSet<>();
+    private volatile Saved saved = Saved.NOTHING;
 
-    public Connections(Path file, Map<String, String> environment, Background background) {
+    public Connections(Path file, Map<String, String> environment, Background background, Preferences preferences) {
         this.file = file;
         this.environment = environment;
         this.background = background;
+        this.preferences = preferences;
         this.editor = new ConfigEditor(file, environment);
-    }
-
-    public Path file() {
-        return file;
-    }
-
-    public ObservableList<Connection> all(Group group) {
-        return group == Group.SERVERS ? servers : repositories;
-    }
-
-    public Optional<Connection> find(Group group, String name) {
-        return all(group).stream().filter(saved -> saved.name().equals(name)).findFirst();
     }
 
     public void load(Runnable done, Consumer<Failure> failed) {
         update(() -> Config.loadIfPresent(file, environment), done, failed);
     }
 
-    /** Keeps a typed secret until the app closes. It is never written anywhere. */
-    public void remember(Connection connection) {
-        typed.put(new Key(connection.group(), connection.name()), connection.typedSecrets());
+    /** Those of the file, in its order. */
+    public List<String> names(Group group) {
+        return List.copyOf(saved.entries(group).keySet());
     }
 
-    /** The connection with the secret that was typed for it, if one was. */
-    public Connection withTyped(Connection connection) {
-        return connection.withSecrets(
-                typed.getOrDefault(new Key(connection.group(), connection.name()), Settings.NONE));
+    public Connection repository(String name) {
+        return require(Group.REPOSITORIES, name);
     }
 
-    /** A list setting, such as the recipients, gathered from the profiles that use this repository. */
-    public <T> List<T> inProfilesOf(Connection repository, Setting<List<T>> setting) {
-        return profiles.stream()
-                .filter(profile -> profile.get(Setting.REPOSITORY).equals(Optional.of(repository.name())))
-                .flatMap(profile -> profile.list(setting).stream())
+    public Connection server(String name) {
+        return require(Group.SERVERS, name);
+    }
+
+    /** The profiles that back up to a saved repository, with its typed secrets. One that lists hosts comes once for each. */
+    public Map<String, Settings> profilesOf(String repository) {
+        Map<String, Settings> profiles = new LinkedHashMap<>(saved.profilesOf(repository));
+        Settings secrets = repository(repository).typedSecrets();
+        profiles.replaceAll((name, profile) -> secrets.over(profile));
+        return profiles;
+    }
+
+    /** What the profiles of that series want a drill to check. */
+    public List<String> assertionsOf(String repository, String series) {
+        return saved.profilesOf(savedName(Group.REPOSITORIES, repository).orElse(repository)).values().stream()
+                .filter(profile -> profile.get(Setting.SERIES).equals(Optional.of(series)))
+                .flatMap(profile -> profile.list(Setting.ASSERTIONS).stream())
                 .distinct()
                 .toList();
     }
 
+    /** The name for a location at or below a saved repository, which can be chosen from now on. */
+    public String nameOf(String repository, String location) {
+        String own = repository(repository).address();
+        String folder =
+                location.startsWith(own) ? location.substring(own.length()).replaceAll("^/+|/+$", "") : "";
+        if (folder.isEmpty()) {
+            return repository;
+        }
+        nested.add(repository + "/" + folder);
+        return repository + "/" + folder;
+    }
+
+    /** Makes it the one that pages start with, until the app closes. */
+    public void choose(Group group, String name) {
+        chosen.put(group, name);
+    }
+
+    /** Among several servers it never guesses, which could send a restore to the wrong one. */
+    Optional<String> chosen(Group group) {
+        List<String> all = choices(group);
+        return Optional.ofNullable(chosen.get(group))
+                .filter(all::contains)
+                .or(() -> all.stream().findFirst().filter(first -> group == Group.REPOSITORIES || all.size() == 1));
+    }
+
+    List<String> choices(Group group) {
+        return Stream.concat(names(group).stream(), group == Group.REPOSITORIES ? nested.stream() : Stream.empty())
+                .distinct()
+                .filter(name -> find(group, name).isPresent())
+                .toList();
+    }
+
+    Path file() {
+        return file;
+    }
+
+    Optional<Connection> find(Group group, String name) {
+        return savedName(group, name).map(owner -> {
+            Settings settings = typed.getOrDefault(new Key(group, owner), Settings.NONE)
+                    .over(requireNonNull(saved.entries(group).get(owner)))
+                    .with(Setting.HOST_FOLDER, owner.equals(name) ? null : name.substring(owner.length() + 1));
+            List<ProviderOption> typedEarlier = describe(group, name, settings).secretOptions().stream()
+                    .filter(secret -> preferences.isSet(typedKey(owner, secret)))
+                    .toList();
+            return new Connection(group, name, settings, typedEarlier, file, environment);
+        });
+    }
+
+    /** The entry of the file that the name belongs to. */
+    Optional<String> savedName(Group group, String name) {
+        return saved.entries(group).keySet().stream()
+                .filter(owner -> name.equals(owner) || (group == Group.REPOSITORIES && name.startsWith(owner + "/")))
+                .max(Comparator.comparingInt(String::length));
+    }
+
+    /** Keeps an answer until the app closes. It is never written anywhere. */
+    void supply(Connection connection, Settings answer) {
+        savedName(connection.group(), connection.name())
+                .ifPresent(owner ->
+                        typed.merge(new Key(connection.group(), owner), answer, (old, fresh) -> fresh.over(old)));
+    }
+
     Connection describe(Group group, String name, Settings settings) {
-        return new Connection(group, name, settings, file, environment);
+        return new Connection(group, name, settings, List.of(), file, environment);
     }
 
     void save(Connection connection, Runnable done, Consumer<Failure> failed) {
-        remember(connection);
         update(
                 () -> connection.group() == Group.SERVERS
                         ? editor.saveServer(connection.name(), connection.settings())
                         : editor.saveRepository(connection.name(), connection.settings()),
-                done,
+                () -> {
+                    Settings secrets = connection.typedSecrets();
+                    typed.put(new Key(connection.group(), connection.name()), secrets);
+                    for (ProviderOption secret : connection.secretOptions()) {
+                        preferences.set(
+                                typedKey(connection.name(), secret),
+                                secrets.get(Setting.secretOf(secret)).isPresent());
+                    }
+                    done.run();
+                },
                 failed);
     }
 
@@ -92,19 +173,23 @@ public final class Connections {
         update(() -> editor.remove(connection.group(), connection.name()), done, failed);
     }
 
+    private Connection require(Group group, String name) {
+        return find(group, name)
+                .orElseThrow(() -> Failure.usage(
+                        "There is no longer a connection named %s.".formatted(name), "Add it again under that name."));
+    }
+
     private void update(Supplier<Config> change, Runnable done, Consumer<Failure> failed) {
         background.start(
-                job -> change.get(),
-                config -> {
-                    profiles = List.copyOf(config.entries(Group.PROFILES).values());
-                    for (Group group : List.of(Group.REPOSITORIES, Group.SERVERS)) {
-                        all(group)
-                                .setAll(config.entries(group).entrySet().stream()
-                                        .map(entry -> describe(group, entry.getKey(), entry.getValue()))
-                                        .toList());
-                    }
+                job -> Saved.of(change.get()),
+                read -> {
+                    saved = read;
                     done.run();
                 },
                 failed);
+    }
+
+    private static String typedKey(String repository, ProviderOption secret) {
+        return "typed." + repository + "." + secret.key();
     }
 }

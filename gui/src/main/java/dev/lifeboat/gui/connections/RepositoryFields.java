@@ -41,9 +41,14 @@ final class RepositoryFields implements ConnectionFields {
                 Form.row(
                         "Location",
                         location,
-                        "What your backup job gives to -r: a folder, " + spellings + ".",
+                        "Where your backup job writes to: a folder, " + spellings + ".",
                         Form.chooseFolder(location)),
                 shown);
+    }
+
+    @Override
+    public Node first() {
+        return location;
     }
 
     @Override

@@ -56,7 +56,7 @@ final class SecretField {
         };
     }
 
-    static Optional<SecretSource> typed(PasswordField field) {
+    private static Optional<SecretSource> typed(PasswordField field) {
         return Optional.of(field.getText())
                 .filter(text -> !text.isEmpty())
                 .map(text -> new SecretSource.Given(new Secret(text)));

@@ -52,6 +52,11 @@ final class ServerFields implements ConnectionFields {
     }
 
     @Override
+    public Node first() {
+        return host;
+    }
+
+    @Override
     public Settings settings() {
         // Left unset, the mode still follows the user's option files.
         boolean tlsUntouched = tls.getValue() == Tls.Mode.PREFERRED

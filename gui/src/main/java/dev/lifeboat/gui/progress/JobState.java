@@ -4,6 +4,7 @@ import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Pace;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.gui.common.OptionWords;
+import dev.lifeboat.gui.common.Words;
 import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
@@ -73,7 +74,7 @@ final class JobState implements Consumer<Event> {
         } else if (event instanceof Event.Warning warning) {
             caution("Warning: " + warning.text());
         } else if (event instanceof Event.Omission omission) {
-            caution("Left out or inexact: %s: %s".formatted(omission.object(), omission.reason()));
+            caution(Words.omission(omission));
         }
     }
 

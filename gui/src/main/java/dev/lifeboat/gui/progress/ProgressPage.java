@@ -1,74 +1,97 @@
 package dev.lifeboat.gui.progress;
 
+import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.job.Units;
-import dev.lifeboat.core.load.RestoreEngine;
 import dev.lifeboat.gui.common.Banner;
 import dev.lifeboat.gui.common.Page;
+import dev.lifeboat.gui.common.Tone;
 import dev.lifeboat.gui.common.Ui;
+import dev.lifeboat.gui.connections.Trouble;
 import dev.lifeboat.gui.connections.Workspace;
-import java.util.ArrayList;
+import dev.lifeboat.gui.state.JobEntry;
+import java.time.Instant;
 import java.util.List;
-import java.util.function.Function;
-import java.util.stream.Collectors;
+import java.util.Optional;
 import javafx.animation.Animation;
 import javafx.animation.KeyFrame;
 import javafx.animation.Timeline;
+import javafx.application.Platform;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.SimpleBooleanProperty;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.ProgressBar;
-import javafx.util.Duration;
+import javafx.scene.layout.VBox;
+import org.kordamp.ikonli.feather.Feather;
 
-/** Runs an activity, shows how it goes, and then how it ended. */
+/** Runs an activity, shows how it goes and how it ended, and keeps the history up to date. */
 public final class ProgressPage implements Page {
-    private static final int CAUTIONS_SHOWN = 3;
-
     private final Workspace workspace;
     private final Activity activity;
     private final JobState state = new JobState();
     private final ThroughputChart chart = new ThroughputChart();
     private final Label phase = Ui.heading("");
     private final Label figures = new Label();
-    private final Label retries = Ui.styled(Ui.text(""), "caution-text");
+    private final Label retries = Tone.CAUTION.paint(Ui.styled(Ui.text(""), "tone-text"));
     private final ProgressBar bar = Ui.named("Progress", new ProgressBar());
-    private final Banner result = new Banner("result");
+    private final VBox result = Ui.stack();
     private final BooleanProperty running = new SimpleBooleanProperty(true);
     private final BooleanProperty stopping = new SimpleBooleanProperty();
-    private final BooleanProperty resumable = new SimpleBooleanProperty();
-    private final Timeline beat = new Timeline(new KeyFrame(Duration.millis(250), tick -> redraw()));
-    private final Button copy = Ui.button("copy-log", "Copy the _log", () -> Ui.copy(String.join("\n", state.log)));
+    private final BooleanProperty unfinished = new SimpleBooleanProperty();
+    private final Timeline beat = new Timeline(new KeyFrame(javafx.util.Duration.millis(250), tick -> redraw()));
+    private final Button copy =
+            Ui.button("copy-log", Feather.COPY, "Copy the _log", () -> Ui.copy(String.join("\n", state.log)));
+    private final Button done;
     private final Job job;
     private final Node view;
+    private JobEntry entry;
+    private volatile Activity.Remains remains = Activity.Remains.NONE;
+    private volatile Optional<String> journal;
 
-    private ProgressPage(Workspace workspace, Activity activity, Function<Job, Outcome> work) {
+    private ProgressPage(Workspace workspace, Activity activity, JobEntry earlier) {
         this.workspace = workspace;
         this.activity = activity;
-        state.write(activity.title());
-        job = workspace.background().start(state, work, this::succeeded, this::failed);
+        entry = earlier.with(JobEntry.Ending.NOT_YET, List.of());
+        journal = entry.journal();
+        done = Ui.primary("done", "_Done", workspace.navigator()::home);
         bar.setMaxWidth(Double.MAX_VALUE);
-        Button cancel = Ui.button("cancel", "_Cancel", this::cancel);
+        Button cancel = Ui.button("cancel", "_Stop", this::cancel);
         cancel.disableProperty().bind(stopping);
-        Node progress = Ui.stack(Ui.row(phase, Ui.spacer(), figures), bar);
+        Button followUp = Ui.button(
+                "follow-up",
+                "_Resume or discard…",
+                () -> workspace.navigator().open(activity.followUp(workspace, entry)));
         view = Ui.page(
                 activity.title(),
                 Ui.stack(
-                        Ui.shownWhen(running, progress),
-                        result,
+                        Ui.shownWhen(running, Ui.stack(Ui.row(phase, Ui.spacer(), figures), bar)),
+                        Ui.shownWhen(running.not(), result),
                         Ui.shownWhen(retries.textProperty().isNotEmpty().and(running), retries),
                         Ui.grow(JobDetails.view(state, chart))),
                 copy,
                 Ui.spacer(),
                 Ui.shownWhen(running, cancel),
-                Ui.shownWhen(resumable, Ui.button("resume", "_Resume", this::resume)),
-                Ui.shownWhen(running.not(), Ui.primary("done", "_Done", workspace.navigator()::home)));
+                Ui.shownWhen(unfinished, followUp),
+                Ui.shownWhen(running.not(), done));
+        state.write(activity.title());
+        workspace.history().record(entry);
+        workspace.navigator().busy().set(true);
+        job = workspace.background().start(this::hear, this::work, this::succeeded, this::failed);
+        beat.setCycleCount(Animation.INDEFINITE);
+        beat.play();
+        redraw();
     }
 
     public static void start(Workspace workspace, Activity activity) {
-        workspace.navigator().open(new ProgressPage(workspace, activity, activity.work()));
+        JobEntry fresh = JobEntry.begin(activity.title(), Instant.now());
+        carryOn(workspace, activity, activity.recipe().map(fresh::withRecipe).orElse(fresh));
+    }
+
+    /** As more of a job that the history has. */
+    public static void carryOn(Workspace workspace, Activity activity, JobEntry entry) {
+        workspace.navigator().open(new ProgressPage(workspace, activity, entry));
     }
 
     @Override
@@ -76,14 +99,33 @@ public final class ProgressPage implements Page {
         return view;
     }
 
+    /** Not Stop: a second press of the key that started the job must not end it. */
     @Override
-    public void shown() {
-        workspace.navigator().locked().set(true);
-        // Not Cancel: a second press of the key that started the job must not stop it.
-        copy.requestFocus();
-        beat.setCycleCount(Animation.INDEFINITE);
-        beat.play();
-        redraw();
+    public Node focus() {
+        return copy;
+    }
+
+    private Outcome work(Job own) {
+        try {
+            return activity.run(workspace.connections(), own);
+        } catch (RuntimeException | Error thrown) {
+            remains = activity.remains(workspace.connections(), Failure.of(thrown), journal);
+            throw thrown;
+        }
+    }
+
+    /** The journal is recorded at once, since the app may not live to see the end. */
+    private void hear(Event event) {
+        state.accept(event);
+        if (event instanceof Event.Journal begun) {
+            journal = Optional.of(begun.id());
+            Platform.runLater(() -> record(entry.withJournal(begun.id())));
+        }
+    }
+
+    private void record(JobEntry changed) {
+        entry = changed;
+        workspace.history().record(changed);
     }
 
     private void redraw() {
@@ -99,58 +141,38 @@ public final class ProgressPage implements Page {
     }
 
     private void cancel() {
+        copy.requestFocus();
         stopping.set(true);
         workspace.background().cancel(job);
     }
 
-    private void resume() {
-        workspace
-                .navigator()
-                .open(new ProgressPage(
-                        workspace, activity, activity.resumption().orElseThrow()));
-    }
-
     private void succeeded(Outcome outcome) {
-        int omissions = job.omissions().size();
-        String headline = omissions == 0
-                ? outcome.headline()
-                : "%s But %s left out or inexact."
-                        .formatted(
-                                outcome.headline(),
-                                Units.count(omissions, "thing") + (omissions == 1 ? " is" : " are"));
-        end(omissions == 0 ? Banner.Tone.GOOD : Banner.Tone.CAUTION, headline, outcome.detail());
+        JobEntry.Ending ending = Endings.of(outcome, job.omissions().size(), state.cautions());
+        end(ending, ending.state().tone());
     }
 
     private void failed(Failure failure) {
-        resumable.set(activity.resumption().isPresent() && failure.remedy().contains(RestoreEngine.RESUME_ADVICE));
-        String remedy = failure.remedy().replace(RestoreEngine.RESUME_ADVICE, "Resume carries on from here.");
-        boolean stopped = failure.kind() == Failure.Kind.CANCELLED;
-        if (stopped && failure.aftermath().isEmpty()) {
-            end(Banner.Tone.CAUTION, "Stopped before the end.", resumable.get() ? remedy : "");
-            return;
+        boolean stopped = Endings.isPlainStop(failure);
+        if (!stopped) {
+            // Even if the window was being closed, this must be read.
+            workspace.background().stayOpen();
         }
-        // Even if the window was being closed, this must be read.
-        workspace.background().stayOpen();
-        String aftermath = failure.aftermath().stream()
-                .map(also -> "\n" + also.problem() + " " + also.remedy())
-                .collect(Collectors.joining());
-        end(Banner.Tone.BAD, failure.problem(), remedy + aftermath);
+        end(Endings.of(failure, remains, state.cautions()), stopped ? Tone.CAUTION : Tone.BAD);
+        Trouble.question(workspace, failure, activity.parties(), () -> carryOn(workspace, activity, entry))
+                .ifPresent(question -> result.getChildren().setAll(question));
     }
 
-    private void end(Banner.Tone tone, String headline, String detail) {
-        List<String> cautions = state.cautions();
-        List<String> lines = new ArrayList<>(List.of(detail));
-        lines.addAll(cautions.subList(0, Math.min(CAUTIONS_SHOWN, cautions.size())));
-        if (cautions.size() > CAUTIONS_SHOWN) {
-            lines.add("The log has %d more.".formatted(cautions.size() - CAUTIONS_SHOWN));
-        }
-        state.write(headline + " " + detail);
+    private void end(JobEntry.Ending ending, Tone tone) {
+        state.write(ending.headline());
         beat.stop();
         redraw();
+        record(entry.with(ending, state.log));
         // An indeterminate bar animates even when it is hidden.
         bar.setProgress(0);
         running.set(false);
-        workspace.navigator().locked().set(false);
-        result.show(tone, headline, String.join("\n", lines).strip());
+        unfinished.set(ending.state() == JobEntry.State.UNFINISHED);
+        workspace.navigator().busy().set(false);
+        result.getChildren().setAll(new Banner("result").show(tone, ending.headline(), ending.detail()));
+        done.requestFocus();
     }
 }

@@ -1,60 +1,45 @@
 package dev.lifeboat.gui.progress;
 
 import dev.lifeboat.core.job.Units;
+import dev.lifeboat.gui.chart.Plot;
+import dev.lifeboat.gui.chart.Scale;
 import dev.lifeboat.gui.common.Ui;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.Collections;
+import java.util.List;
+import javafx.geometry.Point2D;
 import javafx.scene.Node;
-import javafx.scene.chart.AreaChart;
-import javafx.scene.chart.NumberAxis;
-import javafx.scene.chart.XYChart;
 
-/** The rate of the last few minutes, a point a second. */
+/** Draws a job's {@link Rate}. */
 final class ThroughputChart {
-    private static final int POINTS = 300;
-    private static final double SHORTEST_SPAN = 10;
-    private static final double TICKS = 5;
+    private static final Duration SHORTEST_SPAN = Duration.ofSeconds(10);
 
-    private final XYChart.Series<Number, Number> series = new XYChart.Series<>();
-    private final NumberAxis seconds = new NumberAxis(0, SHORTEST_SPAN, SHORTEST_SPAN / TICKS);
-    private final long started = System.nanoTime();
-    private double lastSecond;
-    private long lastBytes;
-
-    ThroughputChart() {
-        series.getData().add(new XYChart.Data<>(0, 0));
-    }
+    private final Plot plot = new Plot("throughput", "Throughput over time");
+    private final Rate rate = new Rate(Instant.now());
 
     Node view() {
-        NumberAxis rate = new NumberAxis();
-        seconds.setMinorTickVisible(false);
-        rate.setMinorTickVisible(false);
-        AreaChart<Number, Number> chart = Ui.named("Throughput over time", new AreaChart<>(seconds, rate));
-        chart.setAnimated(false);
-        chart.setLegendVisible(false);
-        chart.setCreateSymbols(false);
-        chart.setMinHeight(110);
-        chart.setPrefHeight(150);
-        chart.getData().add(series);
-        return Ui.stack(Ui.row(Ui.heading("Throughput"), Ui.muted("MiB/s, against seconds since the start")), chart);
+        plot.setMinHeight(110);
+        draw();
+        return Ui.stack(Ui.heading("Throughput"), plot);
     }
 
     void sample(long bytes) {
-        double second = (System.nanoTime() - started) / 1e9;
-        if (second - lastSecond >= 1) {
-            series.getData().add(new XYChart.Data<>(second, (bytes - lastBytes) / (second - lastSecond) / Units.MIB));
-            if (series.getData().size() > POINTS) {
-                series.getData().remove(0);
-            }
-            showFrom(series.getData().get(0).getXValue().doubleValue(), second);
-            lastSecond = second;
-            lastBytes = bytes;
+        if (rate.sample(Instant.now(), bytes)) {
+            draw();
         }
     }
 
-    /** Left to itself, the axis crowds its labels with fractions of a second. */
-    private void showFrom(double first, double last) {
-        double span = Math.ceil((last - Math.floor(first)) / SHORTEST_SPAN) * SHORTEST_SPAN;
-        seconds.setLowerBound(Math.floor(first));
-        seconds.setUpperBound(Math.floor(first) + span);
-        seconds.setTickUnit(span / TICKS);
+    private void draw() {
+        List<Rate.Point> points = rate.points();
+        Instant first = points.get(0).time();
+        Instant last = Collections.max(List.of(
+                first.plus(SHORTEST_SPAN), points.get(points.size() - 1).time().plusSeconds(1)));
+        long most = points.stream().mapToLong(Rate.Point::bytesPerSecond).reduce(Units.KIB, Math::max);
+        plot.start(Scale.ofTime(first, last, 4, ZoneId.systemDefault()), Scale.ofBytes(most, "/s"));
+        plot.area(points.stream()
+                .map(point -> new Point2D(point.time().toEpochMilli() / 1000.0, (double) point.bytesPerSecond()))
+                .toList());
     }
 }

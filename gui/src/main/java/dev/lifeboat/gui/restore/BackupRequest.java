@@ -2,77 +2,94 @@ package dev.lifeboat.gui.restore;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lifeboat.core.binlog.replay.RecoveryTarget;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.operations.ListTables;
 import dev.lifeboat.core.operations.Restore;
 import dev.lifeboat.core.recovery.LoadResult;
-import dev.lifeboat.core.repository.RepositorySettings;
+import dev.lifeboat.gui.common.Times;
 import dev.lifeboat.gui.connections.Connection;
+import dev.lifeboat.gui.connections.Connections;
+import dev.lifeboat.gui.connections.Parties;
 import dev.lifeboat.gui.progress.Outcome;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 
-/** Part or all of a logical backup, into a running server. */
+/** Some schemas or tables as they were, into a running server. */
 record BackupRequest(
-        Connection repository,
-        String backup,
-        Choice choice,
-        Connection server,
-        List<String> renames,
-        Optional<String> until,
-        boolean verify)
+        Origin origin, Choice choice, String server, List<String> renames, boolean mayReplace, boolean verify)
         implements Request {
     @Override
-    public String subject() {
-        return choice.summary();
+    public String title() {
+        return "Restore of %s to %s".formatted(choice.summary(), server);
     }
 
     @Override
-    public String targetName() {
-        return server.name();
+    public Parties parties() {
+        return Parties.of(origin.repository(), server);
     }
 
     @Override
-    public Preview plan(Mode mode, Job job) {
-        Restore.Restored result = recover(repository.repositoryForBrowsing(job), mode, true, job);
-        return new Preview(requireNonNull(result.logical()).plan(), Optional.ofNullable(result.replay()));
+    public String target() {
+        return server;
     }
 
     @Override
-    public Outcome run(Mode mode, Job job) {
-        Restore.Restored result = recover(repository.repository(job), mode, false, job);
-        LoadResult restored = requireNonNull(result.logical());
-        return ResultText.withReplay(ResultText.outcome(requireNonNull(restored.report())), result);
+    public String source() {
+        return "The data is as of %s.".formatted(origin.describe());
     }
 
     @Override
-    public List<String> arguments(Mode mode) {
-        List<String> words = new ArrayList<>(List.of("restore", backup));
+    public String loss() {
+        return "Everything written there since %s is lost.".formatted(Times.second(origin.time()));
+    }
+
+    @Override
+    public Preview plan(Connections connections, Mode mode, Job job) {
+        Restore.Result result = recover(connections, mode, true, job);
+        LoadResult loaded = result.restored().logical();
+        if (result.privateServer() == null) {
+            return Preview.of(requireNonNull(loaded).plan(), result.restored().replay());
+        }
+        ListTables.Result live = ListTables.run(connections.server(server).server(job), job);
+        return Forecast.of(
+                this,
+                loaded == null ? Preview.outline(server, List.of(), List.of(), job) : loaded.plan(),
+                result.privateServer(),
+                live);
+    }
+
+    @Override
+    public Outcome run(Connections connections, Mode mode, Job job) {
+        Restore.Restored result = recover(connections, mode, false, job).restored();
+        return ResultText.withReplay(
+                ResultText.outcome(
+                        requireNonNull(requireNonNull(result.logical()).report()), server),
+                result);
+    }
+
+    @Override
+    public List<String> arguments(Connections connections, Mode mode) {
+        List<String> words = origin.arguments();
         words.addAll(choice.arguments());
         renames.forEach(rename -> words.addAll(List.of("--rename", rename)));
-        until.ifPresent(moment -> words.addAll(List.of("--until", moment)));
         if (verify) {
             words.add("--verify");
         }
         words.addAll(mode.arguments());
-        words.addAll(Connection.arguments(repository, server));
+        words.addAll(Connection.arguments(connections.repository(origin.repository()), connections.server(server)));
         return words;
     }
 
-    private Restore.Restored recover(RepositorySettings storage, Mode mode, boolean dryRun, Job job) {
-        Restore.Options options = new Restore.Options(
-                storage,
-                backup,
-                Optional.empty(),
-                choice.selection(),
-                new Restore.IntoServer(server.server(job)),
-                mode.options(server).renames(renames).verify(verify).build(),
-                until.map(RecoveryTarget::parse),
-                Optional.empty(),
-                List.of(),
-                List.of(),
-                dryRun);
-        return Restore.run(options, mode::check, job).restored();
+    private Restore.Result recover(Connections connections, Mode mode, boolean dryRun, Job job) {
+        Connection target = connections.server(server);
+        return Restore.run(
+                origin.options(
+                        connections.repository(origin.repository()),
+                        choice.selection(),
+                        new Restore.IntoServer(target.server(job)),
+                        mode.options(target).renames(renames).verify(verify).build(),
+                        dryRun,
+                        job),
+                mode::check,
+                job);
     }
 }

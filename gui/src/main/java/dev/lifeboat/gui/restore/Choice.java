@@ -3,9 +3,9 @@ package dev.lifeboat.gui.restore;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.job.Units;
-import dev.lifeboat.core.sql.Sql;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** What was ticked: whole schemas, less {@code excluded}, and single tables of other schemas. */
 public record Choice(List<String> schemas, List<ObjectName> tables, List<ObjectName> excluded) {
@@ -28,21 +28,23 @@ public record Choice(List<String> schemas, List<ObjectName> tables, List<ObjectN
         return String.join(" and ", parts);
     }
 
-    Selection selection() {
-        return Selection.of(schemas.stream().map(Choice::spelled).toList(), spelled(tables), spelled(excluded));
+    /** The schemas that it reaches into. */
+    List<String> homes() {
+        return Stream.concat(schemas.stream(), tables.stream().map(ObjectName::schema))
+                .distinct()
+                .toList();
+    }
+
+    public Selection selection() {
+        return Selection.of(schemas.stream().map(ObjectName::shown).toList(), spelled(tables), spelled(excluded));
     }
 
     List<String> arguments() {
         List<String> words = new ArrayList<>();
-        schemas.forEach(schema -> words.addAll(List.of("--database", spelled(schema))));
+        schemas.forEach(schema -> words.addAll(List.of("--database", ObjectName.shown(schema))));
         spelled(tables).forEach(table -> words.addAll(List.of("--table", table)));
         spelled(excluded).forEach(table -> words.addAll(List.of("--exclude", table)));
         return words;
-    }
-
-    /** A schema's name as an option takes it, quoted where it could be read as a pattern or as two names. */
-    static String spelled(String schema) {
-        return schema.matches("[^.`*=]*") ? schema : Sql.name(schema);
     }
 
     private static List<String> spelled(List<ObjectName> names) {

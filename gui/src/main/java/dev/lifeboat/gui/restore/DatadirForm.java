@@ -1,45 +1,59 @@
 package dev.lifeboat.gui.restore;
 
 import dev.lifeboat.core.job.Failure;
-import dev.lifeboat.core.operations.BackupSummary;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.gui.common.Form;
 import dev.lifeboat.gui.common.Page;
+import dev.lifeboat.gui.common.Refusals;
 import dev.lifeboat.gui.common.Ui;
-import dev.lifeboat.gui.connections.Connection;
+import dev.lifeboat.gui.connections.Parties;
 import dev.lifeboat.gui.connections.Workspace;
+import java.nio.file.Path;
+import javafx.beans.property.SimpleBooleanProperty;
 import javafx.scene.Node;
 import javafx.scene.control.TextField;
 
-/** Where the files of a physical backup go. */
-public final class DatadirForm {
-    private DatadirForm() {}
+/** Where the files of a whole server go. */
+public final class DatadirForm implements Page {
+    private final TextField datadir = Ui.field("datadir", "");
+    private final PlanStep step;
+    private final Node view;
 
-    public static Page page(Workspace workspace, Connection repository, BackupSummary backup) {
-        TextField datadir = Ui.field("datadir", "");
-        TextField programs = Ui.field("server-bin", "Found on the PATH");
-        UntilField until = new UntilField(backup);
-        Node form = Ui.stack(
-                Ui.muted("A physical backup holds a whole server's files. They go into a folder on this machine, "
-                        + "and you then start a server on it."),
-                Form.row("Data directory", datadir, "A new or empty folder.", Form.chooseFolder(datadir)),
-                Form.row(
-                        "Vendor programs",
-                        programs,
-                        "The folder with mariabackup or xtrabackup, which prepares the files.",
-                        Form.chooseFolder(programs)),
-                until.view());
-        return RequestPage.of(
+    public DatadirForm(Workspace workspace, MomentField moment) {
+        step = new PlanStep(
                 workspace,
-                "Restore " + backup.name(),
-                form,
-                datadir::requestFocus,
-                () -> new DatadirRequest(
-                        repository,
-                        backup.name(),
-                        Form.path(datadir)
-                                .orElseThrow(() -> Failure.usage("No data directory is given.", "Name a new folder.")),
-                        Form.path(programs),
-                        until.value()),
-                Ui.back("Back", workspace.navigator()::back));
+                () -> Parties.ofRepository(moment.repository()),
+                () -> new DatadirRequest(moment.origin(), folder()));
+        Refusals refusals = step.refusals();
+        Node form = Ui.stack(
+                Ui.muted("The server's files go into a folder on this machine, and you then start a server on it."),
+                moment.view(refusals),
+                refusals.under(
+                        Form.row("Data directory", datadir, "A new or empty folder.", Form.chooseFolder(datadir)),
+                        datadir,
+                        Option.DATADIR),
+                refusals.general());
+        view = step.page("Restore the whole server", Ui.scrolling(form), new SimpleBooleanProperty(), workspace.back());
+    }
+
+    @Override
+    public Node view() {
+        return view;
+    }
+
+    @Override
+    public Node focus() {
+        return datadir;
+    }
+
+    @Override
+    public void closed() {
+        step.drop();
+    }
+
+    private Path folder() {
+        return Form.path(datadir)
+                .orElseThrow(() ->
+                        Failure.usage("No folder is given.", "Name a new one as the %s.".formatted(Option.DATADIR)));
     }
 }

@@ -1,143 +1,151 @@
 package dev.lifeboat.gui.restore;
 
 import atlantafx.base.theme.Styles;
+import com.google.common.base.Ascii;
 import dev.lifeboat.core.io.ShellWords;
-import dev.lifeboat.core.job.Failure;
-import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.load.plan.RestorePlan;
+import dev.lifeboat.core.load.tuning.SettingChange;
 import dev.lifeboat.gui.common.Banner;
+import dev.lifeboat.gui.common.Confirmation;
+import dev.lifeboat.gui.common.OptionWords;
 import dev.lifeboat.gui.common.Page;
-import dev.lifeboat.gui.common.Query;
+import dev.lifeboat.gui.common.Tables;
+import dev.lifeboat.gui.common.Tone;
 import dev.lifeboat.gui.common.Ui;
+import dev.lifeboat.gui.common.Words;
+import dev.lifeboat.gui.connections.ServerColour;
 import dev.lifeboat.gui.connections.Workspace;
-import dev.lifeboat.gui.progress.Activity;
-import dev.lifeboat.gui.progress.Outcome;
 import dev.lifeboat.gui.progress.ProgressPage;
-import java.util.Optional;
-import java.util.function.Function;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+import javafx.collections.FXCollections;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
-import javafx.scene.control.Label;
+import javafx.scene.control.TableView;
 import javafx.scene.control.TextArea;
-import javafx.scene.control.TextField;
-import javafx.scene.layout.Region;
+import javafx.scene.control.Tooltip;
 import javafx.scene.layout.VBox;
+import org.kordamp.ikonli.feather.Feather;
 
-/** Shows what a restore would do, and starts it once the user agrees. */
-final class PlanPage implements Page {
-    private final Workspace workspace;
-    private final Request request;
-    private final Query planning;
-    private final VBox body = Ui.stack(Ui.empty("Making the plan…", "Reading the source and looking at the target."));
-    // Never the default button: the Enter that opened this page must not also approve it.
-    private final Button start = Ui.styled(new Button("_Restore"), Styles.ACCENT);
-    private final Node view;
+/** Shows what a restore would do, with what matters most first, and starts it once the user agrees. */
+final class PlanPage {
+    private static final int ROWS_SHOWN = 5;
+    private static final int CAUTIONS_SHOWN = 20;
 
-    PlanPage(Workspace workspace, Request request) {
-        this.workspace = workspace;
-        this.request = request;
-        planning = new Query(workspace.background());
-        start.setId("start");
-        start.setDisable(true);
-        view = Ui.page(
-                "Plan for " + request.targetName(),
-                body,
-                Ui.back("Back", workspace.navigator()::back),
-                Ui.spacer(),
-                start);
+    private PlanPage() {}
+
+    static Page of(Workspace workspace, Request request, Preview preview) {
+        Mode mode = Mode.approving(preview);
+        // Never the default button: the Enter that opened this page must not also approve it.
+        Button start = Ui.styled(
+                Ui.button(
+                        "start",
+                        mode.resume()
+                                ? "_Resume"
+                                : mode.overwrite()
+                                        ? "_Replace"
+                                        : request instanceof DumpRequest ? "Impo_rt" : "_Restore",
+                        () -> ProgressPage.start(workspace, new RestoreActivity(request, mode))),
+                Styles.ACCENT);
+        VBox details = details(request, preview);
+        details.getChildren()
+                .add(Ui.fold(
+                        "show-command",
+                        "As a command",
+                        () -> command(request.arguments(workspace.connections(), mode))));
+        VBox body = Ui.stack(Ui.scrolling(details));
+        request.parties().server().ifPresent(server -> body.getChildren().add(0, ServerColour.band(workspace, server)));
+        Button back = workspace.back();
+        Node view = Ui.page("The plan", body, back, Ui.spacer(), start);
+        if (!mode.overwrite()) {
+            return Page.of(view, back);
+        }
+        Confirmation confirmation = new Confirmation(request.target());
+        confirmation.guard(start);
+        body.getChildren().add(confirmation.view("replace live data"));
+        return Page.of(view, confirmation.field());
     }
 
-    @Override
-    public Node view() {
+    private static VBox details(Request request, Preview preview) {
+        RestorePlan plan = preview.plan();
+        PlanSummary summary = PlanSummary.of(request, preview);
+        VBox view = Ui.stack(
+                Ui.styled(new Banner("summary").show(summary.tone(), summary.headline(), summary.detail()), "lead"));
+        List<Node> parts = view.getChildren();
+        List<String> cautions = Stream.concat(
+                        plan.warnings().stream(), plan.omissions().stream().map(Words::omission))
+                .toList();
+        if (!cautions.isEmpty()) {
+            parts.add(new Banner("cautions")
+                    .show(Tone.CAUTION, "Before you start", Words.bullets(cautions, CAUTIONS_SHOWN)));
+        }
+        if (!plan.objects().isEmpty()) {
+            parts.add(objects(plan));
+        }
+        if (!plan.notes().isEmpty()) {
+            parts.add(Ui.fold(
+                    "show-notes",
+                    "How it is done",
+                    () -> Ui.muted(OptionWords.in(Words.bullets(plan.notes(), CAUTIONS_SHOWN)))));
+        }
+        if (!plan.settings().isEmpty()) {
+            String title = "Tuning: %s, until the restore ends"
+                    .formatted(Units.count(plan.settings().size(), "setting"));
+            parts.add(Ui.fold("show-tuning", title, () -> settings(plan)));
+        }
         return view;
     }
 
-    @Override
-    public void shown() {
-        planning.ask(
-                this::plan, this::offer, failure -> body.getChildren().setAll(new Banner("refusal").show(failure)));
-    }
-
-    @Override
-    public void hidden() {
-        planning.drop();
-    }
-
-    /** Planned as if replacing were allowed, so that it lists what would be replaced rather than refusing. */
-    private Request.Preview plan(Job job) {
-        Request.Preview fresh = request.plan(Request.Mode.planning(false), job);
-        boolean unobstructed = fresh.plan().refusals().isEmpty()
-                && fresh.plan().objects(RestorePlan.Action.REPLACE).isEmpty();
-        // What stands in the way may be an earlier, interrupted run of this very restore.
-        if (unobstructed || !request.canResume()) {
-            return fresh;
+    private static Node objects(RestorePlan plan) {
+        List<RestorePlan.Item> items = new ArrayList<>(plan.objects());
+        items.sort(Comparator.comparing(item -> item.action() != RestorePlan.Action.REPLACE));
+        TableView<RestorePlan.Item> table = Tables.of("objects", "Objects", FXCollections.observableList(items));
+        Tables.drawn(
+                table,
+                "Action",
+                100,
+                (cell, item) -> cell.setGraphic((item.action() == RestorePlan.Action.REPLACE ? Tone.BAD : Tone.GOOD)
+                        .pill(item.action() == RestorePlan.Action.APPEND ? "add to" : Ui.lower(item.action()))));
+        Tables.column(table, "Kind", 90, item -> item.kind().noun());
+        Tables.column(table, "Name on the target", 380, RestorePlan.Item::name);
+        if (items.stream().anyMatch(item -> item.rows() > 0)) {
+            Tables.figures(table, "Rows", 120, item -> item.rows() == 0 ? "" : Words.number(item.rows()));
         }
-        try {
-            Request.Preview resumed = request.plan(Request.Mode.planning(true), job);
-            return resumed.plan().resuming() && resumed.plan().refusals().isEmpty() ? resumed : fresh;
-        } catch (Failure nothingToResume) {
-            return fresh;
+        if (items.stream().anyMatch(item -> item.bytes() > 0)) {
+            Tables.figures(table, "Size", 100, item -> item.bytes() == 0 ? "" : Units.size(item.bytes()));
         }
+        return Tables.fitted(table, ROWS_SHOWN);
     }
 
-    private void offer(Request.Preview preview) {
-        RestorePlan plan = preview.plan();
-        Request.Mode mode = Request.Mode.approving(plan);
-        body.getChildren().setAll(Ui.grow(Ui.scrolling(PlanView.of(preview))), commandLine(mode));
-        if (plan.resuming()) {
-            start.setText("_Resume");
-            body.getChildren()
-                    .add(
-                            0,
-                            new Banner("resuming")
-                                    .show(
-                                            Banner.Tone.INFO,
-                                            "This restore was interrupted.",
-                                            "It carries on where it stopped."));
-        }
-        if (!plan.refusals().isEmpty()) {
-            return;
-        }
-        start.setOnAction(event -> begin(mode));
-        if (mode.overwrite()) {
-            body.getChildren().add(confirmation());
-        } else {
-            start.setDisable(false);
-        }
+    private static Node settings(RestorePlan plan) {
+        TableView<SettingChange> table =
+                Tables.of("planned-settings", "Settings", FXCollections.observableArrayList(plan.settings()));
+        Tables.column(table, "Setting", 240, SettingChange::name);
+        Tables.column(
+                table,
+                "For",
+                110,
+                change -> change.scope() == SettingChange.Scope.GLOBAL ? "whole server" : "this restore");
+        Tables.column(
+                table,
+                "Change",
+                170,
+                change -> Words.settingValue(change.name(), change.original()) + " → "
+                        + Words.settingValue(change.name(), change.tuned()));
+        Tables.drawn(table, "Why", 300, (cell, change) -> {
+            cell.setText(change.reason());
+            cell.setTooltip(new Tooltip(change.reason()));
+        });
+        return Tables.fitted(table, plan.settings().size());
     }
 
-    private Node confirmation() {
-        TextField name = Ui.field("confirm", "");
-        Label question =
-                Ui.text("This replaces data on %1$s. To allow that, type %1$s:".formatted(request.targetName()));
-        question.setLabelFor(name);
-        start.setText("_Replace");
-        start.getStyleClass().setAll("button", Styles.DANGER);
-        start.disableProperty().bind(name.textProperty().isNotEqualTo(request.targetName()));
-        return Ui.styled(Ui.row(Ui.styled(question, Styles.TEXT_BOLD), Ui.grow(name)), "banner", "bad");
-    }
-
-    private Node commandLine(Request.Mode mode) {
-        TextArea line = Ui.styled(new TextArea(), "command");
-        line.setId("command");
-        line.setWrapText(true);
-        line.setPrefRowCount(2);
-        line.setMinHeight(Region.USE_PREF_SIZE);
-        line.setText("lifeboat " + ShellWords.join(request.arguments(mode)));
-        line.setEditable(false);
-        Label label = new Label("As a command");
-        label.setLabelFor(line);
-        label.setMinWidth(Region.USE_PREF_SIZE);
-        return Ui.row(label, Ui.grow(line), Ui.button("copy-command", "_Copy", () -> Ui.copy(line.getText())));
-    }
-
-    private void begin(Request.Mode mode) {
-        Function<Job, Outcome> resume = job -> request.run(mode.resuming(), job);
-        ProgressPage.start(
-                workspace,
-                new Activity(
-                        "Restore of %s to %s".formatted(request.subject(), request.targetName()),
-                        job -> request.run(mode, job),
-                        request.canResume() ? Optional.of(resume) : Optional.empty()));
+    private static Node command(List<String> arguments) {
+        String line = "lifeboat " + ShellWords.join(arguments);
+        TextArea text = Ui.named("The command", Ui.code("command", Ascii.truncate(line, 4000, "…")));
+        text.setPrefRowCount(3);
+        return Ui.row(Ui.grow(text), Ui.button("copy-command", Feather.COPY, "_Copy", () -> Ui.copy(line)));
     }
 }

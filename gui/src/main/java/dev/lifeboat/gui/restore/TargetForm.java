@@ -1,109 +1,130 @@
 package dev.lifeboat.gui.restore;
 
-import dev.lifeboat.core.operations.BackupSummary;
+import dev.lifeboat.core.job.Option;
+import dev.lifeboat.core.operations.ListTables;
 import dev.lifeboat.gui.common.Form;
 import dev.lifeboat.gui.common.Page;
+import dev.lifeboat.gui.common.Query;
+import dev.lifeboat.gui.common.Refusals;
 import dev.lifeboat.gui.common.Ui;
-import dev.lifeboat.gui.connections.Connection;
-import dev.lifeboat.gui.connections.ServerChooser;
+import dev.lifeboat.gui.connections.Parties;
+import dev.lifeboat.gui.connections.Picker;
 import dev.lifeboat.gui.connections.Workspace;
 import java.util.List;
-import javafx.collections.FXCollections;
+import java.util.Optional;
+import java.util.Set;
 import javafx.scene.Node;
 import javafx.scene.control.CheckBox;
-import javafx.scene.control.Label;
-import javafx.scene.control.ListCell;
-import javafx.scene.control.ListView;
 import javafx.scene.control.RadioButton;
-import javafx.scene.control.TextField;
 import javafx.scene.control.ToggleGroup;
-import org.jspecify.annotations.Nullable;
 
-/** Where the ticked part of a logical backup goes, and under which names. */
-public final class TargetForm {
-    private static final int NAME_ROW_HEIGHT = 44;
-    private static final int NAME_ROWS_SHOWN = 4;
+/** Where chosen schemas and tables go, under which names, and as of when. */
+public final class TargetForm implements Page {
+    private final Workspace workspace;
+    private final Choice choice;
+    private final MomentField moment;
+    private final NewNames names;
+    private final Picker server;
+    private final PlanStep step;
+    private final Query listing;
+    private final ToggleGroup naming = new ToggleGroup();
+    private final RadioButton beside = Form.option("beside", "_Beside what is there. Nothing is replaced.", naming);
+    private final RadioButton inPlace = Form.option("in-place", "_In place of what is there", naming);
+    private final CheckBox verify = new CheckBox("Read the rows back and compare them");
+    private final Node view;
+    private ListTables.Result live = new ListTables.Result(Set.of(), Set.of());
 
-    private TargetForm() {}
-
-    public static Page page(Workspace workspace, Connection repository, BackupSummary backup, Choice choice) {
-        ServerChooser server = new ServerChooser(workspace);
-        NewNames names = new NewNames(choice);
-        UntilField until = new UntilField(backup);
-        ToggleGroup naming = new ToggleGroup();
-        RadioButton copy = option("as-copy", "A _copy under a new name. What is on the server stays as it is.", naming);
-        RadioButton original = option("as-original", "Under the _original names", naming);
-        copy.setSelected(true);
-        CheckBox verify = new CheckBox("Read the rows back and compare them with the backup");
+    public TargetForm(Workspace workspace, MomentField moment, Choice choice) {
+        this.workspace = workspace;
+        this.choice = choice;
+        this.moment = moment;
+        names = new NewNames(choice);
+        listing = workspace.query();
+        server = Picker.ofServers(workspace, this::refresh);
+        step = new PlanStep(
+                workspace, () -> new Parties(Optional.of(moment.repository()), server.chosen()), this::request);
+        beside.setSelected(true);
         verify.setSelected(true);
+        naming.selectedToggleProperty().addListener((property, before, now) -> step.drop());
+        Refusals refusals = step.refusals();
+        Node besideRows = Ui.stack(
+                Form.row("Put it", beside, ""),
+                Ui.shownWhen(
+                        beside.selectedProperty(),
+                        Form.row(
+                                "",
+                                NameList.of(names),
+                                "A table under another name gets no triggers or foreign keys.")));
         Node form = Ui.stack(
-                Ui.muted("From the backup %s, in the repository %s.".formatted(backup.name(), repository.name())),
-                server.view(),
-                Form.row("Restore as", copy, ""),
-                Ui.shownWhen(copy.selectedProperty(), Form.row("", nameList(names), "")),
-                Form.row("", original, "If they exist, the plan asks before it replaces them."),
-                until.view(),
+                refusals.general(),
+                moment.view(refusals),
+                refusals.underServer(server.row()),
+                refusals.under(
+                        besideRows,
+                        beside,
+                        "Choose other names.",
+                        Optional.of(new Refusals.Remedy("Use names that are free", this::useFreeNames)),
+                        Option.RENAME,
+                        Option.OVERWRITE),
+                Form.row("", inPlace, "The plan shows what would be lost, and asks first."),
                 Form.row("Afterwards", verify, ""));
-        return RequestPage.of(
-                workspace,
-                "Restore " + choice.summary(),
-                form,
-                server::focus,
-                () -> new BackupRequest(
-                        repository,
-                        backup.name(),
-                        choice,
-                        server.chosen(),
-                        copy.isSelected() ? names.renames() : List.of(),
-                        until.value(),
-                        verify.isSelected()),
-                Ui.back("Back", workspace.navigator()::back));
+        view = step.page("Restore " + choice.summary(), Ui.scrolling(form), listing.pending(), workspace.back());
+        refresh();
     }
 
-    private static RadioButton option(String id, String text, ToggleGroup group) {
-        RadioButton option = new RadioButton(text);
-        option.setId(id);
-        option.setToggleGroup(group);
-        // Alt with the option's letter sends the action without selecting.
-        option.setOnAction(event -> option.setSelected(true));
-        return option;
+    @Override
+    public Node view() {
+        return view;
     }
 
-    private static ListView<NewNames.Entry> nameList(NewNames names) {
-        ListView<NewNames.Entry> list =
-                Ui.grow(Ui.named("New names", new ListView<>(FXCollections.observableList(names.entries()))));
-        list.setFocusTraversable(false);
-        list.setFixedCellSize(NAME_ROW_HEIGHT);
-        list.setPrefHeight(
-                NAME_ROW_HEIGHT * Math.min(NAME_ROWS_SHOWN, names.entries().size()) + 4);
-        list.setCellFactory(unused -> new NameCell());
-        return list;
+    @Override
+    public Node focus() {
+        return server.chosen().isPresent() ? beside : server.control();
     }
 
-    private static final class NameCell extends ListCell<NewNames.Entry> {
-        private final Label original = new Label();
-        private final TextField newName = Ui.styled(new TextField(), "new-name");
-        private final Node row = Ui.row(original, new Label("→"), Ui.grow(newName));
+    @Override
+    public void refresh() {
+        withLive(() -> names.suggest(live));
+    }
 
-        NameCell() {
-            original.setMaxWidth(320);
-            original.setLabelFor(newName);
-            newName.textProperty().addListener((property, before, now) -> {
-                if (getItem() != null) {
-                    getItem().newName().set(now);
-                }
-            });
-        }
+    @Override
+    public void closed() {
+        listing.drop();
+        step.drop();
+    }
 
-        @Override
-        protected void updateItem(NewNames.@Nullable Entry entry, boolean empty) {
-            super.updateItem(entry, empty);
-            setGraphic(entry == null ? null : row);
-            if (entry != null) {
-                original.setText((entry.table().isPresent() ? "Table " : "Schema ") + entry.original());
-                newName.setText(entry.newName().get());
-                newName.setAccessibleText("New name of " + entry.original());
+    private void useFreeNames() {
+        beside.setSelected(true);
+        withLive(() -> {
+            if (!names.suggest(live)) {
+                names.suggestCopies(live);
             }
-        }
+        });
+    }
+
+    private void withLive(Runnable then) {
+        step.drop();
+        server.chosen()
+                .ifPresent(name -> listing.ask(
+                        job -> ListTables.run(
+                                workspace.connections().server(name).server(job), job),
+                        found -> {
+                            live = found;
+                            then.run();
+                        },
+                        failure -> step.refusals().show(failure, () -> {
+                            beside.requestFocus();
+                            refresh();
+                        })));
+    }
+
+    private Request request() {
+        return new BackupRequest(
+                moment.origin(),
+                choice,
+                server.require(),
+                inPlace.isSelected() ? List.of() : names.renames(),
+                inPlace.isSelected(),
+                verify.isSelected());
     }
 }

@@ -34,4 +34,16 @@ class TicksTest {
         ticks.toggle(SHOP_ROW);
         assertThat(ticks.choice().isEmpty()).isTrue();
     }
+
+    @Test
+    void selectingAllTakesWhatIsInViewAndNoMore() {
+        ticks.set(List.of(ORDERS_ROW), true);
+        assertThat(ticks.choice()).isEqualTo(new Choice(List.of(), List.of(ORDERS), List.of()));
+
+        ticks.set(List.of(SHOP_ROW, ORDERS_ROW), true);
+        assertThat(ticks.choice()).isEqualTo(new Choice(List.of("shop"), List.of(), List.of()));
+
+        ticks.set(List.of(SHOP_ROW, ORDERS_ROW), false);
+        assertThat(ticks.choice().isEmpty()).isTrue();
+    }
 }

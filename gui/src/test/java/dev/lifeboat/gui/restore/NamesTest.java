@@ -7,8 +7,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Selection;
 import dev.lifeboat.core.io.ShellWords;
+import dev.lifeboat.core.operations.ListTables;
 import java.io.IOException;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /** A name stays the same text from the tick, through the options, to the shell. */
@@ -24,14 +26,28 @@ class NamesTest {
     }
 
     @Test
-    void aCopyStartsWithNamesThatFitAndDiffer() {
+    void aCopyGetsANameThatFitsAndIsFree() {
         String longest = "x".repeat(64);
-        NewNames names = new NewNames(new Choice(List.of(longest), List.of(new ObjectName("shop", "a=b")), List.of()));
+        ObjectName table = new ObjectName("shop", "a=b");
+        NewNames names = new NewNames(new Choice(List.of(longest), List.of(table), List.of()));
 
+        names.suggest(new ListTables.Result(
+                Set.of("shop", longest),
+                Set.of(table, new ObjectName("shop", "a=b_restored"), new ObjectName(longest, "t"))));
         assertThat(names.renames())
-                .containsExactly(longest + "=" + "x".repeat(55) + "_restored", "shop.`a=b`=shop.`a=b_restored`");
-        names.entries().get(1).newName().set(" a=b ");
-        assertThatThrownBy(names::renames).hasMessageContaining("has no new name");
+                .containsExactly(longest + "=" + "x".repeat(55) + "_restored", "shop.`a=b`=shop.`a=b_restored_2`");
+        names.entries().get(1).newName().set(" ");
+        assertThatThrownBy(names::renames).hasMessageContaining("has no name");
+    }
+
+    @Test
+    void whatWasDroppedKeepsItsOwnName() {
+        ObjectName kept = new ObjectName("shop", "kept");
+        NewNames names = new NewNames(
+                new Choice(List.of("emptied"), List.of(new ObjectName("shop", "dropped"), kept), List.of()));
+
+        names.suggest(new ListTables.Result(Set.of("shop", "emptied"), Set.of(kept)));
+        assertThat(names.renames()).containsExactly("shop.kept=shop.kept_restored");
     }
 
     @Test

@@ -1,0 +1,84 @@
+package dev.lifeboat.gui.undo;
+
+import dev.lifeboat.core.compare.undo.UndoReport;
+import dev.lifeboat.core.config.Group;
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.operations.Undo;
+import dev.lifeboat.core.repository.Layout;
+import dev.lifeboat.gui.common.Page;
+import dev.lifeboat.gui.connections.Connection;
+import dev.lifeboat.gui.connections.Connections;
+import dev.lifeboat.gui.connections.Parties;
+import dev.lifeboat.gui.connections.Workspace;
+import dev.lifeboat.gui.progress.Activity;
+import dev.lifeboat.gui.progress.Outcome;
+import dev.lifeboat.gui.state.JobEntry;
+import dev.lifeboat.gui.state.Recipe;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The undoing of some transactions on a server. Running it again does whatever is left.
+ *
+ * @param subject the transactions in a few words
+ */
+public record UndoActivity(
+        String repository, Optional<String> series, List<String> transactions, String subject, String server)
+        implements Activity {
+    static final int ROWS_LISTED = 500;
+
+    @Override
+    public String title() {
+        return "Undo of %s on %s".formatted(subject, server);
+    }
+
+    @Override
+    public Parties parties() {
+        return Parties.of(repository, server);
+    }
+
+    @Override
+    public Outcome run(Connections connections, Job job) {
+        UndoSummary done = new UndoSummary(undo(connections, true, job));
+        return new Outcome(
+                "Undone: %s on %s.".formatted(done.effect(true), server), "What else was written since has stayed.");
+    }
+
+    @Override
+    public Optional<Recipe> recipe() {
+        return Optional.of(Recipe.of(Recipe.Kind.UNDO, this));
+    }
+
+    @Override
+    public Remains remains(Connections connections, Failure failure, Optional<String> journal) {
+        return new Remains(failure.kind() != Failure.Kind.REFUSED && failure.kind() != Failure.Kind.USAGE, "");
+    }
+
+    @Override
+    public Page followUp(Workspace workspace, JobEntry entry) {
+        workspace.connections().choose(Group.SERVERS, server);
+        return new UndoPage(workspace, this, Optional.of(entry));
+    }
+
+    UndoActivity on(String other) {
+        return new UndoActivity(repository, series, transactions, subject, other);
+    }
+
+    UndoReport undo(Connections connections, boolean apply, Job job) {
+        Connection source = connections.repository(repository);
+        return Undo.run(
+                        new Undo.Options(
+                                source.repository(job),
+                                connections.server(server).server(job),
+                                transactions,
+                                Layout.LATEST,
+                                series,
+                                source.privateServer(),
+                                Optional.empty(),
+                                apply,
+                                ROWS_LISTED),
+                        job)
+                .report();
+    }
+}
