@@ -1,5 +1,6 @@
 package dev.lifeboat.cli.output;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.base.Ascii;
 import dev.lifeboat.core.job.Failure;
 import java.io.PrintWriter;
@@ -61,6 +62,8 @@ public final class Text {
     }
 
     public static String oneLine(String text) {
-        return printable(text).replace("\n", "\\n").replace("\t", "\\t");
+        return CharMatcher.javaIsoControl().matchesNoneOf(text)
+                ? text
+                : printable(text).replace("\n", "\\n").replace("\t", "\\t");
     }
 }

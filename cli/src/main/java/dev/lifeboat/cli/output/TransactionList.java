@@ -20,6 +20,7 @@ import java.util.StringJoiner;
 public final class TransactionList implements AutoCloseable {
     private static final int STATEMENT_WIDTH = 120;
     private static final int COUNT_WIDTH = 10;
+ private static final int TIME_WIDTH = "2026-03-01 14:30:00Z  ".length();
     private static final long FLUSH_NANOS = Duration.ofMillis(200).toNanos();
 
     private final OutputStream out;
@@ -27,6 +28,10 @@ public final class TransactionList implements AutoCloseable {
     private boolean empty = true;
     private int nameWidth;
     private long flushed;
+    /** Many transactions share a second, and spelling it out is the dearest part of a line. */
+    private long second = Long.MIN_VALUE;
+
+    private String secondText = "";
 
     public TransactionList(OutputStream out, boolean json) {
         this.out = new BufferedOutputStream(out, 64 * Units.KIB);
@@ -46,8 +51,11 @@ public final class TransactionList implements AutoCloseable {
                     count(transaction.inserted(), transaction),
                     count(transaction.updated(), transaction),
                     count(transaction.deleted(), transaction));
-            write(line(
-                    Text.time(transaction.time()),
+            if (transaction.time().getEpochSecond() != second) {
+                second = transaction.time().getEpochSecond();
+                secondText = Text.time(transaction.time());
+            }
+            write(line(secondText,
                     transaction.transaction(),
                     counts,
                     Text.oneLine(describe(transaction))));
@@ -90,9 +98,11 @@ public final class TransactionList implements AutoCloseable {
     }
 
     private String line(String time, String name, List<String> counts, String rest) {
-        StringBuilder line = new StringBuilder(Strings.padEnd(time, "2026-03-01 14:30:00Z  ".length(), ' '));
-        line.append(Strings.padEnd(Text.oneLine(name), nameWidth, ' '));
-        counts.forEach(count -> line.append(Strings.padStart(" " + count, COUNT_WIDTH, ' ')));
+        StringBuilder line = new StringBuilder(2 * STATEMENT_WIDTH).append(time);
+        line.append(" ".repeat(TIME_WIDTH - time.length())).append(Strings.padEnd(Text.oneLine(name), nameWidth, ' '));
+        for (String count : counts) {
+            line.append(" ".repeat(Math.max(1, COUNT_WIDTH - count.length()))).append(count);
+        }
         return line.append("  ").append(rest).append('\n').toString();
     }
 

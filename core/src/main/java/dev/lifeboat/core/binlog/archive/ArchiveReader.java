@@ -1,5 +1,6 @@
 package dev.lifeboat.core.binlog.archive;
 
+import static java.util.Objects.requireNonNull;
 import dev.lifeboat.core.binlog.archive.Segment.Extent;
 import dev.lifeboat.core.binlog.event.CompressedTransaction;
 import dev.lifeboat.core.binlog.event.LogEvent;
@@ -19,11 +20,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The archived events from a position on, fetched ahead and checked, after the description of that position's file. */
 public final class ArchiveReader implements AutoCloseable {
-    private final Repository repository;
-    private final Download<Segment> download;
+    private final SegmentStream segments;
     private final Position from;
     private ByteBuffer bytes = ByteBuffer.allocate(0);
-    private String key = "";
+    private @Nullable Segment segment;
     private long file;
     private long segmentStart;
     /** Everything before this has been read. */
@@ -35,15 +35,14 @@ public final class ArchiveReader implements AutoCloseable {
     private @Nullable Opening preceding;
 
     public ArchiveReader(Repository repository, List<Segment> chain, Position from) {
-        this.repository = repository;
+        
         this.from = from;
         List<Segment> needed = chain.stream()
                 .filter(segment -> segment.extent().length() > 0)
                 .filter(segment ->
                         segment.extent().start() == 0 || segment.extent().reaches(from))
                 .toList();
-        Unsealer unsealer = repository.unsealer();
-        this.download = repository.transfer().download(needed, segment -> segment.fetch(repository, unsealer));
+        this.segments = new SegmentStream(repository, needed);
     }
 
     /** Whether the current file's events end in a checksum. */
@@ -61,7 +60,7 @@ public final class ArchiveReader implements AutoCloseable {
         return began;
     }
 
-    /** The next event, or null after the last. A compressed transaction comes as the events that it holds. */
+    /** The next event, good until the next call, or null after the last. A compressed transaction comes as the events that it holds. */
     public @Nullable LogEvent next() {
         while (true) {
             LogEvent event = expanding == null ? null : expanding.next();
@@ -125,7 +124,7 @@ public final class ArchiveReader implements AutoCloseable {
 
     @Override
     public void close() {
-        download.close();
+        segments.close();
         endExpanding();
     }
 
@@ -140,28 +139,18 @@ public final class ArchiveReader implements AutoCloseable {
     }
 
     private boolean nextSegment() {
-        Fetched<Segment> fetched = download.next();
-        if (fetched == null) {
+        SegmentStream.Contents next = segments.next().orElse(null);
+        if (next == null) {
             return false;
         }
-        try (fetched) {
-            Extent extent = fetched.item().extent();
-            key = fetched.item().key();
-            file = extent.file();
-            segmentStart = extent.start();
-            bytes = ByteBuffer.wrap(fetched.bytes().toByteArray()).order(ByteOrder.LITTLE_ENDIAN);
-            if (bytes.remaining() != extent.length()) {
-                throw damaged("is not as long as its name says");
-            }
-            bytes.position(extent.start() == 0 ? LogEvent.FIRST_OFFSET : 0);
-            return true;
-        }
+        segment = next.segment();
+        file = segment.extent().file();
+        segmentStart = segment.extent().start();
+        bytes = next.bytes().position(segmentStart == 0 ? LogEvent.FIRST_OFFSET : 0);
+        return true;
     }
 
     private Failure damaged(String fault) {
-        return Failure.damaged(
-                Subject.STORAGE,
-                "Object %s %s.".formatted(repository.transfer().location().describe(key), fault),
-                "Recover to an earlier time, or from a copy in another repository.");
+        return segments.damaged(requireNonNull(segment), fault);
     }
 }

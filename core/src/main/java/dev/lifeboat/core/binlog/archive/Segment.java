@@ -1,5 +1,6 @@
 package dev.lifeboat.core.binlog.archive;
 
+import dev.lifeboat.core.transfer.Codec;
 import dev.lifeboat.core.binlog.event.LogEvent;
 import dev.lifeboat.core.binlog.event.Position;
 import dev.lifeboat.core.repository.Layout;
@@ -107,6 +108,11 @@ public record Segment(String key, long storedBytes, boolean archived, Md5 md5, E
     public Fetch fetch(Repository repository, Unsealer unsealer) {
         String place = repository.transfer().location().describe(key);
         return new Fetch(key, storedBytes, md5, unsealer.codec(place, extent.length()), extent.length());
+    }
+
+    /** How to get it as it is stored. It counts against memory by its events all the same, which bounds how many wait. */
+    Fetch fetchSealed() {
+        return new Fetch(key, storedBytes, md5, Codec.NONE, extent.length());
     }
 
     public boolean isStored() {

@@ -102,7 +102,7 @@ final class EventFeed {
             if (event.type() == LogEvent.FORMAT_DESCRIPTION) {
                 event.writeTo(out);
             } else if (wanted && event.isStatementContext()) {
-                context.add(event);
+                context.add(event.copy());
             } else if (wanted && event.isStatement()) {
                 inTransaction = passStatement(event, inTransaction, reader.checksums());
             } else if (wanted && !event.isHousekeeping()) {
@@ -203,7 +203,7 @@ final class EventFeed {
             for (; mapsWritten < tableMaps.size(); mapsWritten++) {
                 tableMaps.get(mapsWritten).writeTo(out);
             }
-            rows = event;
+            rows = event.copy();
             statementBytes += event.size();
         }
         if (event.endsStatement()) {
