@@ -1,7 +1,7 @@
 package dev.lifeboat.cli.output;
 
-import com.google.common.base.CharMatcher;
 import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
 import dev.lifeboat.core.job.Failure;
 import java.io.PrintWriter;
 import java.io.StringWriter;

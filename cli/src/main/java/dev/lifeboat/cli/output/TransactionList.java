@@ -20,7 +20,7 @@ import java.util.StringJoiner;
 public final class TransactionList implements AutoCloseable {
     private static final int STATEMENT_WIDTH = 120;
     private static final int COUNT_WIDTH = 10;
- private static final int TIME_WIDTH = "2026-03-01 14:30:00Z  ".length();
+    private static final int TIME_WIDTH = "2026-03-01 14:30:00Z  ".length();
     private static final long FLUSH_NANOS = Duration.ofMillis(200).toNanos();
 
     private final OutputStream out;
@@ -55,10 +55,7 @@ public final class TransactionList implements AutoCloseable {
                 second = transaction.time().getEpochSecond();
                 secondText = Text.time(transaction.time());
             }
-            write(line(secondText,
-                    transaction.transaction(),
-                    counts,
-                    Text.oneLine(describe(transaction))));
+            write(line(secondText, transaction.transaction(), counts, Text.oneLine(describe(transaction))));
         }
         empty = false;
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.lifeboat.core.binlog.archive.Segment;
 import dev.lifeboat.core.binlog.archive.TimeRange;
 import dev.lifeboat.core.binlog.search.LoggedTransaction;
 import dev.lifeboat.it.fixture.Command;
@@ -133,6 +134,41 @@ class SearchIT {
                             .at("/error/kind")
                             .asText())
                     .isEqualTo("damaged");
+        }
+    }
+
+    @Test
+    void readsAnEncryptedArchiveAndNamesItsGap() throws IOException {
+        try (Shop shop = new Shop(Product.MARIADB)) {
+            Path key = Scratch.folder().resolve("key");
+            String recipient = Lifeboat.succeed("keygen", "-o", key).stdout().strip();
+            List<String> inserts = IntStream.range(2, 5)
+                    .mapToObj(id ->
+                            shop.gtidOf("FLUSH BINARY LOGS; INSERT INTO pitr_other.log VALUES (%d)".formatted(id)))
+                    .toList();
+            Lifeboat.succeed("binlog", "archive", shop.repo, shop.server, "--recipient", recipient);
+            for (Segment segment : shop.archived().histories().get(0).segments()) {
+                if (segment.extent().file() == 3) {
+                    Files.delete(shop.repo.path().resolve(segment.key()));
+                }
+            }
+
+            assertThat(Lifeboat.run("binlog", "search", shop.repo).expectExit(5).stderr())
+                    .contains("is encrypted", "--identity");
+            Result found = Lifeboat.run(
+                            "binlog",
+                            "search",
+                            shop.repo,
+                            "--identity",
+                            key,
+                            "--table",
+                            "pitr_other.log",
+                            "--min-rows",
+                            1,
+                            "--json")
+                    .expectExit(3);
+            assertThat(found.stderr()).contains("the archive has a gap there");
+            assertThat(found.json().findValuesAsText("transaction")).containsExactly(inserts.get(0), inserts.get(2));
         }
     }
 

@@ -1,7 +1,7 @@
 package dev.lifeboat.core.binlog.archive;
 
 import static java.util.Objects.requireNonNull;
-import dev.lifeboat.core.binlog.archive.Segment.Extent;
+
 import dev.lifeboat.core.binlog.event.CompressedTransaction;
 import dev.lifeboat.core.binlog.event.LogEvent;
 import dev.lifeboat.core.binlog.event.Opening;
@@ -9,11 +9,7 @@ import dev.lifeboat.core.binlog.event.Position;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.repository.Repository;
-import dev.lifeboat.core.repository.Unsealer;
-import dev.lifeboat.core.transfer.Download;
-import dev.lifeboat.core.transfer.Fetched;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +31,7 @@ public final class ArchiveReader implements AutoCloseable {
     private @Nullable Opening preceding;
 
     public ArchiveReader(Repository repository, List<Segment> chain, Position from) {
-        
+
         this.from = from;
         List<Segment> needed = chain.stream()
                 .filter(segment -> segment.extent().length() > 0)

@@ -1,6 +1,5 @@
 package dev.lifeboat.core.binlog.archive;
 
-import dev.lifeboat.core.transfer.Codec;
 import dev.lifeboat.core.binlog.event.LogEvent;
 import dev.lifeboat.core.binlog.event.Position;
 import dev.lifeboat.core.repository.Layout;
@@ -8,6 +7,7 @@ import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.Unsealer;
 import dev.lifeboat.core.storage.Md5;
 import dev.lifeboat.core.storage.ObjectInfo;
+import dev.lifeboat.core.transfer.Codec;
 import dev.lifeboat.core.transfer.Fetch;
 import dev.lifeboat.core.transfer.Transfer;
 import java.time.Instant;

@@ -1,27 +1,27 @@
 package dev.lifeboat.core.binlog.archive;
 
+import com.google.common.primitives.Ints;
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Failure.Subject;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.job.Workers;
+import dev.lifeboat.core.repository.Repository;
+import dev.lifeboat.core.repository.Unsealer;
 import dev.lifeboat.core.transfer.Download;
+import dev.lifeboat.core.transfer.Fetched;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.io.InputStream;
-import dev.lifeboat.core.repository.Repository;
-import java.util.Optional;
-import dev.lifeboat.core.job.Workers;
-import org.jspecify.annotations.Nullable;
-import dev.lifeboat.core.transfer.Fetched;
-import java.nio.ByteOrder;
-import dev.lifeboat.core.job.Failure;
-import java.nio.ByteBuffer;
 import java.util.function.Supplier;
-import dev.lifeboat.core.job.Failure.Subject;
-import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.repository.Unsealer;
-import dev.lifeboat.core.job.Units;
-import java.util.List;
-import java.io.IOException;
-import java.util.Arrays;
-import com.google.common.primitives.Ints;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The contents of segments, in order. They wait as they are stored, and a thread of its own unseals just the next one, into
@@ -108,7 +108,9 @@ final class SegmentStream implements AutoCloseable {
             while (filled < length) {
                 if (filled == array.length) {
                     // A key is not signed, so memory is taken only as far as the contents bear its length out.
-                    array = Arrays.copyOf(array, Ints.saturatedCast(Math.min(length + length / 16, Math.max(FIRST_SIZE, 4L * filled))));
+                    array = Arrays.copyOf(
+                            array,
+                            Ints.saturatedCast(Math.min(length + length / 16, Math.max(FIRST_SIZE, 4L * filled))));
                 }
                 int count = plain.read(array, filled, (int) Math.min(length, array.length) - filled);
                 if (count < 0) {
