@@ -61,12 +61,22 @@ public record ReplicaFilters(List<Channel> channels) {
         }
 
         /** A table for each rule to ignore, since the replica need not have any that it matches. */
-        Stream<ObjectName> examples() {
+        Stream<ObjectName> examples(Collection<String> schemas) {
             return Stream.of(
                             rules(IGNORE_DB).stream().map(schema -> new ObjectName(schema, ANY)),
                             rules(IGNORE_TABLE).stream().map(Channel::split),
-                            rules(WILD_IGNORE).stream().map(rule -> split(rule.replaceAll("\\\\(.)", "$1"))))
+                            rules(WILD_IGNORE).stream().flatMap(rule -> examples(rule, schemas)))
                     .flatMap(Function.identity());
+        }
+
+        /** The wildcard may be in the schema's name, as in {@code %.tmp%}. */
+        private static Stream<ObjectName> examples(String rule, Collection<String> schemas) {
+            ObjectName literal = split(rule.replaceAll("\\\\(.)", "$1"));
+            List<String> matching = schemas.stream()
+                    .filter(schema -> Privileges.wildcardMatch(split(rule).schema(), schema) >= 0)
+                    .toList();
+            return (matching.isEmpty() ? Stream.of(literal.schema()) : matching.stream())
+                    .map(schema -> new ObjectName(schema, literal.name()));
         }
 
         private static ObjectName split(String rule) {
@@ -143,7 +153,7 @@ public record ReplicaFilters(List<Channel> channels) {
         Stream.of(
                         tables.stream(),
                         schemas.stream().map(schema -> new ObjectName(schema, ANY)),
-                        channels.stream().flatMap(Channel::examples))
+                        channels.stream().flatMap(channel -> channel.examples(schemas)))
                 .flatMap(Function.identity())
                 .filter(table -> selection.includes(table) && isLeftOut(table))
                 .map(ObjectName::schema)

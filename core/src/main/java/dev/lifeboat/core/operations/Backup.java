@@ -232,6 +232,9 @@ public final class Backup {
                     begin(repository, options.name().orElse(null), series, Manifest.Kind.PHYSICAL, job)) {
                 repository.transfer().waitOutOutages(options.maxDuration().orElse(null));
                 job.phase("Backing up " + server.version() + (parent == null ? "" : " since " + parent.name()), 0);
+                int omitted = job.omissions().size();
+                filters.report(job);
+                int filtered = job.omissions().size() - omitted;
                 Intake intake = new Intake(backup, job);
                 BackupInfo info = capture.run(fromLsn, intake);
                 intake.add(environment);
@@ -243,12 +246,12 @@ public final class Backup {
                                         job.clock().instant(),
                                         sample)
                                 .with(server.replicationAt(info)
+                                        .withFiltered(filtered)
                                         .with(lag.map(ReplicaLag::stored).orElse(null))),
                         Descriptions.physical(info, server.lineage(), parent, capture.marks()),
                         sample);
                 lag.ifPresent(known -> report(known, manifest, job));
-                // After the commit, too: no increment would build on a backup that had skipped something.
-                filters.report(job);
+
                 return BackupSummary.of(manifest);
             }
         }

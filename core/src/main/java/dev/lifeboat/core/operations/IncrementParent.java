@@ -46,7 +46,7 @@ final class IncrementParent {
                 .filter(backup -> backup.physical() != null && !backup.takenByClone())
                 .toList();
         Optional<Manifest> own = candidates.stream()
-                .filter(backup -> backup.skipped() == 0)
+                .filter(backup -> !backup.lacksFiles())
                 .filter(backup -> {
                     String recorded = requireNonNull(backup.physical()).lineage();
                     return recorded.isEmpty() ? standIns.rival(backup).isEmpty() : recorded.equals(lineage);
@@ -71,7 +71,7 @@ final class IncrementParent {
             }
             return fullInstead(failure.problem(), job);
         }
-        return parent.skipped() > 0
+        return parent.lacksFiles()
                 ? fullInstead("Backup %s skipped something.".formatted(parent.name()), job)
                 : ifSound(parent);
     }

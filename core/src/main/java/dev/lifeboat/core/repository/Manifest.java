@@ -123,22 +123,28 @@ public record Manifest(
      *
      * @param applied the GTIDs that it had applied as a replica, whether or not it logged them; null if that is unknown
      * @param lag null unless it was a replica
+     * @param filtered in a physical backup, how many of {@code skipped} name what the replica's filters drop; null for none
      */
     public record Replication(
             long serverId,
             @Nullable String applied,
             List<Upstream> sources,
-            @Nullable Lag lag) {
+            @Nullable Lag lag,
+            @Nullable Integer filtered) {
         public Replication {
             sources = List.copyOf(sources);
         }
 
         public Replication(long serverId, @Nullable String applied, List<Upstream> sources) {
-            this(serverId, applied, sources, null);
+            this(serverId, applied, sources, null, null);
         }
 
         public Replication with(@Nullable Lag known) {
-            return new Replication(serverId, applied, sources, known);
+            return new Replication(serverId, applied, sources, known, filtered);
+        }
+
+        public Replication withFiltered(int omissions) {
+            return new Replication(serverId, applied, sources, lag, omissions == 0 ? null : omissions);
         }
     }
 
@@ -296,6 +302,15 @@ public record Manifest(
     /** Empty unless it is of a replica. */
     public Optional<Lag> lag() {
         return Optional.ofNullable(source).map(Source::replication).map(Replication::lag);
+    }
+
+    /** Whether a physical backup lacks anything that its server had, and not just what a replica's filters kept from that. */
+    public boolean lacksFiles() {
+        return skipped
+                > Optional.ofNullable(source)
+                        .map(Source::replication)
+                        .map(Replication::filtered)
+                        .orElse(0);
     }
 
     /** The backup that this increment builds on. */

@@ -43,7 +43,7 @@ record ManifestCache(Transfer transfer) {
     /** @param top the objects at the top of the repository */
     Map<ObjectInfo, BackupEntry> read(List<ObjectInfo> top) {
         Map<ObjectInfo, BackupEntry> entries = new HashMap<>();
-        caches(top).max(Comparator.comparing(ObjectInfo::modified)).flatMap(this::content).stream()
+        newestFirst(top).findFirst().flatMap(this::content).stream()
                 .flatMap(content -> content.copies().stream())
                 .filter(copy -> copy.manifest().isUnderstood())
                 .forEach(copy -> entries.put(
@@ -52,18 +52,29 @@ record ManifestCache(Transfer transfer) {
         return entries;
     }
 
-    /** Of two writers at once, neither has listed the other's object, so one always stays. */
+    /**
+     * Of two writers at once, neither has listed the other's object, so one always stays. The account that backs up may
+     * be unable to delete, and the one that prunes unable to store, so the latter then leaves the newest.
+     */
     void replace(List<ObjectInfo> top, List<Copy> copies) {
-        if (copies.size() >= FEWEST_BACKUPS) {
-            transfer.put(
-                    "_manifests-%s.json.zst".formatted(UUID.randomUUID()),
-                    new Sealer(Compression.DEFAULT, List.of()).seal(StoredJson.write(new Content(copies))));
+        int toKeep = 1;
+        try {
+            if (copies.size() >= FEWEST_BACKUPS) {
+                transfer.put(
+                        "_manifests-%s.json.zst".formatted(UUID.randomUUID()),
+                        new Sealer(Compression.DEFAULT, List.of()).seal(StoredJson.write(new Content(copies))));
+            }
+            toKeep = 0;
+        } finally {
+            transfer.deleteAll(
+                    newestFirst(top).skip(toKeep).map(ObjectInfo::key).toList());
         }
-        transfer.deleteAll(caches(top).map(ObjectInfo::key).toList());
     }
 
-    private static Stream<ObjectInfo> caches(List<ObjectInfo> top) {
-        return top.stream().filter(object -> KEY.matcher(object.key()).matches());
+    private static Stream<ObjectInfo> newestFirst(List<ObjectInfo> top) {
+        return top.stream()
+                .filter(object -> KEY.matcher(object.key()).matches())
+                .sorted(Comparator.comparing(ObjectInfo::modified).reversed());
     }
 
     private Optional<Content> content(ObjectInfo cache) {

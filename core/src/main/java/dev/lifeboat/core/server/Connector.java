@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Logs in, and says why it could not. */
 public final class Connector {
-    private static final Duration TIMEOUT = Duration.ofSeconds(20);
+    static final Duration TIMEOUT = Duration.ofSeconds(20);
     private static final List<Duration> RETRY_DELAYS = List.of(Duration.ofMillis(300), Duration.ofSeconds(1));
     private static final Set<ErrorCode> BUSY_OR_STOPPING = Set.of(
             ErrorCode.TOO_MANY_CONNECTIONS,

@@ -162,8 +162,9 @@ public record ReplicaLag(
                     "MAX(LAST_APPLIED_TRANSACTION_ORIGINAL_COMMIT_TIMESTAMP)) FROM performance_schema.replication_applier_status_by_worker WHERE CHANNEL_NAME = "
                             + Sql.quoted(channel);
         } else {
+            // With gtid_pos_auto_engines there is such a table for each engine.
             last =
-                    "UPDATE_TIME) FROM information_schema.TABLES WHERE TABLE_SCHEMA = 'mysql' AND TABLE_NAME = 'gtid_slave_pos'";
+                    "MAX(UPDATE_TIME)) FROM information_schema.TABLES WHERE TABLE_SCHEMA = 'mysql' AND TABLE_NAME LIKE 'gtid_slave_pos%'";
         }
         return session.queryIfAllowed("SELECT UNIX_TIMESTAMP(), UNIX_TIMESTAMP(" + last).stream()
                 .filter(times -> !times.isNull(1) && Double.parseDouble(times.text(1)) > 0)

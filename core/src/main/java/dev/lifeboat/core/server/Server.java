@@ -45,6 +45,7 @@ public final class Server implements AutoCloseable {
         Link probe = connector.connect(job);
         Server server = new Server(settings, connector, probe.version(), job);
         try (Session session = new Session(server, probe, job, probe::close)) {
+            session.readTimeout(Connector.TIMEOUT);
             StatementRouting.requireOneServer(session, settings.address());
         } catch (SqlError e) {
             throw Failure.of(e);

@@ -70,7 +70,7 @@ final class UnseenReplication {
     }
 
     /**
-     * What MySQL shows to any account: it is read-only, all its GTIDs are of other servers, or replication was started or
+     * What MySQL shows to any account: it is read-only, it hands out GTIDs and has only those of other servers, or replication was started or
      * stopped since the server's own start and nothing was reset.
      */
     private static boolean seemsToBeAReplica(Session session) {
@@ -81,7 +81,7 @@ final class UnseenReplication {
         session.query("SHOW GLOBAL STATUS WHERE Variable_name REGEXP '^Com_(reset|(replica|slave)_(start|stop))$'")
                 .forEach(row -> counts.put(row.text(0), row.number(1)));
         return session.number(
-                                "SELECT @@global.read_only OR (@@global.gtid_executed <> '' AND INSTR(@@global.gtid_executed, @@server_uuid) = 0)")
+                                "SELECT @@global.read_only OR (@@global.gtid_mode LIKE 'ON%' AND @@global.gtid_executed <> '' AND INSTR(@@global.gtid_executed, @@server_uuid) = 0)")
                         == 1
                 || (counts.getOrDefault("Com_reset", 0L) == 0
                         && counts.values().stream().anyMatch(count -> count > 0));

@@ -2,6 +2,7 @@ package dev.lifeboat.core.operations;
 
 import static dev.lifeboat.core.operations.FolderRepository.NOW;
 import static dev.lifeboat.core.operations.FolderRepository.jobAt;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lifeboat.core.config.Retention;
@@ -9,15 +10,19 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.operations.prune.Prune;
 import dev.lifeboat.core.repository.BackupEntry;
 import dev.lifeboat.core.repository.BackupWriter;
+import dev.lifeboat.core.repository.Layout;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
+import dev.lifeboat.core.repository.Unsealer;
+import dev.lifeboat.core.transfer.Transfer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
@@ -40,13 +45,7 @@ class StatusTest {
     void readsTheCacheAndTheNewestManifestHoweverManyThereAre() {
         AtomicLong seconds = new AtomicLong();
         MemoryStorage bucket = new MemoryStorage(() -> NOW.plusSeconds(seconds.incrementAndGet()));
-        for (int night = 0; night < 3 * NIGHTS; night++) {
-            try (Repository repository = bucket.open((verb, key) -> {}, job);
-                    BackupWriter writer = repository.begin("night" + night, "a", Manifest.Kind.LOGICAL)) {
-                writer.write("schema/000001.sql", new byte[1]);
-                writer.commit(FolderRepository.source("db", job), FolderRepository.SERVER);
-            }
-        }
+        addNights(bucket, (verb, key) -> {}, 3 * NIGHTS);
         List<String> requests = new CopyOnWriteArrayList<>();
 
         try (Repository repository =
@@ -56,6 +55,27 @@ class StatusTest {
             assertThat(requests).containsExactly("list ", "get _manifests", "get night59.manifest.json");
             assertThat(listing).hasSize(3 * NIGHTS).isEqualTo(repository.list());
         }
+    }
+
+    @Test
+    void cachesDoNotPileUpUnderTheShippedPolicies() {
+        AtomicLong seconds = new AtomicLong();
+        MemoryStorage bucket = new MemoryStorage(() -> NOW.plusSeconds(seconds.incrementAndGet()));
+        addNights(bucket, onlyEvents("delete"), NIGHTS);
+        Set<String> caches = bucket.objects.subMap("_manifests", "_manifests~").keySet();
+        assertThat(caches).hasSizeGreaterThan(1);
+
+        try (Repository pruning = bucket.open(onlyEvents("put"), job)) {
+            pruning.list();
+            pruning.renewManifestCache();
+        }
+
+        assertThat(caches)
+                .singleElement()
+                .satisfies(key -> assertThat(new Unsealer(List.of())
+                                .unseal(key, bucket.objects.get(key).bytes(), Transfer.SMALL_OBJECT))
+                        .asString(UTF_8)
+                        .contains("night" + (NIGHTS - 1)));
     }
 
     @Test
@@ -125,6 +145,24 @@ class StatusTest {
         assertThat(Status.below(folder.settings(), "nightly", new Status.Limits(Duration.ofDays(4), null, null), job))
                 .extracting(Status.Line::healthy)
                 .containsExactly(true);
+    }
+
+    private static MemoryStorage.Gate onlyEvents(String restricted) {
+        return (verb, key) -> {
+            if (verb.equals(restricted) && !key.startsWith(Layout.EVENTS)) {
+                throw MemoryStorage.denied();
+            }
+        };
+    }
+
+    private void addNights(MemoryStorage bucket, MemoryStorage.Gate account, int nights) {
+        for (int night = 0; night < nights; night++) {
+            try (Repository repository = bucket.open(account, job);
+                    BackupWriter writer = repository.begin("night" + night, "a", Manifest.Kind.LOGICAL)) {
+                writer.write("schema/000001.sql", new byte[1]);
+                writer.commit(FolderRepository.source("db", job), FolderRepository.SERVER);
+            }
+        }
     }
 
     private void addNights() {

@@ -9,7 +9,10 @@ import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.operations.Backup;
 import dev.lifeboat.core.operations.Check;
+import dev.lifeboat.core.server.ReplicaLag;
+import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerSettings;
+import dev.lifeboat.core.server.Session;
 import dev.lifeboat.it.fixture.Command;
 import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.Database;
@@ -17,7 +20,9 @@ import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Lifeboat;
 import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.Repo;
+import dev.lifeboat.it.fixture.Scratch;
 import dev.lifeboat.it.fixture.Servers;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -250,6 +255,8 @@ class ReplicaHealthIT {
             MARIADB | wild_do_table     | pitr_shop.%      | pitr_shop    |                |
             MARIADB | wild_ignore_table | pitr_shop.tmp%   | pitr_shop    |                | changes of pitr_shop
             MARIADB | wild_ignore_table | pitr_shop.tmp%   | pitr_shop    | pitr_shop.tmp* |
+            MARIADB | wild_ignore_table | %.tmp%           | pitr_shop    |                | changes of pitr_shop
+            MARIADB | wild_ignore_table | %.tmp%           |              | *.tmp*         |
             """)
     void whatAReplicasFiltersKeepFromTheSelectionIsNamed(
             Product product, String filter, String value, String database, String exclude, String named) {
@@ -273,6 +280,100 @@ class ReplicaHealthIT {
         }
     }
 
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL", "MARIADB"})
+    void theFiltersOfAPromotedReplicaNoLongerCount(Product product) {
+        use(product);
+        filter("ignore_db", "pitr_shop");
+        try {
+            pair.promote(pair.second);
+            pair.second.execute("CREATE USER blind", "GRANT SELECT, SHOW VIEW, TRIGGER, EVENT ON *.* TO blind");
+            for (ServerSettings account : List.of(Core.root(pair.second), Core.account(pair.second, "blind", ""))) {
+                assertThat(omissions(account, Core.schemas("pitr_shop"))).isEmpty();
+            }
+        } finally {
+            pair.second.execute(
+                    "DROP USER IF EXISTS blind",
+                    product.isMariaDb()
+                            ? "SET GLOBAL replicate_ignore_db = ''"
+                            : "CHANGE REPLICATION FILTER REPLICATE_IGNORE_DB = ()");
+        }
+    }
+
+    @Tag("wide")
+    @Test
+    void aRestoredServerThatHandsOutNoGtidsIsNoReplica() {
+        try (DatabaseServer server = DatabaseServer.start(Product.MYSQL)) {
+            server.execute(
+                    "SET GLOBAL gtid_purged = '3e11fa47-71ca-11e1-9e33-c80aa9429562:1-5'",
+                    "CREATE DATABASE pitr_shop",
+                    "CREATE USER narrow",
+                    "GRANT ALL ON pitr_shop.* TO narrow");
+
+            assertThat(omissions(Core.account(server, "narrow", ""), Core.schemas("pitr_shop")))
+                    .isEmpty();
+        }
+    }
+
+    @Tag("wide")
+    @Test
+    void aPhysicalBackupOfAFilteredReplicaSaysSoAndTakesIncrements() {
+        use(Product.MARIADB);
+        filter("ignore_db", "pitr_other");
+        try {
+            Command backup =
+                    Lifeboat.command("backup", "--physical", "--full-every=7d", "--json", pair.repo, pair.second);
+            backup.run().expectExit(3);
+            pair.order(pair.first, 1);
+            catchUp();
+            assertThat(backup.run().expectExit(3).json().path("incremental").asBoolean())
+                    .isTrue();
+
+            Lifeboat.run("check", pair.repo, "--max-age", "1h").expectExit(3);
+            Path datadir = Scratch.folder().resolve("data");
+            assertThat(Lifeboat.run(
+                                    "restore",
+                                    "latest",
+                                    pair.repo,
+                                    "--server-bin",
+                                    pair.product.bin(),
+                                    "--datadir",
+                                    datadir)
+                            .expectExit(3)
+                            .stderr())
+                    .containsOnlyOnce("changes of pitr_other");
+            Scratch.delete(datadir);
+        } finally {
+            filter("ignore_db", "");
+        }
+    }
+
+    @Tag("wide")
+    @Test
+    void aChainIsDatedByThePositionTableOfWhicheverEngine() {
+        use(Product.MARIADB);
+        try (DatabaseServer last = DatabaseServer.start(Product.MARIADB, "--gtid-pos-auto-engines=InnoDB")) {
+            last.execute("ALTER TABLE mysql.gtid_slave_pos ENGINE = MyISAM");
+            pair.follow(last, pair.second);
+            await().atMost(Duration.ofMinutes(1)).ignoreExceptions().until(() -> {
+                pair.order(pair.first, 1);
+                return last.number("SELECT COUNT(*) FROM mysql.gtid_slave_pos_InnoDB") > 0;
+            });
+            Instant unused = Instant.now();
+            await().until(() -> Instant.now().isAfter(unused.plusSeconds(3)));
+            Instant written = Instant.now();
+            pair.order(pair.first, 1);
+            pair.awaitOrders(last);
+
+            try (Server server = Server.connect(Core.root(last), Job.silent());
+                    Session session = server.open()) {
+                assertThat(ReplicaLag.read(session).orElseThrow().behind())
+                        .isLessThanOrEqualTo(
+                                Duration.between(written, Instant.now()).plusSeconds(1));
+            }
+        }
+    }
+
     @Tag("wide")
     @ParameterizedTest
     @EnumSource(names = {"MYSQL", "MARIADB"})
@@ -281,6 +382,9 @@ class ReplicaHealthIT {
         pair.first.execute("CREATE DATABASE pitr_other", "CREATE TABLE pitr_other.log (id INT PRIMARY KEY)");
         catchUp();
         pair.backup(pair.first);
+        // The filter changes within one file of the log.
+        filter("wild_ignore_table", "mysql.%");
+        pair.archive(pair.second);
         filter("wild_ignore_table", "pitr_other.%");
         Database target = Servers.target(product);
         try {

@@ -20,6 +20,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -97,6 +98,21 @@ class ProxyIT {
         }
         assertThat(repo.path().resolve("mixed.manifest.json")).doesNotExist();
         assertThat(two.fingerprint("front")).isEqualTo(original);
+    }
+
+    @Tag("wide")
+    @Test
+    void aServerThatFallsSilentAfterTheLoginIsOutOfReach() throws IOException {
+        CountDownLatch givenUp = new CountDownLatch(1);
+        try (StatementProxy silent = new StatementProxy(one, query -> {
+            if (query.sql().startsWith("SET @lifeboat_server")) {
+                givenUp.await();
+            }
+        })) {
+            Lifeboat.run("backup", repo, silent).expectExit(6);
+        } finally {
+            givenUp.countDown();
+        }
     }
 
     @Test

@@ -48,6 +48,15 @@ class LauncherIT {
     }
 
     @Test
+    void statusStartsInASmallHeap() {
+        assertThat(Lifeboat.command("status", "--help")
+                        .javaOptions("-Xmx128m")
+                        .succeed()
+                        .stdout())
+                .contains("status");
+    }
+
+    @Test
     void theVersionLoadsNoCloudSdk() {
         Path loaded = folder.resolve("loaded");
         Result version = Lifeboat.command("--version")

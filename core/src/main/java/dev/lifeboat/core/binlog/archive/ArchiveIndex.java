@@ -1,5 +1,6 @@
 package dev.lifeboat.core.binlog.archive;
 
+import dev.lifeboat.core.binlog.event.Position;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.repository.Layout;
 import dev.lifeboat.core.repository.Repository;
@@ -7,7 +8,11 @@ import dev.lifeboat.core.repository.Sealer;
 import dev.lifeboat.core.repository.StoredJson;
 import dev.lifeboat.core.server.GtidSet;
 import dev.lifeboat.core.storage.ObjectInfo;
+import dev.lifeboat.core.transfer.Download;
+import dev.lifeboat.core.transfer.Fetch;
+import dev.lifeboat.core.transfer.Fetched;
 import dev.lifeboat.core.transfer.Transfer;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -22,7 +27,7 @@ public final class ArchiveIndex {
     private static final String FILTERS = "filters/";
     private static final String STARTS = "starts/";
     private static final String CHECKPOINTS = "checkpoints/";
-    private static final Pattern FILE = Pattern.compile(".*/(?:filters|starts)/(\\d{6,10})\\.json[.a-z]*");
+    private static final Pattern FILE = Pattern.compile(".*/(?:filters|starts)/(\\d{6,10})(?:-\\d+)?\\.json[.a-z]*");
 
     /** Keys count down from here, so that a listing begins with the newest checkpoint. */
     private static final long LAST_CHECKPOINT = 999_999_999_999_999L;
@@ -43,20 +48,32 @@ public final class ArchiveIndex {
 
     /** The filters that were in force while these files were archived. Reading them needs the key of the logs. */
     public Set<LogFilter> filters(long firstFile, long lastFile) {
-        return repository.transfer().list(folder + FILTERS).stream()
-                .map(ObjectInfo::key)
-                .filter(key -> fileOf(key) >= firstFile && fileOf(key) <= lastFile)
-                .map(key -> StoredJson.read(
-                        repository.unsealer().unseal(key, repository.transfer().get(key), Transfer.SMALL_OBJECT),
-                        LogFilter.class,
-                        key))
-                .collect(Collectors.toSet());
+        List<ObjectInfo> objects = repository.transfer().list(folder + FILTERS).stream()
+                .filter(object -> fileOf(object.key()) >= firstFile && fileOf(object.key()) <= lastFile)
+                .toList();
+        Set<LogFilter> filters = new HashSet<>();
+        try (Download<ObjectInfo> download =
+                repository.transfer().download(objects, object -> new Fetch(object.key(), object.size(), null))) {
+            for (Fetched<ObjectInfo> next = download.next(); next != null; next = download.next()) {
+                try (Fetched<ObjectInfo> fetched = next) {
+                    String key = fetched.item().key();
+                    byte[] json =
+                            repository.unsealer().unseal(key, fetched.bytes().toByteArray(), Transfer.SMALL_OBJECT);
+                    filters.add(StoredJson.read(json, LogFilter.class, key));
+                }
+            }
+        }
+        return filters;
     }
 
-    /** It names schemas, so it is encrypted like the logs. */
-    void putFilter(long file, LogFilter filter) {
+    /**
+     * It names schemas, so it is encrypted like the logs, and an archiver cannot compare it with the last run's. A
+     * replica's filters can change within a file, so they are stored by where the run saw them.
+     */
+    void putFilter(Position from, LogFilter filter) {
         Sealer sealer = repository.sealer();
-        String key = key(FILTERS, file) + sealer.suffix();
+        String part = filter.replication() == null ? "" : "-" + from.offset();
+        String key = key(FILTERS, from.file(), part) + sealer.suffix();
         if (repository.transfer().find(key).isEmpty()) {
             repository.transfer().put(key, sealer.seal(StoredJson.write(filter)));
         }
@@ -154,7 +171,11 @@ public final class ArchiveIndex {
     }
 
     private String key(String kind, long file) {
-        return String.format(Locale.ROOT, "%s%s%06d.json", folder, kind, file);
+        return key(kind, file, "");
+    }
+
+    private String key(String kind, long file, String part) {
+        return String.format(Locale.ROOT, "%s%s%06d%s.json", folder, kind, file, part);
     }
 
     /** -1 for an object that is not about one file. */

@@ -32,6 +32,7 @@ final class CheckpointWriter {
     private @Nullable Checkpoint previous;
     private @Nullable Position untrackedSince;
     private boolean mayDelete = true;
+    private @Nullable LogFilter recordedFilter;
     private long filteredFile;
     private long segmentsOfFile;
 
@@ -81,10 +82,13 @@ final class CheckpointWriter {
     }
 
     /** Comes before the segment, so that no reader finds a filtered log without its filter. */
-    void recordFilter(long file, ServerLog log) {
-        if ((!log.filter().isEmpty() || log.filter().replication() != null) && filteredFile != file) {
-            index.putFilter(file, log.filter());
-            filteredFile = file;
+    void recordFilter(Position from, ServerLog log) {
+        LogFilter filter = log.filter();
+        boolean recorded = filteredFile == from.file() && filter.equals(recordedFilter);
+        if (!recorded && (!filter.isEmpty() || filter.replication() != null)) {
+            index.putFilter(from, filter);
+            filteredFile = from.file();
+            recordedFilter = filter;
         }
     }
 

@@ -154,7 +154,7 @@ final class SegmentWriter {
                 new Extent(server, generation, file, end - pending.size(), end, last, until, seen, created, finalEvent);
         // That the log has not grown is for the checkpoint to say.
         if (last || pending.size() > 0) {
-            checkpoints.recordFilter(file, log);
+            checkpoints.recordFilter(new Position(file, extent.start()), log);
             byte[] sealed = repository.sealer().seal(pending.toByteArray());
             repository
                     .transfer()
