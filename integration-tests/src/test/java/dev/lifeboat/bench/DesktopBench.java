@@ -10,7 +10,6 @@ import dev.lifeboat.it.fixture.Repo;
 import dev.lifeboat.it.fixture.Scratch;
 import dev.lifeboat.it.gui.App;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -41,15 +40,10 @@ public final class DesktopBench {
                 "--innodb-file-per-table=0",
                 "--innodb-flush-log-at-trx-commit=0")) {
             Repo repo = Repo.folder();
-            CompletableFuture<Void> earlier = CompletableFuture.runAsync(() -> earlierBackups(repo));
-            fill(server);
-            earlier.join();
-            Core.backUp(Core.root(server), Core.settings(repo), "tonight", "shop", Job.silent());
-            server.execute(
-                    "USE shop",
-                    "FOR i IN 1..%d DO UPDATE visits SET n = i; END FOR".formatted(TRANSACTIONS),
-                    "DROP TABLE t7");
-            Core.archiveBinlogs(Core.root(server), Core.settings(repo), Job.silent());
+            long start = System.nanoTime();
+            fill(server, repo);
+            Report.heading("Made the data in %d s"
+                    .formatted(Duration.ofNanos(System.nanoTime() - start).toSeconds()));
             Path home = App.configure(Scratch.folder(), repo, server, "root", "");
             try (App app = new App(home)) {
                 new DesktopBench().work(app);
@@ -79,14 +73,18 @@ public final class DesktopBench {
         step(
                 "tick them all",
                 () -> app.click("select-all")
-                        .waitFor("ticked", "9,999 tables")
+                        .waitFor("ticked", "10,000 tables")
                         .type("search", "")
                         .click("select-all"));
         step("plan their restore", () -> app.click("restore").click("review").waitFor("summary", "9,997 more"));
         step(
                 "search a million transactions",
-                () -> app.click("show-timeline").waitFor("found", "1,000,001 transactions"));
+                () -> app.click("show-timeline").waitFor("found", "1,000,003 transactions"));
         step("choose one", () -> app.clickText("DROP TABLE").usable("undo"));
+        // The first page with a table also loaded JavaFX's classes for that.
+        step(
+                "list the backups and tables again",
+                () -> app.click("show-backups").waitFor("lacking", "(1)"));
     }
 
     private void step(String name, Runnable actions) {
@@ -114,34 +112,37 @@ public final class DesktopBench {
         }
     }
 
-    private static void fill(DatabaseServer server) {
+    private static void fill(DatabaseServer server, Repo repo) throws IOException {
+        server.execute("CREATE DATABASE shop", "CREATE TABLE shop.visits (id INT PRIMARY KEY, n INT) ENGINE = MEMORY");
+        Path nights = Scratch.folder();
+        CompletableFuture<Void> earlier = CompletableFuture.runAsync(() -> writeEarlierBackups(nights));
+        CompletableFuture<Void> transactions = CompletableFuture.runAsync(() -> server.execute(
+                "USE shop", "FOR i IN 1..%d DO REPLACE INTO visits VALUES (1, i); END FOR".formatted(TRANSACTIONS)));
         server.execute(
                 "SET sql_log_bin = 0",
-                "CREATE DATABASE shop",
                 "USE shop",
-                "CREATE TABLE visits (id INT PRIMARY KEY, n INT) ENGINE = MEMORY",
-                "INSERT INTO visits VALUES (1, 0)",
                 "FOR i IN 1..%d DO EXECUTE IMMEDIATE CONCAT('CREATE TABLE t', i, ' (id INT PRIMARY KEY)'); END FOR"
                         .formatted(TABLES - 1));
+        transactions.join();
+        Core.backUp(Core.root(server), Core.settings(repo), "tonight", "shop", Job.silent());
+        server.execute("DROP TABLE shop.t7");
+        Core.archiveBinlogs(Core.root(server), Core.settings(repo), Job.silent());
+        earlier.join();
+        try (Stream<Path> files = Files.walk(nights)) {
+            for (Path file : files.filter(Files::isRegularFile).toList()) {
+                Path target = repo.path().resolve(file.subpath(nights.getNameCount() + 1, file.getNameCount()));
+                Files.createDirectories(target.getParent());
+                Files.move(file, target, StandardCopyOption.REPLACE_EXISTING);
+            }
+        }
     }
 
-    /** Each is written into a repository of its own and then moved, since a commit reads all the backups before it. */
-    private static void earlierBackups(Repo repo) {
-        Path scratch = Scratch.folder();
+    /** Each into a repository of its own, since a commit reads all the backups before it. */
+    private static void writeEarlierBackups(Path folder) {
         for (int night = 1; night < BACKUPS; night++) {
-            Path own = scratch.resolve("night-" + night);
             Job then = new Job(event -> {}, Clock.offset(Clock.systemUTC(), Duration.ofDays(-night)));
-            try (Repository repository = Repository.open(RepositorySettings.of(own.toString()), then)) {
+            try (Repository repository = Repository.open(RepositorySettings.of(folder + "/" + night), then)) {
                 NightsBench.writeNight(repository, "night-" + night);
-            }
-            try (Stream<Path> files = Files.walk(own)) {
-                for (Path file : files.filter(Files::isRegularFile).toList()) {
-                    Path target = repo.path().resolve(own.relativize(file));
-                    Files.createDirectories(target.getParent());
-                    Files.move(file, target, StandardCopyOption.REPLACE_EXISTING);
-                }
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
             }
         }
     }

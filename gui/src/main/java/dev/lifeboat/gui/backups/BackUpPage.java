@@ -75,7 +75,7 @@ public final class BackUpPage implements Page {
                 refusals.general());
         Button start = Ui.primary("start", "Back _up", () -> refusals.guard(this::start));
         start.disableProperty().bind(listing.pending());
-        view = Ui.page("Back up to " + repository, Ui.scrolling(form), workspace.back(), Ui.spacer(), start);
+        view = Ui.formPage("Back up to " + repository, Ui.scrolling(form), workspace.back(), Ui.spacer(), start);
         refresh();
     }
 

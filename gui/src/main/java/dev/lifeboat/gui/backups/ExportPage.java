@@ -60,7 +60,7 @@ final class ExportPage implements Page {
                         "Text that it would run as a formula gets an apostrophe in front. Untick this for exact values."),
                 Form.row("Folder", folder, "A new or empty one.", Form.chooseFolder(folder)),
                 complaint);
-        view = Ui.page(
+        view = Ui.formPage(
                 "Export " + choice.summary(),
                 form,
                 workspace.back(),

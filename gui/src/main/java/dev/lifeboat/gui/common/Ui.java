@@ -50,6 +50,11 @@ public final class Ui {
         return page;
     }
 
+    /** A page of fields or of text, which a wide window leaves narrow enough to read, with its buttons near. */
+    public static BorderPane formPage(String title, Node body, Node... footer) {
+        return styled(page(title, body, footer), "narrow");
+    }
+
     public static Node header(String title, Node... tools) {
         HBox header = row(styled(new Label(title), Styles.TITLE_3), spacer());
         header.getChildren().addAll(tools);

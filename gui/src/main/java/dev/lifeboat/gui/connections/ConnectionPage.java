@@ -45,7 +45,7 @@ public final class ConnectionPage implements Page {
         if (original.group() == Group.SERVERS) {
             form.getChildren().add(colourRow());
         }
-        view = Ui.page(
+        view = Ui.formPage(
                 (isNew() ? "Add a " : "Change the ") + original.noun(),
                 Ui.stack(Ui.scrolling(form), banner),
                 Ui.back("Cancel", workspace.navigator()::back),

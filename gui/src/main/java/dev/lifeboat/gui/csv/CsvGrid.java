@@ -41,7 +41,8 @@ final class CsvGrid {
             });
             TableColumn<List<@Nullable String>, ?> column = table.getColumns().get(i);
             column.setGraphic(place);
-            column.setPrefWidth(Math.max(column.getPrefWidth(), 138));
+            column.setPrefWidth(
+                    Math.max(column.getPrefWidth(), 78 + 8 * place.getValue().length()));
             place.prefWidthProperty().bind(column.widthProperty().subtract(14));
         }
         return table;
@@ -64,6 +65,6 @@ final class CsvGrid {
                         preview.header() ? "with" : "without");
         return preview.refusal() == null
                 ? "%s, shown as they will load. %s".formatted(Units.count(preview.totalRows(), "row"), layout)
-                : "It cannot load yet, and is shown as it is. " + layout;
+                : "As the file has it. " + layout;
     }
 }

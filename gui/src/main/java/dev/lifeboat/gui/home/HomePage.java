@@ -55,9 +55,11 @@ public final class HomePage implements Page {
                 Ui.shownWhen(Bindings.isNotEmpty(troubles.getChildren()), troubles),
                 cards,
                 Ui.shownWhen(more.textProperty().isNotEmpty(), more)));
-        view = Ui.page(
-                Ui.header("Am I safe?", Ui.refresh(this::refresh)),
-                Ui.stack(body, Ui.heading("If something has gone wrong"), ways));
+        view = Ui.withId(
+                "home",
+                Ui.page(
+                        Ui.header("Am I safe?", Ui.refresh(this::refresh)),
+                        Ui.stack(body, Ui.heading("If something has gone wrong"), ways)));
         refresh();
     }
 

@@ -15,11 +15,10 @@ final class JobDetails {
     private JobDetails() {}
 
     static Node view(JobState state, ThroughputChart chart) {
-        VBox left = Ui.grow(Ui.stack(tables(state), Ui.grow(Ui.stack(Ui.heading("Log"), LogView.of(state.log)))));
         VBox right = Ui.grow(Ui.stack(chart.view(), settings(state)));
-        left.setPrefWidth(400);
         right.setPrefWidth(400);
-        return new HBox(2 * Ui.GAP, left, right);
+        HBox figures = new HBox(2 * Ui.GAP, tables(state), right);
+        return Ui.stack(Ui.grow(figures), Ui.grow(Ui.stack(Ui.heading("Log"), LogView.of(state.log))));
     }
 
     private static Node tables(JobState state) {
@@ -27,7 +26,7 @@ final class JobDetails {
         Tables.column(table, "Table", 190, Event.TableProgress::table);
         Tables.column(table, "Phase", 70, each -> Ui.lower(each.step()));
         Tables.figures(table, "Rows", 140, JobDetails::rows);
-        table.setPrefHeight(200);
+        table.setPrefSize(400, 140);
         return Ui.shownWhen(Bindings.isNotEmpty(state.tables), Ui.grow(Ui.stack(Ui.heading("Tables"), table)));
     }
 

@@ -2,7 +2,7 @@ package dev.lifeboat.gui.progress;
 
 import dev.lifeboat.gui.common.Ui;
 import javafx.application.Platform;
-import javafx.collections.ListChangeListener;
+import javafx.beans.InvalidationListener;
 import javafx.collections.ObservableList;
 import javafx.scene.control.ListCell;
 import javafx.scene.control.ListView;
@@ -15,9 +15,11 @@ public final class LogView {
     public static ListView<String> of(ObservableList<String> log) {
         ListView<String> lines = Ui.withId("log", Ui.styled(Ui.named("Log", new ListView<>(log)), "log"));
         lines.setCellFactory(unused -> new WrappedLine());
-        lines.setPrefHeight(80);
+        lines.setPrefHeight(120);
         lines.setMinHeight(40);
-        log.addListener((ListChangeListener<String>) change -> Platform.runLater(() -> lines.scrollTo(log.size() - 1)));
+        InvalidationListener follow = changed -> Platform.runLater(() -> lines.scrollTo(log.size() - 1));
+        log.addListener(follow);
+        lines.heightProperty().addListener(follow);
         return Ui.grow(lines);
     }
 

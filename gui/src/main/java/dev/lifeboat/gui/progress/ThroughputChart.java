@@ -22,7 +22,7 @@ final class ThroughputChart {
     Node view() {
         plot.setMinHeight(110);
         draw();
-        return Ui.stack(Ui.heading("Throughput"), plot);
+        return Ui.grow(Ui.stack(Ui.heading("Throughput"), Ui.grow(plot)));
     }
 
     void sample(long bytes) {

@@ -21,10 +21,11 @@ import javafx.beans.property.SimpleBooleanProperty;
 import javafx.scene.Node;
 import javafx.scene.control.TextField;
 import javafx.scene.input.TransferMode;
+import org.kordamp.ikonli.feather.Feather;
 
 /** Another program's dump or a CSV file, and where it goes. What it asks depends on what the file turns out to be. */
 public final class ImportPage implements Page {
-    private final TextField path = Ui.field("dump", "Choose a file or a folder, or drop it here");
+    private final TextField path = Ui.field("dump", "");
     private final TextField schema = Ui.field("schema", "As the dump says");
     private final TextField table = Ui.field("table", "All of them");
     private final BooleanProperty isCsv = new SimpleBooleanProperty();
@@ -47,7 +48,7 @@ public final class ImportPage implements Page {
             typing.set(true);
             pause.playFromStart();
         });
-        String kinds = "SQL, CSV, or a folder of mydumper, MySQL Shell or mysqldump. It may be compressed.";
+
         Node dumpFields = Ui.scrolling(Ui.stack(
                 refusals.under(
                         Form.row("Into the schema", schema, "Give a new name to load a copy beside the live data."),
@@ -56,11 +57,17 @@ public final class ImportPage implements Page {
                         Option.RENAME),
                 refusals.under(Form.row("Only the table", table, "As schema.table."), table, Option.TABLE)));
         Node form = Ui.stack(
-                Form.row("File", path, kinds, Form.chooseFile(path), Form.chooseFolder(path)),
+                Form.row("File", path, "", Form.chooseFile(path), Form.chooseFolder(path)),
                 refusals.general(),
                 refusals.underServer(server.row()),
-                Ui.shownWhen(isCsv.not(), dumpFields),
-                Ui.shownWhen(isCsv, csv.view()));
+                Ui.shownWhen(
+                        path.textProperty().isEmpty(),
+                        Ui.empty(
+                                Feather.UPLOAD,
+                                "Drop a file here",
+                                "An SQL script, a CSV file, or a folder of mydumper, MySQL Shell or mysqldump. It may be compressed.")),
+                Ui.shownWhen(isCsv.not().and(path.textProperty().isNotEmpty()), dumpFields),
+                Ui.shownWhen(isCsv.and(path.textProperty().isNotEmpty()), csv.view()));
         view = step.page("Import", form, typing.or(detection.pending()).or(csv.checking()));
         view.setOnDragOver(drag ->
                 drag.acceptTransferModes(drag.getDragboard().hasFiles() ? TransferMode.ANY : TransferMode.NONE));

@@ -59,7 +59,7 @@ final class PlanPage {
         VBox body = Ui.stack(Ui.scrolling(details));
         request.parties().server().ifPresent(server -> body.getChildren().add(0, ServerColour.band(workspace, server)));
         Button back = workspace.back();
-        Node view = Ui.page("The plan", body, back, Ui.spacer(), start);
+        Node view = Ui.formPage("The plan", body, back, Ui.spacer(), start);
         if (!mode.overwrite()) {
             return Page.of(view, back);
         }

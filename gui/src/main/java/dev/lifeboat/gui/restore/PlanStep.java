@@ -47,7 +47,7 @@ final class PlanStep {
                 review.fire();
             }
         });
-        return Ui.page(
+        return Ui.formPage(
                 title,
                 form,
                 Ui.row(back),

@@ -18,7 +18,7 @@ record PlanSummary(Tone tone, String headline, String detail) {
             return new PlanSummary(
                     Tone.BAD,
                     "Replaces %s on %s".formatted(names(preview.replaced()), request.target()),
-                    request.loss() + " A live table stays in use until its replacement is loaded.\n" + source);
+                    request.loss() + "\nA live table stays in use until its replacement is loaded.\n" + source);
         }
         List<RestorePlan.Item> appended = plan.objects(RestorePlan.Action.APPEND);
         String where = request.parties().server().isPresent() ? " on " : " in ";

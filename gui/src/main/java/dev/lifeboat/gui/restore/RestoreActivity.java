@@ -54,7 +54,7 @@ public record RestoreActivity(Request request, Mode mode) implements Activity {
             Job job = Job.silent();
             return onServer(connections, journal.get(), job)
                     .inspect(job)
-                    .map(left -> new Remains(true, ResultText.describe(left, mode.overwrite())))
+                    .map(left -> new Remains(true, describe(left)))
                     .orElseGet(() -> new Remains(OptionWords.named(failure).contains(Option.RESUME), ""));
         } catch (Failure unknown) {
             return new Remains(true, "What it left on the server is not known. " + unknown.problem());
@@ -64,6 +64,13 @@ public record RestoreActivity(Request request, Mode mode) implements Activity {
     @Override
     public Page followUp(Workspace workspace, JobEntry entry) {
         return new UnfinishedPage(workspace, this, entry);
+    }
+
+    String describe(UnfinishedRestore.Leftovers left) {
+        return ResultText.describe(
+                left,
+                mode.overwrite(),
+                request instanceof DumpRequest dump && dump.csv().isEmpty());
     }
 
     UnfinishedRestore onServer(Connections connections, String journal, Job job) {

@@ -47,13 +47,19 @@ final class ResultText {
     }
 
     /** What an interrupted restore has done to the live data, and what it has left beside it. */
-    static String describe(UnfinishedRestore.Leftovers left, boolean replacing) {
+    static String describe(UnfinishedRestore.Leftovers left, boolean replacing, boolean script) {
         List<String> lines = new ArrayList<>();
         if (!left.replaced().isEmpty()) {
             lines.add("Already replaced, and perhaps refusing writes until the restore is resumed: %s."
                     .formatted(Words.some(left.replaced())));
         } else if (replacing) {
-            lines.add("The live data is intact: no table has been replaced.");
+            lines.add(
+                    script
+                            ? "No live table has been replaced."
+                            : "The live data is intact: no table has been replaced.");
+        }
+        if (script) {
+            lines.add("Whatever else the dump's statements have done so far stays.");
         }
         if (!left.intact().isEmpty()) {
             lines.add("Left behind: a working copy, named _lifeboat_new_…, beside %s."

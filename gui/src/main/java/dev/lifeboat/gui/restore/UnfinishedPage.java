@@ -41,7 +41,7 @@ final class UnfinishedPage implements Page {
         this.entry = entry;
         inspection = workspace.query();
         back = workspace.back();
-        view = Ui.page(
+        view = Ui.formPage(
                 restore.title(), Ui.stack(ServerColour.band(workspace, server()), body), back, Ui.spacer(), actions);
         refresh();
     }
@@ -91,8 +91,7 @@ final class UnfinishedPage implements Page {
             confirmation.guard(discard);
             risks.add("discard it");
         }
-        String left = found.map(
-                        tables -> ResultText.describe(tables, restore.mode().overwrite()))
+        String left = found.map(restore::describe)
                 .orElse(
                         "No half-loaded table of it is left on the server. Only a replay of binary logs could still be resumed.");
         body.getChildren()

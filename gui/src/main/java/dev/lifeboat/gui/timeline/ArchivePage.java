@@ -32,7 +32,8 @@ final class ArchivePage {
                 server.row(),
                 complaint);
         return Page.of(
-                Ui.page("Archive the binary logs now", form, workspace.back(), Ui.spacer(), start), server.control());
+                Ui.formPage("Archive the binary logs now", form, workspace.back(), Ui.spacer(), start),
+                server.control());
     }
 
     private static void start(Workspace workspace, String repository, String server) {

@@ -75,12 +75,18 @@ class ModeTest {
     }
 
     @Test
-    void aReplacementThatHasSwappedIsNeverCalledIntact() {
+    void liveDataIsCalledIntactOnlyBeforeAnySwapAndAnyStatement() {
         List<ObjectName> table = List.of(new ObjectName("shop", "orders"));
 
-        assertThat(ResultText.describe(new UnfinishedRestore.Leftovers(table, List.of(), List.of(), List.of()), true))
+        assertThat(ResultText.describe(
+                        new UnfinishedRestore.Leftovers(table, List.of(), List.of(), List.of()), true, true))
+                .doesNotContain("intact");
+
+        assertThat(ResultText.describe(
+                        new UnfinishedRestore.Leftovers(table, List.of(), List.of(), List.of()), true, false))
                 .contains("intact");
-        assertThat(ResultText.describe(new UnfinishedRestore.Leftovers(List.of(), List.of(), table, List.of()), true))
+        assertThat(ResultText.describe(
+                        new UnfinishedRestore.Leftovers(List.of(), List.of(), table, List.of()), true, false))
                 .contains("Already replaced")
                 .doesNotContain("intact");
     }

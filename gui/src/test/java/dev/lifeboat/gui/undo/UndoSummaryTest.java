@@ -43,4 +43,11 @@ class UndoSummaryTest {
                 .extracting(UndoSummary.Line::now)
                 .containsExactly(Optional.of("(no row)"), Optional.of("NULL"));
     }
+
+    @Test
+    void anUndoSurvivesARestart() {
+        UndoActivity undo = new UndoActivity("nightly", Optional.of("shop"), List.of("0-1-7"), "it", "production");
+
+        assertThat(undo.recipe().orElseThrow().as(UndoActivity.class)).isEqualTo(undo);
+    }
 }

@@ -3,7 +3,9 @@ package dev.lifeboat.it.gui;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.lifeboat.core.job.Job;
 import dev.lifeboat.gui.common.Times;
+import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Lifeboat;
 import dev.lifeboat.it.fixture.Product;
@@ -109,6 +111,37 @@ abstract class AccidentCases extends ShopCase {
             // All this took seconds, and the chart shows at least half a minute.
             app.drag("activity", 0.05, 0.12).waitFor("found", "0 transactions");
             app.click("zoom-out").waitFor("found", "1 transaction.");
+        }
+    }
+
+    @Test
+    @Tag("wide")
+    void onMySqlTheVendorsProgramsAreAskedForAndAStoppedUndoIsResumed() throws IOException {
+        try (DatabaseServer mysql = DatabaseServer.start(Product.MYSQL)) {
+            mysql.execute(
+                    "CREATE DATABASE shop",
+                    "CREATE TABLE shop.t (id INT PRIMARY KEY, n INT)",
+                    "INSERT INTO shop.t VALUES (1, 1), (2, 2)");
+            Core.backUp(Core.root(mysql), Core.settings(repo), "monday", "shop", Job.silent());
+            mysql.execute("UPDATE shop.t SET n = 0");
+            Core.archiveBinlogs(Core.root(mysql), Core.settings(repo), Job.silent());
+            try (App app = new App(App.configure(home, repo, mysql, "root", ""))) {
+                app.click("accident").clickText("Changed 2 rows").click("undo").waitFor("question", "Vendor programs");
+                app.type("answer", Product.MYSQL.bin())
+                        .click("submit")
+                        .type("confirm", "production")
+                        .click("start");
+                app.click("cancel")
+                        .waitFor("result", "Stopped")
+                        .click("show-history")
+                        .click("follow-up");
+                app.type("confirm", "production")
+                        .click("start")
+                        .waitFor("result", "2 rows changed back")
+                        .click("done");
+                assertThat(app.waitFor("jobs", "done").text("jobs")).doesNotContain("unfinished");
+            }
+            assertThat(mysql.column("SELECT n FROM shop.t ORDER BY id")).containsExactly("1", "2");
         }
     }
 

@@ -56,7 +56,7 @@ import org.testfx.util.WaitForAsyncUtils;
 public final class App implements AutoCloseable {
     static final KeyCode SHORTCUT = System.getProperty("os.name").startsWith("Mac") ? KeyCode.META : KeyCode.CONTROL;
 
-    private static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("lifeboat.patience", 90));
+    private static final Duration PATIENCE = Duration.ofSeconds(90);
     private static final Duration POLL = Duration.ofMillis(30);
 
     private final FxRobot robot = new FxRobot();

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.Iterables;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.repository.Recipient;
+import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.gui.common.Times;
 import dev.lifeboat.it.fixture.Command;
 import dev.lifeboat.it.fixture.Core;
@@ -43,6 +44,15 @@ abstract class BackupCases extends ShopCase {
             assertThat(app.text("backups"))
                     .contains(Times.format("d MMM", Instant.now()) + " complete")
                     .doesNotContain("long-ago");
+        }
+    }
+
+    @Test
+    void theHostsOfAFleetAreFoundBelowItsRepository() throws IOException {
+        Core.backUp(Core.root(server), RepositorySettings.of(repo.location() + "/db1"), "of-db1", "shop", Job.silent());
+        try (App app = open()) {
+            app.waitFor("series-shop", "nightly/db1").click("browse").waitFor("backups", "of-db1");
+            app.click("verify").waitFor("result", "of-db1 is whole");
         }
     }
 

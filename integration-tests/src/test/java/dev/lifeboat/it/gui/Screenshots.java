@@ -72,7 +72,7 @@ public final class Screenshots {
         try (App app = new App(App.configure(home, repo, server, "root", ""))) {
             app.clickIn("series-nightly", "prove").waitFor("result", "proven");
             take(app, "proof");
-            take(app.click("done").waitFor("series-nightly", "Safe"), "home");
+            take(app.click("done").click("show-home").waitFor("series-nightly", "Safe"), "home");
             accidents(app);
             backups(app);
             restores(app);
@@ -123,14 +123,15 @@ public final class Screenshots {
 
     private void imports(App app) throws IOException {
         take(app.click("show-import"), "import");
-        Path file = Files.writeString(home.resolve("payments.csv"), """
+        System.setProperty("user.home", home.toString());
+        Files.writeString(home.resolve("payments.csv"), """
                 id;paid;amount;note
                 1;01/02/2026;1.234,50;Müller & Söhne
                 2;03/02/2026;89,90;
                 3;04/02/2026;12,00;refund of 2
                 4;09/02/2026;640,15;Café Lindström
                 """);
-        take(app.type("dump", file).waitFor("refusal", "could be"), "csv");
+        take(app.type("dump", "~/payments.csv").waitFor("refusal", "could be"), "csv");
     }
 
     /** Each night's backup is dated back, and the log has a morning's work at the times that it says. */
@@ -170,6 +171,8 @@ public final class Screenshots {
                                     .formatted(minute, 20 + minute * minute * 37 % 211 + (240 - minute));
                     });
         }
+        // So that the archive reaches a few seconds past the newest backup.
+        work.add("DO SLEEP(3)");
         server.execute(work.toArray(String[]::new));
         Core.archiveBinlogs(Core.root(server), folder, Job.silent());
         String key =
