@@ -1,5 +1,6 @@
 package dev.lifeboat.core.recovery;
 
+import dev.lifeboat.core.binlog.event.LoggedStatement;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
@@ -252,8 +253,13 @@ public final class PrivateRecovery implements AutoCloseable {
      * Shows the observer the logs from the backup to the end of the archive, past a point that names transactions. It fails
      * at a gap.
      */
-    public void readPastThePoint(ReplayObserver observer) {
-        pastThePoint().planReplay(ANYTHING, null, observer, job.progressOnly());
+    public ReplayPlan.Summary readPastThePoint(ReplayObserver observer) {
+        return pastThePoint().planReplay(ANYTHING, null, observer, job.progressOnly()).summary();
+    }
+
+    /** Whether a replay leaves the statement out, since its tables are not loaded. */
+    public boolean leavesOut(LoggedStatement statement) {
+        return scope.drops(statement);
     }
 
     /** Replays the rest of the archive, once the server is through the last named transaction. */

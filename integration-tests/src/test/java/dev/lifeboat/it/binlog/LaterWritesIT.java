@@ -154,6 +154,61 @@ class LaterWritesIT {
         }
     }
 
+    @Test
+    void followsThemPastTheArchiveOfAMixedLog() {
+        followsThemPastTheArchive(Accidents.Setup.MARIADB_MIXED);
+    }
+
+    /** Rows are read from the server's own log. Statements that cannot be replayed are named, if they can matter. */
+    @Tag("wide")
+    @ParameterizedTest
+    @EnumSource(names = "MYSQL_NO_GTIDS")
+    void followsThemPastTheArchive(Accidents.Setup setup) {
+        try (Shop shop = setup.start()) {
+            Database server = shop.server;
+            boolean mariaDb = setup.product.isMariaDb();
+            List<String> tables = List.of("logged", "stated", "fired", "refilled");
+            tables.forEach(table -> server.execute(
+                    "CREATE TABLE pitr_shop.%s (id INT PRIMARY KEY, status CHAR(4), note CHAR(1))".formatted(table),
+                    "INSERT INTO pitr_shop.%s (id, status) VALUES (1, 'new'), (2, 'new')".formatted(table)));
+            server.execute(
+                    "CREATE TRIGGER pitr_other.pays AFTER INSERT ON pitr_other.log FOR EACH ROW UPDATE pitr_shop.fired SET status = 'paid' WHERE id = NEW.id",
+                    "CREATE USER clerk IDENTIFIED BY 'secret'",
+                    "GRANT SELECT, INSERT, UPDATE, DELETE, TRIGGER, LOCK TABLES ON pitr_shop.* TO clerk");
+            shop.backup("night");
+            List<String> accident = shop.transactionsOf(() -> server.execute(tables.stream()
+                    .map("UPDATE pitr_shop.%s SET status = 'paid'; "::formatted)
+                    .collect(Collectors.joining("", "BEGIN; ", "COMMIT"))));
+            server.execute("SET binlog_format = STATEMENT", "INSERT INTO pitr_other.log VALUES (1)");
+            shop.archive();
+            server.execute(
+                    "USE pitr_shop",
+                    "SET binlog_format = ROW" + (mariaDb ? "" : ", binlog_transaction_compression = ON"),
+                    "FLUSH BINARY LOGS",
+                    "UPDATE logged SET status = 'sent' WHERE id = 1; UPDATE logged SET status = 'paid' WHERE id = 1",
+                    "UPDATE logged SET note = 'x' WHERE id = 2",
+                    "SET binlog_format = STATEMENT",
+                    "UPDATE logged SET note = 'y' WHERE id = 2; INSERT INTO logged VALUES (3, 'paid', NULL)",
+                    "UPDATE stated SET status = 'paid' WHERE id = 1",
+                    "DELETE FROM refilled WHERE id = 1; INSERT INTO refilled VALUES (1, 'paid', NULL)");
+
+            String blind = Lifeboat.run("undo", accident, shop.repo, server.as("clerk", "secret"), "--server-bin", setup.product.bin())
+                    .expectExit(3)
+                    .stderr();
+            String said = shop.undo(accident, "--apply").expectExit(3).stderr();
+
+            assertThat(blind).containsPattern("later writes to pitr_shop.logged.*log cannot be read");
+            assertThat(rows(server, "logged")).containsExactly("1 paid", "2 new y", "3 paid");
+            assertThat(said)
+                    .containsPattern("1 conflict in pitr_shop.logged.*id=1")
+                    .containsPattern("later writes to pitr_shop.stated.*not archived yet")
+                    .containsPattern("later writes to pitr_shop.refilled.*not archived yet")
+                    .containsPattern("later writes to pitr_shop.fired.*not loaded")
+                    .doesNotContain("later writes to pitr_shop.logged");
+            assertThat(said.contains("pitr_shop.logged were logged without their statements")).as(said).isEqualTo(!mariaDb);
+        }
+    }
+
     private static List<String> rows(Database server, String table) {
         return server.rows("SELECT * FROM pitr_shop." + table).stream()
                 .map(row -> row.stream().filter(Objects::nonNull).collect(Collectors.joining(" ")))

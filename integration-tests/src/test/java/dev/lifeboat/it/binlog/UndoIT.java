@@ -314,7 +314,7 @@ class UndoIT {
             shop.archive();
 
             Lifeboat.command("undo", accident, shop.repo, shop.server, "--apply")
-                    .env("LIFEBOAT_JAVA_OPTS", "-Xmx160m")
+                    .asShipped().javaOptions("-Xmx160m")
                     .timeout(Duration.ofMinutes(20))
                     .succeed();
 

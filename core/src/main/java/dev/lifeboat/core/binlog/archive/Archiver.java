@@ -165,9 +165,8 @@ public final class Archiver {
             return Optional.empty();
         }
         try (LogReader reader =
-                open(new Position(tail.file(), tail.end() - tail.finalEvent().size()), log)) {
-            LogEvent event = reader.next();
-            if (event == null || !event.mark().equals(tail.finalEvent())) {
+                open(tail.finalEventPosition(), log)) {
+ if (!reader.nextIs(tail.finalEvent())) {
                 return Optional.empty();
             }
         } catch (SqlError e) {

@@ -43,6 +43,17 @@ final class LogReader implements AutoCloseable {
         return new Position(file, offset);
     }
 
+    /** Whether the current file's events end in a checksum. */
+    boolean checksums() {
+        return checksums;
+    }
+
+    /** Reads an event, and says whether it is that one. */
+    boolean nextIs(LogEvent.Mark mark) {
+        LogEvent event = next();
+        return event != null && event.mark().equals(mark);
+    }
+
     /** The next event, good until the next call; null at the end of the log. */
     @Nullable
     LogEvent next() {

@@ -73,6 +73,10 @@ public record Segment(String key, long storedBytes, boolean archived, Md5 md5, E
             return new Position(file, end);
         }
 
+        Position finalEventPosition() {
+            return new Position(file, end - finalEvent.size());
+        }
+
         boolean reaches(Position position) {
             return endPosition().compareTo(position) >= 0;
         }

@@ -59,7 +59,7 @@ public record Scope(
     }
 
     /** Whether the statement is taken out of a transaction that is replayed. */
-    boolean drops(LoggedStatement statement) {
+    public boolean drops(LoggedStatement statement) {
         if (!statement.changesSchemas() || !(isPartial() || (restored != null && statement.mentions(UNDO_JOURNAL)))) {
             return false;
         }

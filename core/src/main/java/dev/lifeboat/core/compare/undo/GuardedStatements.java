@@ -1,5 +1,6 @@
 package dev.lifeboat.core.compare.undo;
 
+import java.util.regex.Pattern;
 import com.google.common.collect.Lists;
 import dev.lifeboat.core.catalog.Column;
 import dev.lifeboat.core.compare.ComparedColumns;
@@ -22,6 +23,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The statements for one table's edits. Each changes nothing unless the rows are still as the plan found them. */
 final class GuardedStatements {
+    /** Follows each verb, so that a repeated undo does not take the first run's statements for later writes. */
+    private static final String MARK = "/* lifeboat undo */ ";
+
+    private static final Pattern MARKED = Pattern.compile("\\w+ (IGNORE )?" + Pattern.quote(MARK));
+
     /** A longer value is gathered in a variable, piece by piece, so that no statement comes near the packet limit. */
     private static final int LONGEST_INLINE = 16 * Units.KIB;
 
@@ -48,6 +54,11 @@ final class GuardedStatements {
                 .toList();
     }
 
+    /** Whether a statement that starts like this is an undo's. */
+    static boolean isOwn(String start) {
+        return MARKED.matcher(start).lookingAt();
+    }
+
     /** {@code more} are further conditions. */
     Guarded of(LiveTable.Edit edit, String... more) {
         Reversal row = edit.row();
@@ -67,7 +78,7 @@ final class GuardedStatements {
                             .formatted(name, holds(row.now(), layout.all())));
                     guards.add("@lifeboat_copies = " + row.now().copies());
                 }
-                yield "DELETE FROM " + name;
+                yield "DELETE " + MARK + "FROM " + name;
             }
         };
         String statement = head + " WHERE " + all(guards);
@@ -143,10 +154,10 @@ final class GuardedStatements {
         // Whoever adds conditions cannot look at the count afterwards and roll back.
         return Optional.of(
                 more.length == 0
-                        ? new Guarded(List.of(), "DELETE " + rows, 1, rows(edits))
+                        ? new Guarded(List.of(), "DELETE " + MARK + rows, 1, rows(edits))
                         : new Guarded(
                                 List.of("SET @lifeboat_copies = (SELECT COUNT(*) " + rows + ")"),
-                                "DELETE " + rows + " AND @lifeboat_copies = " + rows(edits) + " AND "
+                                "DELETE " + MARK + rows + " AND @lifeboat_copies = " + rows(edits) + " AND "
                                         + all(List.of(more)),
                                 1,
                                 rows(edits)));
@@ -156,7 +167,7 @@ final class GuardedStatements {
     private Guarded byKeys(List<LiveTable.Edit> edits, List<Integer> columns) {
         List<String> found = edits.stream().map(edit -> hasKey(edit.row())).toList();
         String head = edits.get(0).row().intent() == UndoReport.Action.DELETE
-                ? "DELETE FROM " + table.name().sql()
+                ? "DELETE " + MARK + "FROM " + table.name().sql()
                 : update(columns, column -> {
                     // As bytes, since CASE would convert other values to a common type.
                     StringBuilder choice = new StringBuilder("CASE");
@@ -242,7 +253,7 @@ final class GuardedStatements {
     }
 
     private String insertInto() {
-        return "INSERT INTO " + table.name().sql() + " ("
+        return "INSERT " + MARK + "INTO " + table.name().sql() + " ("
                 + Sql.names(layout.columns().stream().map(Column::name).toList()) + ") ";
     }
 
@@ -257,7 +268,7 @@ final class GuardedStatements {
         table.automaticTimes.forEach(column -> values.putIfAbsent(column, Sql.name(column)));
         return values.entrySet().stream()
                 .map(each -> Sql.name(each.getKey()) + " = " + each.getValue())
-                .collect(Collectors.joining(", ", "UPDATE " + table.name().sql() + " SET ", ""));
+                .collect(Collectors.joining(", ", "UPDATE " + MARK + table.name().sql() + " SET ", ""));
     }
 
     private String holds(RowVersion row, List<Integer> columns) {

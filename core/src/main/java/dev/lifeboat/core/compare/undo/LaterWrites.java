@@ -1,5 +1,10 @@
 package dev.lifeboat.core.compare.undo;
 
+import dev.lifeboat.core.binlog.archive.UnarchivedLog;
+import dev.lifeboat.core.load.plan.PlanFindings;
+import dev.lifeboat.core.binlog.replay.ReplayPlan;
+import dev.lifeboat.core.server.ServerIdentity;
+import java.util.Objects;
 import com.google.common.base.Suppliers;
 import dev.lifeboat.core.binlog.archive.History;
 import dev.lifeboat.core.binlog.event.LogEvent;
@@ -42,6 +47,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Finds which cells were written after the undone transactions, whatever value they were left with. Logged rows show that
  * themselves. Logged statements are replayed on the private server, where triggers note the rows that they reach.
+ * Past the archive's end, the live server's own log is read, but not replayed.
  */
 final class LaterWrites {
     private final PrivateRecovery recovery;
@@ -51,6 +57,7 @@ final class LaterWrites {
     private final Map<ObjectName, WatchedTable> tables = new LinkedHashMap<>();
     private final Set<WatchedTable> triggered = new HashSet<>();
     private @Nullable CodeReach code;
+ private @Nullable CodeReach liveCode;
 
     LaterWrites(PrivateRecovery recovery, Server live, Supplier<SortedRows> scratch, Job job) {
         this.recovery = recovery;
@@ -85,7 +92,7 @@ final class LaterWrites {
             return;
         }
         Scan scan = new Scan(recovery.footprints().size());
-        follow(tables.values(), () -> recovery.readPastThePoint(scan));
+        follow(tables.values(), () -> scan.archived = recovery.readPastThePoint(scan));
         Set<WatchedTable> reached = scan.reachedByStatements;
         if (reached.stream().anyMatch(table -> table.doubt().isEmpty())) {
             follow(reached, () -> {
@@ -101,14 +108,47 @@ final class LaterWrites {
                 }
             }));
         }
-        tables.values()
-                .forEach(table -> table.doubt()
+        // Last, so that as little as possible is written unseen before the rows are compared.
+        follow(tables.values(), () -> readPastTheArchive(scan));
+        scan.unreplayed.forEach(WatchedTable::doubt);
+        tables.values().forEach(table -> table.doubt()
                         .ifPresent(reason -> job.omit(
                                 "later writes to " + table.name(),
                                 "they are known only by the values that they left, so one of the transaction's own value is reversed with it: "
                                         + reason)));
-        job.note("Later writes are followed up to %s, where the archive ends. Any after that show only by their values."
-                .formatted(scan.until.truncatedTo(ChronoUnit.SECONDS)));
+        List<String> hiding = tables.values().stream()
+                .filter(WatchedTable::hidesAssignments)
+                .map(table -> table.name().toString())
+                .toList();
+        if (!hiding.isEmpty()) {
+            job.note(
+                    "Later updates of %s were logged without their statements. If one also set the transaction's own value again, no log shows that, and the value is reversed."
+                            .formatted(PlanFindings.some(hiding)));
+        }
+    }
+
+    private void readPastTheArchive(Scan scan) {
+        History history = scan.lastHistory;
+        if (scan.archived == null || history == null) {
+            return;
+        }
+        String lack;
+        try (Session session = live.open()) {
+            if (UnarchivedLog.isEmpty(session, scan.archived.gtidPosition())) {
+                return;
+            }
+            if (!ServerIdentity.of(session).equals(history.server())) {
+                lack = "is of another server";
+            } else if (UnarchivedLog.read(live, history, scan::addUnarchived, job)) {
+                return;
+            } else {
+                lack = "the server no longer has the log that follows";
+            }
+        } catch (SqlError e) {
+            lack = "the server's log cannot be read: " + e.words();
+        }
+        String reason = "the archive ends at %s, and %s".formatted(history.tail().until().truncatedTo(ChronoUnit.SECONDS), lack);
+        tables.values().forEach(table -> table.doubt(reason));
     }
 
     /** {@code step} counts the delta's transaction among the undone ones, from 1. */
@@ -121,11 +161,16 @@ final class LaterWrites {
     private final class Scan implements ReplayObserver {
         private final int steps;
         private final Set<WatchedTable> reachedByStatements = new HashSet<>();
+        /** Why a statement that may have written to the table is not replayed. */
+        private final Map<WatchedTable, String> unreplayed = new HashMap<>();
+
         private final Map<Long, TableMap> maps = new HashMap<>();
         private Supplier<Optional<SqlText>> statement = Optional::empty;
         private int step;
         private boolean later;
-        private Instant until = Instant.EPOCH;
+        private @Nullable History lastHistory;
+        /** Null unless the archive could be read to its end. */
+        private ReplayPlan.@Nullable Summary archived;
 
         Scan(int steps) {
             this.steps = steps;
@@ -135,9 +180,24 @@ final class LaterWrites {
         public void begin(Opening opening, History history, Position start, boolean named) {
             step += named ? 1 : 0;
             later = step > 0 && !named;
-            until = history.tail().until();
-            maps.clear();
-            statement = Optional::empty;
+            lastHistory = history;
+            forgetTransaction();
+        }
+
+        /** The archive may end inside a transaction, which these then carry on. */
+        void addUnarchived(LogEvent event, boolean checksums) {
+            if (event.beginsTransaction()) {
+                later = true;
+                forgetTransaction();
+            } else if (event.isStatement() || event.type() == LogEvent.EXECUTE_LOAD) {
+                LoggedStatement logged = new LoggedStatement(event, checksums);
+                noteDeletes(logged);
+                passOver(
+                        logged,
+                        "statements that may set the same columns are not archived yet; run `lifeboat binlog archive` just before an undo");
+            } else {
+                add(event, checksums);
+            }
         }
 
         @Override
@@ -155,12 +215,45 @@ final class LaterWrites {
                 }
                 statement = event.endsStatement() ? Optional::empty : statement;
             } else if (event.isStatement() && step == steps) {
-                reachedByStatements.addAll(
-                        reachedBy(new LoggedStatement(event, checksums)).keySet());
+                LoggedStatement logged = new LoggedStatement(event, checksums);
+                noteDeletes(logged);
+                reachedByStatements.addAll(reachedBy(logged).keySet());
+                if (recovery.leavesOut(logged)) {
+                    passOver(logged, "statements reach it through stored code, from tables that are not loaded");
+                }
             } else {
                 event.annotation(checksums)
                         .ifPresent(sql -> statement = Suppliers.memoize(() -> Optional.of(SqlText.of(sql))));
             }
+        }
+
+        private void forgetTransaction() {
+            maps.clear();
+            statement = Optional::empty;
+        }
+
+        private void noteDeletes(LoggedStatement logged) {
+            if (logged.words().is("DELETE", "TRUNCATE", "DROP") && !isOwn(logged)) {
+                logged.tables().stream().map(tables::get).filter(Objects::nonNull).forEach(WatchedTable::noteDelete);
+            }
+        }
+
+        /** Only the live server has the stored code of all schemas. */
+        private void passOver(LoggedStatement logged, String reason) {
+            if (logged.kind() != LoggedStatement.Kind.ROWS || isOwn(logged)) {
+                return;
+            }
+            liveCode = liveCode == null ? codeOf(live) : liveCode;
+            liveCode.assignments(logged).forEach((name, assigned) -> {
+                WatchedTable table = tables.get(name);
+                if (table != null && table.mayBeOverwrittenBy(logged, assigned)) {
+                    unreplayed.putIfAbsent(table, reason);
+                }
+            });
+        }
+
+        private static boolean isOwn(LoggedStatement logged) {
+            return GuardedStatements.isOwn(logged.excerpt(64));
         }
     }
 
@@ -187,12 +280,17 @@ final class LaterWrites {
 
     private CodeReach code() {
         if (code == null) {
-            try (Server server = Server.connect(recovery.settings(), job);
-                    UnlockedReader reader = new UnlockedReader(server)) {
-                code = recovery.reachOf(reader.storedCode(Selection.all(), job.filtered(event -> false)));
+            try (Server server = Server.connect(recovery.settings(), job)) {
+                code = codeOf(server);
             }
         }
         return code;
+    }
+
+    private CodeReach codeOf(Server server) {
+        try (UnlockedReader reader = new UnlockedReader(server)) {
+            return recovery.reachOf(reader.storedCode(Selection.all(), job.filtered(event -> false)));
+        }
     }
 
     private void createTriggers(Collection<WatchedTable> some) {

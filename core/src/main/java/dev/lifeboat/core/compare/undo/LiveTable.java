@@ -145,6 +145,10 @@ final class LiveTable {
         return !layout.hasKey() || (rekeyed.splitsRows() && action == UndoReport.Action.DELETE);
     }
 
+    boolean writesJournal() {
+        return actions.stream().anyMatch(this::isJournaled);
+    }
+
     /** Each edit's number is less than this. */
     int numbers() {
         return edits;

@@ -23,14 +23,18 @@ import java.util.stream.Collectors;
 /**
  * What undos have done to one table, where its rows cannot show that: an equal row may be a later insert, and a missing one
  * a later delete. Entries are written in the transaction of the change, and stay, so that an undo can be repeated at any time.
+ *
+ * <p>Each table and set of transactions has a journal table of its own. MariaDB does not log CREATE TABLE IF NOT EXISTS for
+ * one that exists, so writing to an earlier undo's would stop every replica that a logical backup has seeded since.
  */
 final class UndoJournal {
     /** About what an entry adds to a transaction. */
     static final int ENTRY_BYTES = 100;
 
-    private static final ObjectName TABLE = new ObjectName(Scope.UNDO_JOURNAL, "progress");
+    
     private static final List<String> PRIVILEGES = List.of("SELECT", "INSERT", "DELETE", "CREATE");
-    private static final String INSERT = "INSERT INTO " + TABLE.sql() + " (subject, row_key, copies, begun) ";
+    /** Tells the entries of rows from those that only name a transaction. */
+    private static final String OF_A_ROW = "(copies <> 0 OR begun <> 0)";
 
     /**
      * The sum of a row's entries.
@@ -41,8 +45,10 @@ final class UndoJournal {
 
     private final ObjectName table;
     private final List<LoggedTransaction> transactions;
-    /** Stands for the table and all the transactions. */
-    private final String subject;
+    /** How the names of all this table's journals begin. */
+    private final String prefix;
+
+    private final ObjectName journal;
 
     private final boolean startsOver;
 
@@ -51,50 +57,41 @@ final class UndoJournal {
         this.table = delta.layout().name();
         this.transactions = delta.transactions();
         this.startsOver = startsOver;
-        this.subject = Fingerprints.of(transactions.stream().map(this::partOf).toArray(String[]::new));
-    }
-
-    /** Always, since a replica or a replay that began from a logical backup lacks it. */
-    static void create(SqlSink sink) {
-        sink.run("CREATE DATABASE IF NOT EXISTS " + Sql.name(TABLE.schema()));
-        sink.run("CREATE TABLE IF NOT EXISTS " + TABLE.sql()
-                + " (id BIGINT AUTO_INCREMENT PRIMARY KEY, subject BINARY(16) NOT NULL, row_key BLOB NOT NULL,"
-                + " copies BIGINT NOT NULL, begun TINYINT NOT NULL, KEY (subject, row_key(32))) ENGINE = InnoDB");
+        this.prefix = Fingerprints.of(table.sql()) + "_";
+        this.journal = new ObjectName(
+                Scope.UNDO_JOURNAL,
+                prefix + Fingerprints.of(transactions.stream().map(UndoJournal::entryOf).toArray(String[]::new)));
     }
 
     void requirePrivileges(Privileges privileges) {
-        if (!PRIVILEGES.stream().allMatch(privilege -> privileges.onSchema(privilege, TABLE.schema()))) {
+        if (!PRIVILEGES.stream().allMatch(privilege -> privileges.onSchema(privilege, journal.schema()))) {
             throw Failure.refused(
                     Subject.SERVER,
                     "The rows of %s cannot show how far an undo has got, and %s may not note that in %s."
-                            .formatted(table, privileges.account(), TABLE.schema()),
+                            .formatted(table, privileges.account(), journal.schema()),
                     "GRANT %s ON %s TO %s;"
                             .formatted(
                                     String.join(", ", PRIVILEGES),
-                                    privileges.grantTarget(TABLE.schema()),
+                                    privileges.grantTarget(journal.schema()),
                                     privileges.account()));
         }
     }
 
     /** Adds the entries by their rows' identities. Refuses if some of the transactions were undone in other company. */
     void read(Session session, SortedRows entries) {
-        if (startsOver || !Target.exists(session, TABLE)) {
+        if (startsOver) {
             return;
         }
-        for (LoggedTransaction transaction : transactions) {
-            if (session.first(
-                            "SELECT 1 FROM %1$s part WHERE subject = '%2$s' AND row_key <> '%3$s' AND EXISTS (SELECT 1 FROM %1$s WHERE subject = part.row_key)"
-                                    .formatted(TABLE.sql(), partOf(transaction), subject))
-                    .isPresent()) {
-                throw Failure.refused(
-                        Subject.INPUT,
-                        "What %s did to %s has been undone before, by a command that named other transactions on that table."
-                                .formatted(transaction.transaction(), table),
-                        "Leave it out, or name the same transactions as then.");
-            }
+        List<String> journals = session.column(
+                "SELECT TABLE_NAME FROM information_schema.TABLES WHERE TABLE_SCHEMA = %s AND TABLE_NAME LIKE '%s%%'"
+                        .formatted(Sql.quoted(journal.schema()), prefix));
+        journals.stream()
+                .filter(name -> !name.equals(journal.name()))
+                .forEach(name -> requireNoneUndoneIn(Sql.name(journal.schema(), name), session));
+        if (!journals.contains(journal.name())) {
+            return;
         }
-        try (RowStream rows = session.stream(
-                "SELECT row_key, copies, begun FROM %s WHERE subject = '%s'".formatted(TABLE.sql(), subject))) {
+        try (RowStream rows = session.stream("SELECT row_key, copies, begun FROM " + journal.sql() + " WHERE " + OF_A_ROW)) {
             while (rows.next()) {
                 Row row = rows.row();
                 entries.add(
@@ -114,39 +111,59 @@ final class UndoJournal {
 
     /** Before anything is created or changed. */
     void open(SqlSink sink) {
+        sink.run("CREATE DATABASE IF NOT EXISTS " + Sql.name(journal.schema()));
+        sink.run("CREATE TABLE IF NOT EXISTS " + journal.sql()
+                + " (id BIGINT AUTO_INCREMENT PRIMARY KEY, row_key BLOB NOT NULL, copies BIGINT NOT NULL,"
+                + " begun TINYINT NOT NULL, KEY (row_key(32))) ENGINE = InnoDB");
         if (startsOver) {
             sink.run("SET @lifeboat_due = NOT " + DroppedObjects.exists(table));
-            sink.run("DELETE FROM %s WHERE subject = '%s' AND @lifeboat_due".formatted(TABLE.sql(), subject));
+            sink.run("DELETE FROM " + journal.sql() + " WHERE @lifeboat_due");
         }
         sink.run(transactions.stream()
-                .map(transaction -> "('%s', '%s', 0, 0)".formatted(partOf(transaction), subject))
-                .collect(Collectors.joining(", ", INSERT + "VALUES ", "")));
+                .map(transaction -> "('" + entryOf(transaction) + "', 0, 0)")
+                .collect(Collectors.joining(", ", insert() + "VALUES ", "")));
     }
 
     /** The condition that no other run has touched the row since the plan was made. */
     String isDue(Reversal row) {
-        return "(SELECT IFNULL(SUM(copies), 0) FROM %s WHERE subject = '%s' AND row_key = %s) = %d"
-                .formatted(TABLE.sql(), subject, Sql.literal(row.identity()), row.undone());
+        return "(SELECT IFNULL(SUM(copies), 0) FROM %s WHERE row_key = %s) = %d".formatted(journal.sql(), Sql.literal(row.identity()), row.undone());
     }
 
     /** @param sign 1 for rows that are reversed, -1 where that is taken back, and 0 for neither yet */
     String entries(List<Reversal> rows, int sign, int begun) {
         return rows.stream()
                 .map(row -> "(" + fields(row, sign, begun) + ")")
-                .collect(Collectors.joining(", ", INSERT + "VALUES ", ""));
+                .collect(Collectors.joining(", ", insert() + "VALUES ", ""));
     }
 
     String entryIf(String condition, Reversal row) {
-        return INSERT + "SELECT " + fields(row, 1, 0) + " FROM DUAL WHERE " + condition;
+        return insert() + "SELECT " + fields(row, 1, 0) + " FROM DUAL WHERE " + condition;
     }
 
-    private String fields(Reversal row, int sign, int begun) {
-        return "'" + subject + "', " + Sql.literal(row.identity()) + ", " + sign * row.rows() + ", " + begun;
+    private void requireNoneUndoneIn(String otherJournal, Session session) {
+        for (LoggedTransaction transaction : transactions) {
+            if (session.first("SELECT 1 FROM %1$s WHERE row_key = '%2$s' AND EXISTS (SELECT 1 FROM %1$s WHERE %3$s)"
+                            .formatted(otherJournal, entryOf(transaction), OF_A_ROW))
+                    .isPresent()) {
+                throw Failure.refused(
+                        Subject.INPUT,
+                        "What %s did to %s has been undone before, by a command that named other transactions on that table."
+                                .formatted(transaction.transaction(), table),
+                        "Leave it out, or name the same transactions as then.");
+            }
+        }
+    }
+
+    private String insert() {
+        return "INSERT INTO " + journal.sql() + " (row_key, copies, begun) ";
+    }
+
+    private static String fields(Reversal row, int sign, int begun) {
+        return Sql.literal(row.identity()) + ", " + sign * row.rows() + ", " + begun;
     }
 
     /** A transaction's name comes again after a log is reset. */
-    private String partOf(LoggedTransaction transaction) {
-        return Fingerprints.of(
-                table.sql(), transaction.transaction(), transaction.time().toString());
+    private static String entryOf(LoggedTransaction transaction) {
+        return Fingerprints.of(transaction.transaction(), transaction.time().toString());
     }
 }

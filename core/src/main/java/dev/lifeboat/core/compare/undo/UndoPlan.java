@@ -1,5 +1,6 @@
 package dev.lifeboat.core.compare.undo;
 
+import dev.lifeboat.core.binlog.replay.Scope;
 import com.google.common.collect.Lists;
 import dev.lifeboat.core.catalog.Catalog;
 import dev.lifeboat.core.catalog.ObjectName;
@@ -131,6 +132,9 @@ record UndoPlan(
                 suspensions.add(suspension);
             }
         }
+        if (tables.stream().anyMatch(LiveTable::writesJournal)) {
+            job.note("The undo notes its progress in the schema %1$s, which stays. Once no undo is to be repeated: DROP DATABASE IF EXISTS %1$s;".formatted(Scope.UNDO_JOURNAL));
+        }
         nameUnsavedCascades(keys, names, saved, job);
         nameOtherCollations(suspensions, now, job);
         effects.dropped().forEach(dropped -> dropped.nameReorderedTriggers(created, job));
@@ -156,13 +160,7 @@ record UndoPlan(
 
     /** Makes the journals ready, and creates what was dropped but for the events. */
     void prepare(SqlSink sink, boolean repeatable) {
-        List<LiveTable> journaled = tables.stream()
-                .filter(table -> table.actions().stream().anyMatch(table::isJournaled))
-                .toList();
-        if (!journaled.isEmpty()) {
-            UndoJournal.create(sink);
-        }
-        journaled.forEach(table -> table.journal.open(sink));
+        tables.stream().filter(LiveTable::writesJournal).forEach(table -> table.journal.open(sink));
         creations.forEach(objects -> DroppedObjects.create(objects, sink, repeatable));
     }
 

@@ -1,5 +1,7 @@
 package dev.lifeboat.core.compare.undo;
 
+import dev.lifeboat.core.binlog.event.LoggedStatement;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
@@ -54,7 +56,9 @@ final class WatchedTable {
     private final List<String> liveColumns;
     private final Map<Integer, Optional<List<Integer>>> placesByWidth = new HashMap<>();
     private boolean mayHaveLostRows;
-    private boolean updating;
+    private boolean hasHadDeletes;
+ private boolean hidesAssignments;
+ private boolean updating;
     private @Nullable String doubt;
 
     WatchedTable(int number, TableDelta delta, List<String> liveColumns, SortedRows writes) {
@@ -87,6 +91,27 @@ final class WatchedTable {
         doubt = doubt == null ? reason : doubt;
     }
 
+    /** Whether an update was logged with whole rows and no statement, which does not show all the columns that it set. */
+    boolean hidesAssignments() {
+        return hidesAssignments;
+    }
+
+    /** From here on, an insert may take an old row's place. */
+    void noteDelete() {
+        hasHadDeletes = true;
+        mayHaveLostRows = true;
+    }
+
+    /** For a statement that reaches the table and is not replayed. {@code assigned} are the columns that it may set there. */
+    boolean mayBeOverwrittenBy(LoggedStatement statement, Set<String> assigned) {
+        BitSet columns = columnsNamed(assigned);
+        Words verb = statement.words();
+        return columns.intersects(watched)
+                || layout.key().stream().anyMatch(columns::get)
+                || verb.is("REPLACE", "LOAD")
+                || (hasHadDeletes && verb.is("INSERT"));
+    }
+
     /** {@code statement} is the one behind the rows, where the log has it. */
     void addRows(TableMap map, LogEvent event, boolean checksums, int step, Supplier<Optional<SqlText>> statement) {
         TableMap.Change change = TableMap.Change.of(event);
@@ -94,12 +119,13 @@ final class WatchedTable {
         boolean history = layout.table().history() && updating && change == TableMap.Change.INSERT;
         updating = (updating || change == TableMap.Change.UPDATE) && !event.endsStatement();
         mayHaveLostRows |= change != TableMap.Change.INSERT;
+        if (change == TableMap.Change.DELETE && !hasHadDeletes) {
+            hasHadDeletes = statement.get().filter(sql -> GuardedStatements.isOwn(new String(sql.bytes(), UTF_8))).isEmpty();
+        }
         if (change == TableMap.Change.DELETE || history) {
             return;
         }
-        BitSet stated = change == TableMap.Change.INSERT
-                ? watched
-                : statement.get().map(this::setBy).orElseGet(BitSet::new);
+        BitSet stated = change == TableMap.Change.INSERT ? watched : statement.get().map(this::setBy).orElse(null);
         if (map.read(event, checksums, (before, after) -> addRow(before, after, stated, step))
                 .isEmpty()) {
             doubt("its logged rows cannot be read");
@@ -177,7 +203,8 @@ final class WatchedTable {
         return delta.withRows(marked.seal());
     }
 
-    private void addRow(RowImage before, RowImage after, BitSet stated, int step) {
+    /** {@code stated} are the columns that its statement sets; null if that is not logged. */
+ private void addRow(RowImage before, RowImage after, @Nullable BitSet stated, int step) {
         List<Integer> places =
                 placesByWidth.computeIfAbsent(after.columns(), this::places).orElse(null);
         if (places == null) {
@@ -185,12 +212,13 @@ final class WatchedTable {
             return;
         }
         BitSet changed = after.writtenSince(before);
-        BitSet written = (BitSet) stated.clone();
+        BitSet written = stated == null ? new BitSet() : (BitSet) stated.clone();
         layout.all().stream().filter(column -> changed.get(places.get(column))).forEach(written::set);
         if (layout.key().stream().anyMatch(column -> changed.get(places.get(column)))) {
             written.or(watched);
         }
         if (!written.intersects(watched)) {
+            hidesAssignments |= stated == null && watched.stream().anyMatch(column -> after.has(places.get(column)));
             return;
         }
         List<byte @Nullable []> identifying = new ArrayList<>();
