@@ -1,9 +1,9 @@
 package dev.lifeboat.core.recovery;
 
-import dev.lifeboat.core.binlog.event.LoggedStatement;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
+import dev.lifeboat.core.binlog.event.LoggedStatement;
 import dev.lifeboat.core.binlog.replay.RecoveryTarget;
 import dev.lifeboat.core.binlog.replay.ReplayObserver;
 import dev.lifeboat.core.binlog.replay.ReplayPlan;
@@ -254,7 +254,9 @@ public final class PrivateRecovery implements AutoCloseable {
      * at a gap.
      */
     public ReplayPlan.Summary readPastThePoint(ReplayObserver observer) {
-        return pastThePoint().planReplay(ANYTHING, null, observer, job.progressOnly()).summary();
+        return pastThePoint()
+                .planReplay(ANYTHING, null, observer, job.progressOnly())
+                .summary();
     }
 
     /** Whether a replay leaves the statement out, since its tables are not loaded. */

@@ -192,7 +192,13 @@ class LaterWritesIT {
                     "UPDATE stated SET status = 'paid' WHERE id = 1",
                     "DELETE FROM refilled WHERE id = 1; INSERT INTO refilled VALUES (1, 'paid', NULL)");
 
-            String blind = Lifeboat.run("undo", accident, shop.repo, server.as("clerk", "secret"), "--server-bin", setup.product.bin())
+            String blind = Lifeboat.run(
+                            "undo",
+                            accident,
+                            shop.repo,
+                            server.as("clerk", "secret"),
+                            "--server-bin",
+                            setup.product.bin())
                     .expectExit(3)
                     .stderr();
             String said = shop.undo(accident, "--apply").expectExit(3).stderr();
@@ -205,7 +211,9 @@ class LaterWritesIT {
                     .containsPattern("later writes to pitr_shop.refilled.*not archived yet")
                     .containsPattern("later writes to pitr_shop.fired.*not loaded")
                     .doesNotContain("later writes to pitr_shop.logged");
-            assertThat(said.contains("pitr_shop.logged were logged without their statements")).as(said).isEqualTo(!mariaDb);
+            assertThat(said.contains("pitr_shop.logged were logged without their statements"))
+                    .as(said)
+                    .isEqualTo(!mariaDb);
         }
     }
 

@@ -1,6 +1,5 @@
 package dev.lifeboat.it.binlog;
 
-import java.time.Duration;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -11,6 +10,7 @@ import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.Result;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -103,7 +103,10 @@ class UndoEdgesIT {
     /** The copy lacks the first undo's journal. It becomes a replica, and in the end a server that no GTID ties to the source. */
     @Test
     void reachesACopyThatWasRestoredAfterAnEarlierUndo() {
-        try (Replicas pair = new Replicas(Product.MARIADB, List.of("--log-bin", "--binlog-format=MIXED", "--server-id=1"), List.of("--server-id=2"))) {
+        try (Replicas pair = new Replicas(
+                Product.MARIADB,
+                List.of("--log-bin", "--binlog-format=MIXED", "--server-id=1"),
+                List.of("--server-id=2"))) {
             Database source = pair.first;
             Database copy = pair.second;
             source.execute(
@@ -113,7 +116,8 @@ class UndoEdgesIT {
             List<String> wanted = source.fingerprint("pitr_shop");
             pair.backup(source);
             String first = befall(pair, "DELETE FROM pitr_shop.bag WHERE n = 1");
-            assertThat(Lifeboat.succeed("undo", first, pair.repo, source, "--apply").stderr())
+            assertThat(Lifeboat.succeed("undo", first, pair.repo, source, "--apply")
+                            .stderr())
                     .contains("DROP DATABASE IF EXISTS _lifeboat_undo");
 
             String second = befall(pair, "USE pitr_shop; BEGIN; DELETE FROM bag; UPDATE orders SET n = 1; COMMIT");
@@ -121,11 +125,16 @@ class UndoEdgesIT {
             Lifeboat.succeed("restore", pair.repo, copy, "seed");
             copy.execute("SET GLOBAL gtid_slave_pos = '%s'".formatted(second));
             pair.follow(copy, source);
-            assertThat(Lifeboat.run("undo", first, second, pair.repo, source, "--apply").expectExit(5).stderr())
+            assertThat(Lifeboat.run("undo", first, second, pair.repo, source, "--apply")
+                            .expectExit(5)
+                            .stderr())
                     .contains(first + " did to pitr_shop.bag has been undone before");
             Lifeboat.succeed("undo", second, pair.repo, source, "--apply");
             // Its own statements, which are not archived, are no later writes.
-            assertThat(Lifeboat.succeed("undo", second, pair.repo, source, "--json").json().get("changes")).isEmpty();
+            assertThat(Lifeboat.succeed("undo", second, pair.repo, source, "--json")
+                            .json()
+                            .get("changes"))
+                    .isEmpty();
             await().atMost(Duration.ofSeconds(30))
                     .untilAsserted(() -> assertThat(copy.fingerprint("pitr_shop"))
                             .as(() -> copy.rows("SHOW REPLICA STATUS").toString())
@@ -136,7 +145,9 @@ class UndoEdgesIT {
                     "SET GLOBAL gtid_slave_pos = ''",
                     "USE pitr_shop; DROP DATABASE _lifeboat_undo; DELETE FROM bag; UPDATE orders SET n = 1");
             Lifeboat.run("undo", second, pair.repo, copy, "--apply").expectExit(5);
-            assertThat(Lifeboat.run("undo", second, pair.repo, copy, "--apply", "--other-server").expectExit(3).stderr())
+            assertThat(Lifeboat.run("undo", second, pair.repo, copy, "--apply", "--other-server")
+                            .expectExit(3)
+                            .stderr())
                     .containsPattern("later writes to pitr_shop.orders.*is of another server");
             assertThat(copy.fingerprint("pitr_shop")).isEqualTo(wanted);
         }

@@ -314,7 +314,8 @@ class UndoIT {
             shop.archive();
 
             Lifeboat.command("undo", accident, shop.repo, shop.server, "--apply")
-                    .asShipped().javaOptions("-Xmx160m")
+                    .asShipped()
+                    .javaOptions("-Xmx160m")
                     .timeout(Duration.ofMinutes(20))
                     .succeed();
 

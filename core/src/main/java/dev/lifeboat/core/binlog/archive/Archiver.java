@@ -164,9 +164,8 @@ public final class Archiver {
                 || tail.endPosition().compareTo(log.head()) > 0) {
             return Optional.empty();
         }
-        try (LogReader reader =
-                open(tail.finalEventPosition(), log)) {
- if (!reader.nextIs(tail.finalEvent())) {
+        try (LogReader reader = open(tail.finalEventPosition(), log)) {
+            if (!reader.nextIs(tail.finalEvent())) {
                 return Optional.empty();
             }
         } catch (SqlError e) {

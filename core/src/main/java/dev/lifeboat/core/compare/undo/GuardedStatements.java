@@ -1,6 +1,5 @@
 package dev.lifeboat.core.compare.undo;
 
-import java.util.regex.Pattern;
 import com.google.common.collect.Lists;
 import dev.lifeboat.core.catalog.Column;
 import dev.lifeboat.core.compare.ComparedColumns;
@@ -17,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.IntFunction;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -268,7 +268,8 @@ final class GuardedStatements {
         table.automaticTimes.forEach(column -> values.putIfAbsent(column, Sql.name(column)));
         return values.entrySet().stream()
                 .map(each -> Sql.name(each.getKey()) + " = " + each.getValue())
-                .collect(Collectors.joining(", ", "UPDATE " + MARK + table.name().sql() + " SET ", ""));
+                .collect(
+                        Collectors.joining(", ", "UPDATE " + MARK + table.name().sql() + " SET ", ""));
     }
 
     private String holds(RowVersion row, List<Integer> columns) {

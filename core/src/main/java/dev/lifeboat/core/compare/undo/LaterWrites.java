@@ -1,18 +1,15 @@
 package dev.lifeboat.core.compare.undo;
 
-import dev.lifeboat.core.binlog.archive.UnarchivedLog;
-import dev.lifeboat.core.load.plan.PlanFindings;
-import dev.lifeboat.core.binlog.replay.ReplayPlan;
-import dev.lifeboat.core.server.ServerIdentity;
-import java.util.Objects;
 import com.google.common.base.Suppliers;
 import dev.lifeboat.core.binlog.archive.History;
+import dev.lifeboat.core.binlog.archive.UnarchivedLog;
 import dev.lifeboat.core.binlog.event.LogEvent;
 import dev.lifeboat.core.binlog.event.LoggedStatement;
 import dev.lifeboat.core.binlog.event.Opening;
 import dev.lifeboat.core.binlog.event.Position;
 import dev.lifeboat.core.binlog.event.TableMap;
 import dev.lifeboat.core.binlog.replay.ReplayObserver;
+import dev.lifeboat.core.binlog.replay.ReplayPlan;
 import dev.lifeboat.core.binlog.replay.StatementPreface;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Selection;
@@ -21,15 +18,16 @@ import dev.lifeboat.core.dump.UnlockedReader;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.load.Target;
+import dev.lifeboat.core.load.plan.PlanFindings;
 import dev.lifeboat.core.recovery.CodeReach;
 import dev.lifeboat.core.recovery.Footprint;
 import dev.lifeboat.core.recovery.PrivateRecovery;
 import dev.lifeboat.core.server.Server;
+import dev.lifeboat.core.server.ServerIdentity;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
 import dev.lifeboat.core.sql.Sql;
 import dev.lifeboat.core.sql.SqlText;
-import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Collection;
 import java.util.HashMap;
@@ -37,6 +35,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -57,7 +56,7 @@ final class LaterWrites {
     private final Map<ObjectName, WatchedTable> tables = new LinkedHashMap<>();
     private final Set<WatchedTable> triggered = new HashSet<>();
     private @Nullable CodeReach code;
- private @Nullable CodeReach liveCode;
+    private @Nullable CodeReach liveCode;
 
     LaterWrites(PrivateRecovery recovery, Server live, Supplier<SortedRows> scratch, Job job) {
         this.recovery = recovery;
@@ -111,7 +110,8 @@ final class LaterWrites {
         // Last, so that as little as possible is written unseen before the rows are compared.
         follow(tables.values(), () -> readPastTheArchive(scan));
         scan.unreplayed.forEach(WatchedTable::doubt);
-        tables.values().forEach(table -> table.doubt()
+        tables.values()
+                .forEach(table -> table.doubt()
                         .ifPresent(reason -> job.omit(
                                 "later writes to " + table.name(),
                                 "they are known only by the values that they left, so one of the transaction's own value is reversed with it: "
@@ -147,7 +147,8 @@ final class LaterWrites {
         } catch (SqlError e) {
             lack = "the server's log cannot be read: " + e.words();
         }
-        String reason = "the archive ends at %s, and %s".formatted(history.tail().until().truncatedTo(ChronoUnit.SECONDS), lack);
+        String reason = "the archive ends at %s, and %s"
+                .formatted(history.tail().until().truncatedTo(ChronoUnit.SECONDS), lack);
         tables.values().forEach(table -> table.doubt(reason));
     }
 
@@ -234,7 +235,10 @@ final class LaterWrites {
 
         private void noteDeletes(LoggedStatement logged) {
             if (logged.words().is("DELETE", "TRUNCATE", "DROP") && !isOwn(logged)) {
-                logged.tables().stream().map(tables::get).filter(Objects::nonNull).forEach(WatchedTable::noteDelete);
+                logged.tables().stream()
+                        .map(tables::get)
+                        .filter(Objects::nonNull)
+                        .forEach(WatchedTable::noteDelete);
             }
         }
 

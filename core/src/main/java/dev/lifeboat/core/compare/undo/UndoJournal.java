@@ -10,7 +10,6 @@ import dev.lifeboat.core.compare.SortedRows;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.load.Fingerprints;
-import dev.lifeboat.core.load.Target;
 import dev.lifeboat.core.server.Privileges;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.RowStream;
@@ -31,7 +30,6 @@ final class UndoJournal {
     /** About what an entry adds to a transaction. */
     static final int ENTRY_BYTES = 100;
 
-    
     private static final List<String> PRIVILEGES = List.of("SELECT", "INSERT", "DELETE", "CREATE");
     /** Tells the entries of rows from those that only name a transaction. */
     private static final String OF_A_ROW = "(copies <> 0 OR begun <> 0)";
@@ -60,7 +58,9 @@ final class UndoJournal {
         this.prefix = Fingerprints.of(table.sql()) + "_";
         this.journal = new ObjectName(
                 Scope.UNDO_JOURNAL,
-                prefix + Fingerprints.of(transactions.stream().map(UndoJournal::entryOf).toArray(String[]::new)));
+                prefix
+                        + Fingerprints.of(
+                                transactions.stream().map(UndoJournal::entryOf).toArray(String[]::new)));
     }
 
     void requirePrivileges(Privileges privileges) {
@@ -91,7 +91,8 @@ final class UndoJournal {
         if (!journals.contains(journal.name())) {
             return;
         }
-        try (RowStream rows = session.stream("SELECT row_key, copies, begun FROM " + journal.sql() + " WHERE " + OF_A_ROW)) {
+        try (RowStream rows =
+                session.stream("SELECT row_key, copies, begun FROM " + journal.sql() + " WHERE " + OF_A_ROW)) {
             while (rows.next()) {
                 Row row = rows.row();
                 entries.add(
@@ -126,7 +127,8 @@ final class UndoJournal {
 
     /** The condition that no other run has touched the row since the plan was made. */
     String isDue(Reversal row) {
-        return "(SELECT IFNULL(SUM(copies), 0) FROM %s WHERE row_key = %s) = %d".formatted(journal.sql(), Sql.literal(row.identity()), row.undone());
+        return "(SELECT IFNULL(SUM(copies), 0) FROM %s WHERE row_key = %s) = %d"
+                .formatted(journal.sql(), Sql.literal(row.identity()), row.undone());
     }
 
     /** @param sign 1 for rows that are reversed, -1 where that is taken back, and 0 for neither yet */

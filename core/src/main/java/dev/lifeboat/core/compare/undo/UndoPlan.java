@@ -1,7 +1,7 @@
 package dev.lifeboat.core.compare.undo;
 
-import dev.lifeboat.core.binlog.replay.Scope;
 import com.google.common.collect.Lists;
+import dev.lifeboat.core.binlog.replay.Scope;
 import dev.lifeboat.core.catalog.Catalog;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Schema;
@@ -133,7 +133,9 @@ record UndoPlan(
             }
         }
         if (tables.stream().anyMatch(LiveTable::writesJournal)) {
-            job.note("The undo notes its progress in the schema %1$s, which stays. Once no undo is to be repeated: DROP DATABASE IF EXISTS %1$s;".formatted(Scope.UNDO_JOURNAL));
+            job.note(
+                    "The undo notes its progress in the schema %1$s, which stays. Once no undo is to be repeated: DROP DATABASE IF EXISTS %1$s;"
+                            .formatted(Scope.UNDO_JOURNAL));
         }
         nameUnsavedCascades(keys, names, saved, job);
         nameOtherCollations(suspensions, now, job);

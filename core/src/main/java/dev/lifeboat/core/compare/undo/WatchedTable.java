@@ -1,6 +1,5 @@
 package dev.lifeboat.core.compare.undo;
 
-import dev.lifeboat.core.binlog.event.LoggedStatement;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -8,6 +7,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.primitives.Bytes;
 import com.google.common.primitives.Ints;
 import dev.lifeboat.core.binlog.event.LogEvent;
+import dev.lifeboat.core.binlog.event.LoggedStatement;
 import dev.lifeboat.core.binlog.event.RowImage;
 import dev.lifeboat.core.binlog.event.TableMap;
 import dev.lifeboat.core.catalog.Column;
@@ -57,8 +57,8 @@ final class WatchedTable {
     private final Map<Integer, Optional<List<Integer>>> placesByWidth = new HashMap<>();
     private boolean mayHaveLostRows;
     private boolean hasHadDeletes;
- private boolean hidesAssignments;
- private boolean updating;
+    private boolean hidesAssignments;
+    private boolean updating;
     private @Nullable String doubt;
 
     WatchedTable(int number, TableDelta delta, List<String> liveColumns, SortedRows writes) {
@@ -120,12 +120,17 @@ final class WatchedTable {
         updating = (updating || change == TableMap.Change.UPDATE) && !event.endsStatement();
         mayHaveLostRows |= change != TableMap.Change.INSERT;
         if (change == TableMap.Change.DELETE && !hasHadDeletes) {
-            hasHadDeletes = statement.get().filter(sql -> GuardedStatements.isOwn(new String(sql.bytes(), UTF_8))).isEmpty();
+            hasHadDeletes = statement
+                    .get()
+                    .filter(sql -> GuardedStatements.isOwn(new String(sql.bytes(), UTF_8)))
+                    .isEmpty();
         }
         if (change == TableMap.Change.DELETE || history) {
             return;
         }
-        BitSet stated = change == TableMap.Change.INSERT ? watched : statement.get().map(this::setBy).orElse(null);
+        BitSet stated = change == TableMap.Change.INSERT
+                ? watched
+                : statement.get().map(this::setBy).orElse(null);
         if (map.read(event, checksums, (before, after) -> addRow(before, after, stated, step))
                 .isEmpty()) {
             doubt("its logged rows cannot be read");
@@ -204,7 +209,7 @@ final class WatchedTable {
     }
 
     /** {@code stated} are the columns that its statement sets; null if that is not logged. */
- private void addRow(RowImage before, RowImage after, @Nullable BitSet stated, int step) {
+    private void addRow(RowImage before, RowImage after, @Nullable BitSet stated, int step) {
         List<Integer> places =
                 placesByWidth.computeIfAbsent(after.columns(), this::places).orElse(null);
         if (places == null) {
