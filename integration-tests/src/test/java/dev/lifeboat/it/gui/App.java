@@ -323,6 +323,10 @@ public final class App implements AutoCloseable {
             node.getScene().getRoot().layout();
             Focus.reveal(node);
             Bounds bounds = node.localToScreen(node.getLayoutBounds());
+            // The layout may have removed a table's cell, or given it another row.
+            if (bounds == null || !wanted.test(node)) {
+                return false;
+            }
             Point2D middle = new Point2D(Math.floor(bounds.getCenterX()), Math.floor(bounds.getCenterY()));
             boolean there = mouse.retrieveMouse().distance(middle) < 2;
             if (!there || !node.isHover()) {
