@@ -40,20 +40,7 @@ public final class Undo {
             Optional<Path> output,
             boolean apply,
             long limit,
-            boolean otherServer) {
-        public Options(
-                RepositorySettings repository,
-                ServerSettings server,
-                List<String> transactions,
-                String backup,
-                Optional<String> series,
-                PrivateServerOptions workspace,
-                Optional<Path> output,
-                boolean apply,
-                long limit) {
-            this(repository, server, transactions, backup, series, workspace, output, apply, limit, false);
-        }
-    }
+            boolean otherServer) {}
 
     /** {@code transactions} are in the order of the log. */
     public record Result(

@@ -101,6 +101,7 @@ public final class OptionWords {
             case RENAME -> "“Beside what is there”";
             case OVERWRITE -> "“In place of what is there”";
             case VERIFY -> "“Read the rows back”";
+            case OTHER_SERVER -> "“It has taken over that server's data”";
             case RESUME -> "“Resume”";
             case OUTPUT -> "“Folder”";
             case GUARD_FORMULAS, NO_GUARD_FORMULAS -> "“For a spreadsheet”";

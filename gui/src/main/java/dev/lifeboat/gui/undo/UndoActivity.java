@@ -22,9 +22,15 @@ import java.util.Optional;
  * The undoing of some transactions on a server. Running it again does whatever is left.
  *
  * @param subject the transactions in a few words
+ * @param otherServer whether the user has said that this server took over the data of the one that logged them
  */
 public record UndoActivity(
-        String repository, Optional<String> series, List<String> transactions, String subject, String server)
+        String repository,
+        Optional<String> series,
+        List<String> transactions,
+        String subject,
+        String server,
+        boolean otherServer)
         implements Activity {
     static final int ROWS_LISTED = 500;
 
@@ -61,8 +67,14 @@ public record UndoActivity(
         return new UndoPage(workspace, this, Optional.of(entry));
     }
 
-    UndoActivity on(String other) {
-        return new UndoActivity(repository, series, transactions, subject, other);
+    /** What the user said of one server does not hold for another. */
+    UndoActivity on(String chosen) {
+        return new UndoActivity(
+                repository, series, transactions, subject, chosen, otherServer && chosen.equals(server));
+    }
+
+    UndoActivity takenOver() {
+        return new UndoActivity(repository, series, transactions, subject, server, true);
     }
 
     UndoReport undo(Connections connections, boolean apply, Job job) {
@@ -77,7 +89,8 @@ public record UndoActivity(
                                 source.privateServer(),
                                 Optional.empty(),
                                 apply,
-                                ROWS_LISTED),
+                                ROWS_LISTED,
+                                otherServer),
                         job)
                 .report();
     }

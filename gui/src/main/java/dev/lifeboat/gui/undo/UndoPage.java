@@ -1,8 +1,11 @@
 package dev.lifeboat.gui.undo;
 
+import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.gui.common.Banner;
 import dev.lifeboat.gui.common.Confirmation;
 import dev.lifeboat.gui.common.Focus;
+import dev.lifeboat.gui.common.OptionWords;
 import dev.lifeboat.gui.common.Page;
 import dev.lifeboat.gui.common.Query;
 import dev.lifeboat.gui.common.Tone;
@@ -17,6 +20,7 @@ import dev.lifeboat.gui.state.JobEntry;
 import java.util.List;
 import java.util.Optional;
 import javafx.scene.Node;
+import javafx.scene.control.Button;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
@@ -26,13 +30,14 @@ public final class UndoPage implements Page {
     private record Found(UndoSummary summary, List<String> omissions) {}
 
     private final Workspace workspace;
-    private final UndoActivity wanted;
+
     private final Optional<JobEntry> unfinished;
     private final Picker server;
     private final Query working;
     private final VBox body = Ui.stack();
     private final HBox actions = Ui.row();
     private final Node view;
+    private UndoActivity wanted;
 
     /** {@code unfinished} is an earlier run of it. */
     UndoPage(Workspace workspace, UndoActivity wanted, Optional<JobEntry> unfinished) {
@@ -55,7 +60,7 @@ public final class UndoPage implements Page {
             List<String> transactions,
             String subject) {
         return new UndoPage(
-                workspace, new UndoActivity(repository, series, transactions, subject, ""), Optional.empty());
+                workspace, new UndoActivity(repository, series, transactions, subject, "", false), Optional.empty());
     }
 
     @Override
@@ -88,12 +93,29 @@ public final class UndoPage implements Page {
                         new UndoSummary(undo.undo(workspace.connections(), false, job)),
                         job.omissions().stream().map(Words::omission).toList()),
                 found -> offer(undo, found),
-                failure -> body.getChildren().set(1, Trouble.of(workspace, failure, undo.parties(), this::refresh)));
+                failure -> body.getChildren().set(1, refusal(undo, failure)));
     }
 
     @Override
     public void closed() {
         working.drop();
+    }
+
+    private Node refusal(UndoActivity undo, Failure failure) {
+        if (!OptionWords.named(failure).contains(Option.OTHER_SERVER)) {
+            return Trouble.of(workspace, failure, undo.parties(), this::refresh);
+        }
+        Button goOn = Ui.button("remedy", "It has taken over that server's data", () -> {
+            wanted = undo.takenOver();
+            focus().requestFocus();
+            refresh();
+        });
+        return new Banner("refusal")
+                .show(
+                        Tone.BAD,
+                        failure.problem(),
+                        "Choose the right server at the top, unless this one has replaced it.",
+                        goOn);
     }
 
     private void offer(UndoActivity undo, Found found) {
@@ -123,7 +145,7 @@ public final class UndoPage implements Page {
 
     private void start(UndoActivity undo) {
         unfinished
-                .filter(entry -> undo.equals(wanted))
+                .filter(entry -> entry.recipe().equals(undo.recipe()))
                 .ifPresentOrElse(
                         entry -> ProgressPage.carryOn(workspace, undo, entry),
                         () -> ProgressPage.start(workspace, undo));

@@ -45,9 +45,12 @@ class UndoSummaryTest {
     }
 
     @Test
-    void anUndoSurvivesARestart() {
-        UndoActivity undo = new UndoActivity("nightly", Optional.of("shop"), List.of("0-1-7"), "it", "production");
+    void anUndoSurvivesARestartAndItsOverrideHoldsForOneServer() {
+        UndoActivity undo =
+                new UndoActivity("nightly", Optional.of("shop"), List.of("0-1-7"), "it", "production", true);
 
         assertThat(undo.recipe().orElseThrow().as(UndoActivity.class)).isEqualTo(undo);
+        assertThat(undo.on("production").otherServer()).isTrue();
+        assertThat(undo.on("staging").otherServer()).isFalse();
     }
 }

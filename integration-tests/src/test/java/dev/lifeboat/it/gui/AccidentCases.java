@@ -147,6 +147,26 @@ abstract class AccidentCases extends ShopCase {
 
     @Test
     @Tag("wide")
+    void anotherServerIsUndoneOnOnlyOnceTheUserSaysThatItTookOver() throws IOException {
+        backUp("monday");
+        server.execute("UPDATE shop.customers SET name = 'lost'");
+        archive();
+        try (DatabaseServer successor = DatabaseServer.start(Product.MARIADB);
+                App app = new App(App.configure(home, repo, successor, "root", ""))) {
+            successor.load(
+                    server.client("mysqldump", "--databases", "shop").succeed().stdout());
+            app.click("accident")
+                    .clickText("UPDATE shop.customers")
+                    .click("undo")
+                    .waitFor("refusal", "not the server that logged");
+            app.click("remedy").type("confirm", "production").click("start").waitFor("result", "2 rows changed back");
+            assertThat(successor.column("SELECT name FROM shop.customers ORDER BY id"))
+                    .containsExactly("Zoë", null);
+        }
+    }
+
+    @Test
+    @Tag("wide")
     void aTableThatIsYoungerThanTheBackupIsReplacedOnlyOnceThatIsApproved() throws IOException {
         backUp("monday");
         server.execute(
