@@ -73,7 +73,10 @@ class VersionsIT {
             assertThat(RoundTripIT.exactPart(target))
                     .as(restore.toString())
                     .containsExactlyElementsOf(RoundTripIT.exactPart(source));
-            assertThat(restore.expectExit(0).stderr()).contains("json_typed_scalars");
+            assertThat(restore.expectExit(3).stderr().lines().filter(line -> line.startsWith("Skipped or inexact")))
+                    .anyMatch(line -> line.contains("json_typed_scalars"))
+                    .allMatch(line ->
+                            line.matches(".* awkward_mysql\\.(json_doubles|json_typed_scalars|orphan_definer):.*"));
         }
     }
 

@@ -130,11 +130,9 @@ final class TargetProbe implements TargetFacts {
                 sql,
                 unknown -> errorOf(
                                 "USE information_schema",
-                                "SET sql_mode = %s, @lifeboat = CONVERT(%s USING %s)"
-                                        .formatted(
-                                                Sql.quoted(sqlMode),
-                                                Sql.literal(sql.bytes()),
-                                                Sql.name(sql.dialect().characterSet())),
+                                // As text, since the server would cut the bytes short at the first binary string.
+                                "SET sql_mode = %s, @lifeboat = %s"
+                                        .formatted(Sql.quoted(sqlMode), Sql.literal(sql.toString())),
                                 "PREPARE lifeboat FROM @lifeboat")
                         .filter(error -> error.errorCode() == ErrorCode.SYNTAX_ERROR
                                 || error.errorCode() == ErrorCode.UNKNOWN_DATA_TYPE)
