@@ -20,6 +20,7 @@
       <outputDirectory>share/doc/lifeboat</outputDirectory>
       <includes>
         <include>README.md</include>
+        <include>CHANGELOG.md</include>
         <include>LICENSE</include>
         <include>docs/**</include>
         <include>src/*/*</include>

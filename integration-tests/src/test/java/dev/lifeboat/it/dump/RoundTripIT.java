@@ -24,7 +24,7 @@ class RoundTripIT {
     /** Their JSON holds what its text cannot carry. */
     private static final List<String> INEXACT = List.of("json_doubles", "json_typed_scalars");
 
-    /** The commands of docs/logical-backup.md. */
+    /** The recipe of docs/format.md, as it is for a full backup that is not encrypted. */
     private static final String BY_HAND = """
             find . -name '*.zst' -exec zstd -dq {} +
             cat schema/0*.sql | "$@" --binary-mode --comments --local-infile

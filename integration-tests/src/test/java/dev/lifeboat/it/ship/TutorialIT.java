@@ -45,7 +45,9 @@ class TutorialIT {
         assertThat(outputs).hasSize(steps.size() + 1);
         for (int i = 0; i < steps.size(); i++) {
             String shown = Objects.requireNonNullElse(steps.get(i).group(2), "");
-            assertThat(withoutTimes(outputs[i].stripTrailing())).as("step %d", i + 1).isEqualTo(withoutTimes(shown.stripTrailing()));
+            assertThat(withoutTimes(outputs[i].stripTrailing()))
+                    .as("step %d", i + 1)
+                    .isEqualTo(withoutTimes(shown.stripTrailing()));
         }
         assertThat(home.resolve("tutorial")).doesNotExist();
     }
