@@ -71,6 +71,7 @@ public final class MainWindow {
         WindowPlace.restore(stage, preferences);
         load();
         stage.show();
+        Preloader.start();
     }
 
     /** Closes once every job has stopped, since a restore puts the server's settings back as it stops. */

@@ -4,6 +4,7 @@ import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
+import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.load.journal.JournalEntry;
 import dev.lifeboat.core.load.journal.Journals;
 import dev.lifeboat.core.load.table.TableSwap;
@@ -17,6 +18,7 @@ import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Looks at what an interrupted restore left on a server, and clears it away. */
@@ -57,7 +59,8 @@ public final class UnfinishedRestore {
     /**
      * Drops the journal, the copies and the partial tables, and puts the server's settings back. Added rows stay.
      *
-     * @param approved what {@link #inspect} gave. If the restore has gone on since, nothing is dropped
+     * @param approved what {@link #inspect} gave. If the restore has gone on since, or a partial table has other rows than
+     *     the journal counts, nothing is dropped
      */
     public void discard(Leftovers approved, Job job) {
         if (!approved.replaced().isEmpty()) {
@@ -69,7 +72,7 @@ public final class UnfinishedRestore {
         }
         try (Server server = Server.connect(settings, job);
                 ServerLock lock = ServerLock.acquire(server, job, job::cancel);
-                Session session = server.open()) {
+                Session session = server.open(job)) {
             if (lock.isExclusive()) {
                 TargetConnections.fenceAll(session, job);
             }
@@ -82,6 +85,7 @@ public final class UnfinishedRestore {
                         "The restore is no longer where it was. Nothing was dropped.",
                         "Look at it again.");
             }
+            requireOnlyItsRows(approved.partial(), journals.rowsLoaded(), session);
             try (TargetConnection connection =
                     new TargetConnections(server, lock, target, loggedAsBefore(journals, target)).connection(0, job)) {
                 for (ObjectName table : approved.partial()) {
@@ -91,6 +95,21 @@ public final class UnfinishedRestore {
             }
         } catch (SqlError e) {
             throw e.failure("discard the restore");
+        }
+    }
+
+    /** An application may have gone on with such a table, or somebody may have brought it back in another way. */
+    private static void requireOnlyItsRows(List<ObjectName> tables, Map<ObjectName, Long> loaded, Session session) {
+        for (ObjectName table : tables) {
+            long present = session.number("SELECT COUNT(*) FROM " + table.sql());
+            long counted = loaded.getOrDefault(table, 0L);
+            if (present != 0 && present != counted) {
+                throw Failure.refused(
+                        Failure.Subject.SERVER,
+                        "%s holds %s and the restore's journal counts %,d, so it may be in use. Nothing was dropped."
+                                .formatted(table, Units.count(present, "row"), counted),
+                        "Drop or rename it yourself, and then discard the rest.");
+            }
         }
     }
 

@@ -1,16 +1,11 @@
 package dev.lifeboat.gui.backups;
 
-import dev.lifeboat.core.config.Setting;
 import dev.lifeboat.core.dump.DumpOptions;
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.operations.Backup;
 import dev.lifeboat.core.operations.ListTables;
-import dev.lifeboat.core.repository.Recipient;
-import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
-import dev.lifeboat.gui.common.Form;
 import dev.lifeboat.gui.common.Page;
 import dev.lifeboat.gui.common.Query;
 import dev.lifeboat.gui.common.Refusals;
@@ -22,20 +17,14 @@ import dev.lifeboat.gui.connections.Trouble;
 import dev.lifeboat.gui.connections.Workspace;
 import dev.lifeboat.gui.progress.Activity;
 import dev.lifeboat.gui.progress.Outcome;
-import dev.lifeboat.gui.progress.ProgressPage;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
-import javafx.scene.control.CheckBox;
-import javafx.scene.control.TextField;
 
 /** A logical backup of a server as it is now: the thing to take before mending it. */
 public final class BackUpPage implements Page {
-    private static final Pattern SEPARATOR = Pattern.compile("\\s*,\\s*");
 
     private final Workspace workspace;
     private final String repository;
@@ -43,9 +32,7 @@ public final class BackUpPage implements Page {
     private final Query listing;
     private final Refusals refusals;
     private final SchemaList schemas = new SchemaList();
-    private final TextField recipients = Ui.field("recipients", "Nobody: it is stored without encryption");
-    private final CheckBox inTheClear =
-            Ui.withId("no-encrypt", new CheckBox("Store without encryption, even beside encrypted backups"));
+    private final EncryptionFields encryption;
     private final Node view;
 
     public BackUpPage(Workspace workspace, String repository) {
@@ -56,22 +43,13 @@ public final class BackUpPage implements Page {
         refusals = new Refusals((failure, retry) ->
                 Trouble.of(workspace, failure, new Parties(Optional.of(repository), server.chosen()), retry));
         Connection place = workspace.connections().repository(repository);
-        recipients.setText(place.settings().list(Setting.RECIPIENTS).stream()
-                .map(Recipient::toString)
-                .collect(Collectors.joining(", ")));
-        inTheClear.disableProperty().bind(recipients.textProperty().isNotEmpty());
+        encryption = new EncryptionFields(workspace, repository);
         Node form = Ui.stack(
                 Ui.muted("A logical backup from one snapshot, to %s. The server stays in use."
                         .formatted(place.address())),
                 refusals.underServer(server.row()),
                 schemas.view(refusals),
-                refusals.under(
-                        Ui.stack(
-                                Form.row("Encrypt for", recipients, "Public keys (age1…), with commas between them."),
-                                Form.row("", inTheClear, "")),
-                        recipients,
-                        Option.RECIPIENT,
-                        Option.NO_ENCRYPT),
+                encryption.view(refusals),
                 refusals.general());
         Button start = Ui.primary("start", "Back _up", () -> refusals.guard(this::start));
         start.disableProperty().bind(listing.pending());
@@ -107,21 +85,10 @@ public final class BackUpPage implements Page {
         listing.drop();
     }
 
-    /** Asks the repository first, so that its refusal to mix encrypted backups with others stands by the keys. */
     private void start() {
         String source = server.require();
         DumpOptions dump = DumpOptions.of(schemas.selection());
-        List<Recipient> keys = Form.typed(recipients).stream()
-                .flatMap(SEPARATOR::splitAsStream)
-                .map(Recipient::new)
-                .toList();
-        boolean noEncrypt = inTheClear.isSelected() && keys.isEmpty();
-        Function<Job, RepositorySettings> storage = job -> workspace
-                .connections()
-                .repository(repository)
-                .repository(job)
-                .withRecipients(keys)
-                .with(RepositorySettings.Consent.NO_ENCRYPT, noEncrypt);
+        Function<Job, RepositorySettings> storage = encryption.storage();
         Activity backup = Activity.of("Backup of " + source, Parties.of(repository, source), (connections, job) -> {
             Backup.Result saved = Backup.run(
                     new Backup.Options(
@@ -135,14 +102,6 @@ public final class BackUpPage implements Page {
                                     Units.count(saved.rows(), "row"),
                                     Units.size(saved.storedBytes())));
         });
-        listing.ask(
-                job -> {
-                    try (Repository open = Repository.open(storage.apply(job), job)) {
-                        open.requireEncryptionAsBefore();
-                    }
-                    return backup;
-                },
-                ready -> ProgressPage.start(workspace, ready),
-                failure -> refusals.show(failure, () -> refusals.guard(this::start)));
+        encryption.start(backup, listing, failure -> refusals.show(failure, () -> refusals.guard(this::start)));
     }
 }

@@ -1,6 +1,7 @@
 package dev.lifeboat.gui.common;
 
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import javafx.application.Platform;
 import javafx.geometry.Bounds;
@@ -39,6 +40,13 @@ public final class Focus {
                     double top = Math.min(place.getMinY(), Math.max(pane.getVvalue() * hidden, place.getMaxY() - seen));
                     pane.setVvalue(hidden > 0 ? top / hidden : 0);
                 });
+    }
+
+    /** The node in the container that has the keyboard. */
+    public static Optional<Node> ownerIn(Node container) {
+        return Optional.ofNullable(container.getScene())
+                .map(Scene::getFocusOwner)
+                .filter(owner -> isWithin(owner, container));
     }
 
     static boolean isWithin(@Nullable Node node, Node container) {

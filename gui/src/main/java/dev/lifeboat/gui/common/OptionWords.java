@@ -13,6 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Puts a message of the core into the app's words: controls in the place of options and commands, and local times. */
 public final class OptionWords {
@@ -37,6 +38,13 @@ public final class OptionWords {
             + "|[Rr]un the command again|the same command"
             + "|( The command line takes it from .*?\\.)(?= |$)");
 
+    /** Advice that makes no sense word by word. */
+    private static final Pattern WITHOUT_A_TABLE =
+            Pattern.compile("restore again with %s (.+?) %s\\.".formatted(Option.EXCLUDE, Option.OVERWRITE));
+
+    private static final Pattern RESTORE_INSTEAD =
+            Pattern.compile("`lifeboat restore latest %s DB\\.T [^`]*`".formatted(Option.TABLE));
+
     private static final int FLAG = 1;
     private static final int INSTANT = 2;
     private static final int FOR_THE_COMMAND_LINE = 3;
@@ -44,16 +52,35 @@ public final class OptionWords {
     private OptionWords() {}
 
     public static String in(String message) {
-        return PART.matcher(message).replaceAll(match -> Matcher.quoteReplacement(reworded(message, match)));
+        String advised = RESTORE_INSTEAD
+                .matcher(WITHOUT_A_TABLE.matcher(message).replaceAll("restore the others again, with $1 unticked."))
+                .replaceAll("“Restore as it was just before”");
+        return PART.matcher(advised).replaceAll(match -> Matcher.quoteReplacement(reworded(advised, match)));
+    }
+
+    /** The same for a note, less its advice on options that the app lacks. A failure keeps that, as its only remedy. */
+    public static String ofNote(String note) {
+        List<String> sentences = List.of(note.split("(?<=\\.) ", -1));
+        return in(Stream.concat(
+                        sentences.stream().limit(1),
+                        sentences.stream()
+                                .skip(1)
+                                .filter(sentence -> optionsIn(sentence).allMatch(option -> control(option) != null)))
+                .collect(Collectors.joining(" ")));
     }
 
     /** The options that a failure names, first those in its problem. */
     public static List<Option> named(Failure failure) {
         return Stream.of(failure.problem(), failure.remedy())
-                .flatMap(text -> PART.matcher(text).results())
-                .map(match -> OPTIONS.get(String.valueOf(match.group(FLAG))))
-                .filter(Objects::nonNull)
+                .flatMap(OptionWords::optionsIn)
                 .toList();
+    }
+
+    private static Stream<Option> optionsIn(String text) {
+        return PART.matcher(text)
+                .results()
+                .map(match -> OPTIONS.get(String.valueOf(match.group(FLAG))))
+                .filter(Objects::nonNull);
     }
 
     private static String reworded(String message, MatchResult match) {
@@ -67,7 +94,9 @@ public final class OptionWords {
         if (option == null) {
             return PHRASES.getOrDefault(match.group(), match.group());
         }
-        String words = words(option);
+        // Where the app has no control, it says where the option is.
+        String words =
+                Objects.requireNonNullElse(control(option), "the command line's “%s” option".formatted(name(option)));
         boolean startsSentence = match.start() == 0 || message.startsWith(". ", match.start() - 2);
         return startsSentence ? Character.toUpperCase(words.charAt(0)) + words.substring(1) : words;
     }
@@ -80,8 +109,11 @@ public final class OptionWords {
         }
     }
 
-    private static String words(Option option) {
-        String name = option.toString().substring("--".length());
+    private static String name(Option option) {
+        return option.toString().substring("--".length());
+    }
+
+    private static @Nullable String control(Option option) {
         return switch (option) {
             case HOST -> "“Host”";
             case PORT -> "“Port”";
@@ -133,9 +165,8 @@ public final class OptionWords {
                     STORAGE_CA,
                     PROXY,
                     SSE,
-                    KMS_KEY -> "“%s” in the configuration file".formatted(name);
-            // The app has no control for the others, so it says where they are.
-            default -> "the command line's “%s” option".formatted(name);
+                    KMS_KEY -> "“%s” in the configuration file".formatted(name(option));
+            default -> null;
         };
     }
 }

@@ -1,6 +1,7 @@
 package dev.lifeboat.gui.common;
 
 import atlantafx.base.theme.Styles;
+import com.google.common.base.Strings;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -15,6 +16,7 @@ import javafx.scene.control.TableCell;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableRow;
 import javafx.scene.control.TableView;
+import javafx.scene.control.Tooltip;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +26,7 @@ public final class Tables {
     public static final int ROW_HEIGHT = 30;
 
     private static final int HEADER_HEIGHT = 37;
+    private static final int CHARACTER_WIDTH = 8;
     private static final PseudoClass NULL = PseudoClass.getPseudoClass("null");
 
     private Tables() {}
@@ -50,7 +53,11 @@ public final class Tables {
             int longest = rows.stream()
                     .mapToInt(row -> String.valueOf(row.get(place)).length())
                     .reduce(columns.get(i).length() + 1, Math::max);
-            values(table, columns.get(i), Math.min(320, 30 + 8 * longest), row -> Optional.ofNullable(row.get(place)));
+            values(
+                    table,
+                    columns.get(i),
+                    Math.min(320, 30 + CHARACTER_WIDTH * longest),
+                    row -> Optional.ofNullable(row.get(place)));
         }
         return Ui.styled(table, Styles.BORDERED);
     }
@@ -86,11 +93,16 @@ public final class Tables {
         column.setSortable(false);
         column.setCellValueFactory(cell -> new ReadOnlyObjectWrapper<>(cell.getValue()));
         column.setCellFactory(unused -> new TableCell<>() {
+            {
+                setOnMouseEntered(entered -> setTooltip(wholeText(this)));
+            }
+
             @Override
             protected void updateItem(@Nullable T item, boolean empty) {
                 super.updateItem(item, empty);
                 setText("");
                 setGraphic(null);
+                setTooltip(null);
                 if (item != null) {
                     draw.accept(this, item);
                 }
@@ -126,6 +138,18 @@ public final class Tables {
             });
             return row;
         });
+    }
+
+    /** Null unless the cell may be too narrow for its text. */
+    private static @Nullable Tooltip wholeText(TableCell<?, ?> cell) {
+        String text = Strings.nullToEmpty(cell.getText());
+        if (text.length() * CHARACTER_WIDTH <= cell.getWidth()) {
+            return null;
+        }
+        Tooltip whole = new Tooltip(text);
+        whole.setWrapText(true);
+        whole.setMaxWidth(600);
+        return whole;
     }
 
     private static String oneLine(String text) {

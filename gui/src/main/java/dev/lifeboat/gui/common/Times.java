@@ -11,8 +11,10 @@ import java.util.Locale;
 public final class Times {
     private Times() {}
 
+    /** With the year where it could be taken for another. */
     public static String second(Instant time) {
-        return format("EEE d MMM, HH:mm:ss", time);
+        boolean recent = Duration.between(time, Instant.now()).abs().toDays() < 180;
+        return format(recent ? "EEE d MMM, HH:mm:ss" : "d MMM yyyy, HH:mm:ss", time);
     }
 
     public static String minute(Instant time) {

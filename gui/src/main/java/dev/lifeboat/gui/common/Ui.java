@@ -23,6 +23,7 @@ import javafx.scene.control.ToggleButton;
 import javafx.scene.control.Tooltip;
 import javafx.scene.input.Clipboard;
 import javafx.scene.input.DataFormat;
+import javafx.scene.input.MouseEvent;
 import javafx.scene.layout.BorderPane;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Priority;
@@ -128,6 +129,16 @@ public final class Ui {
     public static Button primary(String id, String text, Runnable action) {
         Button button = button(id, text, action);
         button.setDefaultButton(true);
+        return button;
+    }
+
+    /** For a button that appears where another was: the rest of a double click on that one does not press it. */
+    public static Button deliberate(Button button) {
+        button.addEventFilter(MouseEvent.MOUSE_PRESSED, press -> {
+            if (press.getClickCount() > 1) {
+                press.consume();
+            }
+        });
         return button;
     }
 

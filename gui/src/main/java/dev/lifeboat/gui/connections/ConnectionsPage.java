@@ -1,5 +1,6 @@
 package dev.lifeboat.gui.connections;
 
+import atlantafx.base.theme.Styles;
 import dev.lifeboat.core.config.Group;
 import dev.lifeboat.gui.common.Banner;
 import dev.lifeboat.gui.common.Page;
@@ -80,7 +81,7 @@ public final class ConnectionsPage implements Page {
         Tables.onOpen(table, change);
         ReadOnlyObjectProperty<Connection> chosen = table.getSelectionModel().selectedItemProperty();
         Button edit = Ui.button("edit-" + noun, Feather.EDIT_2, "Change…", () -> change.accept(chosen.get()));
-        Button forget = Ui.button("forget-" + noun, Feather.X, "Forget", () -> forget(chosen.get(), table));
+        Button forget = Ui.button("forget-" + noun, Feather.X, "Forget…", () -> askToForget(chosen.get(), table));
         edit.disableProperty().bind(chosen.isNull());
         forget.disableProperty().bind(chosen.isNull());
         Button add = Ui.button(
@@ -89,6 +90,21 @@ public final class ConnectionsPage implements Page {
                 "Add a " + noun + "…",
                 () -> ConnectionPage.add(workspace, group, name -> refresh()));
         return Ui.grow(Ui.stack(Ui.row(Ui.heading(table.getAccessibleText()), Ui.spacer(), add, edit, forget), table));
+    }
+
+    private void askToForget(Connection connection, Node table) {
+        Button keep = Ui.button("keep", "Keep it", () -> {
+            table.requestFocus();
+            banner.clear();
+        });
+        Button forget =
+                Ui.styled(Ui.button("really-forget", "Forget it", () -> forget(connection, table)), Styles.DANGER);
+        banner.show(
+                Tone.CAUTION,
+                "Forget %s?".formatted(connection.name()),
+                "Its entry leaves the configuration file, so a script or a cron job that names it will fail.",
+                Ui.row(keep, forget));
+        keep.requestFocus();
     }
 
     private void forget(Connection connection, Node table) {

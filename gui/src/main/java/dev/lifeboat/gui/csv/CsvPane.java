@@ -6,6 +6,7 @@ import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.operations.Import;
 import dev.lifeboat.core.operations.ListTables;
 import dev.lifeboat.core.source.csv.CsvOptions;
+import dev.lifeboat.gui.common.Focus;
 import dev.lifeboat.gui.common.Form;
 import dev.lifeboat.gui.common.Query;
 import dev.lifeboat.gui.common.Refusals;
@@ -173,6 +174,8 @@ public final class CsvPane {
         Path path = file.get();
         String target = server.get();
         CsvOptions options = answers().options();
+        // The new grid has lists of its own.
+        Optional<String> focused = Focus.ownerIn(rows).map(Node::getId);
         rows.setDisable(true);
         reading.ask(
                 job -> Import.previewCsv(
@@ -188,11 +191,18 @@ public final class CsvPane {
                                     Ui.withId("csv-found", Ui.muted(CsvGrid.describe(preview))),
                                     CsvGrid.of(preview, columns, this::place));
                     Optional.ofNullable(preview.refusal()).ifPresent(refusal -> refusals.show(refusal, this::preview));
+                    focused.ifPresent(this::refocus);
                 },
                 failure -> {
                     rows.getChildren().clear();
                     refusals.show(failure, this::preview);
                 });
+    }
+
+    private void refocus(String id) {
+        rows.applyCss();
+        rows.layout();
+        Optional.ofNullable(rows.lookup("#" + id)).ifPresent(Focus::offer);
     }
 
     private void place(List<String> chosen) {

@@ -28,8 +28,8 @@ public interface Activity {
         return Optional.empty();
     }
 
-    /** Called off the UI thread. {@code journal} is that of a restore which had begun. */
-    default Remains remains(Connections connections, Failure failure, Optional<String> journal) {
+    /** Called off the UI thread. {@code journal} is that of a restore which had begun. A {@code resumed} job was unfinished before. */
+    default Remains remains(Connections connections, Failure failure, Optional<String> journal, boolean resumed) {
         return Remains.NONE;
     }
 

@@ -4,7 +4,7 @@ import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Pace;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.gui.common.OptionWords;
-import dev.lifeboat.gui.common.Words;
+import dev.lifeboat.gui.common.Remarks;
 import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import javafx.collections.FXCollections;
 import javafx.collections.ObservableList;
 
@@ -30,7 +31,8 @@ final class JobState implements Consumer<Event> {
     private final Map<String, Event.TableProgress> newTableStates = new LinkedHashMap<>();
     private final Map<String, Event.Setting> settingsByName = new LinkedHashMap<>();
     private final List<String> newLines = new ArrayList<>();
-    private final List<String> cautions = new ArrayList<>();
+    private final List<String> omissions = new ArrayList<>();
+    private final List<String> warnings = new ArrayList<>();
     private String phase = "Starting";
     private Event.Progress progress = new Event.Progress(0, 0, 0);
     private Pace pace = new Pace(System.nanoTime());
@@ -69,12 +71,12 @@ final class JobState implements Consumer<Event> {
             retries++;
             lastRetry = retry.reason();
             write("Trying again in %s (%s): %s".formatted(Units.duration(retry.delay()), retry.action(), lastRetry));
-        } else if (event instanceof Event.Note note) {
-            write(note.text());
-        } else if (event instanceof Event.Warning warning) {
-            caution("Warning: " + warning.text());
-        } else if (event instanceof Event.Omission omission) {
-            caution(Words.omission(omission));
+        } else if (event instanceof Event.Note) {
+            write(Remarks.text(event));
+        } else if (event instanceof Event.Warning || event instanceof Event.Omission) {
+            String line = Remarks.text(event);
+            (event instanceof Event.Omission ? omissions : warnings).add(line);
+            write(line);
         }
     }
 
@@ -83,9 +85,9 @@ final class JobState implements Consumer<Event> {
                 + OptionWords.in(line));
     }
 
-    /** The warnings and omissions so far. */
+    /** The omissions so far and then the warnings, since a page shows only the first few. */
     synchronized List<String> cautions() {
-        return List.copyOf(cautions);
+        return Stream.concat(omissions.stream(), warnings.stream()).toList();
     }
 
     /** Brings the lists up to date. For the UI thread. */
@@ -125,10 +127,5 @@ final class JobState implements Consumer<Event> {
         }
         pace.timeLeft().ifPresent(left -> figures.add(Units.duration(left) + " left"));
         return String.join("  ·  ", figures);
-    }
-
-    private void caution(String line) {
-        cautions.add(line);
-        write(line);
     }
 }

@@ -30,6 +30,7 @@ import org.kordamp.ikonli.feather.Feather;
 public final class ProgressPage implements Page {
     private final Workspace workspace;
     private final Activity activity;
+    private final boolean resumed;
     private final JobState state = new JobState();
     private final ThroughputChart chart = new ThroughputChart();
     private final Label phase = Ui.heading("");
@@ -53,11 +54,12 @@ public final class ProgressPage implements Page {
     private ProgressPage(Workspace workspace, Activity activity, JobEntry earlier) {
         this.workspace = workspace;
         this.activity = activity;
+        resumed = earlier.state() == JobEntry.State.UNFINISHED;
         entry = earlier.with(JobEntry.Ending.NOT_YET, List.of());
         journal = entry.journal();
         done = Ui.primary("done", "_Done", workspace.navigator()::home);
         bar.setMaxWidth(Double.MAX_VALUE);
-        Button cancel = Ui.button("cancel", "_Stop", this::cancel);
+        Button cancel = Ui.deliberate(Ui.button("cancel", "_Stop", this::cancel));
         cancel.disableProperty().bind(stopping);
         Button followUp = Ui.button(
                 "follow-up",
@@ -109,7 +111,7 @@ public final class ProgressPage implements Page {
         try {
             return activity.run(workspace.connections(), own);
         } catch (RuntimeException | Error thrown) {
-            remains = activity.remains(workspace.connections(), Failure.of(thrown), journal);
+            remains = activity.remains(workspace.connections(), Failure.of(thrown), journal, resumed);
             throw thrown;
         }
     }

@@ -39,7 +39,8 @@ record BackupRequest(
 
     @Override
     public String loss() {
-        return "Everything written there since %s is lost.".formatted(Times.second(origin.time()));
+        return "What is there now is lost, with everything written since %s. A live table stays in use until its replacement is loaded."
+                .formatted(Times.second(origin.time()));
     }
 
     @Override
@@ -52,7 +53,7 @@ record BackupRequest(
         ListTables.Result live = ListTables.run(connections.server(server).server(job), job);
         return Forecast.of(
                 this,
-                loaded == null ? Preview.outline(server, List.of(), List.of(), job) : loaded.plan(),
+                loaded == null ? Preview.outline(server, List.of(), List.of()) : loaded.plan(),
                 result.privateServer(),
                 live);
     }

@@ -3,20 +3,19 @@ package dev.lifeboat.gui.restore;
 import static java.util.Objects.requireNonNull;
 
 import dev.lifeboat.core.catalog.Selection;
-import dev.lifeboat.core.io.ShellWords;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.load.RestoreOptions;
 import dev.lifeboat.core.operations.Restore;
 import dev.lifeboat.core.recovery.PrepareResult;
+import dev.lifeboat.core.server.environment.ServerOptionFile;
+import dev.lifeboat.gui.common.Remarks;
 import dev.lifeboat.gui.connections.Connection;
 import dev.lifeboat.gui.connections.Connections;
 import dev.lifeboat.gui.connections.Parties;
 import dev.lifeboat.gui.progress.Outcome;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 
 /** A whole server, into a new data directory. It never replaces anything. */
 record DatadirRequest(Origin origin, Path datadir) implements Request {
@@ -55,17 +54,19 @@ record DatadirRequest(Origin origin, Path datadir) implements Request {
         List<String> notes = List.of(
                 "Fetches and prepares, in this order: " + String.join(", ", checked.chain()) + ".",
                 "Needs about %s of disk, which is free.".formatted(Units.size(checked.neededBytes())));
-        return Preview.of(Preview.outline(target(), List.of(), notes, job), result.replay());
+        return Preview.of(Preview.outline(target(), List.of(), notes), result.replay());
     }
 
     @Override
     public Outcome run(Connections connections, Mode mode, Job job) {
-        Restore.Restored result = recover(connections, false, job);
-        List<String> options = new ArrayList<>(List.of("--datadir=" + datadir));
-        Optional.ofNullable(result.physical()).ifPresent(done -> options.addAll(done.serverOptions()));
-        Outcome outcome = new Outcome(
-                "%s is ready to start.".formatted(datadir),
-                "Give it to the server's user, and start the server with `%s`.".formatted(ShellWords.join(options)));
+        Remarks remarks = new Remarks(job);
+        Restore.Restored result = recover(connections, false, remarks.job());
+        Outcome outcome = new Outcome("%s is ready to start.".formatted(datadir), "Give it to the server's user.");
+        for (String note : remarks.notes()) {
+            if (note.contains(ServerOptionFile.NAME)) {
+                outcome = outcome.and(note);
+            }
+        }
         return ResultText.withReplay(outcome, result);
     }
 

@@ -39,7 +39,7 @@ record Discarding(RestoreActivity restore, String journal, UnfinishedRestore.Lef
     }
 
     @Override
-    public Remains remains(Connections connections, Failure failure, Optional<String> known) {
+    public Remains remains(Connections connections, Failure failure, Optional<String> known, boolean resumed) {
         return new Remains(true, "");
     }
 

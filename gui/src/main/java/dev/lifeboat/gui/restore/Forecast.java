@@ -14,7 +14,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * The plan for tables that come through a private server. The core's knows only those of the backup, and the logs may
@@ -59,8 +58,7 @@ final class Forecast {
                 known.resuming(),
                 known.binlog(),
                 known.settings(),
-                Stream.concat(Stream.of(recovery.describe()), known.notes().stream())
-                        .toList(),
+                known.notes(),
                 known.warnings(),
                 known.omissions(),
                 known.refusals());

@@ -39,8 +39,10 @@ record Mode(boolean overwrite, boolean resume, Set<String> approved) {
                     "The server has nothing of this restore to carry on from. Nothing was changed.",
                     "Ask for the restore again.");
         }
+        // Without leave to overwrite, the core refuses in its own words, unless it finds that leave in a journal.
+        boolean wouldReplace = overwrite || plan.refusals().isEmpty();
         plan.objects(RestorePlan.Action.REPLACE).stream()
-                .filter(item -> overwrite && !allows(item))
+                .filter(item -> wouldReplace && !allows(item))
                 .findFirst()
                 .ifPresent(item -> {
                     throw Failure.refused(

@@ -26,7 +26,6 @@ import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.TableView;
 import javafx.scene.control.TextArea;
-import javafx.scene.control.Tooltip;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
 
@@ -59,7 +58,7 @@ final class PlanPage {
         VBox body = Ui.stack(Ui.scrolling(details));
         request.parties().server().ifPresent(server -> body.getChildren().add(0, ServerColour.band(workspace, server)));
         Button back = workspace.back();
-        Node view = Ui.formPage("The plan", body, back, Ui.spacer(), start);
+        Node view = Ui.formPage("The plan", body, back, Ui.spacer(), Ui.deliberate(start));
         if (!mode.overwrite()) {
             return Page.of(view, back);
         }
@@ -75,8 +74,7 @@ final class PlanPage {
         VBox view = Ui.stack(
                 Ui.styled(new Banner("summary").show(summary.tone(), summary.headline(), summary.detail()), "lead"));
         List<Node> parts = view.getChildren();
-        List<String> cautions = Stream.concat(
-                        plan.warnings().stream(), plan.omissions().stream().map(Words::omission))
+        List<String> cautions = Stream.concat(plan.omissions().stream().map(Words::omission), plan.warnings().stream())
                 .toList();
         if (!cautions.isEmpty()) {
             parts.add(new Banner("cautions")
@@ -89,7 +87,8 @@ final class PlanPage {
             parts.add(Ui.fold(
                     "show-notes",
                     "How it is done",
-                    () -> Ui.muted(OptionWords.in(Words.bullets(plan.notes(), CAUTIONS_SHOWN)))));
+                    () -> Ui.muted(Words.bullets(
+                            plan.notes().stream().map(OptionWords::ofNote).toList(), CAUTIONS_SHOWN))));
         }
         if (!plan.settings().isEmpty()) {
             String title = "Tuning: %s, until the restore ends"
@@ -135,10 +134,7 @@ final class PlanPage {
                 170,
                 change -> Words.settingValue(change.name(), change.original()) + " → "
                         + Words.settingValue(change.name(), change.tuned()));
-        Tables.drawn(table, "Why", 300, (cell, change) -> {
-            cell.setText(change.reason());
-            cell.setTooltip(new Tooltip(change.reason()));
-        });
+        Tables.column(table, "Why", 300, SettingChange::reason);
         return Tables.fitted(table, plan.settings().size());
     }
 

@@ -18,13 +18,15 @@ record PlanSummary(Tone tone, String headline, String detail) {
             return new PlanSummary(
                     Tone.BAD,
                     "Replaces %s on %s".formatted(names(preview.replaced()), request.target()),
-                    request.loss() + "\nA live table stays in use until its replacement is loaded.\n" + source);
+                    request.loss() + "\n" + source);
         }
         List<RestorePlan.Item> appended = plan.objects(RestorePlan.Action.APPEND);
         String where = request.parties().server().isPresent() ? " on " : " in ";
         String what = appended.isEmpty() ? "Creates " + names(plan.objects()) : "Adds rows to " + names(appended);
         return new PlanSummary(
-                Tone.GOOD, what + where + request.target(), "Nothing is replaced, and nothing is lost.\n" + source);
+                plan.omissions().isEmpty() ? Tone.GOOD : Tone.INFO,
+                what + where + request.target(),
+                "Nothing is replaced.\n" + source);
     }
 
     /** Tables are what people look for. */

@@ -28,7 +28,7 @@ interface Request {
 
     /** What becomes of the data that is replaced, as a sentence. */
     default String loss() {
-        return "What is there now is lost.";
+        return "What it drops or overwrites there is lost.";
     }
 
     /** If not, whatever is in the way is refused. */

@@ -42,7 +42,7 @@ public record RestoreActivity(Request request, Mode mode) implements Activity {
 
     /** Asks the server, since the failure cannot tell how far the tables had come. */
     @Override
-    public Remains remains(Connections connections, Failure failure, Optional<String> journal) {
+    public Remains remains(Connections connections, Failure failure, Optional<String> journal, boolean resumed) {
         if (parties().server().isEmpty()) {
             return Remains.NONE;
         }

@@ -83,7 +83,7 @@ final class ResultText {
         return "Its journal and its working copies are removed."
                 + (left.partial().isEmpty()
                         ? ""
-                        : " So are the tables that it created, with all that anyone has written to them since: %s."
+                        : " So are the tables that it created, with any change to their rows: %s. If one has gained or lost rows since, nothing is dropped."
                                 .formatted(Words.some(left.partial())))
                 + " Schemas, stored code and rows that it added elsewhere stay.";
     }

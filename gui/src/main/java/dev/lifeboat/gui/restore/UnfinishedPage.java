@@ -42,7 +42,12 @@ final class UnfinishedPage implements Page {
         inspection = workspace.query();
         back = workspace.back();
         view = Ui.formPage(
-                restore.title(), Ui.stack(ServerColour.band(workspace, server()), body), back, Ui.spacer(), actions);
+                restore.title(),
+                Ui.stack(ServerColour.band(workspace, server()), body),
+                back,
+                forget(),
+                Ui.spacer(),
+                actions);
         refresh();
     }
 
@@ -61,10 +66,9 @@ final class UnfinishedPage implements Page {
         body.getChildren().setAll(inspection.waiting("Looking at what it left…"));
         actions.getChildren().clear();
         inspection.ask(
-                job -> restore.onServer(workspace.connections(), journal(), job).inspect(job), this::offer, failure -> {
-                    body.getChildren().setAll(Trouble.of(workspace, failure, restore.parties(), this::refresh));
-                    actions.getChildren().add(forget());
-                });
+                job -> restore.onServer(workspace.connections(), journal(), job).inspect(job),
+                this::offer,
+                failure -> body.getChildren().setAll(Trouble.of(workspace, failure, restore.parties(), this::refresh)));
     }
 
     @Override
@@ -83,11 +87,10 @@ final class UnfinishedPage implements Page {
             risks.add("resume");
             resuming += " It replaces live data. " + restore.request().loss();
         }
-        Button discard = found.map(left -> Ui.button("discard", Feather.TRASH_2, "_Discard", () -> discard(left)))
-                .orElseGet(this::forget);
-        if (found.isPresent() && !found.get().replaced().isEmpty()) {
+        Button discard = Ui.button("discard", Feather.TRASH_2, "_Discard", () -> found.ifPresent(this::discard));
+        if (found.isEmpty() || !found.get().replaced().isEmpty()) {
             discard.setDisable(true);
-        } else if (found.isPresent() && !found.get().partial().isEmpty()) {
+        } else if (!found.get().partial().isEmpty()) {
             confirmation.guard(discard);
             risks.add("discard it");
         }
@@ -104,7 +107,9 @@ final class UnfinishedPage implements Page {
                         Ui.heading("If you resume it"),
                         Ui.text(resuming),
                         Ui.heading("If you discard it"),
-                        Ui.text(found.map(ResultText::discarding).orElse("Nothing on the server changes.")))));
+                        Ui.text(found.map(ResultText::discarding).orElse("There is nothing to discard.")),
+                        Ui.heading("If you forget it"),
+                        Ui.text("The app stops reminding you of it. Nothing on the server changes."))));
         if (!risks.isEmpty()) {
             body.getChildren().add(confirmation.view(String.join(" or ", risks)));
             Focus.offer(confirmation.field());

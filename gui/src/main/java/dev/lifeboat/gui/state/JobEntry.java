@@ -81,6 +81,14 @@ public record JobEntry(
         return new JobEntry(id, title, started, end, lines, recipe, journal);
     }
 
+    /** Whether this job has taken up the journal of an earlier one, on the server that both titles name. */
+    boolean takesOver(JobEntry earlier) {
+        return earlier.state() == State.UNFINISHED
+                && journal.isPresent()
+                && journal.equals(earlier.journal)
+                && title.equals(earlier.title);
+    }
+
     /** As a later run of the app finds it. A restore without a journal had not begun to change anything. */
     JobEntry afterRestart() {
         boolean resumable = journal.isPresent()

@@ -17,6 +17,8 @@ import javafx.collections.ObservableList;
 public final class JobHistory {
     private static final String FOLDER = "jobs";
     private static final int KEPT = 200;
+    private static final JobEntry.Ending TAKEN_OVER =
+            new JobEntry.Ending(JobEntry.State.STOPPED, "Stopped before the end.", "A later job has taken it up.");
 
     private final StateFolder state;
     private final ObservableList<JobEntry> entries = FXCollections.observableArrayList();
@@ -52,8 +54,13 @@ public final class JobHistory {
     /** Adds the entry, or replaces its earlier version. */
     public void record(JobEntry entry) {
         entries.removeIf(earlier -> earlier.id().equals(entry.id()));
-        entries.add(0, entry);
+        entries.replaceAll(earlier -> entry.takesOver(earlier) ? write(earlier.with(TAKEN_OVER, List.of())) : earlier);
+        entries.add(0, write(entry));
+    }
+
+    private JobEntry write(JobEntry entry) {
         state.write(fileOf(entry), () -> new String(StoredJson.write(entry), UTF_8));
+        return entry;
     }
 
     /** Also deletes the oldest beyond a number, unless they are unfinished. */

@@ -44,6 +44,7 @@ public final class TimelinePage implements Page {
     private final Node chart;
     private final BorderPane view;
     private Optional<Findings> shown = Optional.empty();
+    private boolean listWantsFocus = true;
 
     public TimelinePage(Workspace workspace) {
         this.workspace = workspace;
@@ -82,6 +83,7 @@ public final class TimelinePage implements Page {
     public void refresh() {
         String name = repository.require();
         Filter filter = filters.filter();
+        listWantsFocus |= Focus.ownerIn(body).isPresent();
         body.getChildren().setAll(search.waiting("Reading the binary logs…"));
         search.ask(
                 job -> Findings.search(
@@ -97,7 +99,7 @@ public final class TimelinePage implements Page {
     }
 
     private void present(Findings findings) {
-        boolean first = shown.isEmpty();
+
         shown = Optional.of(findings);
         filters.offer(findings.tables());
         plot.show(findings);
@@ -116,7 +118,8 @@ public final class TimelinePage implements Page {
         body.getChildren().setAll(chart, Ui.grow(new VBox(4, table, status)), details.view());
         describe();
         // Not after a change of the filter, whose control may be in the middle of being worked by keys.
-        if (first) {
+        if (listWantsFocus) {
+            listWantsFocus = false;
             Focus.offer(table);
         }
     }
@@ -135,7 +138,7 @@ public final class TimelinePage implements Page {
                 id,
                 Feather.DOWNLOAD_CLOUD,
                 "Archive now…",
-                () -> workspace.navigator().open(ArchivePage.of(workspace, repository.require())));
+                () -> workspace.navigator().open(new ArchivePage(workspace, repository.require())));
     }
 
     private void select(LoggedTransaction transaction) {

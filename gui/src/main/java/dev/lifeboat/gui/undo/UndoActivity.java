@@ -1,12 +1,13 @@
 package dev.lifeboat.gui.undo;
 
-import dev.lifeboat.core.compare.undo.UndoReport;
 import dev.lifeboat.core.config.Group;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.operations.Undo;
 import dev.lifeboat.core.repository.Layout;
+import dev.lifeboat.gui.common.OptionWords;
 import dev.lifeboat.gui.common.Page;
+import dev.lifeboat.gui.common.Remarks;
 import dev.lifeboat.gui.connections.Connection;
 import dev.lifeboat.gui.connections.Connections;
 import dev.lifeboat.gui.connections.Parties;
@@ -17,6 +18,7 @@ import dev.lifeboat.gui.state.JobEntry;
 import dev.lifeboat.gui.state.Recipe;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /**
  * The undoing of some transactions on a server. Running it again does whatever is left.
@@ -46,9 +48,13 @@ public record UndoActivity(
 
     @Override
     public Outcome run(Connections connections, Job job) {
-        UndoSummary done = new UndoSummary(undo(connections, true, job));
+        Remarks remarks = new Remarks(job);
+        UndoSummary done = undo(connections, true, remarks);
         return new Outcome(
-                "Undone: %s on %s.".formatted(done.effect(true), server), "What else was written since has stayed.");
+                done.changesAnything()
+                        ? "Undone: %s on %s.".formatted(done.effect(true), server)
+                        : "No row was changed on %s.".formatted(server),
+                remarks.notes().stream().map(OptionWords::ofNote).collect(Collectors.joining("\n")));
     }
 
     @Override
@@ -57,8 +63,9 @@ public record UndoActivity(
     }
 
     @Override
-    public Remains remains(Connections connections, Failure failure, Optional<String> journal) {
-        return new Remains(failure.kind() != Failure.Kind.REFUSED && failure.kind() != Failure.Kind.USAGE, "");
+    public Remains remains(Connections connections, Failure failure, Optional<String> journal, boolean resumed) {
+        return new Remains(
+                resumed || (failure.kind() != Failure.Kind.REFUSED && failure.kind() != Failure.Kind.USAGE), "");
     }
 
     @Override
@@ -77,21 +84,24 @@ public record UndoActivity(
         return new UndoActivity(repository, series, transactions, subject, server, true);
     }
 
-    UndoReport undo(Connections connections, boolean apply, Job job) {
+    UndoSummary undo(Connections connections, boolean apply, Remarks remarks) {
+        Job job = remarks.job();
         Connection source = connections.repository(repository);
-        return Undo.run(
-                        new Undo.Options(
-                                source.repository(job),
-                                connections.server(server).server(job),
-                                transactions,
-                                Layout.LATEST,
-                                series,
-                                source.privateServer(),
-                                Optional.empty(),
-                                apply,
-                                ROWS_LISTED,
-                                otherServer),
-                        job)
-                .report();
+        Undo.Result result = Undo.run(
+                new Undo.Options(
+                        source.repository(job),
+                        connections.server(server).server(job),
+                        transactions,
+                        Layout.LATEST,
+                        series,
+                        source.privateServer(),
+                        Optional.empty(),
+                        apply,
+                        ROWS_LISTED,
+                        otherServer),
+                job);
+        // How it is worked out does not bear on the result.
+        remarks.forget(result.privateServer().describe());
+        return new UndoSummary(result.report());
     }
 }

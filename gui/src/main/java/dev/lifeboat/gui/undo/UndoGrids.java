@@ -8,14 +8,17 @@ import java.util.List;
 import javafx.collections.FXCollections;
 import javafx.scene.Node;
 import javafx.scene.control.Tab;
+import javafx.scene.control.TabPane;
 import javafx.scene.control.TableView;
-import javafx.scene.control.Tooltip;
 
 /** An undo's changes and conflicts, a tab each. */
 final class UndoGrids {
+    /** More remarks than the page shows above the tabs get a tab too. */
+    static final int REMARKS_ABOVE = 3;
+
     private UndoGrids() {}
 
-    static Node of(UndoSummary summary) {
+    static Node of(UndoSummary summary, List<String> remarks) {
         TableView<UndoSummary.Line> changes = grid("changes", summary.report().changes());
         Tables.values(changes, "Now", 200, UndoSummary.Line::now)
                 .getStyleClass()
@@ -31,13 +34,17 @@ final class UndoGrids {
         Tables.values(conflicts, "Stays", 120, UndoSummary.Line::now)
                 .getStyleClass()
                 .add("staying");
-        Tables.drawn(conflicts, "Why", 240, (cell, line) -> {
-            cell.setText(line.reason());
-            cell.setTooltip(new Tooltip(line.reason()));
-        });
-        return Ui.tabs(
+        Tables.column(conflicts, "Why", 240, UndoSummary.Line::reason);
+        TabPane tabs = Ui.tabs(
                 new Tab(title("Changes", summary.changes()), changes),
                 new Tab(title("Conflicts", summary.conflicts()), conflicts));
+        if (remarks.size() > REMARKS_ABOVE) {
+            tabs.getTabs()
+                    .add(new Tab(
+                            "Notes (%d)".formatted(remarks.size()),
+                            Ui.scrolling(Ui.text(Words.bullets(remarks, remarks.size())))));
+        }
+        return tabs;
     }
 
     private static TableView<UndoSummary.Line> grid(String id, List<UndoReport.RowChange> rows) {

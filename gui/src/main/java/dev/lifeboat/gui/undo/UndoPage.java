@@ -8,6 +8,7 @@ import dev.lifeboat.gui.common.Focus;
 import dev.lifeboat.gui.common.OptionWords;
 import dev.lifeboat.gui.common.Page;
 import dev.lifeboat.gui.common.Query;
+import dev.lifeboat.gui.common.Remarks;
 import dev.lifeboat.gui.common.Tone;
 import dev.lifeboat.gui.common.Ui;
 import dev.lifeboat.gui.common.Words;
@@ -27,7 +28,7 @@ import org.kordamp.ikonli.feather.Feather;
 
 /** Works out what an undo would change on the chosen server, and applies it once the user agrees. */
 public final class UndoPage implements Page {
-    private record Found(UndoSummary summary, List<String> omissions) {}
+    private record Found(UndoSummary summary, Remarks remarks) {}
 
     private final Workspace workspace;
 
@@ -89,9 +90,10 @@ public final class UndoPage implements Page {
         body.getChildren()
                 .setAll(ServerColour.band(workspace, undo.server()), working.waiting("Working out what would change…"));
         working.ask(
-                job -> new Found(
-                        new UndoSummary(undo.undo(workspace.connections(), false, job)),
-                        job.omissions().stream().map(Words::omission).toList()),
+                job -> {
+                    Remarks remarks = new Remarks(job);
+                    return new Found(undo.undo(workspace.connections(), false, remarks), remarks);
+                },
                 found -> offer(undo, found),
                 failure -> body.getChildren().set(1, refusal(undo, failure)));
     }
@@ -121,18 +123,19 @@ public final class UndoPage implements Page {
     private void offer(UndoActivity undo, Found found) {
         UndoSummary summary = found.summary();
         String headline = "On %s: %s".formatted(undo.server(), summary.effect(false));
-        String detail = summary.detail() + "\n" + Words.bullets(found.omissions(), 2);
+        List<String> remarks = found.remarks().all();
+        String detail = summary.detail() + "\n" + Words.bullets(remarks, UndoGrids.REMARKS_ABOVE);
         body.getChildren()
                 .set(
                         1,
                         Ui.styled(
                                 new Banner("summary")
                                         .show(
-                                                found.omissions().isEmpty() ? Tone.INFO : Tone.CAUTION,
+                                                found.remarks().omissions().isEmpty() ? Tone.INFO : Tone.CAUTION,
                                                 headline,
                                                 detail.strip()),
                                 "lead"));
-        body.getChildren().add(UndoGrids.of(summary));
+        body.getChildren().add(UndoGrids.of(summary, remarks));
         // An undo that was killed may have only its triggers left to put back.
         if (summary.changesAnything() || unfinished.isPresent()) {
             Confirmation confirmation = new Confirmation(undo.server());

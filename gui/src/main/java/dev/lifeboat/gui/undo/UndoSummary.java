@@ -65,7 +65,7 @@ record UndoSummary(UndoReport report) {
         if (already > 0) {
             lines.add("Already as before: %s.".formatted(Units.count(already, "row")));
         }
-        lines.add("Everything else that was written since stays.");
+        lines.add("Other rows and columns stay as they are.");
         if (!report.suspendedTriggers().isEmpty()) {
             lines.add("These triggers do not fire for it: %s.".formatted(Words.some(report.suspendedTriggers())));
         }

@@ -43,6 +43,26 @@ class OptionWordsTest {
     }
 
     @Test
+    void aNoteGivesNoAdviceThatTheAppCannotFollow() {
+        assertThat(OptionWords.ofNote("Accounts are left out. --users restores them. --overwrite replaces it."))
+                .isEqualTo("Accounts are left out. “In place of what is there” replaces it.");
+    }
+
+    @Test
+    void adviceOfSeveralOptionsIsRewordedAsAWhole() {
+        assertThat(OptionWords.in("To go on without it, restore again with --exclude shop.`a $1` --overwrite."))
+                .isEqualTo("To go on without it, restore the others again, with shop.`a $1` unticked.");
+        assertThat(OptionWords.in(
+                        "`lifeboat restore latest --table DB.T --until 0-1-7 --rename DB.T=DB.COPY` brings it back."))
+                .isEqualTo("“Restore as it was just before” brings it back.");
+    }
+
+    @Test
+    void anOldTimeHasItsYear() {
+        assertThat(OptionWords.in("Until 2019-06-15T12:00:00Z.")).contains("Jun 2019");
+    }
+
+    @Test
     void timesAreLocalButNamesAndValuesStay() {
         String time = "2026-03-01T14:30:00Z";
 

@@ -2,10 +2,12 @@ package dev.lifeboat.gui.progress;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.gui.state.JobEntry;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class ProgressTest {
@@ -30,6 +32,16 @@ class ProgressTest {
                         JobEntry.State.INEXACT,
                         "Restored. But 1 thing is left out or inexact.",
                         "Left out: a trigger"));
+    }
+
+    @Test
+    void warningsDoNotCrowdOutAnOmission() {
+        JobState state = new JobState();
+        IntStream.range(0, 5).forEach(i -> state.accept(new Event.Warning("number " + i)));
+        state.accept(new Event.Omission("trigger t", "it was not created"));
+
+        assertThat(Endings.of(new Outcome("Restored.", ""), 1, state.cautions()).detail())
+                .contains("trigger t");
     }
 
     @Test

@@ -6,9 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.config.Group;
 import dev.lifeboat.core.config.Settings;
+import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.load.UnfinishedRestore;
 import dev.lifeboat.core.load.plan.RestorePlan;
+import dev.lifeboat.gui.common.Remarks;
+import dev.lifeboat.gui.common.Tone;
 import dev.lifeboat.gui.connections.Connection;
 import dev.lifeboat.gui.csv.CsvAnswers;
 import dev.lifeboat.gui.csv.CsvQuestion;
@@ -55,6 +58,26 @@ class ModeTest {
 
         assertThatThrownBy(() -> resuming.check(plan(ORDERS)))
                 .hasMessageContaining("nothing of this restore to carry on from");
+    }
+
+    @Test
+    void aJournalsLeaveToOverwriteIsNotTheUsers() {
+        assertThatThrownBy(() -> new Mode(false, false, Set.of()).check(plan(ORDERS)))
+                .hasMessageContaining("shop.orders has appeared");
+    }
+
+    @Test
+    void whatADryRunSaysOfTheLogsIsInThePlan() {
+        Remarks remarks = new Remarks(Job.silent());
+        remarks.job().omit("statements", "they are not replayed");
+        remarks.job().warn("The backup is old.");
+        Preview preview = Preview.of(plan(), null).with(remarks).with(remarks);
+
+        assertThat(preview.plan().omissions())
+                .containsExactly(new Event.Omission("statements", "they are not replayed"));
+        assertThat(preview.plan().warnings()).containsExactly("The backup is old.");
+        Request request = new DumpRequest(Path.of("a.sql"), "db", Optional.empty(), Optional.empty(), Optional.empty());
+        assertThat(PlanSummary.of(request, preview).tone()).isNotEqualTo(Tone.GOOD);
     }
 
     @Test
@@ -105,6 +128,6 @@ class ModeTest {
     }
 
     private static RestorePlan plan(RestorePlan.Item... items) {
-        return Preview.outline("db", List.of(items), List.of(), Job.silent());
+        return Preview.outline("db", List.of(items), List.of());
     }
 }

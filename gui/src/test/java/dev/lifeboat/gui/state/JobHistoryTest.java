@@ -43,6 +43,20 @@ class JobHistoryTest {
     }
 
     @Test
+    void aJobTakesOverOnlyAnUnfinishedOneWithItsJournalOnItsServer() {
+        JobEntry stopped =
+                JobEntry.begin("Restore to a", Instant.EPOCH).withJournal("abc").afterRestart();
+        JobEntry again = JobEntry.begin("Restore to a", Instant.EPOCH);
+
+        assertThat(again.withJournal("abc").takesOver(stopped)).isTrue();
+        assertThat(again.takesOver(stopped)).isFalse();
+        assertThat(JobEntry.begin("Restore to b", Instant.EPOCH)
+                        .withJournal("abc")
+                        .takesOver(stopped))
+                .isFalse();
+    }
+
+    @Test
     void onlyTheEndOfALongLogIsKept() {
         List<String> log = IntStream.range(0, 5000).mapToObj(Integer::toString).toList();
 

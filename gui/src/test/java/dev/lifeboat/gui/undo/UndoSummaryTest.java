@@ -3,6 +3,7 @@ package dev.lifeboat.gui.undo;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lifeboat.core.compare.undo.UndoReport;
+import dev.lifeboat.core.job.Failure;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -52,5 +53,16 @@ class UndoSummaryTest {
         assertThat(undo.recipe().orElseThrow().as(UndoActivity.class)).isEqualTo(undo);
         assertThat(undo.on("production").otherServer()).isTrue();
         assertThat(undo.on("staging").otherServer()).isFalse();
+    }
+
+    @Test
+    void anUnfinishedUndoStaysSoWhenItsResumptionIsRefused() {
+        UndoActivity undo = new UndoActivity("nightly", Optional.empty(), List.of("0-1-7"), "it", "production", false);
+        Failure refusal = Failure.refused(Failure.Subject.SERVER, "It is read-only.", "");
+
+        assertThat(undo.remains(null, refusal, Optional.empty(), true).unfinished())
+                .isTrue();
+        assertThat(undo.remains(null, refusal, Optional.empty(), false).unfinished())
+                .isFalse();
     }
 }

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import javafx.scene.input.KeyCode;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -47,6 +48,24 @@ abstract class AccidentCases extends ShopCase {
         assertThat(server.rows("SELECT id, status FROM shop.orders WHERE status <> 'new' ORDER BY id"))
                 .containsExactly(List.of("7", "shipped"), List.of("101", "paid"));
         assertThat(server.number("SELECT COUNT(*) FROM shop.orders")).isEqualTo(101);
+    }
+
+    @Test
+    void anUndoSaysBeforehandWhichLaterWritesItCannotSee() throws IOException {
+        server.execute("CREATE TABLE shop.keyless (n INT)", "INSERT INTO shop.keyless VALUES (1)");
+        backUp("monday");
+        server.execute(
+                "START TRANSACTION", "UPDATE shop.customers SET name = 'lost'", "DELETE FROM shop.keyless", "COMMIT");
+        archive();
+        server.execute("SET binlog_format = STATEMENT", "UPDATE shop.customers SET name = 'lost' WHERE id = 2");
+
+        try (App app = open()) {
+            app.click("accident").clickText("UPDATE shop.customers").click("undo");
+            assertThat(app.text("summary"))
+                    .contains("later writes to shop.customers", "_lifeboat_undo")
+                    .doesNotContain("private server");
+            assertThat(app.count("lead", "is-caution")).isEqualTo(1);
+        }
     }
 
     @Test
@@ -108,6 +127,7 @@ abstract class AccidentCases extends ShopCase {
                     .contains("20 updated", "TRUNCATE")
                     .doesNotContain("'Al'");
             app.choose("size", "Drops and wipes").waitFor("found", "1 transaction.");
+            app.clickText("TRUNCATE shop").press(KeyCode.F5).waitForFocus("transactions");
             // All this took seconds, and the chart shows at least half a minute.
             app.drag("activity", 0.05, 0.12).waitFor("found", "0 transactions");
             app.click("zoom-out").waitFor("found", "1 transaction.");
@@ -225,7 +245,7 @@ abstract class AccidentCases extends ShopCase {
                     .type("datadir", datadir)
                     .click("review")
                     .click("start");
-            assertThat(app.text("result")).contains("ready to start", "Replayed 1 transaction");
+            assertThat(app.text("result")).contains("ready to start", "with the option file", "Replayed 1 transaction");
         }
         try (DatabaseServer recovered = DatabaseServer.open(Product.MARIADB, datadir)) {
             assertThat(recovered.number("SELECT COUNT(*) FROM shop.orders")).isEqualTo(101);

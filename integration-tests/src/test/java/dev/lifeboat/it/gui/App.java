@@ -178,6 +178,32 @@ public final class App implements AutoCloseable {
         return this;
     }
 
+    /** As the second click of a double click, whose first went to the page before. */
+    App secondClick(String id) {
+        Node node = usable(id);
+        robot.interact(() -> Stream.of(MouseEvent.MOUSE_PRESSED, MouseEvent.MOUSE_RELEASED)
+                .forEach(type -> node.fireEvent(new MouseEvent(
+                        type,
+                        0,
+                        0,
+                        0,
+                        0,
+                        MouseButton.PRIMARY,
+                        2,
+                        false,
+                        false,
+                        false,
+                        false,
+                        true,
+                        false,
+                        false,
+                        false,
+                        false,
+                        true,
+                        null))));
+        return this;
+    }
+
     /** Drags across a node, between two fractions of its width. */
     App drag(String id, double from, double to) {
         Node node = usable(id);

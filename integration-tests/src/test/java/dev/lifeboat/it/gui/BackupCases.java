@@ -165,6 +165,9 @@ abstract class BackupCases extends ShopCase {
                     .click("review");
             assertThat(app.click("show-command").text("command")).contains("--identity " + key);
             app.click("start").waitFor("result", "Restored 1 table");
+
+            app.click("show-timeline").click("archive-first").click("start").waitFor("refusal", "Encrypt for");
+            app.type("recipients", recipient).click("start").waitFor("result", "Archived up to");
         }
         assertThat(rowsOf("shop.customers_restored")).isEqualTo(rowsOf("shop.customers"));
     }

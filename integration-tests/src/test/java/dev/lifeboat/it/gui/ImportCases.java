@@ -22,6 +22,7 @@ abstract class ImportCases extends ShopCase {
             app.click("show-import").type("dump", file).waitFor("refusal", "has 'cost', which shop.prices lacks");
             app.waitFor("csv-rows", "01/02/2024");
             app.choose("field-1", "id")
+                    .waitForFocus("field-1")
                     .choose("field-2", "day")
                     .choose("field-3", "price")
                     .choose("field-4", "note");
@@ -56,5 +57,17 @@ abstract class ImportCases extends ShopCase {
                     .waitFor("result", "2 rows");
         }
         assertThat(server.column("SELECT id FROM shop_copy.t")).containsExactlyInAnyOrder("1", "2");
+    }
+
+    @Test
+    void aScriptThatCouldChangeAnyTableRunsOnceThatIsApproved() throws IOException {
+        server.execute("CREATE PROCEDURE shop.tidy() DELETE FROM shop.orders WHERE id > 1");
+        Path dump = Files.writeString(home.resolve("tidy.sql"), "USE shop;\nCALL tidy();\n");
+        try (App app = open()) {
+            app.click("show-import").type("dump", dump).click("review");
+            assertThat(app.text("summary")).contains("Replaces shop on production");
+            app.type("confirm", "production").click("start").usable("done");
+        }
+        assertThat(rowsOf("shop.orders")).hasSize(1);
     }
 }

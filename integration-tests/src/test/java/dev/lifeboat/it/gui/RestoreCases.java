@@ -26,7 +26,8 @@ abstract class RestoreCases extends ShopCase {
                     .doesNotContain("--", "Server");
 
             app.click("remedy").waitFor("names", "customers_restored_2").click("review");
-            assertThat(app.text("summary")).contains("Creates shop.customers_restored_2", "Nothing is replaced");
+            assertThat(app.secondClick("start").text("summary"))
+                    .contains("Creates shop.customers_restored_2", "Nothing is replaced");
             assertThat(app.click("start").text("result")).contains("Restored 1 table with 2 rows", "Verified");
         }
         assertThat(server.column("SELECT id FROM shop.customers_restored")).containsExactly("9");
@@ -99,7 +100,7 @@ abstract class RestoreCases extends ShopCase {
 
     @Test
     void aStoppedReplacementSaysWhatItLeftAndIsDiscarded() throws IOException, SQLException {
-        server.execute("CREATE TABLE shop.dropped (id INT PRIMARY KEY)");
+        server.execute("CREATE TABLE shop.dropped (id INT PRIMARY KEY)", "INSERT INTO shop.dropped VALUES (1)");
         backUp("monday");
         server.execute("DROP TABLE shop.dropped", "UPDATE shop.orders SET status = 'live'");
         List<String> live = server.fingerprint("shop");
@@ -117,7 +118,17 @@ abstract class RestoreCases extends ShopCase {
             assertThat(server.fingerprint("shop")).isNotEqualTo(live);
             assertThat(app.click("follow-up").waitFor("leftovers", "intact").isDisabled("discard"))
                     .isTrue();
-            app.type("confirm", "production").click("discard").waitFor("result", "Dropped shop.dropped");
+            server.execute("INSERT INTO shop.dropped VALUES (2)");
+            app.type("confirm", "production")
+                    .click("discard")
+                    .waitFor("result", "holds 2 rows and the restore's journal counts 1");
+            assertThat(server.column("SELECT id FROM shop.dropped")).containsExactlyInAnyOrder("1", "2");
+
+            server.execute("DELETE FROM shop.dropped WHERE id = 2");
+            app.click("follow-up")
+                    .type("confirm", "production")
+                    .click("discard")
+                    .waitFor("result", "Dropped shop.dropped");
             app.click("show-history").waitFor("jobs", "discarded");
         }
         assertThat(server.fingerprint("shop")).isEqualTo(live);

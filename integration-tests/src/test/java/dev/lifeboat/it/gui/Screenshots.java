@@ -79,6 +79,7 @@ public final class Screenshots {
             imports(app);
             take(app.click("show-history"), "history");
             take(app.click("show-connections"), "connections");
+            take(app.clickText("production").click("forget-server"), "forget");
             take(app.click("add-server").type("name", "staging"), "server");
         }
     }

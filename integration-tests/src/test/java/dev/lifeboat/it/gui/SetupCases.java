@@ -78,6 +78,19 @@ abstract class SetupCases extends ShopCase {
     }
 
     @Test
+    void aConnectionIsForgottenOnlyAfterAQuestion() throws IOException {
+        try (App app = open()) {
+            app.click("show-connections")
+                    .clickText("production")
+                    .click("forget-server")
+                    .waitForFocus("keep");
+            assertThat(home.resolve("lifeboat.toml")).content().contains("servers.production");
+            app.click("really-forget").waitFor("connections-result", "Forgot production");
+        }
+        assertThat(home.resolve("lifeboat.toml")).content().doesNotContain("servers.production");
+    }
+
+    @Test
     @EnabledOnOs(OS.LINUX)
     void theThemeFollowsTheSystemUntilOneIsChosenAndTheWindowIsRemembered() throws IOException {
         Path desktop = Files.createDirectory(home.resolve("bin")).resolve("gsettings");

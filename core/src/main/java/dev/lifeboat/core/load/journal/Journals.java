@@ -120,7 +120,12 @@ public final class Journals {
                         || (marks.has(JournalEntry.SWAPPING)
                                 && !Target.exists(session, TableSwap.incoming(claim.table())));
                 switch (claim.placement()) {
-                    case DIRECT -> partial.add(claim.table());
+                    case DIRECT -> {
+                        // A table is claimed before it is created.
+                        if (target.hasTable(session, claim.table())) {
+                            partial.add(claim.table());
+                        }
+                    }
                     case SHADOW -> (swapped ? replaced : intact).add(claim.table());
                     case APPEND -> appended.add(claim.table());
                 }
@@ -129,6 +134,15 @@ public final class Journals {
         return wasInterrupted()
                 ? Optional.of(new UnfinishedRestore.Leftovers(intact, partial, replaced, appended))
                 : Optional.empty();
+    }
+
+    /** The rows that this restore is known to have committed to each table. */
+    public Map<ObjectName, Long> rowsLoaded() {
+        Map<ObjectName, Long> rows = new HashMap<>();
+        for (JournalEntries marks : own.items().values()) {
+            Claim.of(marks).ifPresent(claim -> rows.merge(claim.table(), marks.rows(), Long::sum));
+        }
+        return rows;
     }
 
     /** Removes this restore's journal and its shadows. */

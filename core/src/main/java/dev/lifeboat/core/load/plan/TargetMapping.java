@@ -166,6 +166,10 @@ public final class TargetMapping {
                             name,
                             "tables in %s, which a CALL, EXECUTE or compound statement of the script could change"
                                     .formatted(name.schema()));
+                    items.add(new RestorePlan.Item(kind, name.schema(), RestorePlan.Action.REPLACE, 0, 0));
+                    findings.notes.add(
+                            "A CALL, EXECUTE or compound statement of the script could change any table in %s."
+                                    .formatted(name.schema()));
                 }
                 continue;
             }
