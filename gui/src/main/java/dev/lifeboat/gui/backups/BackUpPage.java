@@ -4,7 +4,6 @@ import dev.lifeboat.core.dump.DumpOptions;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.operations.Backup;
-import dev.lifeboat.core.operations.ListTables;
 import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.gui.common.Page;
 import dev.lifeboat.gui.common.Query;
@@ -73,9 +72,7 @@ public final class BackUpPage implements Page {
         schemas.show(List.of());
         server.chosen()
                 .ifPresent(name -> listing.ask(
-                        job -> ListTables.run(
-                                        workspace.connections().server(name).server(job), job)
-                                .schemas(),
+                        job -> workspace.connections().server(name).tables(job).schemas(),
                         schemas::show,
                         failure -> refusals.show(failure, this::refresh)));
     }

@@ -1,7 +1,6 @@
 package dev.lifeboat.gui.backups;
 
 import dev.lifeboat.core.job.Failure;
-import dev.lifeboat.core.operations.ListTables;
 import dev.lifeboat.core.server.Connector;
 import dev.lifeboat.gui.common.Page;
 import dev.lifeboat.gui.common.Query;
@@ -47,8 +46,7 @@ final class LiveMarks {
         say(server.chosen().isPresent() ? "Looking…" : "Choose a server to see which of these tables it lacks.");
         server.chosen()
                 .ifPresent(name -> listing.ask(
-                        job -> ListTables.run(
-                                workspace.connections().server(name).server(job), job),
+                        job -> workspace.connections().server(name).tables(job),
                         live -> {
                             known = true;
                             table.mark(Optional.of(live.tables()));

@@ -10,6 +10,7 @@ import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.operations.ListBackups;
+import dev.lifeboat.core.operations.ListTables;
 import dev.lifeboat.core.operations.Status;
 import dev.lifeboat.core.recovery.PrivateServerOptions;
 import dev.lifeboat.core.repository.RepositorySettings;
@@ -52,6 +53,11 @@ public record Connection(
 
     public ServerSettings server(Job job) {
         return settings.server(environment, job);
+    }
+
+    /** What the server holds now. */
+    public ListTables.Result tables(Job job) {
+        return ListTables.run(server(job), job);
     }
 
     /** For a job. */

@@ -4,7 +4,6 @@ import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.operations.Import;
-import dev.lifeboat.core.operations.ListTables;
 import dev.lifeboat.core.source.csv.CsvOptions;
 import dev.lifeboat.gui.common.Focus;
 import dev.lifeboat.gui.common.Form;
@@ -88,8 +87,7 @@ public final class CsvPane {
         preview();
         target.ifPresent(name -> listing.ask(
                 job -> List.copyOf(
-                        ListTables.run(workspace.connections().server(name).server(job), job)
-                                .tables()),
+                        workspace.connections().server(name).tables(job).tables()),
                 live -> {
                     Optional<ObjectName> wanted = Optional.ofNullable(tables.getValue())
                             .filter(live::contains)

@@ -50,7 +50,7 @@ record BackupRequest(
         if (result.privateServer() == null) {
             return Preview.of(requireNonNull(loaded).plan(), result.restored().replay());
         }
-        ListTables.Result live = ListTables.run(connections.server(server).server(job), job);
+        ListTables.Result live = connections.server(server).tables(job);
         return Forecast.of(
                 this,
                 loaded == null ? Preview.outline(server, List.of(), List.of()) : loaded.plan(),

@@ -106,8 +106,7 @@ public final class TargetForm implements Page {
         step.drop();
         server.chosen()
                 .ifPresent(name -> listing.ask(
-                        job -> ListTables.run(
-                                workspace.connections().server(name).server(job), job),
+                        job -> workspace.connections().server(name).tables(job),
                         found -> {
                             live = found;
                             then.run();

@@ -42,12 +42,7 @@ final class UnfinishedPage implements Page {
         inspection = workspace.query();
         back = workspace.back();
         view = Ui.formPage(
-                restore.title(),
-                Ui.stack(ServerColour.band(workspace, server()), body),
-                back,
-                forget(),
-                Ui.spacer(),
-                actions);
+                restore.title(), Ui.stack(ServerColour.band(workspace, server()), body), back, Ui.spacer(), actions);
         refresh();
     }
 
@@ -66,9 +61,10 @@ final class UnfinishedPage implements Page {
         body.getChildren().setAll(inspection.waiting("Looking at what it left…"));
         actions.getChildren().clear();
         inspection.ask(
-                job -> restore.onServer(workspace.connections(), journal(), job).inspect(job),
-                this::offer,
-                failure -> body.getChildren().setAll(Trouble.of(workspace, failure, restore.parties(), this::refresh)));
+                job -> restore.onServer(workspace.connections(), journal(), job).inspect(job), this::offer, failure -> {
+                    body.getChildren().setAll(Trouble.of(workspace, failure, restore.parties(), this::refresh));
+                    actions.getChildren().add(forget());
+                });
     }
 
     @Override
@@ -94,6 +90,12 @@ final class UnfinishedPage implements Page {
             confirmation.guard(discard);
             risks.add("discard it");
         }
+        Button forget = forget();
+        // Replaced tables may refuse writes until it is resumed.
+        if (found.isPresent() && !found.get().replaced().isEmpty()) {
+            confirmation.guard(forget);
+            risks.add("forget it");
+        }
         String left = found.map(restore::describe)
                 .orElse(
                         "No half-loaded table of it is left on the server. Only a replay of binary logs could still be resumed.");
@@ -114,7 +116,7 @@ final class UnfinishedPage implements Page {
             body.getChildren().add(confirmation.view(String.join(" or ", risks)));
             Focus.offer(confirmation.field());
         }
-        actions.getChildren().setAll(discard, resume);
+        actions.getChildren().setAll(forget, discard, resume);
     }
 
     private Button forget() {
