@@ -14,9 +14,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.apache.commons.io.FileUtils;
 
 /**
- * Logical backups beside mysqldump. Arguments, all optional: the scale of the films database (4), the larger number of
+ * Logical backups beside mysqldump and mydumper. Arguments, all optional: the scale of the films database (4), the larger number of
  * small tables (10000), and the product (MYSQL or MARIADB). A 0 skips that half.
  */
 public final class DumpBench {
@@ -47,24 +48,33 @@ public final class DumpBench {
         Measurement ours;
         try (DatabaseServer server = Films.server(product, scale)) {
             // Unmeasured, so that no contender pays for reading the server's files from disk.
-            backup(server, "films");
+                        Path repo = Scratch.folderOnDisk();
+            Lifeboat.asShipped("backup", "-r", repo, server, "--database", "films").succeed();
+
             List<Measurement> theirs = new ArrayList<>();
+                        List<Measurement> parallel = new ArrayList<>();
+            long theirBytes = 0;
             List<Measurement> plain = new ArrayList<>();
             List<Measurement> encrypted = new ArrayList<>();
             for (int round = 0; round < ROUNDS; round++) {
                 Path folder = Scratch.folderOnDisk();
                 theirs.add(Measurement.of(mysqldump(server, "films", folder.resolve("films.sql.zst"))));
+                                parallel.add(Measurement.of(Mydumper.dump(server, "films", folder.resolve("mydumper"))));
+                theirBytes = bytesIn(folder.resolve("mydumper"));
                 Scratch.delete(folder);
                 plain.add(backup(server, "films"));
                 encrypted.add(backup(server, "films", "--recipient", recipient));
             }
             Measurement peer = Report.row("mysqldump --single-transaction | zstd -3", Measurement.median(theirs));
-            ours = Report.row("lifeboat backup", Measurement.median(plain));
+                        Measurement mydumper = Report.row("%s, %d MB".formatted(Mydumper.DUMPER, theirBytes / 1_000_000), Measurement.median(parallel));
+            ours = Report.row("lifeboat backup, %d MB".formatted(bytesIn(repo) / 1_000_000), Measurement.median(plain));
             Measurement sealed = Measurement.median(encrypted);
             Report.row(
                     "the same encrypted, at %d%% of the time".formatted(Math.round(100 * ours.timesAsFastAs(sealed))),
                     sealed);
             Report.atLeast("times as fast as mysqldump", ours.timesAsFastAs(peer), 1.5);
+                        Report.atLeast("times as fast as mydumper", ours.timesAsFastAs(mydumper), 1.3);
+            Report.atMost("size, against mydumper's", (double) bytesIn(repo) / theirBytes, 1.1);
             Report.atMost("RSS in MB", Math.max(ours.rssMb(), sealed.rssMb()), MOST_RSS_MB);
         }
         if (scale >= 1) {
@@ -135,6 +145,10 @@ public final class DumpBench {
                 .with(options));
         Scratch.delete(repo);
         return run;
+    }
+
+        private static long bytesIn(Path folder) {
+        return FileUtils.sizeOfDirectory(folder.toFile());
     }
 
     private static Command mysqldump(DatabaseServer server, String schema, Path output) {

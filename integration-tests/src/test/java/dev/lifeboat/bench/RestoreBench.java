@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -21,6 +22,7 @@ import java.util.stream.Stream;
  *   <li>{@code all}: every contender.
  *   <li>{@code quick}: without the mysql client, which takes the longest.
  *   <li>{@code ours}: Lifeboat alone.
+  *   <li>{@code myloader}: beside myloader, without and with the binary log. A fourth argument gives the rounds (3).
  *   <li>{@code settings}: what each setting is worth, on MySQL. Scale 1 is enough.
  * </ul>
  */
@@ -71,8 +73,9 @@ public final class RestoreBench {
         RestoreBench bench = new RestoreBench(product);
         switch (mode) {
             case "all", "quick", "ours" -> bench.race(scale, !mode.equals("ours"), mode.equals("all"));
+                        case "myloader" -> bench.raceMyloader(scale, arguments.length > 3 ? Integer.parseInt(arguments[3]) : 3);
             case "settings" -> bench.compareSettings(scale);
-            default -> throw new IllegalArgumentException("The mode is all, quick, ours or settings, not " + mode);
+            default -> throw new IllegalArgumentException("The mode is all, quick, ours, myloader or settings, not " + mode);
         }
     }
 
@@ -111,6 +114,29 @@ public final class RestoreBench {
                 Report.atLeast("the same with --tuning max", max.timesAsFastAs(client), 11);
             }
             ImportBench.beside(dump, client, fingerprint, product);
+        }
+    }
+
+        private void raceMyloader(double scale, int rounds) {
+        Path theirs = folder.resolve("mydumper");
+        try (DatabaseServer source = Films.server(product, scale)) {
+            backUp(source, "default");
+            Mydumper.dump(source, "films", theirs).timeout(Duration.ofHours(1)).succeed();
+        }
+        // A MariaDB with default settings has no binary log.
+        for (boolean logged : product.isMariaDb() ? List.of(false) : List.of(false, true)) {
+            String how = logged ? ", logged" : "";
+            List<String> options = logged ? List.of("--binlog", "on") : List.of();
+            List<Measurement> peer = new ArrayList<>();
+            List<Measurement> ours = new ArrayList<>();
+            for (int round = 0; round < rounds; round++) {
+                peer.add(run(Mydumper.LOADER + how, fresh(), target -> Mydumper.load(target, theirs, logged)));
+                ours.add(run("lifeboat restore" + how, fresh(), target -> restore(target, "default", options)));
+            }
+            Report.atLeast(
+                    "times as fast as myloader" + how,
+                    Measurement.median(ours).timesAsFastAs(Measurement.median(peer)),
+                    product.isMariaDb() ? 1.5 : logged ? 1.6 : 2.2);
         }
     }
 
