@@ -48,32 +48,34 @@ public final class DumpBench {
         Measurement ours;
         try (DatabaseServer server = Films.server(product, scale)) {
             // Unmeasured, so that no contender pays for reading the server's files from disk.
-                        Path repo = Scratch.folderOnDisk();
-            Lifeboat.asShipped("backup", "-r", repo, server, "--database", "films").succeed();
+            Path repo = Scratch.folderOnDisk();
+            Lifeboat.asShipped("backup", "-r", repo, server, "--database", "films")
+                    .succeed();
 
             List<Measurement> theirs = new ArrayList<>();
-                        List<Measurement> parallel = new ArrayList<>();
+            List<Measurement> parallel = new ArrayList<>();
             long theirBytes = 0;
             List<Measurement> plain = new ArrayList<>();
             List<Measurement> encrypted = new ArrayList<>();
             for (int round = 0; round < ROUNDS; round++) {
                 Path folder = Scratch.folderOnDisk();
                 theirs.add(Measurement.of(mysqldump(server, "films", folder.resolve("films.sql.zst"))));
-                                parallel.add(Measurement.of(Mydumper.dump(server, "films", folder.resolve("mydumper"))));
+                parallel.add(Measurement.of(Mydumper.dump(server, "films", folder.resolve("mydumper"))));
                 theirBytes = bytesIn(folder.resolve("mydumper"));
                 Scratch.delete(folder);
                 plain.add(backup(server, "films"));
                 encrypted.add(backup(server, "films", "--recipient", recipient));
             }
             Measurement peer = Report.row("mysqldump --single-transaction | zstd -3", Measurement.median(theirs));
-                        Measurement mydumper = Report.row("%s, %d MB".formatted(Mydumper.DUMPER, theirBytes / 1_000_000), Measurement.median(parallel));
+            Measurement mydumper = Report.row(
+                    "%s, %d MB".formatted(Mydumper.DUMPER, theirBytes / 1_000_000), Measurement.median(parallel));
             ours = Report.row("lifeboat backup, %d MB".formatted(bytesIn(repo) / 1_000_000), Measurement.median(plain));
             Measurement sealed = Measurement.median(encrypted);
             Report.row(
                     "the same encrypted, at %d%% of the time".formatted(Math.round(100 * ours.timesAsFastAs(sealed))),
                     sealed);
             Report.atLeast("times as fast as mysqldump", ours.timesAsFastAs(peer), 1.5);
-                        Report.atLeast("times as fast as mydumper", ours.timesAsFastAs(mydumper), 1.3);
+            Report.atLeast("times as fast as mydumper", ours.timesAsFastAs(mydumper), 1.3);
             Report.atMost("size, against mydumper's", (double) bytesIn(repo) / theirBytes, 1.1);
             Report.atMost("RSS in MB", Math.max(ours.rssMb(), sealed.rssMb()), MOST_RSS_MB);
         }
@@ -147,7 +149,7 @@ public final class DumpBench {
         return run;
     }
 
-        private static long bytesIn(Path folder) {
+    private static long bytesIn(Path folder) {
         return FileUtils.sizeOfDirectory(folder.toFile());
     }
 

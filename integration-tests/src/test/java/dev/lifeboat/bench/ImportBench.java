@@ -12,7 +12,7 @@ import java.util.function.Function;
 
 /**
  * Loads an ordinary mysqldump file of the films database into a fresh server with default settings, beside the vendor's
-  * client. Arguments, all optional: the scale (4), the product (MYSQL or MARIADB), and {@code ours} to leave the client out
+ * client. Arguments, all optional: the scale (4), the product (MYSQL or MARIADB), and {@code ours} to leave the client out
  * or {@code myloader} to load mydumper's folder instead, beside myloader.
  */
 public final class ImportBench {
@@ -25,7 +25,7 @@ public final class ImportBench {
         double scale = arguments.length > 0 ? Double.parseDouble(arguments[0]) : 4;
         Product product = arguments.length > 1 ? Product.valueOf(arguments[1]) : Product.MYSQL;
         Report.heading("Importing a dump of films at scale %s into %s".formatted(scale, product));
-                String mode = arguments.length > 2 ? arguments[2] : "all";
+        String mode = arguments.length > 2 ? arguments[2] : "all";
         if (mode.equals("myloader")) {
             besideMyloader(product, scale);
             return;
@@ -54,7 +54,7 @@ public final class ImportBench {
         Report.atLeast("import, times as fast as the mysql client", ours.timesAsFastAs(client), TIMES_AS_FAST);
     }
 
-        private static void besideMyloader(Product product, double scale) {
+    private static void besideMyloader(Product product, double scale) {
         Path folder = Scratch.folderOnDisk().resolve("mydumper");
         List<String> fingerprint;
         try (DatabaseServer source = Films.server(product, scale)) {
@@ -62,12 +62,16 @@ public final class ImportBench {
             fingerprint = source.fingerprint("films");
         }
         Measurement peer = run(Mydumper.LOADER, target -> Mydumper.load(target, folder, false), fingerprint, product);
-        Report.atLeast("times as fast as myloader", ours(folder, fingerprint, product).timesAsFastAs(peer), 1);
+        Report.atLeast(
+                "times as fast as myloader", ours(folder, fingerprint, product).timesAsFastAs(peer), 1);
     }
 
     private static Measurement ours(Path dump, List<String> fingerprint, Product product) {
         Measurement ours = run(
-                "lifeboat import " + dump.getFileName(), target -> Lifeboat.asShipped("import", dump, target), fingerprint, product);
+                "lifeboat import " + dump.getFileName(),
+                target -> Lifeboat.asShipped("import", dump, target),
+                fingerprint,
+                product);
         Report.atMost("import, RSS in MB", ours.rssMb(), MOST_RSS_MB);
         return ours;
     }

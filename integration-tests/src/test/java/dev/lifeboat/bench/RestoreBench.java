@@ -22,7 +22,7 @@ import java.util.stream.Stream;
  *   <li>{@code all}: every contender.
  *   <li>{@code quick}: without the mysql client, which takes the longest.
  *   <li>{@code ours}: Lifeboat alone.
-  *   <li>{@code myloader}: beside myloader, without and with the binary log. A fourth argument gives the rounds (3).
+ *   <li>{@code myloader}: beside myloader, without and with the binary log. A fourth argument gives the rounds (3).
  *   <li>{@code settings}: what each setting is worth, on MySQL. Scale 1 is enough.
  * </ul>
  */
@@ -73,9 +73,10 @@ public final class RestoreBench {
         RestoreBench bench = new RestoreBench(product);
         switch (mode) {
             case "all", "quick", "ours" -> bench.race(scale, !mode.equals("ours"), mode.equals("all"));
-                        case "myloader" -> bench.raceMyloader(scale, arguments.length > 3 ? Integer.parseInt(arguments[3]) : 3);
+            case "myloader" -> bench.raceMyloader(scale, arguments.length > 3 ? Integer.parseInt(arguments[3]) : 3);
             case "settings" -> bench.compareSettings(scale);
-            default -> throw new IllegalArgumentException("The mode is all, quick, ours, myloader or settings, not " + mode);
+            default ->
+                throw new IllegalArgumentException("The mode is all, quick, ours, myloader or settings, not " + mode);
         }
     }
 
@@ -117,7 +118,7 @@ public final class RestoreBench {
         }
     }
 
-        private void raceMyloader(double scale, int rounds) {
+    private void raceMyloader(double scale, int rounds) {
         Path theirs = folder.resolve("mydumper");
         try (DatabaseServer source = Films.server(product, scale)) {
             backUp(source, "default");

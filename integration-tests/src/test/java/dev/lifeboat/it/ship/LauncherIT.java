@@ -6,6 +6,7 @@ import dev.lifeboat.it.fixture.Command;
 import dev.lifeboat.it.fixture.Lifeboat;
 import dev.lifeboat.it.fixture.Result;
 import dev.lifeboat.it.fixture.Scratch;
+import dev.lifeboat.it.fixture.Servers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -54,6 +55,20 @@ class LauncherIT {
                         .succeed()
                         .stdout())
                 .contains("status");
+    }
+
+    @Test
+    void doctorSaysWhenTheClassDataArchiveNoLongerFits() {
+        Path moved = folder.resolve("moved");
+        Command.of("cp", "-R", Lifeboat.PROGRAM.getParent().getParent(), moved).succeed();
+
+        assertThat(Lifeboat.run("doctor", Servers.mariadb()).stdout())
+                .contains("server")
+                .doesNotContain("speed-up-start");
+        assertThat(Command.of(moved.resolve("bin/lifeboat"), "doctor", Servers.mariadb())
+                        .run()
+                        .stdout())
+                .contains("speed-up-start");
     }
 
     @Test

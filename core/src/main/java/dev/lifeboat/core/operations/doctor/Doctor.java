@@ -25,6 +25,7 @@ import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.transfer.Fetch;
 import dev.lifeboat.core.transfer.Transfer;
 import dev.lifeboat.core.vendor.VendorPrograms;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -88,7 +89,20 @@ public final class Doctor {
         options.repository()
                 .ifPresent(settings ->
                         findings.addAll(Finding.attempt("repository", () -> repository(settings, writes, job))));
+        slowStart().ifPresent(findings::add);
         return new Result(findings);
+    }
+
+    /** The runtime drops a class-data archive that no longer fits it or the folder, without a word. */
+    private static Optional<Finding> slowStart() {
+        boolean given = ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+                .anyMatch(argument -> argument.startsWith("-XX:SharedArchiveFile="));
+        return given && !System.getProperty("java.vm.info", "").contains("sharing")
+                ? Optional.of(Finding.warning(
+                        "start-up",
+                        "Every command takes about a second longer, because Lifeboat was moved or Java was changed.",
+                        "Run libexec/speed-up-start in Lifeboat's folder."))
+                : Optional.empty();
     }
 
     private static List<Finding> server(Options options, Job job) {
