@@ -1,6 +1,8 @@
 package dev.lifeboat.core.recovery;
 
 import com.google.common.collect.HashMultimap;
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.Multimaps;
 import com.google.common.collect.SetMultimap;
 import com.google.common.collect.Sets;
 import dev.lifeboat.core.binlog.event.LogEvent;
@@ -12,6 +14,7 @@ import dev.lifeboat.core.binlog.search.TransactionTally;
 import dev.lifeboat.core.catalog.Catalog;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Table;
+import dev.lifeboat.core.sql.Words;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -40,6 +43,8 @@ public final class Footprint {
     /** The columns that statements set, under each table that such a statement names. */
     private final SetMultimap<ObjectName, String> assigned = HashMultimap.create();
 
+    private final SetMultimap<ObjectName, String> verbs = LinkedHashMultimap.create();
+
     private final boolean followsStatements;
     private boolean rowsByStatement;
     private boolean twoPhase;
@@ -56,10 +61,14 @@ public final class Footprint {
             TableMap map = new TableMap(event);
             maps.put(event.tableId(), map);
             rowTables.add(map.table());
-        } else if (event.isRows() && TableMap.Change.of(event) == TableMap.Change.UPDATE) {
+        } else if (event.isRows()) {
             Optional.ofNullable(maps.get(event.tableId())).ifPresent(map -> {
-                BitSet places = updatedPlaces.computeIfAbsent(map.table(), table -> new BitSet());
-                map.read(event, checksums, (before, after) -> places.or(after.writtenSince(before)));
+                TableMap.Change change = TableMap.Change.of(event);
+                verbs.put(map.table(), change.name());
+                if (change == TableMap.Change.UPDATE) {
+                    BitSet places = updatedPlaces.computeIfAbsent(map.table(), table -> new BitSet());
+                    map.read(event, checksums, (before, after) -> places.or(after.writtenSince(before)));
+                }
             });
         } else if (event.isStatement()) {
             LoggedStatement statement = new LoggedStatement(event, checksums);
@@ -71,6 +80,11 @@ public final class Footprint {
                 CodeReach.Names own =
                         CodeReach.Names.in(statement.text(), statement.home()).map(stored);
                 named.addAll(own);
+                Words words = statement.words();
+                String verb = words.keyword();
+                if (verb.equals("DROP") ? words.is("TABLE") : own.tables().size() == 1) {
+                    own.tables().forEach(table -> verbs.put(table, verb));
+                }
                 own.tables().forEach(table -> assigned.putAll(table, own.assigned()));
                 named.schemas().addAll(schemas);
                 wholeSchemas.addAll(statement.isOnWholeSchema() ? schemas : List.of());
@@ -93,6 +107,11 @@ public final class Footprint {
         all.addAll(named.tables());
         all.removeIf(table -> Scope.isJournal(table.schema()));
         return all;
+    }
+
+    /** What it is seen to do to each table, such as UPDATE or DROP. A statement on several tables does not show that. */
+    public SetMultimap<ObjectName, String> verbs() {
+        return Multimaps.filterKeys(verbs, table -> !Scope.isJournal(table.schema()));
     }
 
     public Set<String> schemas() {

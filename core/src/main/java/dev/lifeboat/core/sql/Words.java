@@ -78,6 +78,11 @@ public final class Words {
         return previousEnd;
     }
 
+    /** The text from an earlier {@link #start()} up to {@link #previousEnd()}. */
+    public String since(int start) {
+        return new String(sql, start, Math.max(previousEnd - start, 0), dialect.charset());
+    }
+
     public boolean inVersionedComment() {
         return lexer.inVersionedComment();
     }

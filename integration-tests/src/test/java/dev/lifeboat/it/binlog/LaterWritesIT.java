@@ -223,4 +223,57 @@ class LaterWritesIT {
                 .sorted()
                 .toList();
     }
+
+    @Test
+    void aRepeatedUndoLeavesOutWhatWasDeletedSinceInAMixedLog() {
+        aRepeatedUndoLeavesOutWhatWasDeletedSince(Accidents.Setup.MARIADB_MIXED);
+    }
+
+    /** A stranger held one of the keys during the first undo. Once it has made way, that row does come back. */
+    @Tag("wide")
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL_GTIDS_MINIMAL", "MYSQL_NO_GTIDS"})
+    void aRepeatedUndoLeavesOutWhatWasDeletedSince(Accidents.Setup setup) {
+        try (Shop shop = setup.start()) {
+            Database server = shop.server;
+            server.execute(
+                    "USE pitr_shop",
+                    "CREATE TABLE owners (name VARCHAR(9), n DECIMAL(4, 1), note TEXT, PRIMARY KEY (n, name))",
+                    "INSERT INTO owners VALUES ('it''s, é', -1.5, 'a'), ('a\\\\b', 2, 'b'), ('kept', 3, 'c'), ('taken', 4, 'd')",
+                    "CREATE TABLE pets (id INT PRIMARY KEY, home INT, FOREIGN KEY (home) REFERENCES orders (id) ON DELETE CASCADE)",
+                    "INSERT INTO pets VALUES (1, 1), (2, NULL)",
+                    "CREATE USER reader IDENTIFIED BY 'secret'",
+                    "GRANT SELECT, TRIGGER, LOCK TABLES ON *.* TO reader");
+            shop.backup("night");
+            List<String> accident = shop.transactionsOf(
+                    () -> server.execute("USE pitr_shop; BEGIN; DELETE FROM owners; DELETE FROM pets; COMMIT"));
+            assertThat(Lifeboat.run(
+                                    "undo",
+                                    accident,
+                                    shop.repo,
+                                    server.as("reader", "secret"),
+                                    "--apply",
+                                    "--server-bin",
+                                    setup.product.bin())
+                            .expectExit(5)
+                            .stderr())
+                    .contains("lacks the INSERT privilege on pitr_shop.owners", "Log in as an administrator")
+                    .doesNotContain("private server", "GRANT");
+
+            server.execute("INSERT INTO pitr_shop.owners VALUES ('taken', 4, 'stranger')");
+            shop.undo(accident, "--apply").expectExit(3);
+            server.execute("USE pitr_shop", "DELETE FROM owners WHERE name <> 'kept'", "DELETE FROM orders");
+            if (setup == Accidents.Setup.MYSQL_NO_GTIDS) {
+                shop.archive();
+            }
+            JsonNode again =
+                    shop.undo(accident, "--apply", "--json").expectExit(3).json();
+
+            assertThat(rows(server, "owners")).containsExactly("kept 3.0 c", "taken 4.0 d");
+            assertThat(rows(server, "pets")).containsExactly("2");
+            assertThat(again.get("conflicts").findValuesAsText("reason"))
+                    .hasSize(3)
+                    .containsOnly("an earlier undo put it back, and it was deleted since");
+        }
+    }
 }

@@ -117,7 +117,9 @@ class RandomUndoIT {
         }
     }
 
-    /** Returns the cells that it wrote, such as {@code p1/0}. Only a log of statements has the writes that change nothing. */
+    /** Returns the cells that it wrote, such as {@code p1/0}. Only a log of statements has the writes that change nothing.
+     * In any other, an inserted row could be an undo's, so it is returned too.
+     */
     private static Set<String> transact(Statement session, String schema, Random random, boolean logsStatements) {
         try {
             Set<String> written = new HashSet<>();
@@ -154,6 +156,9 @@ class RandomUndoIT {
             List<String> old = before.rows().get(key);
             int number = Integer.parseInt(key.substring(1));
             boolean parent = key.startsWith("p");
+            if (old == null && !logsStatements) {
+                written.add(key + "=" + cells);
+            }
             for (int cell = 0; cell < 2; cell++) {
                 boolean set = parent ? kind == 4 && cell == 0 && number >= id : kind == 5 && cell == 1 && number <= id;
                 if (old == null || !Objects.equals(old.get(cell), cells.get(cell)) || (set && logsStatements)) {
@@ -184,7 +189,9 @@ class RandomUndoIT {
                 }
                 rows.put(key, merged);
             } else {
-                boolean again = fresh != null && (written.contains(key + "/0") || written.contains(key + "/1"));
+                boolean again = fresh == null
+                        ? written.contains(key + "=" + old)
+                        : written.contains(key + "/0") || written.contains(key + "/1");
                 rows.compute(key, (unused, same) -> reverse(old, fresh, live, again, () -> conflict.accept(key)));
             }
         }

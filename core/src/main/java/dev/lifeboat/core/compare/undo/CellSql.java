@@ -1,15 +1,19 @@
 package dev.lifeboat.core.compare.undo;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.lifeboat.core.catalog.Column;
 import dev.lifeboat.core.repository.Layout;
 import dev.lifeboat.core.rows.RowFormat;
 import dev.lifeboat.core.sql.Sql;
+import dev.lifeboat.core.sql.Words;
 import java.math.BigInteger;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -22,12 +26,32 @@ final class CellSql {
     private static final Set<String> NUMERIC = Set.of(
             "tinyint", "smallint", "mediumint", "int", "bigint", "decimal", "year", "float", "double", "enum", "set");
 
+    private static final Pattern LITERAL =
+            Pattern.compile("X'(?<hex>(?:\\p{XDigit}{2})*+)'|'(?<text>(?:[^']++|'')*+)'|(?<!\\w)-?[\\d.]+");
+
     private CellSql() {}
 
     /** The expression that gives the column this value. */
     static String value(Column column, byte @Nullable [] field) {
         String literal = RowFormat.literal(column, field);
         return field == null ? literal : literal.replace("X'" + HexFormat.of().formatHex(field) + "'", bytes(field));
+    }
+
+    /** Takes an expression that {@link #value} wrote, and returns its field. A variable gives null too. */
+    static byte @Nullable [] readValue(Words words) {
+        int start = words.start();
+        for (int depth = 0; !words.atEnd() && (depth > 0 || !words.is(",", ")", "FROM")); words.advance()) {
+            depth += words.is("(") ? 1 : words.is(")") ? -1 : 0;
+        }
+        Matcher literal = LITERAL.matcher(words.since(start));
+        if (!literal.find()) {
+            return null;
+        }
+        return literal.group("hex") != null
+                ? HexFormat.of().parseHex(literal.group("hex"))
+                : requireNonNullElse(literal.group("text"), literal.group())
+                        .replace("''", "'")
+                        .getBytes(UTF_8);
     }
 
     /** The condition that the column has exactly this value. */

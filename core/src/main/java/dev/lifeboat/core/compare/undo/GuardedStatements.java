@@ -7,7 +7,9 @@ import dev.lifeboat.core.compare.Fields;
 import dev.lifeboat.core.compare.RowVersion;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.rows.RowFormat;
+import dev.lifeboat.core.sql.QualifiedName;
 import dev.lifeboat.core.sql.Sql;
+import dev.lifeboat.core.sql.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -15,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -57,6 +60,28 @@ final class GuardedStatements {
     /** Whether a statement that starts like this is an undo's. */
     static boolean isOwn(String start) {
         return MARKED.matcher(start).lookingAt();
+    }
+
+    /** Shows the key of each row in one of these inserts. {@code words} stand after the table's name. */
+    static void readInsertedKeys(Words words, ComparedColumns layout, Consumer<List<byte @Nullable []>> keys) {
+        words.accept("(");
+        List<String> names = words.names().stream().map(QualifiedName::name).toList();
+        List<Integer> places = layout.key().stream()
+                .map(column -> names.indexOf(layout.columns().get(column).name()))
+                .toList();
+        words.accept(")");
+        boolean listed = words.accept("VALUES");
+        while (!places.contains(-1) && words.accept(listed ? "(" : "SELECT")) {
+            List<byte @Nullable []> fields = new ArrayList<>();
+            do {
+                fields.add(CellSql.readValue(words));
+            } while (words.accept(","));
+            if (fields.size() == names.size()) {
+                keys.accept(Fields.pick(fields, places));
+            }
+            words.accept(")");
+            words.accept(",");
+        }
     }
 
     /** {@code more} are further conditions. */

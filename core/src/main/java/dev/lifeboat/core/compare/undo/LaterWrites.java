@@ -26,8 +26,10 @@ import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerIdentity;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
+import dev.lifeboat.core.sql.QualifiedName;
 import dev.lifeboat.core.sql.Sql;
 import dev.lifeboat.core.sql.SqlText;
+import dev.lifeboat.core.sql.Words;
 import java.time.temporal.ChronoUnit;
 import java.util.Collection;
 import java.util.HashMap;
@@ -54,6 +56,7 @@ final class LaterWrites {
     private final Supplier<SortedRows> scratch;
     private final Job job;
     private final Map<ObjectName, WatchedTable> tables = new LinkedHashMap<>();
+    private final Map<ObjectName, ReturnedRows> returned = new LinkedHashMap<>();
     private final Set<WatchedTable> triggered = new HashSet<>();
     private @Nullable CodeReach code;
     private @Nullable CodeReach liveCode;
@@ -65,12 +68,18 @@ final class LaterWrites {
         this.job = job;
     }
 
-    /** A row that only comes back takes no later write's place, so deletes need no watching. */
     void watch(TableDelta delta) {
+        ObjectName table = delta.layout().name();
+        // Without a key the journal says what has returned, and nothing has in a table that is still to be created.
+        if (delta.deletes() && delta.layout().hasKey() && !returned.containsKey(table)) {
+            List<String> columns = liveColumns(table);
+            if (!columns.isEmpty()) {
+                returned.put(table, new ReturnedRows(delta, columns, scratch.get()));
+            }
+        }
         if (!delta.overwritten().isEmpty()) {
             tables.computeIfAbsent(
-                            delta.layout().name(),
-                            name -> new WatchedTable(tables.size(), delta, liveColumns(name), scratch.get()))
+                            table, name -> new WatchedTable(tables.size(), delta, liveColumns(name), scratch.get()))
                     .watch(delta.overwritten());
         }
     }
@@ -87,14 +96,14 @@ final class LaterWrites {
 
     /** Goes through the rest of the archive. Names the tables whose later writes it could not follow. */
     void finish() {
-        if (tables.isEmpty()) {
+        if (tables.isEmpty() && returned.isEmpty()) {
             return;
         }
         Scan scan = new Scan(recovery.footprints().size());
-        follow(tables.values(), () -> scan.archived = recovery.readPastThePoint(scan));
+        follow(this::doubtAll, () -> scan.archived = recovery.readPastThePoint(scan));
         Set<WatchedTable> reached = scan.reachedByStatements;
         if (reached.stream().anyMatch(table -> table.doubt().isEmpty())) {
-            follow(reached, () -> {
+            follow(reason -> reached.forEach(table -> table.doubt(reason)), () -> {
                 createTriggers(reached);
                 recovery.advancePastThePoint(preface(scan.steps));
             });
@@ -108,7 +117,7 @@ final class LaterWrites {
             }));
         }
         // Last, so that as little as possible is written unseen before the rows are compared.
-        follow(tables.values(), () -> readPastTheArchive(scan));
+        follow(this::doubtAll, () -> readPastTheArchive(scan));
         scan.unreplayed.forEach(WatchedTable::doubt);
         tables.values()
                 .forEach(table -> table.doubt()
@@ -116,6 +125,11 @@ final class LaterWrites {
                                 "later writes to " + table.name(),
                                 "they are known only by the values that they left, so one of the transaction's own value is reversed with it: "
                                         + reason)));
+        returned.forEach((table, rows) -> rows.doubt()
+                .ifPresent(reason -> job.omit(
+                        "later deletes from " + table,
+                        "a row that an earlier undo put back, and that was deleted since, comes back again: "
+                                + reason)));
         List<String> hiding = tables.values().stream()
                 .filter(WatchedTable::hidesAssignments)
                 .map(table -> table.name().toString())
@@ -147,15 +161,16 @@ final class LaterWrites {
         } catch (SqlError e) {
             lack = "the server's log cannot be read: " + e.words();
         }
-        String reason = "the archive ends at %s, and %s"
-                .formatted(history.tail().until().truncatedTo(ChronoUnit.SECONDS), lack);
-        tables.values().forEach(table -> table.doubt(reason));
+        doubtAll("the archive ends at %s, and %s"
+                .formatted(history.tail().until().truncatedTo(ChronoUnit.SECONDS), lack));
     }
 
     /** {@code step} counts the delta's transaction among the undone ones, from 1. */
     TableDelta mark(TableDelta delta, int step) {
         WatchedTable table = tables.get(delta.layout().name());
-        return table == null ? delta : table.mark(delta, step, scratch.get());
+        ReturnedRows rows = returned.get(delta.layout().name());
+        TableDelta marked = table == null ? delta : table.mark(delta, step, scratch.get());
+        return rows == null ? marked : rows.mark(marked, step, scratch.get());
     }
 
     /** Goes by the logged rows, and finds the tables that only a replay can tell about. */
@@ -167,6 +182,7 @@ final class LaterWrites {
 
         private final Map<Long, TableMap> maps = new HashMap<>();
         private Supplier<Optional<SqlText>> statement = Optional::empty;
+        private ReturnedRows.Author author = ReturnedRows.Author.UNKNOWN;
         private int step;
         private boolean later;
         private @Nullable History lastHistory;
@@ -192,6 +208,7 @@ final class LaterWrites {
                 forgetTransaction();
             } else if (event.isStatement() || event.type() == LogEvent.EXECUTE_LOAD) {
                 LoggedStatement logged = new LoggedStatement(event, checksums);
+                noteReturns(logged);
                 noteDeletes(logged);
                 passOver(
                         logged,
@@ -214,23 +231,48 @@ final class LaterWrites {
                 if (map != null && table != null) {
                     table.addRows(map, event, checksums, step, statement);
                 }
-                statement = event.endsStatement() ? Optional::empty : statement;
-            } else if (event.isStatement() && step == steps) {
+                ReturnedRows rows = map == null ? null : returned.get(map.table());
+                if (map != null && rows != null) {
+                    rows.addRows(map, event, checksums, step, author);
+                }
+                if (event.endsStatement()) {
+                    forgetStatement();
+                }
+            } else if (event.isStatement()) {
                 LoggedStatement logged = new LoggedStatement(event, checksums);
-                noteDeletes(logged);
-                reachedByStatements.addAll(reachedBy(logged).keySet());
-                if (recovery.leavesOut(logged)) {
-                    passOver(logged, "statements reach it through stored code, from tables that are not loaded");
+                noteReturns(logged);
+                if (step == steps && !tables.isEmpty()) {
+                    noteDeletes(logged);
+                    reachedByStatements.addAll(reachedBy(logged).keySet());
+                    if (recovery.leavesOut(logged)) {
+                        passOver(logged, "statements reach it through stored code, from tables that are not loaded");
+                    }
                 }
             } else {
-                event.annotation(checksums)
-                        .ifPresent(sql -> statement = Suppliers.memoize(() -> Optional.of(SqlText.of(sql))));
+                event.annotation(checksums).ifPresent(sql -> {
+                    statement = Suppliers.memoize(() -> Optional.of(SqlText.of(sql)));
+                    author = GuardedStatements.isOwn(sql) ? ReturnedRows.Author.UNDO : ReturnedRows.Author.OTHER;
+                });
             }
         }
 
         private void forgetTransaction() {
             maps.clear();
+            forgetStatement();
+        }
+
+        private void forgetStatement() {
             statement = Optional::empty;
+            author = ReturnedRows.Author.UNKNOWN;
+        }
+
+        private void noteReturns(LoggedStatement logged) {
+            Words words = logged.words();
+            if (words.accept("INSERT") && words.accept("INTO") && isOwn(logged)) {
+                QualifiedName table = words.name();
+                Optional.ofNullable(returned.get(new ObjectName(table.schemaOr(logged.home()), table.name())))
+                        .ifPresent(rows -> rows.addStatement(words, step));
+            }
         }
 
         private void noteDeletes(LoggedStatement logged) {
@@ -244,7 +286,7 @@ final class LaterWrites {
 
         /** Only the live server has the stored code of all schemas. */
         private void passOver(LoggedStatement logged, String reason) {
-            if (logged.kind() != LoggedStatement.Kind.ROWS || isOwn(logged)) {
+            if (tables.isEmpty() || logged.kind() != LoggedStatement.Kind.ROWS || isOwn(logged)) {
                 return;
             }
             liveCode = liveCode == null ? codeOf(live) : liveCode;
@@ -315,13 +357,18 @@ final class LaterWrites {
     }
 
     /** What cannot be read or replayed after the transactions is no reason to leave them as they are. */
-    private void follow(Collection<WatchedTable> concerned, Runnable work) {
+    private void follow(Consumer<String> doubt, Runnable work) {
         try {
             work.run();
         } catch (Failure | SqlError e) {
             job.checkCancelled();
-            concerned.forEach(table -> table.doubt(Failure.of(e).problem()));
+            doubt.accept(Failure.of(e).problem());
         }
+    }
+
+    private void doubtAll(String reason) {
+        tables.values().forEach(table -> table.doubt(reason));
+        returned.values().forEach(rows -> rows.doubt(reason));
     }
 
     private void onPrivateServer(Consumer<Session> work) {

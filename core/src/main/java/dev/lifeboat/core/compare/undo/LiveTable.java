@@ -40,6 +40,7 @@ import org.jspecify.annotations.Nullable;
 /** A table that the transactions changed, as it is on the live server, with the reversal of each of those rows. */
 final class LiveTable {
     private static final int KEYS_A_QUERY = 500;
+    private static final String DELETED_AGAIN = "an earlier undo put it back, and it was deleted since";
 
     /** A row that changes. Its number is its place among all the table's reversals. */
     record Edit(int number, Reversal row) {
@@ -291,6 +292,10 @@ final class LiveTable {
     }
 
     private void mergeCells(byte[] key, Reversal row) {
+        if (row.undone() > 0 && !row.now().exists()) {
+            leave(key, row, DELETED_AGAIN);
+            return;
+        }
         boolean holdsAnotherRow = rekeyed.groupsOf(row).size() > 1 && !layout.same(row.now(), row.before());
         if (holdsAnotherRow
                 && !(layout.same(row.now(), row.after()) && row.written().isEmpty())) {
@@ -316,7 +321,7 @@ final class LiveTable {
                 layout, row.before(), new RowVersion(row.after().fields(), expected), row.now(), row.written(), done);
         if (done >= row.rows()) {
             if (inserts && now < row.before().copies()) {
-                tally.conflict(row, "an earlier undo put it back, and it was deleted since");
+                tally.conflict(row, DELETED_AGAIN);
             } else {
                 tally.alreadyUndone(row);
             }

@@ -161,4 +161,9 @@ final class LoggedCell {
     private static long bigEndian(byte[] bytes, int from, int length) {
         return new BigInteger(1, bytes, from, length).longValue();
     }
+
+    /** Whether it reads the same after its column has been lengthened. */
+    boolean isTextOrInteger() {
+        return type.matches(".*(char|text|blob|int)") && !type.endsWith("point");
+    }
 }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * only if it still has the value that the transaction gave it, and nobody has written that again.
  *
  * @param written the columns that later transactions wrote, whatever with
- * @param undone how many of its copies the {@link UndoJournal} has as reversed before these
+ * @param undone how many of its copies the {@link UndoJournal} or {@link ReturnedRows} has as reversed before these
  */
 record Reversal(
         ComparedColumns layout, RowVersion before, RowVersion after, RowVersion now, BitSet written, long undone) {

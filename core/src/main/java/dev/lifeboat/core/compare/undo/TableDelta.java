@@ -18,11 +18,13 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.load.Target;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.sql.Sql;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -34,6 +36,7 @@ import java.util.stream.Stream;
  * @param transactions in the order of the log
  * @param assigned the columns that they may have set in rows that were there
  * @param overwritten the columns in which the undo would replace a value, all of them where it would delete a row
+ * @param deletes whether they deleted rows
  */
 record TableDelta(
         ComparedColumns layout,
@@ -42,7 +45,8 @@ record TableDelta(
         long inexact,
         List<LoggedTransaction> transactions,
         Set<String> assigned,
-        BitSet overwritten) {
+        BitSet overwritten,
+        boolean deletes) {
     /** A table's rows at one moment. */
     record Snapshot(ComparedColumns layout, List<SettableColumn> types, SortedRows rows) {
         /** After the cells, each row has a field that says whether its JSON is exact. */
@@ -98,6 +102,7 @@ record TableDelta(
         BitSet overwritten = new BitSet();
         ComparedColumns layout = before.layout();
         long[] inexact = {0};
+        boolean[] deletes = {false};
         try (SortedRows old = before.rows();
                 SortedRows fresh = after.rows()) {
             KeyJoin.walk(old, fresh, (key, left, right) -> {
@@ -107,7 +112,9 @@ record TableDelta(
                     inexact[0] += bringsBackInexactJson(layout, row, later) ? 1 : 0;
                     Reversal reversal = new Reversal(layout, row, later, RowVersion.ABSENT);
                     changed.add(key, reversal.pack());
-                    if (reversal.intent() != UndoReport.Action.INSERT) {
+                    if (reversal.intent() == UndoReport.Action.INSERT) {
+                        deletes[0] = true;
+                    } else {
                         (reversal.intent() == UndoReport.Action.UPDATE ? layout.differing(row, later) : layout.all())
                                 .forEach(overwritten::set);
                     }
@@ -115,11 +122,40 @@ record TableDelta(
             });
         }
         return new TableDelta(
-                layout, before.types(), changed.seal(), inexact[0], List.of(transaction), assigned, overwritten);
+                layout,
+                before.types(),
+                changed.seal(),
+                inexact[0],
+                List.of(transaction),
+                assigned,
+                overwritten,
+                deletes[0]);
     }
 
-    TableDelta withRows(SortedRows other) {
-        return new TableDelta(layout, types, other, inexact, transactions, assigned, overwritten);
+    /**
+     * With what the log shows of each row after this step.
+     *
+     * @param notes by a row's identity, a step and then what {@code noting} gets
+     */
+    TableDelta withNotes(
+            SortedRows notes, int step, SortedRows noted, BiFunction<Reversal, ByteBuffer, Reversal> noting) {
+        if (notes.isEmpty()) {
+            return this;
+        }
+        KeyJoin.Alongside later = new KeyJoin.Alongside(notes);
+        try (SortedRows old = rows) {
+            for (SortedRows.Entry entry : old) {
+                Reversal[] row = {Reversal.unpack(layout, entry.value)};
+                later.forEachUnder(entry.key, note -> {
+                    ByteBuffer fields = ByteBuffer.wrap(note);
+                    if (fields.getInt() >= step) {
+                        row[0] = noting.apply(row[0], fields);
+                    }
+                });
+                noted.add(entry.key, row[0].pack());
+            }
+        }
+        return new TableDelta(layout, types, noted.seal(), inexact, transactions, assigned, overwritten, deletes);
     }
 
     /** One delta for this and a later one. What other transactions wrote between the two stays, and may conflict. */
@@ -143,7 +179,8 @@ record TableDelta(
                 if (!layout.same(wanted, late.after())) {
                     both.add(
                             key,
-                            new Reversal(layout, wanted, late.after(), RowVersion.ABSENT, late.written(), 0).pack());
+                            new Reversal(layout, wanted, late.after(), RowVersion.ABSENT, late.written(), late.undone())
+                                    .pack());
                 }
             });
         }
@@ -157,7 +194,8 @@ record TableDelta(
                 Stream.concat(transactions.stream(), later.transactions.stream())
                         .toList(),
                 Sets.union(assigned, later.assigned).immutableCopy(),
-                either);
+                either,
+                deletes || later.deletes);
     }
 
     /** What an early change goes back to, from the row as a later transaction found it. */

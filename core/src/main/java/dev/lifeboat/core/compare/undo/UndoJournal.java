@@ -69,11 +69,8 @@ final class UndoJournal {
                     Subject.SERVER,
                     "The rows of %s cannot show how far an undo has got, and %s may not note that in %s."
                             .formatted(table, privileges.account(), journal.schema()),
-                    "GRANT %s ON %s TO %s;"
-                            .formatted(
-                                    String.join(", ", PRIVILEGES),
-                                    privileges.grantTarget(journal.schema()),
-                                    privileges.account()));
+                    "%s Another account needs %s there."
+                            .formatted(UndoPrivileges.REMEDY, String.join(", ", PRIVILEGES)));
         }
     }
 

@@ -104,7 +104,7 @@ record UndoPlan(
         for (TableDelta delta : deltas) {
             ObjectName name = delta.layout().name();
             // Without this privilege a server hides the table's triggers, which would then fire.
-            require(privileges, "TRIGGER", name);
+            UndoPrivileges.require(privileges, "TRIGGER", name);
             Table definition = now.tables().stream()
                     .filter(table -> table.name().equals(name))
                     .findFirst()
@@ -119,7 +119,7 @@ record UndoPlan(
                 job.emit(JsonRoundTrip.omission(name, delta.inexact()));
             }
             LiveTable table = new LiveTable(delta, definition, session, limits, scratch, tally, job);
-            table.actions().forEach(action -> require(privileges, action.name(), name));
+            table.actions().forEach(action -> UndoPrivileges.require(privileges, action.name(), name));
             tables.add(table);
             List<Trigger> triggers = Stream.concat(Stream.of(now), creations.stream())
                     .flatMap(catalog -> catalog.triggers().stream())
@@ -128,7 +128,7 @@ record UndoPlan(
             TriggerSuspension suspension = TriggerSuspension.of(name, triggers, session);
             if (suspension.wasLeftSuspended()
                     || (!triggers.isEmpty() && !table.actions().isEmpty())) {
-                require(privileges, "LOCK TABLES", name);
+                UndoPrivileges.require(privileges, "LOCK TABLES", name);
                 suspensions.add(suspension);
             }
         }
@@ -247,16 +247,6 @@ record UndoPlan(
                             "trigger " + trigger.name(),
                             "it is created again, so its variables get the schema's present collation, "
                                     + schema.collation()));
-        }
-    }
-
-    private static void require(Privileges privileges, String privilege, ObjectName table) {
-        if (!privileges.onTable(privilege, table.schema(), table.name())) {
-            throw Failure.refused(
-                    Subject.SERVER,
-                    "%s lacks the %s privilege on %s.".formatted(privileges.account(), privilege, table),
-                    "GRANT SELECT, INSERT, UPDATE, DELETE, TRIGGER, LOCK TABLES ON %s TO %s;"
-                            .formatted(privileges.grantTarget(table.schema()), privileges.account()));
         }
     }
 }

@@ -14,6 +14,7 @@ import dev.lifeboat.core.recovery.PrivateRecovery;
 import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.Gtid;
 import dev.lifeboat.core.server.GtidSet;
+import dev.lifeboat.core.server.Privileges;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerIdentity;
@@ -62,6 +63,10 @@ public final class UndoRun implements AutoCloseable {
         for (Footprint footprint : recovery.footprints()) {
             TransactionEffects.requireReversible(footprint, recovery.saved());
             schemas.addAll(footprint.schemas());
+        }
+        try (Session session = live.open()) {
+            Privileges privileges = Privileges.of(session);
+            recovery.footprints().forEach(footprint -> UndoPrivileges.require(privileges, footprint));
         }
         return recovery.plan(schemas::contains, true);
     }

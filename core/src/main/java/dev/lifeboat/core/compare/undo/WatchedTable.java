@@ -1,19 +1,15 @@
 package dev.lifeboat.core.compare.undo;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
 import com.google.common.primitives.Bytes;
 import com.google.common.primitives.Ints;
 import dev.lifeboat.core.binlog.event.LogEvent;
 import dev.lifeboat.core.binlog.event.LoggedStatement;
 import dev.lifeboat.core.binlog.event.RowImage;
 import dev.lifeboat.core.binlog.event.TableMap;
-import dev.lifeboat.core.catalog.Column;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.compare.ComparedColumns;
-import dev.lifeboat.core.compare.KeyJoin;
 import dev.lifeboat.core.compare.SortedRows;
 import dev.lifeboat.core.rows.RowFormat;
 import dev.lifeboat.core.server.Row;
@@ -22,14 +18,11 @@ import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.sql.Sql;
 import dev.lifeboat.core.sql.SqlText;
 import dev.lifeboat.core.sql.Words;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -47,14 +40,11 @@ final class WatchedTable {
 
     private final int number;
     private final ComparedColumns layout;
-    private final List<LoggedCell> cells;
+    private final LoggedColumns logged;
     private final BitSet watched = new BitSet();
     /** By a row's identity, a step and the columns written. */
     private final SortedRows writes;
 
-    private final List<String> oldColumns;
-    private final List<String> liveColumns;
-    private final Map<Integer, Optional<List<Integer>>> placesByWidth = new HashMap<>();
     private boolean mayHaveLostRows;
     private boolean hasHadDeletes;
     private boolean hidesAssignments;
@@ -65,13 +55,7 @@ final class WatchedTable {
         this.number = number;
         this.layout = delta.layout();
         this.writes = writes;
-        this.liveColumns = liveColumns;
-        this.oldColumns = layout.table().columns().stream().map(Column::name).toList();
-        Map<String, String> types =
-                delta.types().stream().collect(Collectors.toMap(SettableColumn::name, SettableColumn::type));
-        this.cells = layout.columns().stream()
-                .map(column -> new LoggedCell(column, requireNonNull(types.get(column.name()))))
-                .toList();
+        this.logged = new LoggedColumns(delta, liveColumns);
     }
 
     ObjectName name() {
@@ -189,29 +173,15 @@ final class WatchedTable {
 
     /** The delta of one of the undone transactions, counted from 1, with the cells that were written after it. */
     TableDelta mark(TableDelta delta, int step, SortedRows marked) {
-        if (writes.isEmpty()) {
-            return delta;
-        }
-        KeyJoin.Alongside later = new KeyJoin.Alongside(writes);
-        try (SortedRows rows = delta.rows()) {
-            for (SortedRows.Entry entry : rows) {
-                Reversal row = Reversal.unpack(delta.layout(), entry.value);
-                later.forEachUnder(entry.key, write -> {
-                    ByteBuffer fields = ByteBuffer.wrap(write);
-                    if (fields.getInt() >= step) {
-                        row.written().or(BitSet.valueOf(fields));
-                    }
-                });
-                marked.add(entry.key, row.written().isEmpty() ? entry.value : row.pack());
-            }
-        }
-        return delta.withRows(marked.seal());
+        return delta.withNotes(writes, step, marked, (row, columns) -> {
+            row.written().or(BitSet.valueOf(columns));
+            return row;
+        });
     }
 
     /** {@code stated} are the columns that its statement sets; null if that is not logged. */
     private void addRow(RowImage before, RowImage after, @Nullable BitSet stated, int step) {
-        List<Integer> places =
-                placesByWidth.computeIfAbsent(after.columns(), this::places).orElse(null);
+        List<Integer> places = logged.placesIn(after).orElse(null);
         if (places == null) {
             doubt("its columns have changed places");
             return;
@@ -231,7 +201,8 @@ final class WatchedTable {
             int place = places.get(column);
             RowImage image = after.has(place) ? after : before;
             byte[] stored = image.has(place) ? image.cell(place) : null;
-            byte[] cell = stored == null ? null : cells.get(column).read(stored).orElse(null);
+            byte[] cell =
+                    stored == null ? null : logged.cell(column).read(stored).orElse(null);
             if (!image.has(place) || (stored != null && cell == null)) {
                 // While no row has gone, a new one cannot pass for an old one.
                 if (mayHaveLostRows) {
@@ -249,24 +220,6 @@ final class WatchedTable {
         if (written.intersects(watched)) {
             writes.add(layout.identity(identifying), Bytes.concat(Ints.toByteArray(step), written.toByteArray()));
         }
-    }
-
-    /** Where each column is in logged rows of so many, which are of the table as it was or as it is now. */
-    private Optional<List<Integer>> places(int width) {
-        List<Integer> old = placesAmong(oldColumns);
-        List<Integer> live = placesAmong(liveColumns);
-        if (old.equals(live) || live.contains(-1)) {
-            return Optional.of(old);
-        }
-        return (width == oldColumns.size()) == (width == liveColumns.size())
-                ? Optional.empty()
-                : Optional.of(width == oldColumns.size() ? old : live);
-    }
-
-    private List<Integer> placesAmong(List<String> names) {
-        return layout.columns().stream()
-                .map(column -> Iterables.indexOf(names, column.name()::equalsIgnoreCase))
-                .toList();
     }
 
     private BitSet setBy(SqlText statement) {
