@@ -238,4 +238,25 @@ class DumpFolderIT {
         }
         Files.delete(file);
     }
+
+    @Test
+    void aBitValueThatSpellsNullLoadsOrIsNamed() throws IOException {
+        Database server = server(Product.MARIADB);
+        server.execute(
+                "CREATE DATABASE awkward",
+                "CREATE TABLE awkward.t (sure BIT(16) NOT NULL, either BIT(15), narrow BIT(14), word BIT(32))",
+                "INSERT INTO awkward.t VALUES (0x5C4E, 0x5C4E, NULL, 0x4E554C4C)");
+        Path tab = dumpTab(server, "awkward", "--fields-optionally-enclosed-by=\"");
+
+        Imports imports = Imports.into(server).database("awkward").overwrite().fields("\t", "\"", "\n");
+        imports.file(tab);
+
+        assertThat(server.rows("SELECT HEX(sure), HEX(narrow), HEX(word) FROM awkward.t"))
+                .containsExactly(Arrays.asList("5C4E", null, "4E554C4C"));
+        assertThat(imports.omissions())
+                .filteredOn(omission -> omission.contains("column"))
+                .singleElement()
+                .asString()
+                .contains("column either of awkward.t", "23630");
+    }
 }

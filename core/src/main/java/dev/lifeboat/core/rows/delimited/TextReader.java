@@ -6,9 +6,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lifeboat.core.job.Units;
 import java.io.IOException;
 import java.io.InputStream;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -36,22 +38,39 @@ public final class TextReader {
         }
     }
 
-    /** Which of a field's bytes the server leaves unescaped, although they may look like separators or escapes. */
-    public record Unescaped(int fixedBytes, int unitBytes, IntPredicate leadsPair) {
-        public static final Unescaped NOTHING = new Unescaped(0, 1, b -> false);
+    /**
+     * Which of a field's bytes the server leaves unescaped, although they may look like separators or escapes.
+     *
+     * @param mayBeNull false where what looks like NULL is a value
+     */
+    public record Unescaped(int fixedBytes, int unitBytes, IntPredicate leadsPair, boolean mayBeNull) {
+        public static final Unescaped NOTHING = new Unescaped(1, b -> false);
+
+        private Unescaped(int unitBytes, IntPredicate leadsPair) {
+            this(0, unitBytes, leadsPair, true);
+        }
 
         /** A BIT value is written as it is, in a fixed number of bytes. */
-        public static Unescaped bits(int count) {
-            return new Unescaped((count + 7) / 8, 1, b -> false);
+        public static Unescaped bits(int count, boolean mayBeNull) {
+            return new Unescaped((count + 7) / 8, 1, b -> false, mayBeNull);
+        }
+
+        /** The value of a BIT of this many that is written just as NULL is, if there is one. */
+        public static OptionalLong bitsLikeNull(int count, TextFormat format) {
+            byte[] spelt = format.escape().isEmpty() ? NULL_WORD : (format.escape() + "N").getBytes(UTF_8);
+            BigInteger value = new BigInteger(1, spelt);
+            return spelt.length == (count + 7) / 8 && value.bitLength() <= count
+                    ? OptionalLong.of(value.longValue())
+                    : OptionalLong.empty();
         }
 
         /** Characters of several bytes are written as they are. */
         public static Unescaped text(String characterSet) {
             return switch (characterSet) {
-                case "sjis", "cp932" -> new Unescaped(0, 1, b -> (b >= 0x81 && b <= 0x9F) || b >= 0xE0);
-                case "gbk", "gb18030", "big5" -> new Unescaped(0, 1, b -> b >= 0x81);
-                case "ucs2", "utf16", "utf16le" -> new Unescaped(0, 2, b -> false);
-                case "utf32" -> new Unescaped(0, 4, b -> false);
+                case "sjis", "cp932" -> new Unescaped(1, b -> (b >= 0x81 && b <= 0x9F) || b >= 0xE0);
+                case "gbk", "gb18030", "big5" -> new Unescaped(1, b -> b >= 0x81);
+                case "ucs2", "utf16", "utf16le" -> new Unescaped(2, b -> false);
+                case "utf32" -> new Unescaped(4, b -> false);
                 default -> NOTHING;
             };
         }
@@ -114,11 +133,12 @@ public final class TextReader {
     }
 
     private byte @Nullable [] field(Unescaped kind, byte[] end) throws IOException {
-        if (peek(0) == escape && peek(1) == 'N' && at(2, end)) {
+        if (kind.mayBeNull() && peek(0) == escape && peek(1) == 'N' && at(2, end)) {
             position += 2;
             return null;
         }
-        if ((quote != NONE || escape == NONE) && at(0, NULL_WORD) && at(NULL_WORD.length, end)) {
+        boolean spellsNull = escape == NONE || (quote != NONE && kind.fixedBytes() == 0);
+        if (kind.mayBeNull() && spellsNull && at(0, NULL_WORD) && at(NULL_WORD.length, end)) {
             position += NULL_WORD.length;
             return null;
         }

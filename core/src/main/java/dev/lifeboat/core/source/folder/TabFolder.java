@@ -28,8 +28,11 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -50,6 +53,9 @@ final class TabFolder {
     private final String characterSet;
     private final Map<String, DumpFile> files;
     private final Definitions definitions = new Definitions();
+    /** By column, the value that some of its NULLs may stand for. */
+    private final Map<String, Long> maybeNotNull = new ConcurrentSkipListMap<>();
+
     private @Nullable String serverVersion;
     private boolean localTimes;
     /** A column in another character set that has UTF-8 in it. */
@@ -155,7 +161,30 @@ final class TabFolder {
                 new RowLayout(
                         characterSet, columns.stream().map(TabFolder::field).toList()),
                 List.of());
-        return new DumpedTable(name, create, List.of(new TextFile(rows, description, row -> inspect(name, sets, row))));
+        Consumer<List<byte @Nullable []>> inspector = row -> inspect(name, sets, row);
+        for (int i = 0; i < columns.size(); i++) {
+            inspector = nameBitsLikeNull(inspector, name, columns.get(i), i, format);
+        }
+        return new DumpedTable(name, create, List.of(new TextFile(rows, description, inspector)));
+    }
+
+    /** The server escapes nothing in a BIT value, so one of them cannot be told from NULL. */
+    private Consumer<List<byte @Nullable []>> nameBitsLikeNull(
+            Consumer<List<byte @Nullable []>> inspector,
+            ObjectName table,
+            TablePart.Column column,
+            int place,
+            TextFormat format) {
+        OptionalLong value = column.type().equals("bit") && !column.generated()
+                ? Unescaped.bitsLikeNull(bits(column), format)
+                : OptionalLong.empty();
+        return value.isEmpty()
+                ? inspector
+                : inspector.andThen(row -> {
+                    if (row.get(place) == null) {
+                        maybeNotNull.putIfAbsent("column %s of %s".formatted(column.name(), table), value.getAsLong());
+                    }
+                });
     }
 
     /** The server cannot write every value so that it can be read back. Such a table must not cost the others. */
@@ -190,6 +219,8 @@ final class TabFolder {
                 .forEach(table -> definitions.omit(
                         "table " + table.name(), "its rows cannot be told apart: " + garbled.get(table)));
         tables.removeAll(garbled.keySet());
+        maybeNotNull.forEach((column, value) -> definitions.omit(
+                column, "the dump spells NULL and the value %d alike, and both load as NULL".formatted(value)));
         if (looksConverted != null && !sawOtherBytes && options.encoding() == null) {
             throw Failure.usage(
                     "The rows of %s are in UTF-8, and some of its columns are not. The dump does not say whether it converted them."
@@ -215,10 +246,13 @@ final class TabFolder {
 
     private Unescaped unescaped(TablePart.Column column, String ownSet) {
         if (column.type().equals("bit")) {
-            return Unescaped.bits(
-                    Integer.parseInt(ColumnType.members(column.sql()).get(0)));
+            return Unescaped.bits(bits(column), !column.notNull());
         }
         return characterSet.equals(BINARY) ? Unescaped.text(ownSet) : Unescaped.NOTHING;
+    }
+
+    private static int bits(TablePart.Column column) {
+        return Integer.parseInt(ColumnType.members(column.sql()).get(0));
     }
 
     private static RowLayout.Field field(TablePart.Column column) {

@@ -70,7 +70,7 @@ class TextReaderTest {
 
     @Test
     void readsWhatTheServerFailsToEscape() throws IOException {
-        List<Unescaped> fields = List.of(Unescaped.bits(8), Unescaped.text("sjis"), Unescaped.text("utf16"));
+        List<Unescaped> fields = List.of(Unescaped.bits(8, true), Unescaped.text("sjis"), Unescaped.text("utf16"));
 
         assertThat(read("\n\t\u0095\\\t\\\t\0\n\n\\N\t\\\\\t\\N\n", TextFormat.DEFAULT, fields))
                 .containsExactly(List.of("\n", "\u0095\\", "\\\t\0\n"), Arrays.asList(null, "\\", null));
