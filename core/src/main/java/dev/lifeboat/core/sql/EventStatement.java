@@ -37,10 +37,23 @@ public record EventStatement(
             Verb verb = header.name() > header.keyword() + 1 ? Verb.CREATE_IF_NOT_EXISTS : Verb.CREATE;
             return Optional.of(define(sql, verb, header.name(), home));
         }
-        int keyword = tokens.is(1, "DEFINER") ? Header.endOfAccount(tokens, 3) + 1 : 1;
+        int keyword = alteredKind(tokens);
         return tokens.is(0, "ALTER") && tokens.is(keyword, "EVENT")
                 ? Optional.of(define(sql, Verb.ALTER, keyword + 1, home))
                 : Optional.empty();
+    }
+
+    /** An ALTER EVENT that leaves the event disabled. Empty if it neither enables it nor gives it other work. */
+    public static Optional<SqlText> disabling(SqlText alter) {
+        int name = alteredKind(alter.tokens()) + 1;
+        return Optional.of(name)
+                .filter(first -> alter.tokens().find(first + 1, "ENABLE", "DO") >= 0)
+                .map(first -> define(alter, Verb.CREATE, first, "").disarmed())
+                .filter(disarmed -> !disarmed.equals(alter));
+    }
+
+    private static int alteredKind(Tokens tokens) {
+        return tokens.is(1, "DEFINER") ? Header.endOfAccount(tokens, 3) + 1 : 1;
     }
 
     private static EventStatement drop(SqlText sql, String home) {

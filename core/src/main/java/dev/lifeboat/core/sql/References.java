@@ -263,7 +263,7 @@ final class References {
         if (last > first + 2) {
             add(tokens.is(last + 1, "(") ? Role.CODE : Role.TABLE, first, first + 2);
         } else if (last > first) {
-            if (tokens.is(last + 1, "(") || tokens.is(first - 1, "CALL")) {
+            if (tokens.is(last + 1, "(") || tokens.is(first - 1, "CALL", "EVENT")) {
                 add(Role.CODE, first, last);
             } else if (tokens.is(last, "*")) {
                 add(Role.QUALIFIER, first, first);

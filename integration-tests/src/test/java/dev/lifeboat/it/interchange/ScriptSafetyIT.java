@@ -76,6 +76,66 @@ class ScriptSafetyIT {
         assertThat(server.column("SELECT id FROM safe.t")).containsExactly("1", "2");
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "DO safe2.wipe();",
+                "USE safe2; CREATE TABLE n (n INT); INSERT INTO n VALUES (1), (Outer_One());",
+                "USE safe2; CREATE PROCEDURE p() DELETE FROM safe.t; CALL p;",
+                "USE safe2;\nDELIMITER //\nBEGIN NOT ATOMIC DO wipe(); END//\nDELIMITER ;\n"
+            })
+    void calledCodeThatChangesAnotherSchemaNeedsOverwrite(String script) {
+        server.execute(
+                LIVE + "CREATE DATABASE safe2",
+                "CREATE FUNCTION safe2.wipe() RETURNS INT DETERMINISTIC BEGIN DO 'it''s'; DELETE FROM safe.t; RETURN 1; END",
+                "CREATE FUNCTION safe2.outer_one() RETURNS INT DETERMINISTIC RETURN wipe()",
+                "CREATE FUNCTION safe.size() RETURNS INT DETERMINISTIC RETURN (SELECT REPLACE(COUNT(*), 'x', 'y') FROM t)");
+
+        for (String text : List.of(script, script + "\n" + PADDING)) {
+            assertThat(Imports.fails(
+                            Failure.Kind.REFUSED, () -> Imports.into(server).pipe(text)))
+                    .contains("tables in safe,");
+            server.execute("DROP TABLE IF EXISTS safe2.n", "DROP PROCEDURE IF EXISTS safe2.p");
+        }
+        Imports.into(server).pipe("USE safe; SET @n = size(); INSERT INTO t VALUES (@n + 1);");
+        assertThat(server.column("SELECT id FROM safe.t")).containsExactly("1", "2");
+        Imports.into(server).overwrite().pipe(script);
+        assertThat(server.column("SELECT id FROM safe.t")).isEmpty();
+    }
+
+    @Test
+    void alteredEventsAndPreparedCodeGetTheRulesOfACopy() {
+        String later = " ON SCHEDULE AT '2037-01-01' ";
+        server.execute(LIVE + "CREATE DATABASE safe_a", "CREATE EVENT safe_a.e" + later + "DISABLE DO DO 0");
+
+        Imports imports = Imports.into(server).database("safe_copy");
+        imports.pipe("""
+                USE safe_a;
+                CREATE TABLE safe_a (id INT);
+                CREATE EVENT e %1$s DISABLE DO DO 0;
+                ALTER EVENT safe_a.e ENABLE DO DELETE FROM safe_a;
+                EXECUTE IMMEDIATE "CREATE EVENT f %1$s DO DO 0";
+                PREPARE s FROM 'CREATE TRIGGER outward AFTER INSERT ON safe_a FOR EACH ROW DELETE FROM safe.t';
+                EXECUTE s;
+                EXECUTE IMMEDIATE 'CREATE VIEW v AS SELECT id, ''é'' AS e FROM safe_a.safe_a';
+                INSERT INTO safe_a VALUES (7);
+                """.formatted(later));
+
+        assertThat(
+                        server.column(
+                                "SELECT CONCAT_WS(' ', EVENT_SCHEMA, EVENT_NAME, STATUS, EVENT_DEFINITION) FROM information_schema.EVENTS WHERE EVENT_SCHEMA LIKE 'safe%'"))
+                .containsExactlyInAnyOrder(
+                        "safe_a e DISABLED DO 0",
+                        "safe_copy e DISABLED DELETE FROM safe_a",
+                        "safe_copy f DISABLED DO 0");
+        assertThat(server.column("SELECT id FROM safe.t")).containsExactly("1");
+        assertThat(server.rows("SELECT * FROM safe_copy.v")).containsExactly(List.of("7", "é"));
+        assertThat(imports.omissions())
+                .hasSize(3)
+                .asString()
+                .contains("event safe_copy.e", "event safe_copy.f", "trigger safe_copy.outward");
+    }
+
     @Test
     void renamingOneSchemaReplacesNoOther() {
         server.load(LIVE + LIVE.replace("safe", "safe_b"));

@@ -19,6 +19,7 @@ import dev.lifeboat.core.server.ServerWarning;
 import dev.lifeboat.core.sql.CreateTable;
 import dev.lifeboat.core.sql.Definer;
 import dev.lifeboat.core.sql.Dialect;
+import dev.lifeboat.core.sql.EventStatement;
 import dev.lifeboat.core.sql.QualifiedName;
 import dev.lifeboat.core.sql.Renames;
 import dev.lifeboat.core.sql.SqlText;
@@ -58,6 +59,8 @@ public final class Policy {
     private final Set<ObjectName> tables = new LinkedHashSet<>();
     private final Set<ObjectName> triggers = new HashSet<>();
     private final Set<ObjectName> constrained = new HashSet<>();
+    /** The events that reach live data, under their new names. */
+    private final Set<ObjectName> outwardEvents = new HashSet<>();
 
     /**
      * @param sourceVersion as {@code VERSION()} gave it, if that is known
@@ -231,8 +234,11 @@ public final class Policy {
                 && sql.createsReplicatedEvent()) {
             findings.omit(code, REPLICATED_EVENT);
         }
+        if (old.kind() == RestorePlan.Kind.EVENT) {
+            noteEvent(old);
+        }
         if (sql.createsEnabledEvent()) {
-            sql = scheduled(old, code, sql);
+            sql = scheduled(old, sql);
         }
         if (options.definer() == RestoreOptions.Definer.CURRENT) {
             sql = sql.withoutDefiner();
@@ -240,6 +246,33 @@ public final class Policy {
         Optional<StoredObject> result = compatibility.code(code, sql);
         result.ifPresent(this::checkDefiner);
         return result;
+    }
+
+    /** A script's ALTER EVENT, which may start no event that a CREATE EVENT could not. {@code current} is its current schema. */
+    public SqlText eventAlteration(StoredObject old, String current) {
+        SqlText sql = renamed(old.sql(), current, renames.schema(current));
+        noteEvent(old);
+        return EventStatement.disabling(sql)
+                .filter(disabling -> isKeptDisabled(old))
+                .orElse(sql);
+    }
+
+    private void noteEvent(StoredObject event) {
+        if (isolation.liveSchemaReachedBy(event).isPresent()) {
+            outwardEvents.add(nameOfCode(event.name()));
+        }
+    }
+
+    private boolean isKeptDisabled(StoredObject event) {
+        if (options.events() == RestoreOptions.Events.DISABLE) {
+            return true;
+        }
+        ObjectName name = nameOfCode(event.name());
+        boolean inCopy = isolation.isCopy(event.name().schema()) || outwardEvents.contains(name);
+        if (inCopy) {
+            findings.omit("event " + name, "it is disabled in the copy; ALTER EVENT ... ENABLE starts it");
+        }
+        return inCopy;
     }
 
     /** Whether a foreign key is left out. */
@@ -299,13 +332,8 @@ public final class Policy {
                 .map(schema -> "left out of the copy, since it reaches into the schema " + schema);
     }
 
-    private SqlText scheduled(StoredObject old, StoredObject event, SqlText sql) {
-        if (options.events() == RestoreOptions.Events.DISABLE) {
-            return sql.withEventStatus("DISABLE");
-        }
-        if (isolation.isCopy(old.name().schema())
-                || isolation.liveSchemaReachedBy(old).isPresent()) {
-            findings.omit(event, "it is disabled in the copy; ALTER EVENT ... ENABLE starts it");
+    private SqlText scheduled(StoredObject old, SqlText sql) {
+        if (isKeptDisabled(old)) {
             return sql.withEventStatus("DISABLE");
         }
         if (options.setGtidPurged()) {

@@ -23,6 +23,7 @@ final class PipeGuard {
     private final Map<String, List<TouchedObject>> listings = new HashMap<>();
     private final Set<TouchedObject> existing = new HashSet<>();
     private final Set<String> checked = new HashSet<>();
+    private final CalledCode called;
     private boolean ignoresCase;
     private boolean anyAdmitted;
     private boolean atStake;
@@ -33,6 +34,9 @@ final class PipeGuard {
         this.filter = filter;
         this.overwrite = options.existing() != RestoreOptions.Existing.REFUSE;
         this.job = job;
+        try (Session session = script.server().open()) {
+            this.called = new CalledCode(session);
+        }
     }
 
     /** Call it before the statement runs. */
@@ -41,6 +45,9 @@ final class PipeGuard {
             if (!overwrite && checked.add(home)) {
                 requireNoTables(statement, home);
             }
+        }
+        if (called.note(statement)) {
+            admitCalls(statement);
         }
         for (ScriptContents.Entry entry : entries) {
             if (filter.includes(entry.touched) && exists(entry.touched)) {
@@ -69,13 +76,29 @@ final class PipeGuard {
         try (Session session = script.server().open()) {
             schemas = Existing.schemas(home, session);
         }
+        schemas.stream()
+                .filter(filter::reaches)
+                .map(filter::target)
+                .forEach(schema -> requireNoTablesIn(statement, schema));
+    }
+
+    private void admitCalls(Statement statement) {
+        Set<String> schemas;
+        try (Session session = script.server().open()) {
+            schemas = called.schemasAtRisk(script, filter, session);
+        }
         for (String schema : schemas) {
-            if (filter.reaches(schema)
-                    && listings.computeIfAbsent(filter.target(schema), this::list).stream()
-                            .anyMatch(TouchedObject::isTableLike)) {
-                throw refusal(
-                        statement, "tables in %s, which this statement could change".formatted(filter.target(schema)));
+            filter.requireSource(schema);
+            atStake = true;
+            if (!overwrite) {
+                requireNoTablesIn(statement, schema);
             }
+        }
+    }
+
+    private void requireNoTablesIn(Statement statement, String schema) {
+        if (listings.computeIfAbsent(schema, this::list).stream().anyMatch(TouchedObject::isTableLike)) {
+            throw refusal(statement, "tables in %s, which this statement could change".formatted(schema));
         }
     }
 

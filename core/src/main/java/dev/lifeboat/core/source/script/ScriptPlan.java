@@ -12,6 +12,7 @@ import dev.lifeboat.core.source.Format;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -86,18 +87,30 @@ record ScriptPlan(
                             new RestoreSource.Announced(touched.kind(), touched.name(), entry.rowBytes, appends));
                 }
             }
-            for (String home : scan == null ? Set.<String>of() : scan.contents().unseen()) {
-                for (String schema : Existing.schemas(script.moved().getOrDefault(home, home), session)) {
-                    if (filter.reaches(schema)) {
-                        ObjectName name = new ObjectName(schema, "");
-                        announced.put(
-                                new TouchedObject("SCHEMA", name, null),
-                                new RestoreSource.Announced(RestorePlan.Kind.SCHEMA, name, 0, false));
-                    }
+            if (scan != null) {
+                for (String schema : schemasAtRisk(scan, session)) {
+                    ObjectName name = new ObjectName(schema, "");
+                    announced.put(
+                            new TouchedObject("SCHEMA", name, null),
+                            new RestoreSource.Announced(RestorePlan.Kind.SCHEMA, name, 0, false));
                 }
             }
         }
         return List.copyOf(announced.values());
+    }
+
+    /** Those in which code could change any table, before {@code --rename}. */
+    private Set<String> schemasAtRisk(ScriptScan scanned, Session session) {
+        Set<String> schemas = new LinkedHashSet<>();
+        for (String home : scanned.contents().unseen()) {
+            Existing.schemas(script.moved().getOrDefault(home, home), session).stream()
+                    .filter(filter::reaches)
+                    .forEach(schemas::add);
+        }
+        scanned.called()
+                .schemasAtRisk(script, filter, session)
+                .forEach(schema -> schemas.add(filter.requireSource(schema)));
+        return schemas;
     }
 
     /** Refuses options that match nothing in the script, and renames that would merge two of its schemas. */

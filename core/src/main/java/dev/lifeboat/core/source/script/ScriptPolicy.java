@@ -21,7 +21,8 @@ final class ScriptPolicy {
         return switch (statement.verb()) {
             case CREATE_CODE, CREATE_SCHEMA, ALTER_SCHEMA -> true;
             case CREATE_TABLE -> definition(statement).isPresent();
-            case ALTER -> statement.noun().equals("TABLE") && statement.words().is("ALTER");
+            case ALTER ->
+                statement.noun().matches("TABLE|EVENT") && statement.words().is("ALTER");
             default -> false;
         };
     }
@@ -43,11 +44,15 @@ final class ScriptPolicy {
                         .map(table -> table.withName(new QualifiedName(name.schema(), name.name()))
                                 .sql());
             }
-            default -> Optional.of(policy.alteration(subject, sql, current));
+            default ->
+                Optional.of(
+                        statement.noun().equals("EVENT")
+                                ? policy.eventAlteration(code(statement), current)
+                                : policy.alteration(subject, sql, current));
         };
     }
 
-    /** What a CREATE VIEW, TRIGGER, EVENT or routine creates. */
+    /** What a CREATE VIEW, TRIGGER, EVENT or routine creates, or an ALTER EVENT changes. */
     static StoredObject code(Statement statement) {
         TouchedObject object = TouchedObject.of(statement).get(0);
         SessionSettings settings = statement.settings();

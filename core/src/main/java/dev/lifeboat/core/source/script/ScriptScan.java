@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 record ScriptScan(
         ScriptContents contents,
+        CalledCode called,
         int statements,
         boolean commitsAll,
         @Nullable String gtidSet,
@@ -50,7 +51,9 @@ record ScriptScan(
         List<Statement> definitions = new ArrayList<>();
         boolean choosesSchema = false;
         boolean preparesServer = false;
+        CalledCode called;
         try (Session session = script.server().open()) {
+            called = new CalledCode(session);
             state.start(session);
             if (settings != null) {
                 session.execute(settings.restoring());
@@ -59,6 +62,7 @@ record ScriptScan(
             for (Statement next = reader.next(state.settings()); next != null; next = reader.next(state.settings())) {
                 statements++;
                 contents.note(next);
+                called.note(next);
                 Verb verb = next.verb();
                 if (ScriptPolicy.covers(next)) {
                     definitions.add(next);
@@ -78,7 +82,14 @@ record ScriptScan(
             }
         }
         return new ScriptScan(
-                contents, statements, commitsAll && !uncommitted, gtidSet, definitions, choosesSchema, preparesServer);
+                contents,
+                called,
+                statements,
+                commitsAll && !uncommitted,
+                gtidSet,
+                definitions,
+                choosesSchema,
+                preparesServer);
     }
 
     /** A job that drops its events, because the run itself will report the same ones. */

@@ -1,13 +1,11 @@
 package dev.lifeboat.core.source.script;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.load.Stage;
 import dev.lifeboat.core.load.policy.StoredObject;
-import dev.lifeboat.core.server.RowStream;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
 import dev.lifeboat.core.server.StatementResult;
@@ -199,8 +197,11 @@ final class SerialExecutor {
                 throw new UncheckedIOException(e);
             }
         }
-        if (filter.confines()) {
-            requireConfined(session, statement);
+        Optional<byte[]> confined = filter.confines()
+                ? DynamicSql.read(statement, session).flatMap(dynamic -> confine(dynamic, session))
+                : Optional.empty();
+        if (confined.isPresent()) {
+            return session.execute(confined.get()).affectedRows();
         }
         Optional<Insert> oversized =
                 sql.length > session.maxStatementBytes() ? Insert.parse(statement.with(sql), null) : Optional.empty();
@@ -252,35 +253,26 @@ final class SerialExecutor {
                                 "Put the file there, and name it by a relative path. An import reads nothing else.")));
     }
 
-    /** A statement in a string cannot be renamed or left out, so it must need neither. */
-    private void requireConfined(Session session, Statement statement) {
-        Words words = statement.words();
-        boolean dynamic =
-                words.accept("PREPARE") ? words.seek("FROM") : words.accept("EXECUTE") && words.accept("IMMEDIATE");
-        if (!dynamic) {
-            return;
+    /**
+     * Stored code in a string gets the rules for a copy like any other. No other statement in one is renamed or left out,
+     * so it must need neither. Returns what to run instead, if anything.
+     */
+    private Optional<byte[]> confine(DynamicSql dynamic, Session session) {
+        Statement inner = dynamic.inner();
+        boolean code = inner.verb() == Verb.CREATE_CODE || (inner.noun().equals("EVENT") && ScriptPolicy.covers(inner));
+        if (!filter.wants(inner)
+                || filter.dropsOtherSchema(inner)
+                || !(code || Arrays.equals(renamed(inner), inner.sql()))) {
+            throw inner.place()
+                    .failure(
+                            "the prepared statement names something that is renamed or not chosen.",
+                            "Change the name in the script, or import it under its own names.");
         }
-        int start = words.start();
-        while (!words.atEnd() && !words.is("USING")) {
-            words.advance();
+        if (inner.verb() == Verb.CREATE_CODE) {
+            expect(inner);
         }
-        String source = new String(statement.sql(), start, words.previousEnd() - start, ISO_8859_1);
-        byte[] text = null;
-        try (RowStream value = session.stream(("SELECT CAST(" + source + " AS BINARY)").getBytes(ISO_8859_1))) {
-            while (value.next()) {
-                text = value.row().bytesOrNull(0);
-            }
-        }
-        if (text != null) {
-            Statement inner = statement.with(text);
-            if (!filter.wants(inner) || filter.dropsOtherSchema(inner) || !Arrays.equals(renamed(inner), text)) {
-                throw statement
-                        .place()
-                        .failure(
-                                "the prepared statement names something that is renamed or not chosen.",
-                                "Change the name in the script, or import it under its own names.");
-            }
-        }
+        byte[] allowed = code ? forTarget(inner).orElse("DO 0".getBytes(UTF_8)) : inner.sql();
+        return Arrays.equals(allowed, inner.sql()) ? Optional.empty() : Optional.of(dynamic.with(allowed, session));
     }
 
     private void use(Session session, Statement statement) {

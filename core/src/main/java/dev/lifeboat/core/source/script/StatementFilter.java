@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.Selection;
+import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.sql.QualifiedName;
 import dev.lifeboat.core.sql.Renames;
 import dev.lifeboat.core.sql.Words;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Which of a script's objects are imported, and what they are called on the target.
@@ -35,6 +37,17 @@ record StatementFilter(Selection selection, boolean excludesTables, Renames rena
 
     String target(String schema) {
         return renames.schema(schema);
+    }
+
+    /** What the script calls a schema of the target that its code could change. The original of a copy is refused. */
+    String requireSource(String schema) {
+        return Stream.concat(renames.schemas().keySet().stream(), Stream.of(schema))
+                .filter(source -> target(source).equals(schema))
+                .findFirst()
+                .orElseThrow(() -> Failure.refused(
+                        Failure.Subject.SERVER,
+                        "The script calls code that could change %s, although that is renamed.".formatted(schema),
+                        "Take the call out of the script, or import it under its own names."));
     }
 
     /** Of a table, view or sequence. */
