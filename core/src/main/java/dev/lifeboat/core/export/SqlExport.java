@@ -27,6 +27,7 @@ import dev.lifeboat.core.server.ServerVersion;
 import dev.lifeboat.core.sql.CreateTable;
 import dev.lifeboat.core.sql.Dialect;
 import dev.lifeboat.core.sql.Lexer;
+import dev.lifeboat.core.sql.Misprints;
 import dev.lifeboat.core.sql.Sql;
 import dev.lifeboat.core.sql.SqlText;
 import java.io.IOException;
@@ -102,7 +103,7 @@ public final class SqlExport {
             code(routine.name(), routine.definition());
         }
         for (View view : catalog.views()) {
-            code(view.name(), view.definition());
+            code(view.name(), withValidAliases(view.definition()));
         }
         for (Trigger trigger : catalog.triggers()) {
             code(trigger.name(), trigger.definition());
@@ -119,7 +120,8 @@ public final class SqlExport {
             text("\n");
             use(stored.table().name().schema());
             statement(ArchiveCounter.admittingRows(
-                    stored.table().create(), !stored.chunks().isEmpty()));
+                    withDefaultsInRange(stored.table().create()),
+                    !stored.chunks().isEmpty()));
             nameTimeZoneDependence(stored);
         }
         if (contents.tables().stream().anyMatch(stored -> stored.table().history())) {
@@ -134,6 +136,24 @@ public final class SqlExport {
                 inserts.finish();
             }
         }
+    }
+
+    private static RawSql withDefaultsInRange(RawSql create) {
+        return CreateTable.parse(SqlText.of(create.bytes(), Dialect.DEFAULT))
+                .map(table -> table.withColumns(column -> Misprints.withDefaultInRange(column.sql())))
+                .map(table -> RawSql.of(table.sql().bytes()))
+                .orElse(create);
+    }
+
+    private static Definition withValidAliases(Definition view) {
+        SqlText sql = SqlText.of(view.sql().bytes(), Dialect.of(view.sqlMode(), view.characterSet()));
+        return new Definition(
+                RawSql.of(Misprints.withValidAliases(sql).bytes()),
+                view.sqlMode(),
+                view.characterSet(),
+                view.collation(),
+                view.databaseCollation(),
+                view.timeZone());
     }
 
     /** A restore compares what the server computes with a digest of the originals. A script cannot. */

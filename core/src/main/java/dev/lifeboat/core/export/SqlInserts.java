@@ -14,6 +14,7 @@ import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.CharsetDecoder;
+import java.util.BitSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.StringJoiner;
@@ -40,20 +41,18 @@ final class SqlInserts implements BackupRows.Sink {
     private final RowFormat format;
     private final List<Column> columns;
     private final List<Spelling> spellings;
-    private final byte[] start;
+    private final String table;
     private final ByteArrayOutputStream statement = new ByteArrayOutputStream();
     private final CharsetDecoder utf8 = UTF_8.newDecoder();
+    /** The columns that the statement under way does not list. */
+    private BitSet leftOut = new BitSet();
 
     SqlInserts(Table table, OutputStream out) {
         this.out = out;
         this.format = RowFormat.of(table);
         this.columns = format.columns();
         this.spellings = columns.stream().map(SqlInserts::spelling).toList();
-        this.start = "INSERT INTO %s (%s) VALUES\n"
-                .formatted(
-                        Sql.name(table.name().name()),
-                        Sql.names(columns.stream().map(Column::name).toList()))
-                .getBytes(UTF_8);
+        this.table = table.name().name();
     }
 
     @Override
@@ -63,14 +62,17 @@ final class SqlInserts implements BackupRows.Sink {
             size += field == null ? 0 : field.length;
         }
         boolean large = size > PIECE_BYTES;
-        if (large) {
+        BitSet blank = format.blankGeometries(fields);
+        if (large || !blank.equals(leftOut)) {
             finish();
+            leftOut = blank;
         }
-        statement.writeBytes(statement.size() == 0 ? start : new byte[] {',', '\n'});
+        statement.writeBytes(statement.size() == 0 ? start() : new byte[] {',', '\n'});
         statement.write('(');
-        for (int i = 0; i < columns.size(); i++) {
+        int first = leftOut.nextClearBit(0);
+        for (int i = first; i < columns.size(); i = leftOut.nextClearBit(i + 1)) {
             byte[] field = fields.get(i);
-            if (i > 0) {
+            if (i > first) {
                 statement.write(',');
             }
             if (field != null && large && field.length > PIECE_BYTES / columns.size()) {
@@ -94,6 +96,14 @@ final class SqlInserts implements BackupRows.Sink {
             statement.writeTo(out);
             statement.reset();
         }
+    }
+
+    private byte[] start() {
+        List<String> names =
+                format.without(leftOut).columns().stream().map(Column::name).toList();
+        return "INSERT INTO %s (%s) VALUES\n"
+                .formatted(Sql.name(table), Sql.names(names))
+                .getBytes(UTF_8);
     }
 
     /** Sends a value ahead in pieces, and returns the expression that joins them. */

@@ -14,6 +14,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -188,6 +189,16 @@ public final class CreateTable {
                         .map(part -> part.equals(old) ? TableParts.parse(replacement) : part)
                         .toList(),
                 tail);
+    }
+
+    /** With each column as {@code mend} gives it.  */
+    public CreateTable withColumns(Function<Column, SqlText> mend) {
+        CreateTable table = this;
+        for (Column column : columns()) {
+            SqlText mended = mend.apply(column);
+            table = mended.equals(column.sql()) ? table : table.replacing(column, mended);
+        }
+        return table;
     }
 
     /** The statement, laid out as SHOW CREATE TABLE does it. */

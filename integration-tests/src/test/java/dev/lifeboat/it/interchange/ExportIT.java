@@ -41,7 +41,7 @@ class ExportIT {
     @AfterEach
     void dropSchemas() {
         for (Database server : used) {
-            List.of("awkward%", "sakila", "export_out").forEach(server::dropSchemas);
+            List.of("awkward%", "sakila", "export_out", "extremes", "till").forEach(server::dropSchemas);
         }
     }
 
@@ -71,6 +71,33 @@ class ExportIT {
                 .hasSizeGreaterThan(80)
                 .containsExactlyElementsOf(
                         source.fingerprint("awkward%").stream().filter(exact).toList());
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL", "MARIADB"})
+    void thePlainClientLoadsWhatAServerWouldNotAcceptAsItPrintsIt(Product product) {
+        Database source = use(Servers.source(product));
+        Database target = use(Servers.target(product));
+        source.load(Tools.data("awkward/extremes.sql"));
+        if (!product.isMariaDb()) {
+            source.load(Tools.data("cases/view-long-expression.sql"));
+        }
+        Core.backUp(
+                source,
+                new Repo(folder.resolve("repo").toString(), Map.of()),
+                "b",
+                Clock.systemUTC(),
+                product.isMariaDb() ? new String[] {"extremes"} : new String[] {"extremes", "till"});
+
+        export("sql").succeed();
+        Command.of(product.program("mysql"), target)
+                .stdin(out().resolve("b.sql"))
+                .succeed();
+
+        assertThat(target.fingerprint("extremes")).isEqualTo(source.fingerprint("extremes"));
+        if (!product.isMariaDb()) {
+            assertThat(target.rows("SELECT * FROM till.daily")).containsExactly(List.of("2024-01-01", "-5.00"));
+        }
     }
 
     @Test

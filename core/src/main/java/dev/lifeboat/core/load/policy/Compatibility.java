@@ -27,7 +27,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
-import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -161,7 +160,7 @@ public final class Compatibility {
     }
 
     SqlText table(ObjectName name, CreateTable original) {
-        CreateTable table = withColumns(original, column -> Misprints.withDefaultInRange(column.sql()));
+        CreateTable table = original.withColumns(column -> Misprints.withDefaultInRange(column.sql()));
         if (pinsCollation && target.addsInvisibleKeys() && !table.hasPrimaryKey()) {
             findings.omit(
                     name,
@@ -180,7 +179,7 @@ public final class Compatibility {
     private SqlText forMysql8(ObjectName name, CreateTable original) {
         boolean fromMariaDb = origin != null && origin.has(Capability.LITERAL_LOB_DEFAULTS);
         CreateTable table =
-                withColumns(original, column -> column.sql().withDefaultAsExpression(fromMariaDb && isLob(column)));
+                original.withColumns(column -> column.sql().withDefaultAsExpression(fromMariaDb && isLob(column)));
         for (TablePart.Check check : original.checks()) {
             ObjectName key = new ObjectName(name.schema(), check.name().toLowerCase(Locale.ROOT));
             boolean taken = (origin == null ? pinsCollation : fromMariaDb)
@@ -204,15 +203,6 @@ public final class Compatibility {
         }
         findings.omit(name, "%s cannot partition MyISAM, so it becomes an InnoDB table".formatted(target.version()));
         return replaceOutsideQuotes(table.sql(), QUOTED_OR_MYISAM, "$1InnoDB");
-    }
-
-    private static CreateTable withColumns(CreateTable original, Function<TablePart.Column, SqlText> mend) {
-        CreateTable table = original;
-        for (TablePart.Column column : original.columns()) {
-            SqlText mended = mend.apply(column);
-            table = mended.equals(column.sql()) ? table : table.replacing(column, mended);
-        }
-        return table;
     }
 
     /** MariaDB keeps a unique key that is too long for an index as a hash. */
