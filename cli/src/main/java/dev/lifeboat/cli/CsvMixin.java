@@ -124,7 +124,8 @@ final class CsvMixin {
             names = "--time-zone",
             paramLabel = "ZONE",
             order = 264,
-            description = "The zone of the file's times, such as Europe/Berlin. Default: UTC.")
+            description =
+                    "The zone of the file's times, such as Europe/Berlin. Required for a TIMESTAMP without an offset, unless the server is in UTC.")
     @Nullable
     String timeZone;
 

@@ -16,7 +16,7 @@ import picocli.CommandLine.Option;
 /** {@code lifeboat} itself: the list of commands, and the parser's settings. */
 @Command(
         name = "lifeboat",
-        description = "Backs up MySQL and MariaDB to a folder, S3 or Google Cloud Storage, and restores them.",
+        description = "Backs up MySQL and MariaDB to a folder, S3, Google Cloud Storage or Azure, and restores them.",
         synopsisSubcommandLabel = "COMMAND",
         commandListHeading = "%nCommands:%n",
         exitCodeListHeading = "%nExit codes:%n",
