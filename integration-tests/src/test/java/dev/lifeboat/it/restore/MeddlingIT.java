@@ -73,6 +73,22 @@ class MeddlingIT {
     }
 
     @Test
+    void aResumeNamesATableWhoseValuesWereChangedMeanwhile() {
+        interrupt(
+                Core.everything(),
+                Store.options(),
+                event -> event instanceof Event.TableProgress table
+                        && table.table().equals("store.keyless")
+                        && table.rows() > 0);
+        target.execute("UPDATE store.keyless SET line = 'mine' LIMIT 1");
+
+        Job job = Job.silent();
+        store.restore(Core.root(target), Core.everything(), Store.options().resume(true), job);
+
+        assertThat(job.omissions()).extracting(Event.Omission::object).containsExactly("store.keyless");
+    }
+
+    @Test
     void aShadowThatWasDroppedIsNotTakenForSwapped() throws SQLException {
         target.execute("CREATE DATABASE store", "CREATE TABLE store.digit (n INT)");
         Selection digit = Core.tables("store.digit");

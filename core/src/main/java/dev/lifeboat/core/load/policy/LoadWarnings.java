@@ -46,7 +46,7 @@ public final class LoadWarnings {
     }
 
     /** Whether the table is of a kind whose load may warn by right. */
-    public boolean areExcusable() {
+    private boolean areExcusable() {
         return hasExpressions() || table.storedColumns().stream().anyMatch(column -> rightfulWarning(column) != null);
     }
 

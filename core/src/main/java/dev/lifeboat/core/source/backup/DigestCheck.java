@@ -36,10 +36,10 @@ record DigestCheck(ChunkedTable.Store store, StoredTable stored, LoadWarnings wa
         return same ? Optional.empty() : Optional.of("has %s instead of %s".formatted(actual, expected));
     }
 
-    /** The journal does not say whether an earlier process saw warnings. */
+    /** Others may have changed the rows in the meantime, and the journal does not say whether those drew warnings. */
     @Override
     public boolean isCalledFor(boolean resumed) {
-        return warnings.wereExcused() || (resumed && warnings.areExcusable());
+        return resumed || warnings.wereExcused();
     }
 
     @Override
