@@ -221,9 +221,11 @@ public final class Check {
         return finding(series, Subject.BACKUP, newest.name(), finished, limit, problem);
     }
 
-    /** A replica's data is older than its backup. */
+    /** A replica's data is older than its backup. That of a stopped one also aged while the backup ran. */
     private Instant dataTime(Manifest backup) {
+        boolean stopped = backup.lag().filter(Manifest.Lag::stopped).isPresent();
         return standIns.finished(backup, now)
+                .minus(stopped ? Duration.between(backup.started(), backup.finished()) : Duration.ZERO)
                 .minusSeconds(backup.lag().map(Manifest.Lag::seconds).orElse(0L));
     }
 

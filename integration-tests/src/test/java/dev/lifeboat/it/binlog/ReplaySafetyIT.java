@@ -165,7 +165,11 @@ class ReplaySafetyIT {
         shop.order(1);
         shop.archive();
 
-        shop.restore("base", target, "--until", "end", "--events", "disable").expectExit(0);
+        String said = shop.restore("base", target, "--until", "end", "--events", "disable")
+                .expectExit(0)
+                .stderr();
+
+        assertThat(said).as("empty tables need no larger redo log").doesNotContain("innodb_log_file_size");
 
         assertThat(events("DISABLED")).containsExactly("purger");
         assertThat(orders()).containsExactly("1");

@@ -62,7 +62,8 @@ record Store(Repo repo, List<String> fingerprint) {
             """;
 
     static synchronized Store of(Product product) {
-        return MADE.computeIfAbsent(product, unused -> Scratch.shared(() -> take(Servers.source(product), SCRIPT, SCHEMA)));
+        return MADE.computeIfAbsent(
+                product, unused -> Scratch.shared(() -> take(Servers.source(product), SCRIPT, SCHEMA)));
     }
 
     /** Runs the script, backs the schema up, and drops it again. */
