@@ -491,8 +491,10 @@ class ReplicaHealthIT {
         pair.archive(pair.second);
         pair.second.execute("SET sql_log_bin = 0", "INSERT INTO pitr_shop.orders VALUES (5)");
         Instant broken = Instant.now();
-        pair.order(pair.first, 2);
+        // One at a time: of two workers that stop together, MySQL may show either's error.
+        pair.order(pair.first, 1);
         await().atMost(Duration.ofMinutes(1)).until(() -> status().contains("1062"));
+        pair.order(pair.first, 1);
         Instant later = Instant.now().plusSeconds(1).truncatedTo(ChronoUnit.SECONDS);
         await().until(() -> Instant.now().isAfter(later));
         pair.archive(pair.second);
