@@ -209,7 +209,9 @@ class DumpFolderIT {
     }
 
     private Command mydumper(Database server, String schemas) {
+        // Nothing writes meanwhile, and 0.10 can wait for ever to release its lock.
         return vendor("mydumper", server)
+                .with("--no-locks")
                 .with(
                         "--outputdir",
                         folder.resolve("mydumper"),
