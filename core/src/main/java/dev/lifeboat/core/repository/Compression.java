@@ -12,7 +12,7 @@ public record Compression(int level, boolean chosen) {
     /** The level at which a core still outruns a network. */
     public static final Compression DEFAULT = new Compression(1, false);
 
-    /** Rows as text come out a quarter smaller than at level 1, which saves about as much time as it costs. */
+    /** Rows as text come out a quarter smaller than at level 1, for a quarter more of zstd's time. */
     private static final int LEVEL_FOR_ROWS = 2;
 
     private static final int MAX_LEVEL = 19;
