@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.Lifeboat;
+import dev.lifeboat.it.fixture.Scratch;
 import dev.lifeboat.it.fixture.Servers;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
@@ -261,7 +263,16 @@ class LaterWritesIT {
                     .doesNotContain("private server", "GRANT");
 
             server.execute("INSERT INTO pitr_shop.owners VALUES ('taken', 4, 'stranger')");
-            shop.undo(accident, "--apply").expectExit(3);
+            if (setup.product.isMariaDb()) {
+                // As a file, in a log of statements, through a client that strips comments.
+                Path file = Scratch.folder().resolve("undo.sql");
+                shop.undo(accident, "--output", file).expectExit(3);
+                server.client("mysql", "--skip-comments", "--init-command=SET binlog_format = STATEMENT")
+                        .stdin(file)
+                        .succeed();
+            } else {
+                shop.undo(accident, "--apply").expectExit(3);
+            }
             server.execute("USE pitr_shop", "DELETE FROM owners WHERE name <> 'kept'", "DELETE FROM orders");
             if (setup == Accidents.Setup.MYSQL_NO_GTIDS) {
                 shop.archive();

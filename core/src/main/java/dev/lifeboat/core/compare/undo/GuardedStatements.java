@@ -26,10 +26,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The statements for one table's edits. Each changes nothing unless the rows are still as the plan found them. */
 final class GuardedStatements {
-    /** Follows each verb, so that a repeated undo does not take the first run's statements for later writes. */
-    private static final String MARK = "/* lifeboat undo */ ";
+    /**
+     * Follows each verb, so that a repeated undo does not take the first run's statements for later writes. Clients strip
+     * plain comments, but not one for a version that no server has. The server logs it with a space for its "!".
+     */
+    private static final String MARK = "/*!999999 lifeboat undo */ ";
 
-    private static final Pattern MARKED = Pattern.compile("\\w+ (IGNORE )?" + Pattern.quote(MARK));
+    private static final Pattern MARKED = Pattern.compile("\\w+ (IGNORE )?/\\*[! ]999999 lifeboat undo \\*/");
 
     /** A longer value is gathered in a variable, piece by piece, so that no statement comes near the packet limit. */
     private static final int LONGEST_INLINE = 16 * Units.KIB;

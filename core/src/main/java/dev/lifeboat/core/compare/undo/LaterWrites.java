@@ -268,7 +268,7 @@ final class LaterWrites {
 
         private void noteReturns(LoggedStatement logged) {
             Words words = logged.words();
-            if (words.accept("INSERT") && words.accept("INTO") && isOwn(logged)) {
+            if (words.is("INSERT") && isOwn(logged) && words.seek("INTO")) {
                 QualifiedName table = words.name();
                 Optional.ofNullable(returned.get(new ObjectName(table.schemaOr(logged.home()), table.name())))
                         .ifPresent(rows -> rows.addStatement(words, step));

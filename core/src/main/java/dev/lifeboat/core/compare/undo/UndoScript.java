@@ -50,6 +50,7 @@ final class UndoScript implements SqlSink, AutoCloseable {
                         + ". Each statement changes nothing if its row has moved since this was written, or its unique value is taken.");
         comment(
                 "It can be run again. Afterwards, `lifeboat undo` with the same transactions lists what it passed over.");
+        comment("Run it with `mysql --comments`, or the triggers and routines that it creates lose their comments.");
     }
 
     /** One that shows only while the undo is applied is added at the end. */
