@@ -12,6 +12,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class UndoEdgesIT {
@@ -157,5 +158,27 @@ class UndoEdgesIT {
         pair.first.execute(accident);
         pair.archive(pair.first);
         return pair.first.value("SELECT @@gtid_binlog_pos");
+    }
+
+    /** The server is only set up for such a group, which is all that the undo can go by. */
+    @Tag("wide")
+    @Test
+    void namesTriggersThatAWriteOnAnotherNodeMayMiss() {
+        try (Shop shop = new Shop(
+                Product.MYSQL,
+                "--gtid-mode=ON",
+                "--enforce-gtid-consistency=ON",
+                "--plugin-load-add=group_replication.so",
+                "--group-replication-group-name=8a94f357-aab4-11df-86ab-c80aa9429562",
+                "--group-replication-start-on-boot=OFF",
+                "--group-replication-single-primary-mode=OFF")) {
+            shop.server.execute("CREATE TRIGGER pitr_shop.g BEFORE INSERT ON pitr_shop.orders FOR EACH ROW DO 0");
+            shop.backup("night");
+            List<String> accident = shop.transactionsOf(() -> shop.server.execute("DELETE FROM pitr_shop.orders"));
+
+            assertThat(shop.undo(accident, "--apply").expectExit(3).stderr())
+                    .contains("triggers of pitr_shop.orders", "another node");
+            assertThat(shop.server.column("SELECT id FROM pitr_shop.orders")).containsExactly("1");
+        }
     }
 }

@@ -8,8 +8,10 @@ import dev.lifeboat.core.catalog.Definition;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.RawSql;
 import dev.lifeboat.core.catalog.Trigger;
+import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.load.Fingerprints;
 import dev.lifeboat.core.repository.StoredJson;
+import dev.lifeboat.core.server.Cluster;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
@@ -23,6 +25,7 @@ import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
@@ -85,6 +88,18 @@ final class TriggerSuspension {
     /** Whether an earlier undo was killed before it had put the triggers back. */
     boolean wasLeftSuspended() {
         return !leftHolders.isEmpty();
+    }
+
+    /** The lock holds on one node, so a write on another may come between a trigger's DROP and its CREATE. */
+    void nameOtherWriters(Session live, Job job) {
+        Cluster.of(live)
+                .filter(cluster -> cluster == Cluster.GALERA
+                        || live.globalVariable("group_replication_single_primary_mode")
+                                .equals(Optional.of("OFF")))
+                .ifPresent(cluster -> job.omit(
+                        "triggers of " + table,
+                        "the undo replaces them twice, and in %s a write on another node may miss them just then"
+                                .formatted(cluster)));
     }
 
     /** What the undo's own session runs. */

@@ -139,6 +139,7 @@ record UndoPlan(
         }
         nameUnsavedCascades(keys, names, saved, job);
         nameOtherCollations(suspensions, now, job);
+        suspensions.forEach(suspension -> suspension.nameOtherWriters(session, job));
         effects.dropped().forEach(dropped -> dropped.nameReorderedTriggers(created, job));
         job.phase("Checking foreign and unique keys", 0);
         KeyConflicts conflicts = new KeyConflicts(tables, keys, session, scratch.get(), tally, job);
