@@ -127,6 +127,7 @@ public final class Import {
                         .renames(Stream.concat(options.restore().renames().stream(), dump.renames().stream())
                                 .distinct()
                                 .toList())
+                        .verify(false)
                         .build();
                 Restorable source = new Restorable.Logical(dump.source(), restore, Optional.empty());
                 LoadResult loaded = Objects.requireNonNull(
@@ -136,7 +137,7 @@ public final class Import {
                     return new Result(input.description(), format.name(), loaded.plan(), null);
                 }
                 RestoreReport report = dump.completeReport().apply(loaded.report());
-                if (restore.verify() && report.verifiedTables() < report.tables()) {
+                if (options.restore().verify() && report.tables() > 0) {
                     job.omit(
                             Option.VERIFY.toString(),
                             "there were no digests to compare with: only Lifeboat's own backups hold them");

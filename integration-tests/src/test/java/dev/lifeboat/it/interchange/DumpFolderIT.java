@@ -261,4 +261,28 @@ class DumpFolderIT {
                 .asString()
                 .contains("column either of awkward.t", "23630");
     }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL", "MARIADB"})
+    void aStoredGeneratedValueThatComesOutDifferentlyIsNamed(Product product) throws IOException {
+        Database server = server(product);
+        server.execute(
+                "CREATE DATABASE awkward; USE awkward",
+                "CREATE TABLE same (n INT, third DECIMAL(20, 15) AS (n / 3) STORED, d DOUBLE AS (n / 7e0) STORED,"
+                        + " s VARCHAR(9) CHARACTER SET latin1 AS (CONCAT(n, CHAR(233, 9, 92 USING latin1))) STORED,"
+                        + " j JSON AS (JSON_ARRAY(n, 1)) STORED, b BIT(9) AS (n) STORED, at TIMESTAMP NULL, t TIMESTAMP AS (at) STORED)",
+                "INSERT INTO same (n, at) VALUES (1, '2024-03-09 12:00'), (NULL, '2024-03-10'), (92, '2024-03-11')",
+                // The dump has six digits of a FLOAT.
+                "CREATE TABLE other (f FLOAT, whole BIGINT AS (f) STORED, shown BIGINT AS (f) VIRTUAL)",
+                "INSERT INTO other (f) VALUES (1), (16777215)");
+        Path tab = dumpTab(server, "awkward");
+
+        Imports imports = Imports.into(server).database("awkward").overwrite();
+        imports.file(tab);
+
+        assertThat(imports.omissions())
+                .singleElement()
+                .asString()
+                .contains("awkward.other", "generated column (whole)");
+    }
 }

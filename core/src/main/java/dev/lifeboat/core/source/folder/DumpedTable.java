@@ -33,11 +33,21 @@ final class DumpedTable {
     private final ObjectName name;
     private final @Nullable CreateTable create;
     private final List<DataFile> files;
+    private final @Nullable GeneratedValues generated;
     private final Map<DataFile, List<DataFile.Range>> ranges = new ConcurrentHashMap<>();
     private final AtomicBoolean reported = new AtomicBoolean();
 
     /** @param create null in a dump of rows alone, which go into a table that exists */
     DumpedTable(ObjectName name, @Nullable CreateTable create, List<? extends DataFile> files) {
+        this(name, create, files, null);
+    }
+
+    DumpedTable(
+            ObjectName name,
+            @Nullable CreateTable create,
+            List<? extends DataFile> files,
+            @Nullable GeneratedValues generated) {
+        this.generated = generated;
         this.name = name;
         this.create = create;
         this.files = List.copyOf(files);
@@ -152,7 +162,7 @@ final class DumpedTable {
                 rows(),
                 batches,
                 false,
-                null,
+                generated == null ? null : generated.check(zone),
                 zone,
                 "");
     }

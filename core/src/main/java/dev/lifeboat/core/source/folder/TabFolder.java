@@ -165,7 +165,11 @@ final class TabFolder {
         for (int i = 0; i < columns.size(); i++) {
             inspector = nameBitsLikeNull(inspector, name, columns.get(i), i, format);
         }
-        return new DumpedTable(name, create, List.of(new TextFile(rows, description, inspector)));
+        GeneratedValues generated = GeneratedValues.of(columns, characterSet).orElse(null);
+        if (generated != null) {
+            inspector = inspector.andThen(generated::add);
+        }
+        return new DumpedTable(name, create, List.of(new TextFile(rows, description, inspector)), generated);
     }
 
     /** The server escapes nothing in a BIT value, so one of them cannot be told from NULL. */
