@@ -74,6 +74,11 @@ public interface RestoreSource {
         return false;
     }
 
+    /** Whether it is a script or another program's folder, and so has no digests to read resumed tables back against. */
+    default boolean isDump() {
+        return isScript();
+    }
+
     /** Whether it can be read again from the start, which lets a restore outlast a restart of the server. */
     default boolean isRepeatable() {
         return true;

@@ -309,8 +309,18 @@ class ScriptImportIT {
         }
     }
 
-    @Test
-    void resumesWithoutALostOrDoubledRow() throws IOException {
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL", "MARIADB"})
+    void resumesWithoutALostOrDoubledRowAndNamesWhatOthersChanged(Product product) throws IOException {
+        Database target = Servers.source(product);
+        try {
+            resumeOn(target);
+        } finally {
+            List.of("imp_resume", "\\_lifeboat%").forEach(target::dropSchemas);
+        }
+    }
+
+    private void resumeOn(Database server) throws IOException {
         String filler = ",'" + "x".repeat(200) + "'";
         Path file = Files.writeString(
                 folder.resolve("resume.sql"),
@@ -330,13 +340,14 @@ class ScriptImportIT {
         fails(
                 Failure.Kind.REFUSED,
                 () -> Imports.into(server).database("imp_resume").file(file));
-        assertThat(Imports.into(server)
-                        .database("imp_resume")
-                        .with(options -> options.resume(true))
-                        .file(file)
-                        .plan()
-                        .resuming())
-                .isTrue();
+        // The server dates a write to the second.
+        server.execute("DO SLEEP(1.1)", "UPDATE imp_resume.keyless SET s = 'mine' LIMIT 1");
+        Imports resumed = Imports.into(server).database("imp_resume").with(options -> options.resume(true));
+        assertThat(resumed.file(file).plan().resuming()).isTrue();
+        assertThat(resumed.omissions())
+                .singleElement()
+                .asString()
+                .contains("imp_resume.keyless", "was written to after");
         assertThat(server.column("SELECT n FROM imp_resume.counted ORDER BY id"))
                 .containsExactly("2", "3", "20000");
         assertThat(server.column("SELECT id FROM imp_resume.keyless IGNORE INDEX (id)"))

@@ -1,10 +1,12 @@
 package dev.lifeboat.core.load.journal;
 
 import dev.lifeboat.core.job.Event;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What a journal says about one item, by step. */
 public record JournalEntries(Map<Integer, List<JournalEntry>> steps) {
@@ -49,6 +51,14 @@ public record JournalEntries(Map<Integer, List<JournalEntry>> steps) {
                 .map(entry -> entry.note().split("\0", 2))
                 .map(note -> new Event.Omission(note[0], note[1]))
                 .toList();
+    }
+
+    JournalEntries with(JournalEntry mark) {
+        Map<Integer, List<JournalEntry>> all = new HashMap<>(steps);
+        all.put(
+                mark.step(),
+                Stream.concat(parts(mark.step()).stream(), Stream.of(mark)).toList());
+        return new JournalEntries(all);
     }
 
     public JournalEntries claimOnly() {

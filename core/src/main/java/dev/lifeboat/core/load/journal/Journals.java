@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 
@@ -46,6 +47,8 @@ public final class Journals {
     private final boolean onServer;
     private final Earlier own;
     private final Map<ObjectName, Earlier> othersByTable = new HashMap<>();
+    /** What {@link #noteWritesOfOthers} found, until the journal is opened. */
+    private final Map<Integer, JournalEntry> found = new HashMap<>();
 
     public Journals(Session session, Target target, String run, Path stateFolder) {
         this.run = run;
@@ -80,7 +83,29 @@ public final class Journals {
     }
 
     public JournalEntries marks(int item) {
-        return own.items().getOrDefault(item, JournalEntries.NONE);
+        JournalEntries marks = own.items().getOrDefault(item, JournalEntries.NONE);
+        return found.containsKey(item) ? marks.with(found.get(item)) : marks;
+    }
+
+    /**
+     * Gives an omission to each table that this restore created and that has been written to since it was interrupted.
+     * Like any other, it lasts through further resumes, and lapses if the table is loaded afresh.
+     */
+    public void noteWritesOfOthers(Session session) {
+        if (own.journal() instanceof ServerJournal journal) {
+            Map<ObjectName, Integer> items = new HashMap<>();
+            own.items()
+                    .forEach((item, marks) -> Claim.of(marks)
+                            .filter(claim -> claim.placement() == TableTask.Placement.DIRECT)
+                            .ifPresent(claim -> items.merge(target.fold(claim.table()), item, Math::max)));
+            for (ObjectName table : journal.writtenLater(session, items.keySet())) {
+                Event.Omission omission = new Event.Omission(
+                        table.toString(),
+                        "it was written to after the import was interrupted, so it may differ from the dump");
+                JournalEntry.omitted(Objects.requireNonNull(items.get(table)), List.of(omission))
+                        .forEach(mark -> found.put(mark.item(), mark));
+            }
+        }
     }
 
     public List<Claim> claims() {
@@ -100,6 +125,7 @@ public final class Journals {
     public Journal open(TargetConnection connection, boolean resume, Job job) {
         job.emit(new Event.Journal(run));
         if (resume) {
+            own.journal().record(connection.session(), List.copyOf(found.values()));
             return own.journal();
         }
         if (!own.items().isEmpty()) {

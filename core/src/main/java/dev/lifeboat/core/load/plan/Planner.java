@@ -70,6 +70,9 @@ public final class Planner {
         Renames renames = renames(asked);
         Journals journals = journals(asked);
         boolean resuming = asked.resume() && journals.wasInterrupted();
+        if (resuming && source.isDump()) {
+            journals.noteWritesOfOthers(session);
+        }
         Optional<JournalEntry> choices =
                 resuming ? journals.marks(JournalEntry.RUN).get(JournalEntry.CHOICES) : Optional.empty();
         RestoreOptions options = choices.map(mark -> asked.toBuilder()

@@ -117,6 +117,11 @@ record FolderSource(String description, String identity, Selection selection, Ou
     }
 
     @Override
+    public boolean isDump() {
+        return true;
+    }
+
+    @Override
     public void verify(Job job) {
         // Making it has read and checked all of it.
     }
