@@ -15,6 +15,7 @@ import dev.lifeboat.core.transfer.Transfer;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -26,8 +27,10 @@ import java.util.stream.Stream;
 public final class ArchiveIndex {
     private static final String FILTERS = "filters/";
     private static final String STARTS = "starts/";
+    private static final String LOST = "lost/";
     private static final String CHECKPOINTS = "checkpoints/";
-    private static final Pattern FILE = Pattern.compile(".*/(?:filters|starts)/(\\d{6,10})(?:-\\d+)?\\.json[.a-z]*");
+    private static final Pattern FILE =
+            Pattern.compile(".*/(?:filters|starts|lost)/(\\d{6,10})(?:-\\d+)?\\.json[.a-z]*");
 
     /** Keys count down from here, so that a listing begins with the newest checkpoint. */
     private static final long LAST_CHECKPOINT = 999_999_999_999_999L;
@@ -93,6 +96,17 @@ public final class ArchiveIndex {
         }
     }
 
+    /** The files that were found to hold less than a checkpoint said. */
+    Set<Long> filesWithLosses() {
+        return repository.transfer().list(folder + LOST).stream()
+                .map(object -> fileOf(object.key()))
+                .collect(Collectors.toSet());
+    }
+
+    void putLoss(long file) {
+        repository.transfer().put(key(LOST, file), StoredJson.write(Map.of()));
+    }
+
     /** The newest. One that is damaged counts as none, since the segments tell the same, only more slowly. */
     Optional<Checkpoint> checkpoint() {
         // An archiver may replace the one that was listed before it is read.
@@ -137,7 +151,7 @@ public final class ArchiveIndex {
     /** Copies what concerns the files from {@code firstFile} on. */
     void copyTo(ArchiveIndex target, long firstFile) {
         Transfer to = target.repository.transfer();
-        for (String kind : List.of(FILTERS, STARTS)) {
+        for (String kind : List.of(FILTERS, STARTS, LOST)) {
             Set<String> there =
                     to.list(folder + kind).stream().map(ObjectInfo::key).collect(Collectors.toSet());
             repository.transfer().list(folder + kind).stream()

@@ -1,5 +1,6 @@
 package dev.lifeboat.core.binlog.archive;
 
+import com.google.common.base.Suppliers;
 import dev.lifeboat.core.binlog.archive.Segment.Extent;
 import dev.lifeboat.core.binlog.event.Position;
 import dev.lifeboat.core.job.Job;
@@ -19,6 +20,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** What {@code prune} may delete of an archive, and what {@code copy} has to take along, by the backups' routes. */
@@ -64,13 +66,41 @@ public final class ArchiveUpkeep {
     public void tidyIndex(Collection<Segment> deleted) {
         Set<Segment> gone = Set.copyOf(deleted);
         for (History history : archive.histories()) {
-            long firstKept = history.segments().stream()
-                    .filter(segment -> segment.isStored() && !gone.contains(segment))
-                    .mapToLong(segment -> segment.extent().file())
-                    .min()
-                    .orElse(Long.MAX_VALUE);
-            repository.transfer().deleteAll(new ArchiveIndex(repository, history.id()).obsolete(firstKept));
+            repository
+                    .transfer()
+                    .deleteAll(new ArchiveIndex(repository, history.id()).obsolete(firstFileLeft(history, gone)));
         }
+    }
+
+    /**
+     * Names each file that stays and has lost a segment, unless that is known.
+     *
+     * @param record whether to make it known, so that an {@link BinlogArchive#overview} lists the file from now on
+     */
+    public void nameLosses(Collection<Segment> deleted, boolean record, Job job) {
+        Set<Segment> gone = Set.copyOf(deleted);
+        for (History history : archive.histories()) {
+            ArchiveIndex index = new ArchiveIndex(repository, history.id());
+            Supplier<Set<Long>> known = Suppliers.memoize(index::filesWithLosses);
+            for (long file : history.filesWithLosses(firstFileLeft(history, gone))) {
+                if (!known.get().contains(file)) {
+                    job.omit(
+                            "binary log %s of %s".formatted(history.fileName(file), history.server()),
+                            "a part that was archived is gone from the repository; recovery past this gap needs a later backup");
+                    if (record) {
+                        index.putLoss(file);
+                    }
+                }
+            }
+        }
+    }
+
+    private static long firstFileLeft(History history, Set<Segment> gone) {
+        return history.segments().stream()
+                .filter(segment -> segment.isStored() && !gone.contains(segment))
+                .mapToLong(segment -> segment.extent().file())
+                .min()
+                .orElse(Long.MAX_VALUE);
     }
 
     /** Copies the histories that these backups go on into, or that show where they cannot, from the first file needed. */

@@ -1,5 +1,6 @@
 package dev.lifeboat.core.binlog.archive;
 
+import com.google.common.base.Suppliers;
 import dev.lifeboat.core.binlog.archive.Segment.Extent;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
@@ -16,7 +17,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 
 /** The archived binary logs of a repository, as they were listed. Nothing here needs a key. Safe for many threads. */
 public final class BinlogArchive {
@@ -45,7 +48,10 @@ public final class BinlogArchive {
         return new BinlogArchive(repository, "", true);
     }
 
-    /** For a quick answer whatever the archive's age: of older files it sees that they are there, and believes the checkpoint. */
+    /**
+     * For a quick answer whatever the archive's age: of older files it sees that they are there, and believes the
+     * checkpoint unless {@link ArchiveUpkeep#nameLosses} has found it wrong.
+     */
     public static BinlogArchive overview(Repository repository) {
         return overview(repository, "");
     }
@@ -58,14 +64,16 @@ public final class BinlogArchive {
     private static Optional<History> history(Repository repository, String folder, boolean everySegment) {
         String id = folder.substring(Segment.FOLDER.length(), folder.length() - 1);
         // First, so that the listing is at least as new.
-        Checkpoint checkpoint = new ArchiveIndex(repository, id).checkpoint().orElse(null);
+        ArchiveIndex index = new ArchiveIndex(repository, id);
+        Checkpoint checkpoint = index.checkpoint().orElse(null);
         List<Segment> segments = everySegment || checkpoint == null
                 ? Segment.list(repository.transfer(), folder)
-                : listNewest(repository.transfer(), id, checkpoint);
+                : listNewest(repository.transfer(), id, checkpoint, Suppliers.memoize(index::filesWithLosses));
         return segments.isEmpty() ? Optional.empty() : Optional.of(new History(segments, checkpoint));
     }
 
-    private static List<Segment> listNewest(Transfer transfer, String id, Checkpoint checkpoint) {
+    private static List<Segment> listNewest(
+            Transfer transfer, String id, Checkpoint checkpoint, Supplier<Set<Long>> withLosses) {
         String folder = Segment.FOLDER + id + "/";
         List<Long> files = transfer.listShallow(folder).folders().stream()
                 .map(name -> name.substring(folder.length(), name.length() - 1))
@@ -76,14 +84,14 @@ public final class BinlogArchive {
         List<Segment> segments = new ArrayList<>();
         for (int i = 0; i < files.size(); i++) {
             long file = files.get(i);
-            List<Segment> implied = checkpoint.stretches().stream()
-                    .flatMap(stretch -> stretch.implies(file).stream())
-                    .toList();
+            List<Segment> implied = checkpoint.implies(file);
             boolean affordable = i < LISTED_FILES
                     && segments.size() < LISTED_SEGMENTS
                     && !checkpoint.crowdedFiles().contains(file);
             segments.addAll(
-                    affordable || implied.isEmpty() ? Segment.list(transfer, Segment.folder(id, file)) : implied);
+                    affordable || implied.isEmpty() || withLosses.get().contains(file)
+                            ? Segment.list(transfer, Segment.folder(id, file))
+                            : implied);
         }
         return segments;
     }

@@ -73,6 +73,13 @@ record Checkpoint(
         }
     }
 
+    /** What it says of a file: nothing, or a range for each stretch that has a part of it. */
+    List<Segment> implies(long file) {
+        return stretches.stream()
+                .flatMap(stretch -> stretch.implies(file).stream())
+                .toList();
+    }
+
     Extent tail() {
         return stretches.get(stretches.size() - 1).last();
     }

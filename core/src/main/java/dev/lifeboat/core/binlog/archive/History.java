@@ -12,6 +12,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** What is archived of one server's binary logs since they last started afresh. It has at least one segment. */
@@ -142,6 +143,27 @@ public final class History {
             }
         }
         return List.of();
+    }
+
+    /** The files from {@code firstFile} on of which it has less than its checkpoint says was archived. */
+    List<Long> filesWithLosses(long firstFile) {
+        Checkpoint known = checkpoint;
+        return known == null
+                ? List.of()
+                : LongStream.rangeClosed(firstFile, known.tail().file())
+                        .filter(file -> !known.implies(file).stream().allMatch(range -> holds(range.extent())))
+                        .boxed()
+                        .toList();
+    }
+
+    private boolean holds(Extent range) {
+        Position start = new Position(range.file(), range.start());
+        return runs.stream().anyMatch(run -> {
+            Extent first = run.get(0).extent();
+            Extent last = endOf(run);
+            return new Position(first.file(), first.start()).compareTo(start) <= 0
+                    && (last.reaches(range.endPosition()) || (last.file() == range.file() && last.last()));
+        });
     }
 
     /** The segments that follow one another, with a gap between each list and the next. */

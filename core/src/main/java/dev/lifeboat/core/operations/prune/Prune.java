@@ -175,6 +175,7 @@ public final class Prune {
         if (!options.dryRun()) {
             binlogs.tidyIndex(segments);
         }
+        binlogs.nameLosses(segments, !options.dryRun(), job);
         long freed = segments.stream().mapToLong(Segment::storedBytes).sum()
                 + decisions.values().stream()
                         .filter(decision -> goes(decision.name()))

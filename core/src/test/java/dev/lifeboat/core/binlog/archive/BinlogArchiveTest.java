@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lifeboat.core.binlog.archive.Segment.Extent;
 import dev.lifeboat.core.binlog.event.LogEvent;
 import dev.lifeboat.core.binlog.event.Position;
+import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.operations.MemoryStorage;
 import dev.lifeboat.core.repository.Manifest;
@@ -24,6 +25,8 @@ import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.constraints.Size;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Times are minutes, and the server's clock is ours. */
 class BinlogArchiveTest {
@@ -176,6 +179,50 @@ class BinlogArchiveTest {
                 .noneMatch(request -> request.contains("crowded"));
     }
 
+    /** The file is too old to be listed, and has three segments: the first, the middle or the last goes. */
+    @ParameterizedTest
+    @ValueSource(ints = {3, 4, 5})
+    void anOverviewShowsALossThatPruningHasFound(int lost) {
+        int files = BinlogArchive.LISTED_FILES + 5;
+        for (int file = 1; file <= files; file++) {
+            for (int part = 0; part < 3; part++) {
+                store(1, file, 100L * part, 100L * part + 100, part == 2 && file < files, file, 0);
+            }
+        }
+        Repository repository = new MemoryStorage(Instant::now).open((verb, key) -> {}, Job.silent());
+        objects.forEach(object -> repository.transfer().put(object.key(), new byte[1]));
+        putCheckpoint(repository, List.of());
+        assertThat(lossesNamed(repository)).isEmpty();
+
+        repository.transfer().delete(objects.get(lost).key());
+
+        assertThat(lossesNamed(repository)).containsExactly("binary log binlog.000002 of " + SERVER);
+        assertThat(BinlogArchive.overview(repository)
+                        .window(backup(1, 1, 200))
+                        .orElseThrow()
+                        .until())
+                .isBefore(at(3));
+        assertThat(lossesNamed(repository)).as("named once").isEmpty();
+        repository.transfer().put(objects.get(lost).key(), new byte[1]);
+        assertThat(BinlogArchive.overview(repository).window(backup(1, 1, 200)).map(RecoveryWindow::until))
+                .contains(at(files));
+    }
+
+    private static List<String> lossesNamed(Repository repository) {
+        Job job = Job.silent();
+        new ArchiveUpkeep(repository).nameLosses(List.of(), true, job);
+        return job.omissions().stream().map(Event.Omission::object).toList();
+    }
+
+    /** One that says that all is there, from the first segment to the last. */
+    private static void putCheckpoint(Repository repository, List<Long> crowded) {
+        History history = BinlogArchive.read(repository).histories().get(0);
+        Checkpoint.Stretch all =
+                new Checkpoint.Stretch(history.segments().get(0).extent(), history.tail(), new GtidSet());
+        new ArchiveIndex(repository, history.id())
+                .put(new Checkpoint(1, 1, false, List.of(), at(0), List.of(all), List.of(), crowded, null, null, null));
+    }
+
     /** Each file has one segment and lasts a minute, and the last is said to be crowded. */
     private List<String> requestsOfAnOverview(int files) {
         MemoryStorage storage = new MemoryStorage(Instant::now);
@@ -186,21 +233,8 @@ class BinlogArchiveTest {
         Repository writing = storage.open((verb, key) -> {}, Job.silent());
         objects.forEach(object -> writing.transfer().put(object.key(), new byte[1]));
         List<Segment> segments = BinlogArchive.read(writing).histories().get(0).segments();
-        Checkpoint.Stretch all = new Checkpoint.Stretch(
-                segments.get(0).extent(), segments.get(files - 1).extent(), new GtidSet());
-        new ArchiveIndex(writing, SERVER + "-1")
-                .put(new Checkpoint(
-                        1,
-                        1,
-                        false,
-                        List.of(),
-                        at(0),
-                        List.of(all),
-                        List.of(),
-                        List.of((long) files),
-                        null,
-                        null,
-                        null));
+
+        putCheckpoint(writing, List.of((long) files));
         List<String> requests = new ArrayList<>();
         Repository reading = storage.open(
                 (verb, key) -> requests.add(key.equals(Segment.folder(SERVER + "-1", files)) ? "crowded" : verb),
