@@ -31,7 +31,7 @@ public final class Statements {
      */
     public static void runOnce(Session session, Journal journal, int number, String description, Stage.Work work)
             throws IOException {
-        session.execute("BEGIN");
+        session.execute("START TRANSACTION"); // A script may be in Oracle mode, where BEGIN opens a block.
         journal.record(session, new JournalEntry(JournalEntry.RUN, number, 0, 0, ""));
         try {
             work.run(session);

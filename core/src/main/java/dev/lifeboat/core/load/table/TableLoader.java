@@ -235,7 +235,7 @@ public final class TableLoader implements LoadScheduler.Steps {
                 throw Failure.of(e); // Never tried again: the rows so far cannot be taken back.
             }
         }
-        session.execute("BEGIN");
+        session.execute("START TRANSACTION");
         long count = send(rows, session, table);
         if (table.exact) {
             run.journal().record(session, new JournalEntry(mark.item(), mark.step(), mark.part(), count, mark.note()));
