@@ -82,25 +82,61 @@ class ScriptSafetyIT {
                 "DO safe2.wipe();",
                 "USE safe2; CREATE TABLE n (n INT); INSERT INTO n VALUES (1), (Outer_One());",
                 "USE safe2; CREATE PROCEDURE p() DELETE FROM safe.t; CALL p;",
+                "SELECT * FROM safe3.wiping;",
+                "USE safe2; CREATE OR REPLACE VIEW p AS SELECT * FROM safe.t; DELETE FROM p;",
+                "INSERT INTO safe3.front VALUES (1);",
+                "USE safe2; CREATE TABLE n (n INT); CREATE TRIGGER n AFTER INSERT ON n FOR EACH ROW DELETE FROM safe.t; INSERT INTO n VALUES (1);",
+                "USE safe2; SET sql_mode = ORACLE; DO pack.f(); CREATE TABLE n (n INT); INSERT INTO n VALUES (1);",
                 "USE safe2;\nDELIMITER //\nBEGIN NOT ATOMIC DO wipe(); END//\nDELIMITER ;\n"
             })
     void calledCodeThatChangesAnotherSchemaNeedsOverwrite(String script) {
         server.execute(
-                LIVE + "CREATE DATABASE safe2",
+                LIVE + "CREATE DATABASE safe2; CREATE DATABASE safe3",
                 "CREATE FUNCTION safe2.wipe() RETURNS INT DETERMINISTIC BEGIN DO 'it''s'; DELETE FROM safe.t; RETURN 1; END",
                 "CREATE FUNCTION safe2.outer_one() RETURNS INT DETERMINISTIC RETURN wipe()",
-                "CREATE FUNCTION safe.size() RETURNS INT DETERMINISTIC RETURN (SELECT REPLACE(COUNT(*), 'x', 'y') FROM t)");
+                "CREATE FUNCTION safe.size() RETURNS INT DETERMINISTIC RETURN (SELECT REPLACE(COUNT(*), 'x', 'y') FROM t)",
+                "CREATE VIEW safe3.wiping AS SELECT safe2.wipe() AS n",
+                "CREATE TABLE safe3.fired (n INT); CREATE VIEW safe3.front AS SELECT n FROM safe3.fired",
+                "CREATE TRIGGER safe3.fired AFTER INSERT ON safe3.fired FOR EACH ROW DO safe2.outer_one()",
+                "CREATE TRIGGER safe.idle AFTER UPDATE ON safe.t FOR EACH ROW DELETE FROM safe3.fired",
+                "SET sql_mode = ORACLE",
+                "CREATE PACKAGE safe2.pack AS FUNCTION f RETURN INT; END",
+                "CREATE PACKAGE BODY safe2.pack AS FUNCTION f RETURN INT AS BEGIN RETURN wipe(); END; END");
 
         for (String text : List.of(script, script + "\n" + PADDING)) {
             assertThat(Imports.fails(
                             Failure.Kind.REFUSED, () -> Imports.into(server).pipe(text)))
                     .contains("tables in safe,");
-            server.execute("DROP TABLE IF EXISTS safe2.n", "DROP PROCEDURE IF EXISTS safe2.p");
+            server.execute(
+                    "DROP TABLE IF EXISTS safe2.n", "DROP PROCEDURE IF EXISTS safe2.p", "DROP VIEW IF EXISTS safe2.p");
         }
         Imports.into(server).pipe("USE safe; SET @n = size(); INSERT INTO t VALUES (@n + 1);");
         assertThat(server.column("SELECT id FROM safe.t")).containsExactly("1", "2");
         Imports.into(server).overwrite().pipe(script);
         assertThat(server.column("SELECT id FROM safe.t")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL", "MARIADB"})
+    void aTriggerNeedsOverwriteOnlyIfRowsFireItAndItCouldChangeWhatExists(Product product) {
+        Database target = Servers.source(product);
+        target.execute(LIVE);
+
+        Imports.into(target).pipe("""
+                USE safe;
+                CREATE TABLE sale (n INT);
+                CREATE TABLE total (n INT);
+                INSERT INTO total VALUES (0);
+                CREATE TRIGGER adds AFTER INSERT ON sale FOR EACH ROW UPDATE total SET n = n + NEW.n;
+                INSERT INTO sale VALUES (5);
+                INSERT INTO t VALUES (2);
+                CREATE TRIGGER late AFTER INSERT ON t FOR EACH ROW DELETE FROM total;
+                """);
+
+        assertThat(Imports.fails(
+                        Failure.Kind.REFUSED, () -> Imports.into(target).pipe("INSERT INTO safe.t VALUES (3);")))
+                .contains("tables in safe,");
+        assertThat(target.column("SELECT n FROM safe.total")).containsExactly("5");
     }
 
     @Test

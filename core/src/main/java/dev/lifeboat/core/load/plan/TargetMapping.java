@@ -164,11 +164,11 @@ public final class TargetMapping {
                 if (!resuming && !target.tablesIn(session, name.schema()).isEmpty()) {
                     obstruct(
                             name,
-                            "tables in %s, which a call, EXECUTE or compound statement of the script could change"
+                            "tables in %s, which a call, trigger, EXECUTE or compound statement that the script runs could change"
                                     .formatted(name.schema()));
                     items.add(new RestorePlan.Item(kind, name.schema(), RestorePlan.Action.REPLACE, 0, 0));
                     findings.notes.add(
-                            "A call, EXECUTE or compound statement of the script could change any table in %s."
+                            "A call, trigger, EXECUTE or compound statement that the script runs could change any table in %s."
                                     .formatted(name.schema()));
                 }
                 continue;

@@ -50,7 +50,7 @@ final class Isolation {
     }
 
     boolean isCopy(String schema) {
-        return !renames.schema(schema).equals(schema) || script.moved().containsValue(schema);
+        return script.isCopy(schema, renames);
     }
 
     boolean isRenamedAlone(ObjectName table) {
@@ -111,7 +111,7 @@ final class Isolation {
     }
 
     private boolean mayBeCopy(String schema) {
-        return isCopy(schema) || schema.equals(script.unnamed());
+        return script.mayBeCopy(schema, renames);
     }
 
     /** Seen from {@code home}. A script that only may be a copy is kept from the schemas that exist. */

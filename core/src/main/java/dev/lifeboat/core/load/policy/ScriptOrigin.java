@@ -1,5 +1,6 @@
 package dev.lifeboat.core.load.policy;
 
+import dev.lifeboat.core.sql.Renames;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -14,4 +15,13 @@ public record ScriptOrigin(
         Map<String, String> moved, @Nullable String unnamed, boolean preparesServer) {
 
     static final ScriptOrigin NONE = new ScriptOrigin(Map.of(), null, false);
+
+    boolean isCopy(String schema, Renames renames) {
+        return !renames.schema(schema).equals(schema) || moved.containsValue(schema);
+    }
+
+    /** Whether the schema gets no trigger or event that reaches live data. */
+    public boolean mayBeCopy(String schema, Renames renames) {
+        return isCopy(schema, renames) || schema.equals(unnamed);
+    }
 }

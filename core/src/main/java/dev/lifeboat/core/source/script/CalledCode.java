@@ -4,15 +4,14 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ArrayListMultimap;
-import com.google.common.collect.HashMultimap;
+import com.google.common.collect.Comparators;
 import com.google.common.collect.Multimap;
-import com.google.common.collect.SetMultimap;
-import dev.lifeboat.core.server.Row;
+import com.google.common.collect.Multimaps;
+import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.load.plan.RestorePlan;
 import dev.lifeboat.core.server.Session;
-import dev.lifeboat.core.server.SqlError;
-import dev.lifeboat.core.sql.Dialect;
+import dev.lifeboat.core.source.script.CodeUse.Kind;
 import dev.lifeboat.core.sql.QualifiedName;
-import dev.lifeboat.core.sql.Sql;
 import dev.lifeboat.core.sql.SqlText;
 import dev.lifeboat.core.sql.Words;
 import java.util.ArrayDeque;
@@ -21,209 +20,316 @@ import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
-import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows a script's calls and compound statements through its own routines and the target's, to the schemas in which they
- * could change or remove something. Code that only reads and inserts is harmless, as the script's own INSERTs are.
+ * Follows a script's statements through its own routines, packages, views and triggers and the target's, to the schemas in
+ * which they could change or remove something. Code that only reads and inserts is harmless, as the script's own INSERTs are.
  */
 final class CalledCode {
-    /** A quick test of a function's text that errs towards harm. */
-    private static final Pattern MAY_HARM = Pattern.compile("(?i)\\b(UPDATE|DELETE|CALL|REPLACE(?!\\s*\\())\\b");
 
-    /** {@code name} is in lower case, and {@code kind} is FUNCTION or PROCEDURE. */
-    private record Routine(String kind, String schema, String name) {
-        Routine {
-            name = name.toLowerCase(Locale.ROOT);
-        }
+    private record Defined(TouchedObject object, Statement statement) {}
 
-        Routine in(String other) {
-            return new Routine(kind, other, name);
-        }
-    }
+    /**
+     * A statement's own use of code, in the script's names.
+     *
+     * @param home the schema that must be chosen for it to run, if any
+     * @param own a view or trigger that the script had defined by then. A dump's triggers come after its rows
+     */
+    private record Call(String home, CodeUse use, @Nullable Defined own) {}
 
-    /** {@code home} is the schema that must be chosen for it to run, if any. */
-    private record Call(String home, Routine routine) {}
+    private final TargetCode target;
+    /** Of routines and packages, in lower case. */
+    private final Set<String> names;
 
-    /** Under the target's names. {@code sql} is null if the account may not see it. */
-    private record Body(String schema, @Nullable SqlText sql) {}
+    private final Multimap<CodeUse.Key, Defined> defined = ArrayListMultimap.create();
+    /** The script's tables and views, which have none of the target's code. */
+    private final Set<ObjectName> created = new HashSet<>();
 
-    /** By each one with its schema in lower case too. */
-    private final SetMultimap<Routine, Routine> existing = HashMultimap.create();
-
-    private final Set<String> names = new HashSet<>();
-    private final List<Statement> defined = new ArrayList<>();
     private final List<Statement> compounds = new ArrayList<>();
     private final Set<Call> calls = new HashSet<>();
+    private final Set<Call> admitted = new HashSet<>();
     private final NestedStatements nested = new NestedStatements();
     /** Rows are most of a script, and are searched for calls only if one could matter. */
-    private boolean anyFunctionMayHarm;
-
-    private boolean changed;
+    private boolean anyFunctionMayWrite;
 
     /** The session must be in utf8mb4. */
-    CalledCode(Session target) {
-        for (Row row : target.query(
-                "SELECT ROUTINE_TYPE, ROUTINE_SCHEMA, ROUTINE_NAME, IF(ROUTINE_TYPE = 'FUNCTION', ROUTINE_DEFINITION, '')"
-                        + " FROM information_schema.ROUTINES WHERE ROUTINE_SCHEMA NOT IN ('sys', 'mysql') LIMIT 18446744073709551615")) {
-            Routine routine = new Routine(row.text(0), row.text(1), row.text(2));
-            existing.put(folded(routine), routine);
-            names.add(routine.name());
-            anyFunctionMayHarm |= row.isNull(3) || MAY_HARM.matcher(row.text(3)).find();
-        }
+    CalledCode(Session session) {
+        this.target = new TargetCode(session);
+        this.names = new HashSet<>(target.routineNames());
+        this.anyFunctionMayWrite = target.anyFunctionMayWrite();
     }
 
-    /** Call it for all statements. Says whether this one runs code, and {@link #schemasAtRisk} may have grown. */
+    /** Call it for all statements. Says whether any may have run code since {@link #admitted}. */
     boolean note(Statement statement) {
-        boolean runs = add(statement) && changed;
-        changed &= !runs;
-        return runs;
+        Optional<List<Statement>> inner = nested.in(statement);
+        inner.orElse(List.of()).forEach(this::note);
+        Verb verb = statement.verb();
+        if (verb == Verb.CREATE_CODE) {
+            define(statement);
+        } else if (inner.isEmpty() && !statement.noun().equals("CALL")) {
+            compounds.add(statement);
+        } else {
+            noteUses(statement);
+        }
+        if (verb == Verb.CREATE_TABLE
+                || (verb == Verb.CREATE_CODE && statement.noun().equals("VIEW"))) {
+            created.add(statement.subject());
+        }
+        return !calls.isEmpty() || !compounds.isEmpty();
+    }
+
+    /** From now on, {@link #schemasAtRisk} is about later statements alone. */
+    void admitted() {
+        admitted.addAll(calls);
+        calls.clear();
+        compounds.clear();
     }
 
     /** Under the target's names. They need not be chosen: code reaches whatever it names. */
-    Set<String> schemasAtRisk(Script script, StatementFilter filter, Session session) {
-        UnaryOperator<String> moved = schema -> script.moved().getOrDefault(schema, schema);
-        Function<Statement, Body> asOnTarget = statement -> {
-            Statement placed = statement.moved(script.moved());
-            return new Body(filter.target(homeOf(placed)), placed.renamed(placed.text(), filter.renames()));
-        };
-        Predicate<String> runsIn =
-                home -> home.isEmpty() || StatementFilter.isSystem(home) || filter.reaches(moved.apply(home));
-        Multimap<Routine, Statement> own = ArrayListMultimap.create();
-        defined.forEach(code -> own.put(
-                folded(new Routine(
-                        code.noun(),
-                        filter.target(moved.apply(homeOf(code))),
-                        code.subject().name())),
-                code));
-
-        Deque<Body> left = new ArrayDeque<>();
-        Set<Routine> seen = new HashSet<>();
-        Consumer<Routine> follow = routine -> {
-            if (seen.add(folded(routine))) {
-                own.get(folded(routine)).forEach(code -> left.add(asOnTarget.apply(code)));
-                existing.get(folded(routine)).forEach(there -> left.add(read(there, session)));
+    Set<String> schemasAtRisk(ScriptPlan plan, Session session) {
+        StatementFilter filter = plan.filter();
+        Map<String, String> moved = plan.script().moved();
+        Predicate<String> runsIn = home ->
+                home.isEmpty() || StatementFilter.isSystem(home) || filter.reaches(moved.getOrDefault(home, home));
+        Walk walk = new Walk(plan, session);
+        // A copy gets no trigger that leads out of it.
+        Walk inCopies = new Walk(plan, session);
+        Set<String> copies = new HashSet<>();
+        compounds.stream().filter(statement -> runsIn.test(homeOf(statement))).forEach(walk::enter);
+        for (Call call : calls) {
+            Kind kind = call.use().kind();
+            TouchedObject used = TouchedObject.ofTable(call.use().name()).moved(moved);
+            String schema = used.name().schema();
+            if (!runsIn.test(call.home()) || ((kind == Kind.INSERT || kind == Kind.WRITE) && !filter.includes(used))) {
+                continue;
             }
-        };
-        compounds.stream()
-                .filter(statement -> runsIn.test(homeOf(statement)))
-                .map(asOnTarget)
-                .forEach(left::add);
-        calls.stream()
-                .filter(call -> runsIn.test(call.home()))
-                .forEach(call -> follow.accept(call.routine()
-                        .in(filter.target(moved.apply(call.routine().schema())))));
-
-        Supplier<List<String>> schemas = Suppliers.memoize(() -> Existing.schemas("", session));
-        Set<String> atRisk = new TreeSet<>();
-        for (Body body = left.poll(); body != null; body = left.poll()) {
-            SqlText sql = body.sql();
-            if (sql == null || harms(new Words(sql.bytes(), sql.dialect()))) {
-                atRisk.add(body.schema());
-                if (sql != null) {
-                    schemas.get().stream().filter(sql::namesSchema).forEach(atRisk::add);
-                }
-            }
-            if (sql != null) {
-                forEachCall(new Words(sql.bytes(), sql.dialect()), body.schema(), follow);
+            Defined own = call.own();
+            if (!kind.isOfTable()) {
+                walk.follow(new CodeUse(
+                        kind, new ObjectName(filter.target(schema), used.name().name())));
+            } else if (own == null) {
+                walk.followOnTarget(new CodeUse(kind, filter.target(used.name())));
+            } else if (own.object().table() != null && plan.origin().mayBeCopy(schema, filter.renames())) {
+                copies.add(filter.target(schema));
+                inCopies.enter(own, call.use());
+            } else {
+                walk.enter(own, call.use());
             }
         }
+        Set<String> atRisk = walk.finish();
+        inCopies.finish().stream().filter(copies::contains).forEach(atRisk::add);
         atRisk.removeIf(schema -> schema.isEmpty() || StatementFilter.isSystem(schema));
         return atRisk;
     }
 
-    private boolean add(Statement statement) {
-        Optional<List<Statement>> inner = nested.in(statement);
-        boolean[] runs = {false};
-        inner.orElse(List.of()).forEach(each -> runs[0] |= add(each));
-        Verb verb = statement.verb();
-        if (verb == Verb.CREATE_CODE && statement.noun().matches("FUNCTION|PROCEDURE")) {
-            changed = true;
-            defined.add(statement);
-            names.add(statement.subject().name().toLowerCase(Locale.ROOT));
-            anyFunctionMayHarm |= statement.noun().equals("FUNCTION")
-                    && MAY_HARM.matcher(new String(statement.sql(), ISO_8859_1)).find();
-        } else if (inner.isEmpty() && !statement.noun().equals("CALL")) {
-            changed = true;
-            compounds.add(statement);
-            return true;
-        } else if (verb == Verb.UNKNOWN
-                || (anyFunctionMayHarm
-                        && (verb.isTransactional() || verb == Verb.CREATE_TABLE || verb == Verb.CREATE_TEMPORARY))) {
-            forEachCall(statement.words(), statement.currentSchema().orElse(""), routine -> {
-                runs[0] = true;
-                changed |= calls.add(new Call(homeOf(statement), routine));
-            });
+    private void define(Statement statement) {
+        TouchedObject object = TouchedObject.of(statement).get(0);
+        defined.put(CodeUse.Key.of(object), new Defined(object, statement));
+        admitted.clear();
+        if (object.kind() == RestorePlan.Kind.ROUTINE) {
+            names.add(object.name().name().toLowerCase(Locale.ROOT));
+            anyFunctionMayWrite |= !object.noun().equals("PROCEDURE")
+                    && TargetCode.MAY_WRITE
+                            .matcher(new String(statement.sql(), ISO_8859_1))
+                            .find();
         }
-        return runs[0];
     }
 
-    private void forEachCall(Words words, String home, Consumer<Routine> action) {
+    private void noteUses(Statement statement) {
+        Verb verb = statement.verb();
+        if (verb == Verb.INSERT || verb == Verb.WRITE) {
+            Kind kind = verb == Verb.INSERT ? Kind.INSERT : Kind.WRITE;
+            statement.subjects().forEach(table -> add(statement, new CodeUse(kind, table)));
+        }
+        if (verb == Verb.UNKNOWN
+                || (anyFunctionMayWrite
+                        && (verb.isTransactional() || verb == Verb.CREATE_TABLE || verb == Verb.CREATE_TEMPORARY))) {
+            String current = statement.currentSchema().orElse("");
+            forEachCall(statement.words(), current, use -> add(statement, use));
+            if (statement.words().seek("SELECT")) {
+                tables(statement.text(), current).forEach(table -> add(statement, new CodeUse(Kind.READ, table)));
+            }
+        }
+    }
+
+    private void add(Statement statement, CodeUse use) {
+        String home = homeOf(statement);
+        if (!use.kind().isOfTable() || !created.contains(use.name())) {
+            add(new Call(home, use, null));
+        }
+        if (use.kind().isOfTable() && !defined.isEmpty()) {
+            defined.get(use.key()).forEach(own -> add(new Call(home, use, own)));
+        }
+    }
+
+    private void add(Call call) {
+        if (!admitted.contains(call)) {
+            calls.add(call);
+        }
+    }
+
+    /** Goes from code to the code that it uses, under the target's names. */
+    private final class Walk {
+
+        /** {@code use} is how a view is used, which reaches through to its tables; for other code, READ. */
+        private record Body(String schema, SqlText sql, Kind use) {}
+
+        private final StatementFilter filter;
+        private final Map<String, String> moved;
+        private final Session session;
+        private final Supplier<Multimap<CodeUse.Key, Defined>> ownCode;
+        private final Supplier<Set<ObjectName>> ownTables;
+        private final Supplier<List<String>> schemas;
+        private final Deque<Body> left = new ArrayDeque<>();
+        private final Set<CodeUse> seen = new HashSet<>();
+        private final Set<String> atRisk = new TreeSet<>();
+
+        Walk(ScriptPlan plan, Session session) {
+            this.filter = plan.filter();
+            this.moved = plan.script().moved();
+            this.session = session;
+            this.ownCode = Suppliers.memoize(() -> Multimaps.index(
+                    defined.values(),
+                    own -> CodeUse.Key.of(filter.target(own.object().moved(moved)))));
+            this.ownTables = Suppliers.memoize(() -> created.stream()
+                    .map(table -> filter.target(
+                            TouchedObject.ofTable(table).moved(moved).name()))
+                    .collect(Collectors.toSet()));
+            this.schemas = Suppliers.memoize(() -> Existing.schemas("", session));
+        }
+
+        void follow(CodeUse use) {
+            if (seen.add(use)) {
+                ownCode.get().get(use.key()).forEach(own -> enter(own, use));
+                followOnTarget(use);
+            }
+        }
+
+        void followOnTarget(CodeUse use) {
+            for (TouchedObject code : target.behind(use, session)) {
+                String schema = code.name().schema();
+                TargetCode.read(code, session)
+                        .ifPresentOrElse(sql -> enter(schema, sql, use), () -> atRisk.add(schema));
+            }
+        }
+
+        void enter(Statement compound) {
+            left.add(onTarget(compound));
+        }
+
+        void enter(Defined own, CodeUse use) {
+            Body body = onTarget(own.statement());
+            enter(body.schema(), body.sql(), use);
+        }
+
+        Set<String> finish() {
+            for (Body body = left.poll(); body != null; body = left.poll()) {
+                SqlText sql = body.sql();
+                Kind effect = Comparators.max(body.use(), effect(sql));
+                List<ObjectName> tables = tables(sql, body.schema());
+                if (effect == Kind.WRITE && (is(sql, SqlText.Creates.TRIGGER) || is(sql, SqlText.Creates.VIEW))) {
+                    // These run no dynamic SQL, so they change only tables that they name.
+                    tables.stream()
+                            .filter(table -> !ownTables.get().contains(table))
+                            .forEach(table -> atRisk.add(table.schema()));
+                } else if (effect == Kind.WRITE) {
+                    atRisk.add(body.schema());
+                    schemas.get().stream().filter(sql::namesSchema).forEach(atRisk::add);
+                }
+                forEachCall(new Words(sql.bytes(), sql.dialect()), body.schema(), this::follow);
+                tables.forEach(table -> follow(new CodeUse(effect, table)));
+            }
+            return atRisk;
+        }
+
+        private void enter(String schema, SqlText sql, CodeUse use) {
+            if (use.runs(sql)) {
+                left.add(new Body(schema, sql, is(sql, SqlText.Creates.VIEW) ? use.kind() : Kind.READ));
+            }
+        }
+
+        private Body onTarget(Statement statement) {
+            Statement placed = statement.moved(moved);
+            return new Body(filter.target(homeOf(placed)), placed.renamed(placed.text(), filter.renames()), Kind.READ);
+        }
+    }
+
+    private void forEachCall(Words words, String home, Consumer<CodeUse> action) {
         String before = "";
         while (!words.atEnd()) {
             if (!words.isName()) {
-                before = words.keyword();
+                before = words.is(";") ? ";" : "";
+                words.advance();
                 continue;
             }
             QualifiedName name = words.name();
-            boolean procedure = before.equalsIgnoreCase("CALL");
-            if ((procedure || words.is("("))
-                    && names.contains(name.name().toLowerCase(Locale.ROOT))
-                    && !before.matches("(?i)INTO|TABLE|EXISTS|FUNCTION|PROCEDURE")) {
-                action.accept(new Routine(procedure ? "PROCEDURE" : "FUNCTION", name.schemaOr(home), name.name()));
+            String qualifier = name.schema();
+            if (qualifier != null && names.contains(qualifier.toLowerCase(Locale.ROOT))) {
+                action.accept(new CodeUse(Kind.PACKAGE, new ObjectName(home, qualifier)));
+            }
+            if (names.contains(name.name().toLowerCase(Locale.ROOT))) {
+                ObjectName routine = new ObjectName(name.schemaOr(home), name.name());
+                if (words.is(".")) {
+                    action.accept(new CodeUse(Kind.PACKAGE, routine));
+                }
+                // In MariaDB's Oracle mode, a procedure's name alone is a statement.
+                if (before.equalsIgnoreCase("CALL")
+                        || (words.is("(", ";") && before.matches("(?i);|BEGIN|THEN|ELSE|LOOP"))) {
+                    action.accept(new CodeUse(Kind.PROCEDURE, routine));
+                }
+                if (words.is("(") && !before.matches("(?i)CALL|INTO|TABLE|EXISTS|FUNCTION|PROCEDURE")) {
+                    action.accept(new CodeUse(Kind.FUNCTION, routine));
+                }
             }
             before = name.name();
         }
     }
 
-    private static boolean harms(Words words) {
-        if (words.accept("CREATE")) {
+    /** The most that it does to any table by itself. */
+    private static Kind effect(SqlText sql) {
+        Words words = new Words(sql.bytes(), sql.dialect());
+        if (is(sql, SqlText.Creates.TRIGGER)) {
+            words.seek("EACH");
+        } else if (words.accept("CREATE")) {
             words.skip("OR", "REPLACE");
         }
+        Kind effect = Kind.READ;
         while (!words.atEnd()) {
             String word = words.keyword();
             if (word.equals("FOR")) {
                 words.accept("UPDATE");
             } else if (word.matches("UPDATE|DELETE|DROP|ALTER|RENAME|PREPARE|EXECUTE")
                     || (word.matches("REPLACE|TRUNCATE") && !words.is("("))) {
-                return true;
+                return Kind.WRITE;
+            } else if (word.equals("INSERT") && !words.is("(")) {
+                effect = Kind.INSERT;
             }
         }
-        return false;
+        return effect;
     }
 
-    /** Not from information_schema, which drops the escapes in strings. */
-    private static Body read(Routine routine, Session session) {
-        try {
-            Row row = session.row(
-                    "SHOW CREATE %s %s".formatted(routine.kind(), Sql.name(routine.schema(), routine.name())));
-            return new Body(
-                    routine.schema(),
-                    row.isNull(2) ? null : SqlText.of(row.bytes(2), Dialect.of(row.text(1), "utf8mb4")));
-        } catch (SqlError e) {
-            if (e.connectionLost()) {
-                throw e;
-            }
-            return new Body(routine.schema(), null);
-        }
+    private static boolean is(SqlText sql, SqlText.Creates kind) {
+        return sql.creates().equals(Optional.of(kind));
+    }
+
+    private static List<ObjectName> tables(SqlText sql, String home) {
+        return sql.tables(home).stream()
+                .map(table -> new ObjectName(table.schemaOr(home), table.name()))
+                .toList();
     }
 
     private static String homeOf(Statement statement) {
         return statement.meaning().subjects().isEmpty()
                 ? statement.currentSchema().orElse("")
                 : statement.subject().schema();
-    }
-
-    private static Routine folded(Routine routine) {
-        return routine.in(routine.schema().toLowerCase(Locale.ROOT));
     }
 }

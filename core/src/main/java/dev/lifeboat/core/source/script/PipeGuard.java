@@ -16,6 +16,7 @@ import java.util.Set;
  * exists is changed without {@code --overwrite}, or before the script is known to be complete.
  */
 final class PipeGuard {
+    private final ScriptPlan plan;
     private final Script script;
     private final StatementFilter filter;
     private final boolean overwrite;
@@ -29,9 +30,10 @@ final class PipeGuard {
     private boolean atStake;
     private boolean whole;
 
-    PipeGuard(Script script, StatementFilter filter, RestoreOptions options, Job job) {
-        this.script = script;
-        this.filter = filter;
+    PipeGuard(ScriptPlan plan, RestoreOptions options, Job job) {
+        this.plan = plan;
+        this.script = plan.script();
+        this.filter = plan.filter();
         this.overwrite = options.existing() != RestoreOptions.Existing.REFUSE;
         this.job = job;
         try (Session session = script.server().open()) {
@@ -85,8 +87,9 @@ final class PipeGuard {
     private void admitCalls(Statement statement) {
         Set<String> schemas;
         try (Session session = script.server().open()) {
-            schemas = called.schemasAtRisk(script, filter, session);
+            schemas = called.schemasAtRisk(plan, session);
         }
+        called.admitted();
         for (String schema : schemas) {
             filter.requireSource(schema);
             atStake = true;

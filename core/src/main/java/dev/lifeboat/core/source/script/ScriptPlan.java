@@ -107,9 +107,7 @@ record ScriptPlan(
                     .filter(filter::reaches)
                     .forEach(schemas::add);
         }
-        scanned.called()
-                .schemasAtRisk(script, filter, session)
-                .forEach(schema -> schemas.add(filter.requireSource(schema)));
+        scanned.called().schemasAtRisk(this, session).forEach(schema -> schemas.add(filter.requireSource(schema)));
         return schemas;
     }
 

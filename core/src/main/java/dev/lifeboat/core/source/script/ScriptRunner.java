@@ -63,7 +63,7 @@ final class ScriptRunner {
         this.replaces = options.existing() != RestoreOptions.Existing.REFUSE || options.resume();
         this.job = job;
         this.state = new ClientState(plan.script().options());
-        this.statements = new SelectedStatements(plan.script(), filter, state, options, job);
+        this.statements = new SelectedStatements(plan, state, options, job);
         this.tables = new Tables(stage, sender, plan.context().batchBytes(), plan.rowBytes());
         this.serial = new SerialExecutor(plan, stage, state, sender, job);
         this.deferred = new DeferredStatements(serial, filter);

@@ -27,13 +27,13 @@ final class SelectedStatements implements AutoCloseable {
     private boolean usedDestination;
     private boolean codeDropsOtherSchema;
 
-    SelectedStatements(Script script, StatementFilter filter, ClientState state, RestoreOptions options, Job job) {
+    SelectedStatements(ScriptPlan plan, ClientState state, RestoreOptions options, Job job) {
+        this.script = plan.script();
         this.reader = new ScriptReader(script, job, bytes -> {});
-        this.script = script;
-        this.filter = filter;
+        this.filter = plan.filter();
         this.state = state;
         this.options = options;
-        this.guard = script.isRepeatable() ? null : new PipeGuard(script, filter, options, job);
+        this.guard = script.isRepeatable() ? null : new PipeGuard(plan, options, job);
         this.job = job;
     }
 
