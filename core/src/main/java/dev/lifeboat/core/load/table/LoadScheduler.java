@@ -1,5 +1,8 @@
 package dev.lifeboat.core.load.table;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Iterables;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Units;
@@ -10,9 +13,13 @@ import dev.lifeboat.core.load.TargetConnections;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -23,8 +30,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Decides what each connection does next, while other threads fetch batches ahead of them.
  *
- * <p>Tables go in the order in which they were opened, and every free connection joins the first that can use it. Index
- * builds come before more rows: the table's pages are still in memory then, and the long builds do not end up last.
+ * <p>Tables go in the order in which they were opened. Connections that load one table contend for its latches, so a
+ * table gets only its share of them while others wait. Index builds come before more rows: the table's pages are still in
+ * memory then, and the long builds do not end up last.
+ *
  */
 public final class LoadScheduler implements AutoCloseable {
     private static final int FIRST_SLOT = 2;
@@ -51,13 +60,19 @@ public final class LoadScheduler implements AutoCloseable {
         private final TableTask table;
         private final Deque<Load> unfetched = new ArrayDeque<>();
         private final Deque<Load> underWay = new ArrayDeque<>();
+        private final int place;
+        private final long work;
         private int batches;
+        private int loading;
+
         private boolean created;
         private boolean complete;
         private boolean finishing;
 
-        private Track(TableTask table) {
+        private Track(TableTask table, int place) {
             this.table = table;
+            this.place = place;
+            this.work = table.work();
         }
     }
 
@@ -74,11 +89,17 @@ public final class LoadScheduler implements AutoCloseable {
             this.batch = batch;
             this.queued = queued;
         }
+
+        boolean isReady() {
+            return rows != null && track.created && (!track.table.serial || equals(track.underWay.peek()));
+        }
     }
 
     private final Steps steps;
     private final Workers workers;
+    private final int threads;
     private final long memory;
+
     private final long ahead;
     private final Deque<Consumer<TargetConnection>> urgent = new ArrayDeque<>();
     private final Deque<Track> uncreated = new ArrayDeque<>();
@@ -88,12 +109,17 @@ public final class LoadScheduler implements AutoCloseable {
     private long heldBytes;
     private long waitingBytes;
     private long queuedBytes;
+    private long unloadedWork;
+    private int opened;
     private int outstanding;
+
     private boolean stopped;
 
     public LoadScheduler(Steps steps, TargetConnections connections, int threads, long memory, Job job) {
         this.steps = steps;
+        this.threads = threads;
         this.memory = memory;
+
         this.ahead = threads * AHEAD_PER_THREAD;
         this.workers = new Workers("restore", job);
         workers.onAbort(this::stop);
@@ -112,16 +138,24 @@ public final class LoadScheduler implements AutoCloseable {
         });
     }
 
-    synchronized Track open(TableTask table) {
-        while (uncreated.size() > MOST_WAITING && table.source.batches().isEmpty()) {
+    /** Takes them in all at once, the longest first, so that each one's share is known before any begins. */
+    synchronized Map<TableTask, Track> open(List<TableTask> tables) {
+        while (uncreated.size() > MOST_WAITING) {
             await();
         }
-        Track track = new Track(table);
-        uncreated.add(track);
-        outstanding++;
-        table.source.batches().forEach(batch -> enqueue(track, batch, 0));
+        Map<TableTask, Track> tracks = new LinkedHashMap<>();
+        for (TableTask table : tables.stream()
+                .sorted(Comparator.comparingLong(TableTask::work).reversed())
+                .toList()) {
+            Track track = new Track(table, opened++);
+            tracks.put(table, track);
+            uncreated.add(track);
+            unloadedWork += track.work;
+            outstanding++;
+            table.source.batches().forEach(batch -> enqueue(track, batch, 0));
+        }
         notifyAll();
-        return track;
+        return tracks;
     }
 
     /** For a batch that is in memory already, so that a script is not read faster than it loads. */
@@ -202,7 +236,7 @@ public final class LoadScheduler implements AutoCloseable {
 
     private synchronized @Nullable Load nextFetch() throws InterruptedException {
         while (!stopped) {
-            Load load = waiting.size() < MOST_WAITING && waitingBytes < ahead ? firstFetchable() : null;
+            Load load = firstFetchable();
             if (load != null && (heldBytes == 0 || heldBytes + load.batch.memory() <= memory)) {
                 Track track = load.track;
                 track.underWay.add(track.unfetched.remove());
@@ -222,20 +256,26 @@ public final class LoadScheduler implements AutoCloseable {
     }
 
     private @Nullable Load firstFetchable() {
-        int looked = 0;
-        for (Track track : fetchable) {
-            if (++looked > 4 * MOST_WAITING) {
-                break;
-            }
+        boolean room = waiting.size() < MOST_WAITING && waitingBytes < ahead;
+        Load beyondShare = null;
+        for (Track track : Iterables.limit(fetchable, 4 * MOST_WAITING)) {
             // Which batches a resumed table needs is known only once it has been inspected.
             boolean known = track.created || !track.table.isResumed();
-            // A table that loads on one connection must leave room for the tables that the others could load.
-            boolean crowding = track.table.serial && track.underWay.size() >= 2;
-            if (known && !crowding) {
+            // Its connections would otherwise turn to shorter tables, and leave this one to end last.
+            boolean runningOut = track.loading > 0 && track.underWay.size() == track.loading;
+            if (known && (room || runningOut) && track.underWay.size() <= share(track)) {
                 return track.unfetched.element();
             }
+            if (known && room && beyondShare == null && !track.table.serial) {
+                beyondShare = track.unfetched.element();
+            }
         }
-        return null;
+        return beyondShare;
+    }
+
+    /** How many connections the table gets while others can use them. */
+    private int share(Track track) {
+        return track.table.serial ? 1 : (int) Math.ceil((double) threads * track.work / unloadedWork);
     }
 
     private void work(TargetConnection connection) throws InterruptedException {
@@ -254,21 +294,29 @@ public final class LoadScheduler implements AutoCloseable {
             if (!urgent.isEmpty()) {
                 return urgent.remove();
             }
-            for (Load load : waiting) {
-                Batch.Rows rows = load.rows;
-                Track track = load.track;
-                if (rows != null && track.created && (!track.table.serial || load.equals(track.underWay.peek()))) {
-                    leaveWaiting(load);
-                    return connection -> load(connection, load, rows);
-                }
+            Optional<Load> ready = waiting.stream()
+                    .filter(Load::isReady)
+                    .min(Comparator.comparing((Load load) -> !isWithinShare(load))
+                            .thenComparingInt(load -> load.track.place));
+
+            if (ready.isPresent() && (uncreated.isEmpty() || isWithinShare(ready.get()))) {
+                Load load = ready.get();
+                leaveWaiting(load);
+                load.track.loading++;
+                return connection -> load(connection, load);
             }
             if (!uncreated.isEmpty()) {
+
                 Track track = uncreated.remove();
                 return connection -> create(connection, track);
             }
             wait();
         }
         return null;
+    }
+
+    private boolean isWithinShare(Load load) {
+        return load.track.loading < share(load.track);
     }
 
     private void create(TargetConnection connection, Track track) {
@@ -279,9 +327,11 @@ public final class LoadScheduler implements AutoCloseable {
         }
     }
 
-    private void load(TargetConnection connection, Load load, Batch.Rows rows) {
-        steps.load(connection, load.track.table, load.number, load.batch, rows);
+    private void load(TargetConnection connection, Load load) {
+        steps.load(connection, load.track.table, load.number, load.batch, requireNonNull(load.rows));
         synchronized (this) {
+            load.track.loading--;
+
             release(load);
         }
     }
@@ -305,6 +355,8 @@ public final class LoadScheduler implements AutoCloseable {
                 && track.unfetched.isEmpty()
                 && track.underWay.isEmpty()) {
             track.finishing = true;
+            unloadedWork -= track.work;
+
             outstanding++;
             urgent.add(connection -> steps.finish(connection, track.table));
         }

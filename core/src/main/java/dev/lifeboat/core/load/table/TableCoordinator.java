@@ -248,15 +248,13 @@ public final class TableCoordinator implements Stage {
                                 .map(TableTask::claim)
                                 .toList());
         some.forEach(loader::prepare);
-        List<LoadScheduler.Track> tracks = new ArrayList<>();
+        Map<TableTask, LoadScheduler.Track> tracks = scheduler.open(some);
         for (TableTask table : some) {
             tables.add(table);
             latest.put(table.name, table);
-            LoadScheduler.Track track = scheduler.open(table);
-            unsettled.put(table, track);
-            tracks.add(track);
+            unsettled.put(table, tracks.get(table));
         }
-        return tracks;
+        return List.copyOf(tracks.values());
     }
 
     private void add(TargetMapping.Others objects) {

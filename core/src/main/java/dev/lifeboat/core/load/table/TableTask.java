@@ -29,6 +29,10 @@ public final class TableTask {
     /** What creating a table counts for in the progress, against a byte of rows. */
     static final long FIXED_WORK = 64L * Units.KIB;
 
+    private static final long ROW_WORK = 90;
+    private static final long INDEX_ENTRY_WORK = 60;
+    private static final long USUAL_ROW_BYTES = 100;
+
     final int item;
     public final ObjectName name;
     public final Placement placement;
@@ -87,6 +91,13 @@ public final class TableTask {
     /** Its name for messages about its definition. */
     String described() {
         return source.origin().isEmpty() ? name.toString() : "%s (%s)".formatted(name, source.origin());
+    }
+
+    /** About how long the server takes over it, counted in bytes of long rows. */
+    long work() {
+        long size = Math.max(source.bytes(), 0);
+        long count = source.rows() == SourceTable.UNKNOWN ? size / USUAL_ROW_BYTES : source.rows();
+        return FIXED_WORK + size + count * (ROW_WORK + INDEX_ENTRY_WORK * deferredIndexes.size());
     }
 
     boolean isResumed() {
