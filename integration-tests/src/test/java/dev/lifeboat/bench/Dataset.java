@@ -12,27 +12,53 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 
-/** The benchmark database. Generating it takes minutes, so each product and scale is kept with the tools. */
-final class Films {
-    private Films() {}
+/**
+ * A benchmark database, made by the script that has its schema's name. Generating one takes minutes, so each is kept with
+ * the tools.
+ */
+record Dataset(String schema, double scale) {
+    static Dataset films(double scale) {
+        return new Dataset("films", scale);
+    }
 
-    /** A server of the caller's own that holds the schema {@code films}. */
-    static DatabaseServer server(Product product, double scale, String... options) {
+    /** A scale of films, such as {@code 2}, or another schema with its scale, such as {@code events:1}. */
+    static Dataset parse(String argument) {
+        String[] parts = argument.split(":", 2);
+        return parts.length == 1
+                ? films(Double.parseDouble(argument))
+                : new Dataset(parts[0], Double.parseDouble(parts[1]));
+    }
+
+    Dataset aTenth() {
+        return new Dataset(schema, scale / 10);
+    }
+
+    @Override
+    public String toString() {
+        return "%s at scale %s".formatted(schema, scale);
+    }
+
+    /** A server of the caller's own that holds the schema. */
+    DatabaseServer server(Product product, String... options) {
         Path copy = Scratch.folderOnDisk().resolve("data");
-        Command.of("cp", "-R", generated(product, scale), copy).succeed();
+        Command.of("cp", "-R", generated(product), copy).succeed();
         return DatabaseServer.open(product, copy, options);
     }
 
-    private static Path generated(Product product, double scale) {
+    private Path generated(Product product) {
         try {
-            Path script = Tools.data("films.sql");
-            Path kept = Tools.HOME.resolve(
-                    "datadirs/films-%s-%s-%08x".formatted(product, scale, Arrays.hashCode(Files.readAllBytes(script))));
+            Path script = Tools.data(schema + ".sql");
+            Path kept = Tools.HOME.resolve("datadirs/%s-%s-%s-%08x"
+                    .formatted(schema, product, scale, Arrays.hashCode(Files.readAllBytes(script))));
             if (Files.exists(kept)) {
                 return kept;
             }
             try (DatabaseServer server = DatabaseServer.startOnDisk(
-                    product, "--skip-log-bin", "--innodb-buffer-pool-size=3G", "--innodb-doublewrite=0")) {
+                    product,
+                    "--skip-log-bin",
+                    "--innodb-buffer-pool-size=3G",
+                    "--innodb-doublewrite=0",
+                    "--innodb-flush-log-at-trx-commit=0")) {
                 if (!product.isMariaDb()) {
                     server.execute("ALTER INSTANCE DISABLE INNODB REDO_LOG");
                 }

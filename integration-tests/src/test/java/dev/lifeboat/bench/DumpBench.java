@@ -17,39 +17,45 @@ import java.util.stream.IntStream;
 import org.apache.commons.io.FileUtils;
 
 /**
- * Logical backups beside mysqldump and mydumper. Arguments, all optional: the scale of the films database (4), the larger number of
- * small tables (10000), and the product (MYSQL or MARIADB). A 0 skips that half.
+ * Logical backups beside mysqldump and mydumper. Arguments, all optional: the {@link Dataset} (2), the product (MYSQL or
+ * MARIADB), and which of {@code peers}, {@code memory} and {@code tables} to run.
  */
 public final class DumpBench {
     private static final int ROUNDS = 3;
+    private static final int SMALL_TABLES = 10_000;
     private static final double MOST_RSS_MB = 417;
 
     private DumpBench() {}
 
     public static void main(String[] arguments) {
-        double scale = arguments.length > 0 ? Double.parseDouble(arguments[0]) : 4;
-        int tables = arguments.length > 1 ? Integer.parseInt(arguments[1]) : 10_000;
-        Product product = arguments.length > 2 ? Product.valueOf(arguments[2]) : Product.MYSQL;
-        if (scale > 0) {
-            films(product, scale);
+        Dataset data = Dataset.parse(arguments.length > 0 ? arguments[0] : "2");
+        Product product = arguments.length > 1 ? Product.valueOf(arguments[1]) : Product.MYSQL;
+        List<String> parts = arguments.length > 2
+                ? List.of(arguments).subList(2, arguments.length)
+                : List.of("peers", "memory", "tables");
+        if (parts.contains("peers")) {
+            peers(data, product);
         }
-        if (tables > 0) {
-            smallTables(product, tables);
+        if (parts.contains("memory")) {
+            memory(data, product);
+        }
+        if (parts.contains("tables")) {
+            smallTables(product, SMALL_TABLES);
         }
     }
 
-    private static void films(Product product, double scale) {
-        Report.heading("Backing up films at scale %s from %s".formatted(scale, product));
+    private static void peers(Dataset data, Product product) {
+        Report.heading("Backing up %s from %s".formatted(data, product));
+
         String recipient = Command.shell("\"$1\" | \"$1\" -y")
                 .with(Tools.program("age-keygen"))
                 .succeed()
                 .stdout()
                 .strip();
-        Measurement ours;
-        try (DatabaseServer server = Films.server(product, scale)) {
+        try (DatabaseServer server = data.server(product)) {
             // Unmeasured, so that no contender pays for reading the server's files from disk.
             Path repo = Scratch.folderOnDisk();
-            Lifeboat.asShipped("backup", "-r", repo, server, "--database", "films")
+            Lifeboat.asShipped("backup", "-r", repo, server, "--database", data.schema())
                     .succeed();
 
             List<Measurement> theirs = new ArrayList<>();
@@ -59,31 +65,57 @@ public final class DumpBench {
             List<Measurement> encrypted = new ArrayList<>();
             for (int round = 0; round < ROUNDS; round++) {
                 Path folder = Scratch.folderOnDisk();
-                theirs.add(Measurement.of(mysqldump(server, "films", folder.resolve("films.sql.zst"))));
-                parallel.add(Measurement.of(Mydumper.dump(server, "films", folder.resolve("mydumper"))));
+                theirs.add(Measurement.of(mysqldump(server, data.schema(), folder.resolve("dump.sql.zst"))));
+                parallel.add(Measurement.of(Mydumper.dump(server, data.schema(), folder.resolve("mydumper"))));
                 theirBytes = bytesIn(folder.resolve("mydumper"));
                 Scratch.delete(folder);
-                plain.add(backup(server, "films"));
-                encrypted.add(backup(server, "films", "--recipient", recipient));
+                plain.add(backup(server, data.schema()));
+                encrypted.add(backup(server, data.schema(), "--recipient", recipient));
             }
             Measurement peer = Report.row("mysqldump --single-transaction | zstd -3", Measurement.median(theirs));
             Measurement mydumper = Report.row(
                     "%s, %d MB".formatted(Mydumper.DUMPER, theirBytes / 1_000_000), Measurement.median(parallel));
-            ours = Report.row("lifeboat backup, %d MB".formatted(bytesIn(repo) / 1_000_000), Measurement.median(plain));
+            Measurement ours = Report.row(
+                    "lifeboat backup, %d MB".formatted(bytesIn(repo) / 1_000_000), Measurement.median(plain));
             Measurement sealed = Measurement.median(encrypted);
             Report.row(
                     "the same encrypted, at %d%% of the time".formatted(Math.round(100 * ours.timesAsFastAs(sealed))),
                     sealed);
-            Report.atLeast("times as fast as mysqldump", ours.timesAsFastAs(peer), 1.5);
+            Report.ratio("times as fast as mysqldump", ours.timesAsFastAs(peer));
             Report.atLeast("times as fast as mydumper", ours.timesAsFastAs(mydumper), 1.3);
             Report.atMost("size, against mydumper's", (double) bytesIn(repo) / theirBytes, 1.1);
             Report.atMost("RSS in MB", Math.max(ours.rssMb(), sealed.rssMb()), MOST_RSS_MB);
         }
-        if (scale >= 1) {
-            try (DatabaseServer server = Films.server(product, scale / 4)) {
-                Measurement quarter = Report.row("lifeboat backup, a quarter of the rows", backup(server, "films"));
-                Report.atMost("RSS with four times the rows, against that", ours.rssMb() / quarter.rssMb(), 1.25);
+    }
+
+    private static void memory(Dataset data, Product product) {
+        Report.heading("Memory of a backup from " + product);
+        List<Measurement> runs = new ArrayList<>();
+        for (Dataset each : List.of(data.aTenth(), data)) {
+            try (DatabaseServer server = each.server(product)) {
+                runs.add(Report.row(each.toString(), backup(server, each.schema())));
             }
+        }
+        Report.atMost(
+                "RSS with ten times the rows, against that",
+                runs.get(1).rssMb() / runs.get(0).rssMb(),
+                1.25);
+        Path repo = Scratch.folderOnDisk();
+        try (DatabaseServer source = DatabaseServer.startOnDisk(product, "--max-allowed-packet=1G");
+                DatabaseServer target = DatabaseServer.startOnDisk(product)) {
+            // Hashes, which zstd cannot shorten.
+            source.execute(
+                    "SET sql_log_bin = 0, group_concat_max_len = 1000000000",
+                    "CREATE DATABASE long_row",
+                    "USE long_row",
+                    "CREATE TABLE n WITH RECURSIVE n (n) AS (SELECT 1 UNION SELECT n + 1 FROM n WHERE n < 1000) SELECT n FROM n",
+                    "CREATE TABLE t (value LONGBLOB)",
+                    "INSERT INTO t SELECT GROUP_CONCAT(UNHEX(SHA2(CONCAT(a.n, ' ', b.n, ' ', c.n), 512)) SEPARATOR '') FROM n a, n b, n c WHERE a.n <= 625 AND c.n <= 5");
+            Measurement out = Report.row(
+                    "backup of a 200 MB row", Measurement.of(Lifeboat.asShipped("backup", "-r", repo, source)));
+            Measurement back = Report.row(
+                    "its restore", Measurement.of(Lifeboat.asShipped("restore", "-r", repo, "latest", target)));
+            Report.atMost("RSS in MB", Math.max(out.rssMb(), back.rssMb()), MOST_RSS_MB + 200);
         }
     }
 

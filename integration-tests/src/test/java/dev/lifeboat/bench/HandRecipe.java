@@ -26,17 +26,20 @@ final class HandRecipe {
         "--loose-innodb-redo-log-capacity=4G"
     };
 
+    private final String schema;
     private final Path folder;
 
     /** The source must allow SELECT INTO OUTFILE in {@code folder}. */
-    HandRecipe(DatabaseServer source, Path folder) throws IOException {
+    HandRecipe(DatabaseServer source, String schema, Path folder) throws IOException {
+        this.schema = schema;
         this.folder = folder;
-        source.client("mysqldump", "--no-data", "--databases", "films")
+        source.client("mysqldump", "--no-data", "--databases", schema)
                 .stdout(folder.resolve("schema"))
                 .succeed();
-        for (String table : source.column("SHOW TABLES FROM films")) {
+        for (String table : source.column("SHOW TABLES FROM " + schema)) {
             Path whole = folder.resolve("whole");
-            source.execute("SELECT * FROM films.%s INTO OUTFILE '%s' CHARACTER SET binary".formatted(table, whole));
+            source.execute(
+                    "SELECT * FROM %s.%s INTO OUTFILE '%s' CHARACTER SET binary".formatted(schema, table, whole));
             cut(whole, table);
             Files.delete(whole);
         }
@@ -55,12 +58,14 @@ final class HandRecipe {
         String checks = "SET foreign_key_checks = 0, unique_checks = "
                 + (target.product().isMariaDb() ? 1 : 0);
         return Command.shell("""
-                        checks=$1; shift
+                        checks=$1 schema=$2; shift 2
                         "$@" < schema
                         for file in *.txt; do
-                          printf '%s\\0' "$checks; LOAD DATA LOCAL INFILE '$file' INTO TABLE films.${file%%.*} CHARACTER SET binary"
+                          printf '%s\\0' "$checks; LOAD DATA LOCAL INFILE '$file' INTO TABLE $schema.${file%%.*} CHARACTER SET binary"
                         done | xargs -0 -n 1 -P 4 "$@" --local-infile=1 -e
-                        """).with(checks, target.client("mysql").words()).in(folder);
+                        """)
+                .with(checks, schema, target.client("mysql").words())
+                .in(folder);
     }
 
     /** A line feed after a backslash is part of a value, so `split` cannot do this. */

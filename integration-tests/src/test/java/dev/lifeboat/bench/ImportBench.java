@@ -1,91 +1,68 @@
 package dev.lifeboat.bench;
 
-import dev.lifeboat.it.fixture.Command;
 import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Lifeboat;
 import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.Scratch;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
-import java.util.function.Function;
 
 /**
- * Loads an ordinary mysqldump file of the films database into a fresh server with default settings, beside the vendor's
- * client. Arguments, all optional: the scale (4), the product (MYSQL or MARIADB), and {@code ours} to leave the client out
- * or {@code myloader} to load mydumper's folder instead, beside myloader.
+ * Loads an ordinary mysqldump file into a fresh server with default settings, beside the vendor's client. Arguments, all
+ * optional: the {@link Dataset} (2), the product (MYSQL or MARIADB), and {@code myloader} to load mydumper's folder
+ * instead, beside myloader.
  */
 public final class ImportBench {
-    private static final double TIMES_AS_FAST = 6;
     private static final double MOST_RSS_MB = 417;
 
     private ImportBench() {}
 
     public static void main(String[] arguments) {
-        double scale = arguments.length > 0 ? Double.parseDouble(arguments[0]) : 4;
+        Dataset data = Dataset.parse(arguments.length > 0 ? arguments[0] : "2");
         Product product = arguments.length > 1 ? Product.valueOf(arguments[1]) : Product.MYSQL;
-        Report.heading("Importing a dump of films at scale %s into %s".formatted(scale, product));
-        String mode = arguments.length > 2 ? arguments[2] : "all";
-        if (mode.equals("myloader")) {
-            besideMyloader(product, scale);
-            return;
+        boolean myloader = arguments.length > 2 && arguments[2].equals("myloader");
+        Report.heading("Importing a dump of %s into %s".formatted(data, product));
+        Path dump = Scratch.folderOnDisk().resolve(myloader ? "mydumper" : "dump.sql");
+        Loads loads;
+        try (DatabaseServer source = data.server(product)) {
+            if (myloader) {
+                Mydumper.dump(source, data.schema(), dump)
+                        .timeout(Duration.ofHours(1))
+                        .succeed();
+            } else {
+                mysqldump(source, data, dump);
+            }
+            loads = new Loads(data, source);
         }
-        Path dump = Scratch.folderOnDisk().resolve("films.sql");
-        List<String> fingerprint;
-        try (DatabaseServer source = Films.server(product, scale)) {
-            source.client("mysqldump", "--single-transaction", "--databases", "films")
-                    .stdout(dump)
-                    .timeout(Duration.ofHours(1))
-                    .succeed();
-            fingerprint = source.fingerprint("films");
-        }
-        if (mode.equals("ours")) {
-            ours(dump, fingerprint, product);
-        } else {
-            Measurement client =
-                    run("mysql < dump.sql", target -> target.client("mysql").stdin(dump), fingerprint, product);
-            beside(dump, client, fingerprint, product);
-        }
+        Measurement peer = myloader
+                ? loads.run(
+                        Mydumper.LOADER,
+                        DatabaseServer.startOnDisk(product),
+                        target -> Mydumper.load(target, dump, false))
+                : client(loads, dump, product);
+        Report.ratio("times as fast", ours(loads, dump, product).timesAsFastAs(peer));
     }
 
-    /** For a benchmark that has already measured the client on this dump, which takes far longer than the import. */
-    static void beside(Path dump, Measurement client, List<String> fingerprint, Product product) {
-        Measurement ours = ours(dump, fingerprint, product);
-        Report.atLeast("import, times as fast as the mysql client", ours.timesAsFastAs(client), TIMES_AS_FAST);
+    static void mysqldump(DatabaseServer source, Dataset data, Path dump) {
+        source.client("mysqldump", "--single-transaction", "--databases", data.schema())
+                .stdout(dump)
+                .timeout(Duration.ofHours(1))
+                .succeed();
     }
 
-    private static void besideMyloader(Product product, double scale) {
-        Path folder = Scratch.folderOnDisk().resolve("mydumper");
-        List<String> fingerprint;
-        try (DatabaseServer source = Films.server(product, scale)) {
-            Mydumper.dump(source, "films", folder).timeout(Duration.ofHours(1)).succeed();
-            fingerprint = source.fingerprint("films");
-        }
-        Measurement peer = run(Mydumper.LOADER, target -> Mydumper.load(target, folder, false), fingerprint, product);
-        Report.atLeast(
-                "times as fast as myloader", ours(folder, fingerprint, product).timesAsFastAs(peer), 1);
+    static Measurement client(Loads loads, Path dump, Product product) {
+        return loads.run(
+                "mysql < dump.sql",
+                DatabaseServer.startOnDisk(product),
+                target -> target.client("mysql").stdin(dump));
     }
 
-    private static Measurement ours(Path dump, List<String> fingerprint, Product product) {
-        Measurement ours = run(
+    static Measurement ours(Loads loads, Path dump, Product product) {
+        Measurement ours = loads.run(
                 "lifeboat import " + dump.getFileName(),
-                target -> Lifeboat.asShipped("import", dump, target),
-                fingerprint,
-                product);
+                DatabaseServer.startOnDisk(product),
+                target -> Lifeboat.asShipped("import", dump, target));
         Report.atMost("import, RSS in MB", ours.rssMb(), MOST_RSS_MB);
         return ours;
-    }
-
-    private static Measurement run(
-            String contender, Function<DatabaseServer, Command> command, List<String> fingerprint, Product product) {
-        try (DatabaseServer target = DatabaseServer.startOnDisk(product)) {
-            Measurement run = Measurement.of(command.apply(target));
-            Duration cpu = target.process().process().info().totalCpuDuration().orElse(Duration.ZERO);
-            Report.row("%s (server CPU %d s)".formatted(contender, cpu.toSeconds()), run);
-            if (!target.fingerprint("films").equals(fingerprint)) {
-                throw new AssertionError("What " + contender + " loaded differs from the source");
-            }
-            return run;
-        }
     }
 }

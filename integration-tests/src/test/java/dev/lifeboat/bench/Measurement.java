@@ -13,17 +13,16 @@ import java.util.function.ToDoubleFunction;
 
 /** A whole process, from launch to exit. {@code rssMb} is the peak of its largest process, in millions of bytes. */
 record Measurement(double seconds, double cpuSeconds, double rssMb) {
-    private static final Path FIGURES = Scratch.folder().resolve("time");
-
     /** Runs the command under GNU time, and fails unless it exits 0. */
     static Measurement of(Command command) {
         Path time = Tools.program(System.getProperty("os.name").startsWith("Mac") ? "gtime" : "time");
+        Path figures = Scratch.folder().resolve("time");
         command.asShipped()
-                .under(time, "-f", "%e %U %S %M", "-o", FIGURES)
+                .under(time, "-f", "%e %U %S %M", "-o", figures)
                 .timeout(Duration.ofHours(2))
                 .succeed();
         try {
-            String[] fields = Files.readString(FIGURES).strip().split(" ", -1);
+            String[] fields = Files.readString(figures).strip().split(" ", -1);
             return new Measurement(
                     Double.parseDouble(fields[0]),
                     Double.parseDouble(fields[1]) + Double.parseDouble(fields[2]),

@@ -62,7 +62,7 @@ public final class NightsBench {
     private static void increments(double scale) {
         Report.heading("Increments of films at scale " + scale);
         Path repo = Scratch.folderOnDisk();
-        try (DatabaseServer server = Films.server(Product.MYSQL, scale)) {
+        try (DatabaseServer server = Dataset.films(scale).server(Product.MYSQL)) {
             Measurement.of(backup(server, repo, "base"));
             night("unchanged", server, repo, OptionalDouble.of(1));
 

@@ -128,7 +128,7 @@ public final class PhysicalBench {
     }
 
     private static DatabaseServer donor(double scale) {
-        DatabaseServer server = Films.server(Product.MYSQL, scale, "--plugin-load-add=mysql_clone.so");
+        DatabaseServer server = Dataset.films(scale).server(Product.MYSQL, "--plugin-load-add=mysql_clone.so");
         // Otherwise the first contender would pay for writing out the copy of the data directory.
         Command.of("sync").succeed();
         return server;

@@ -23,6 +23,15 @@ final class Report {
         return run;
     }
 
+    /** For two ratios to a run that is otherwise the same. */
+    static void changes(String what, double serverCpu, double seconds) {
+        print("%-40s server CPU %+4.0f%%, time %+4.0f%%", what, 100 * (serverCpu - 1), 100 * (seconds - 1));
+    }
+
+    static void ratio(String what, double measured) {
+        print("     %s: %.2f", what, measured);
+    }
+
     static void atLeast(String what, double measured, double target) {
         print("%-4s %s: %.2f (target: at least %.2f)", measured >= target ? "met" : "MISS", what, measured, target);
     }

@@ -69,7 +69,7 @@ public final class StreamBench {
             System.out.println("This build has no class-data archive, so it starts more slowly than the shipped one.");
         }
         Path stream = Scratch.folder().resolve("stream");
-        try (DatabaseServer server = Films.server(Product.MARIADB, scale)) {
+        try (DatabaseServer server = Dataset.films(scale).server(Product.MARIADB)) {
             Command.of(
                             Product.MARIADB.program("mariabackup"),
                             "--no-defaults",
@@ -157,7 +157,7 @@ public final class StreamBench {
         contenders.put(LIFEBOAT, () -> compared(Lifeboat.asShipped("get", repo(port), "backup")));
         Map<String, Measurement> results = race(contenders, () -> {});
         once(LIFEBOAT_DEFAULT, compared(Lifeboat.asShipped("get", repo(port), "packed")));
-        Report.atLeast("times aws", results.get(LIFEBOAT).timesAsFastAs(results.get(AWS)), 3);
+        Report.atLeast("times aws", results.get(LIFEBOAT).timesAsFastAs(results.get(AWS)), 3.5);
     }
 
     private void memory() throws InterruptedException {
