@@ -8,7 +8,7 @@ import java.util.function.Supplier;
 /** Where a dump's rows go. Any number of threads may open writers. */
 public interface ChunkSink {
     /** Takes the rows of one range of a table. Closing it before {@link #finish()} drops what it has not yet stored. */
-    interface Writer extends RowScanner.Sink, AutoCloseable {
+    interface Writer extends RowScanner.PartSink, AutoCloseable {
         List<Chunk> finish();
 
         @Override

@@ -7,6 +7,7 @@ import dev.lifeboat.core.rows.RowEncoder;
 import dev.lifeboat.core.rows.RowFormat;
 import dev.lifeboat.core.server.RowStream;
 import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.server.wire.LongRow;
 import dev.lifeboat.core.sql.Sql;
 import java.util.StringJoiner;
 
@@ -20,7 +21,14 @@ public final class RowScanner {
         default void atCutPoint() {}
     }
 
+    /** Also takes a long row in parts, so that no memory needs to hold it. */
+    public interface PartSink extends Sink {
+        /** More of the same row follows. Its last part comes as a batch, with the whole row's digest. */
+        void acceptPart(byte[] text, int length);
+    }
+
     private static final int CUT_POINTS_PER_CHUNK = 4;
+    private static final byte EXACT = '1';
 
     private final Session session;
     private final int batchBytes;
@@ -44,10 +52,18 @@ public final class RowScanner {
         long inexact = 0;
         encoder.reset();
         try (RowStream rows = session.stream("SELECT " + format.selectList() + check + " FROM " + from)) {
-            while (rows.next()) {
-                encoder.add(rows, fields);
-                if (checked && (rows.isNull(fields) || rows.buffer()[rows.offset(fields)] != '1')) {
-                    inexact++;
+            PartSink parts = sink instanceof PartSink both ? both : null;
+            while (true) {
+                LongRow longRow = parts == null ? null : rows.nextIfLong();
+                if (parts != null && longRow != null) {
+                    inexact += addLong(longRow, fields, checked, parts) ? 0 : 1;
+                } else if (rows.next()) {
+                    encoder.add(rows, fields);
+                    if (checked && (rows.isNull(fields) || rows.buffer()[rows.offset(fields)] != EXACT)) {
+                        inexact++;
+                    }
+                } else {
+                    break;
                 }
                 if (encoder.isAtCutPoint(batchBytes / CUT_POINTS_PER_CHUNK)) {
                     flush(sink);
@@ -59,6 +75,16 @@ public final class RowScanner {
         }
         flush(sink);
         return inexact;
+    }
+
+    /** Returns whether its text is exact. */
+    private boolean addLong(LongRow row, int fields, boolean checked, PartSink sink) {
+        flush(sink);
+        encoder.add(row, fields, sink::acceptPart);
+        byte[] check = new byte[checked ? (int) Math.max(row.nextValue(), 0) : 0];
+        row.read(check, 0, check.length);
+        row.end();
+        return !checked || (check.length > 0 && check[0] == EXACT);
     }
 
     private void flush(Sink sink) {

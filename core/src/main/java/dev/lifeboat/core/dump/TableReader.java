@@ -236,7 +236,7 @@ final class TableReader {
     }
 
     /** Passes the rows of one range on, and reports them as progress. */
-    private final class CountingSink implements RowScanner.Sink {
+    private final class CountingSink implements RowScanner.PartSink {
         private final TableCopy table;
         private final ChunkSink.Writer chunks;
         private long rows;
@@ -252,6 +252,12 @@ final class TableReader {
             rows += digest.rows();
             job.advance(length, digest.rows());
             report(table, Step.ROWS, digest.rows());
+        }
+
+        @Override
+        public void acceptPart(byte[] text, int length) {
+            chunks.acceptPart(text, length);
+            job.advance(length, 0);
         }
 
         @Override

@@ -30,11 +30,17 @@ final class ChunkWriter implements ChunkSink.Writer {
     }
 
     @Override
-    public void accept(byte[] text, int length, RowDigest batch) {
+    public void acceptPart(byte[] text, int length) {
         if (object == null) {
             object = store.begin(paths);
         }
         object.write(text, 0, length);
+    }
+
+    @Override
+    public void accept(byte[] text, int length, RowDigest batch) {
+        acceptPart(text, length);
+
         digest = digest.plus(batch);
         endChunkAt(1);
     }

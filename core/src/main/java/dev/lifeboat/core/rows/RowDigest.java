@@ -7,6 +7,7 @@ import dev.lifeboat.core.job.Units;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.TreeMap;
+import net.jpountz.xxhash.StreamingXXHash64;
 import net.jpountz.xxhash.XXHash64;
 import net.jpountz.xxhash.XXHashFactory;
 
@@ -38,6 +39,11 @@ public record RowDigest(long rows, long sum) {
     /** The hash of one stored row without its line feed. */
     static long hash(byte[] text, int offset, int length) {
         return XXH64.hash(text, offset, length, 0);
+    }
+
+    /** Gives the same for a row that comes in parts. */
+    static StreamingXXHash64 hashInParts() {
+        return XXHashFactory.fastestJavaInstance().newStreamingHash64(0);
     }
 
     @JsonCreator

@@ -5,10 +5,13 @@ import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.server.RowStream;
+import dev.lifeboat.core.server.wire.LongRow;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.function.ObjIntConsumer;
+import net.jpountz.xxhash.StreamingXXHash64;
 
 /** Turns rows as the server sends them into stored rows, a batch at a time, and keeps their digest. */
 public final class RowEncoder {
@@ -42,9 +45,8 @@ public final class RowEncoder {
         for (int i = 0; i < fields; i++) {
             int size = row.length(i);
             if (size < 0) {
-                reserve(3);
-                text[length++] = '\\';
-                text[length++] = 'N';
+                addNull();
+
             } else {
                 int from = row.offset(i);
                 reserve(size + 1L + (size > BATCH_BYTES ? countEscapes(packet, from, size) : size));
@@ -52,11 +54,42 @@ public final class RowEncoder {
             }
             text[length++] = '\t';
         }
-        text[length - 1] = '\n';
-        lastLength = length - start;
-        lastHash = RowDigest.hash(text, start, lastLength - 1);
-        sum += lastHash;
-        rows++;
+        endRow(length - start, RowDigest.hash(text, start, length - start - 1));
+    }
+
+    /**
+     * The same for a long row, which must begin its batch. All but its last part goes to {@code parts}, and that stays
+     * as the batch.
+     */
+    public void add(LongRow row, int fields, ObjIntConsumer<byte[]> parts) {
+        StreamingXXHash64 hash = RowDigest.hashInParts();
+        byte[] piece = new byte[BATCH_BYTES];
+        long passedOn = 0;
+        for (int i = 0; i < fields; i++) {
+            long left = row.nextValue();
+            if (left < 0) {
+                addNull();
+            }
+            while (left > 0) {
+                int size = (int) Math.min(left, piece.length);
+                row.read(piece, 0, size);
+                left -= size;
+                reserve(2L * size);
+                length = escape(piece, 0, size, text, length);
+                requireFit(passedOn + length);
+                if (isFull()) {
+                    hash.update(text, 0, length);
+                    parts.accept(text, length);
+                    passedOn += length;
+                    length = 0;
+                }
+            }
+            reserve(1);
+            text[length++] = '\t';
+        }
+        requireFit(passedOn + length);
+        hash.update(text, 0, length - 1);
+        endRow((int) (passedOn + length), hash.getValue());
     }
 
     /** True after about one row in every {@code spacing} bytes. It depends on the last row alone, wherever that stands. */
@@ -88,6 +121,20 @@ public final class RowEncoder {
             text = new byte[2 * BATCH_BYTES];
         }
         return digest;
+    }
+
+    private void addNull() {
+        reserve(3);
+        text[length++] = '\\';
+        text[length++] = 'N';
+    }
+
+    private void endRow(int rowLength, long hash) {
+        text[length - 1] = '\n';
+        lastLength = rowLength;
+        lastHash = hash;
+        sum += hash;
+        rows++;
     }
 
     private static int escape(byte[] source, int from, int to, byte[] target, int at) {
@@ -132,14 +179,19 @@ public final class RowEncoder {
 
     private void reserve(long more) {
         if (length + more > text.length) {
-            if (length + more > LARGEST_ARRAY) {
-                throw Failure.failed(
-                        Subject.SERVER,
-                        "A row takes more than 2 GiB, which is the most that a logical backup can hold.",
-                        "Leave its table out with %s, or take a backup with %s."
-                                .formatted(Option.EXCLUDE, Option.PHYSICAL));
-            }
+            requireFit(length + more);
             text = Arrays.copyOf(text, (int) Math.min(length + more + BATCH_BYTES, LARGEST_ARRAY));
+        }
+    }
+
+    /** Whoever compares or exports a row holds it in one array. */
+    private static void requireFit(long bytes) {
+        if (bytes > LARGEST_ARRAY) {
+            throw Failure.failed(
+                    Subject.SERVER,
+                    "A row takes more than 2 GiB, which is the most that a logical backup can hold.",
+                    "Leave its table out with %s, or take a backup with %s."
+                            .formatted(Option.EXCLUDE, Option.PHYSICAL));
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.lifeboat.core.server;
 
+import dev.lifeboat.core.server.wire.LongRow;
 import dev.lifeboat.core.server.wire.Packet;
 import dev.lifeboat.core.server.wire.Wire;
 import java.util.Arrays;
@@ -13,7 +14,6 @@ import org.jspecify.annotations.Nullable;
  * <p>The protocol cannot skip the rest of a result, so closing before the end drops the session's connection.
  */
 public final class RowStream implements AutoCloseable {
-    private static final int NULL_VALUE = 0xFB;
 
     private final Wire wire;
     private final List<String> columns;
@@ -48,7 +48,7 @@ public final class RowStream implements AutoCloseable {
         ended = false;
         buffer = row.bytes();
         for (int column = 0; column < offsets.length; column++) {
-            if (row.peek() == NULL_VALUE) {
+            if (row.peek() == Packet.NULL_VALUE) {
                 row.skip(1);
                 lengths[column] = -1;
             } else {
@@ -58,6 +58,11 @@ public final class RowStream implements AutoCloseable {
             }
         }
         return true;
+    }
+
+    /** Moves to the next row only if that is a long one, which the caller must then read to its end. */
+    public @Nullable LongRow nextIfLong() {
+        return ended ? null : wire.readRowIfLong();
     }
 
     public byte[] buffer() {

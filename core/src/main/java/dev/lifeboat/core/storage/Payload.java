@@ -15,7 +15,7 @@ public interface Payload {
 
     default void writeTo(OutputStream sink) throws IOException {
         try (InputStream bytes = open()) {
-            bytes.transferTo(sink);
+            Blocks.copy(bytes, sink, Long.MAX_VALUE);
         }
     }
 

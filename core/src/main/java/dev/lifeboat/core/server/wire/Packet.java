@@ -6,6 +6,9 @@ import java.util.Objects;
 
 /** A cursor over one message from the server. One instance serves a whole connection. */
 public final class Packet {
+    /** Stands in a row where a value's length would. */
+    public static final int NULL_VALUE = 0xFB;
+
     private byte[] bytes = new byte[0];
     private int length;
     private int position;
@@ -50,10 +53,11 @@ public final class Packet {
     public long lengthEncoded() {
         int first = peek();
         position++;
-        if (first < 0xFC) {
-            return first;
-        }
-        return integer(first == 0xFC ? 2 : first == 0xFD ? 3 : 8);
+        return first < 0xFC ? first : integer(lengthBytesAfter(first));
+    }
+
+    static int lengthBytesAfter(int first) {
+        return first < 0xFC ? 0 : first == 0xFC ? 2 : first == 0xFD ? 3 : 8;
     }
 
     String text() {

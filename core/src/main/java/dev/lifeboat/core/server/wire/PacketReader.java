@@ -38,6 +38,45 @@ final class PacketReader {
         return packet.wrap(buffer, position - size, position);
     }
 
+    /** Whether the next message comes in several frames. */
+    boolean isNextLong() throws IOException {
+        require(HEADER);
+        return frameSize(position) == LONGEST_FRAME;
+    }
+
+    /** The next message as it arrives. It must be read to its end before any other. */
+    InputStream open() {
+        return new InputStream() {
+            private int leftOfFrame;
+            private boolean lastFrame;
+
+            @Override
+            public int read() throws IOException {
+                byte[] one = new byte[1];
+                return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
+            }
+
+            @Override
+            public int read(byte[] into, int offset, int length) throws IOException {
+                while (leftOfFrame == 0) {
+                    if (lastFrame) {
+                        return -1;
+                    }
+                    require(HEADER);
+                    leftOfFrame = frameSize(position);
+                    lastFrame = leftOfFrame < LONGEST_FRAME;
+                    position += HEADER;
+                }
+                require(1);
+                int count = Math.min(Math.min(length, leftOfFrame), limit - position);
+                System.arraycopy(buffer, position, into, offset, count);
+                position += count;
+                leftOfFrame -= count;
+                return count;
+            }
+        };
+    }
+
     /** Frees what a long message took. Call it between answers. */
     void shrink() {
         if (buffer.length > BUFFER_BYTES && position == limit) {

@@ -156,6 +156,15 @@ public final class Wire {
         return null;
     }
 
+    /** Null if the next message is short, or the connection is compressed. Nothing but a row is ever long. */
+    public @Nullable LongRow readRowIfLong() {
+        try {
+            return reader != null && !broken && reader.isNextLong() ? new LongRow(reader.open(), this::lost) : null;
+        } catch (IOException e) {
+            throw lost(e);
+        }
+    }
+
     /** Reads to the end of the answer, which for a CALL is several results. */
     public void skipFurtherResults() {
         while (readingRows || (status & MORE_RESULTS) != 0) {
@@ -279,7 +288,7 @@ public final class Wire {
         try {
             reader.next(packet);
         } catch (IOException e) {
-            throw translate(new CJException(e.getMessage(), e));
+            throw lost(e);
         }
         if (packet.peek() == ERROR) {
             throw translate(readError());
@@ -313,6 +322,10 @@ public final class Wire {
         if (broken) {
             throw new CJException("the connection is closed");
         }
+    }
+
+    private RuntimeException lost(IOException cause) {
+        return translate(new CJException(cause.getMessage(), cause));
     }
 
     private RuntimeException translate(CJException thrown) {

@@ -52,8 +52,14 @@ final class ChunkFiles implements ChunkSink, ChunkedTable.Store {
             private RowDigest digest = RowDigest.EMPTY;
 
             @Override
-            public void accept(byte[] text, int length, RowDigest batch) {
+            public void acceptPart(byte[] text, int length) {
                 pending.write(text, 0, length);
+            }
+
+            @Override
+            public void accept(byte[] text, int length, RowDigest batch) {
+                acceptPart(text, length);
+
                 digest = digest.plus(batch);
                 if (pending.size() >= CHUNK_BYTES) {
                     finish();
