@@ -1,7 +1,9 @@
 package dev.lifeboat.cli;
 
+import dev.lifeboat.core.operations.Preload;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 
 /** The program's entry point. */
 public final class Main {
@@ -17,7 +19,17 @@ public final class Main {
         Logging.configure(arguments.has("--verbose") || arguments.has("-v"));
         // Standard output may carry a backup, and a library's stray line would corrupt it.
         System.setOut(System.err);
+        preload(arguments.command().orElse(""));
         System.exit(RootCommand.execute(arguments, Host.system()));
+    }
+
+    private static void preload(String command) {
+        if (Set.of("backup", "restore", "import").contains(command)) {
+            Preload.forServer();
+        }
+        if (Set.of("backup", "restore", "put", "get").contains(command)) {
+            Preload.forRepository();
+        }
     }
 
     static String version() {

@@ -16,7 +16,7 @@ import java.util.concurrent.CompletableFuture;
 /**
  * What each setting that a restore changes is worth. One restore with all of them and one without that setting run at the
  * same time on two servers, since the machine's speed drifts by more than most settings gain. Arguments, all optional: the
- * {@link Dataset} (1), the product (MYSQL or MARIADB), and the settings to try.
+ * {@link Dataset} (1), the target's {@link Product} (MYSQL), and the settings to try.
  */
 public final class SettingsBench {
     /** They are changed for other reasons than speed, or do nothing for InnoDB. */
@@ -37,7 +37,7 @@ public final class SettingsBench {
 
     private SettingsBench(Dataset data, Product product) {
         this.product = product;
-        try (DatabaseServer source = data.server(product)) {
+        try (DatabaseServer source = data.server(product.isMariaDb() ? Product.MARIADB : Product.MYSQL)) {
             Lifeboat.asShipped("backup", "-r", repo, source).succeed();
         }
         try (DatabaseServer target = DatabaseServer.startOnDisk(product)) {

@@ -36,6 +36,14 @@ public final class StoredJson {
 
     private StoredJson() {}
 
+    /** Has Jackson inspect the types now, which takes longer than reading or writing them. */
+    public static void preload(Class<?>... types) {
+        for (Class<?> type : types) {
+            MAPPER.writerFor(type);
+            MAPPER.readerFor(type);
+        }
+    }
+
     public static byte[] write(Object value) {
         try {
             return (MAPPER.writeValueAsString(value) + "\n").getBytes(UTF_8);

@@ -126,8 +126,7 @@ public enum Capability {
     RESIZABLE_LOG_FILE(never(), always()),
     /** The buffer pool's size is a multiple of its chunk size and its instances. */
     BUFFER_POOL_CHUNKS(always(), never()),
-    /** With unique and foreign key checks off, one connection locks an empty table for its bulk insert. */
-    BULK_INSERT_LOCK(never(), always()),
+
     ARIA(never(), always()),
 
     // Physical backups

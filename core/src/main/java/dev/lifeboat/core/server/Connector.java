@@ -1,6 +1,7 @@
 package dev.lifeboat.core.server;
 
 import com.google.common.base.Throwables;
+import com.mysql.cj.CharsetMapping;
 import com.mysql.cj.jdbc.JdbcConnection;
 import com.mysql.cj.jdbc.NonRegisteringDriver;
 import dev.lifeboat.core.io.IoErrors;
@@ -12,6 +13,7 @@ import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.server.wire.Wire;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
+import java.security.GeneralSecurityException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -19,13 +21,19 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
+import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLException;
+import javax.net.ssl.TrustManager;
 import org.jspecify.annotations.Nullable;
 
 /** Logs in, and says why it could not. */
 public final class Connector {
     static final Duration TIMEOUT = Duration.ofSeconds(20);
+    /** {@link Transport} decides where it leads. */
+    private static final String URL = "jdbc:mysql://localhost/";
+
     private static final List<Duration> RETRY_DELAYS = List.of(Duration.ofMillis(300), Duration.ofSeconds(1));
     private static final Set<ErrorCode> BUSY_OR_STOPPING = Set.of(
             ErrorCode.TOO_MANY_CONNECTIONS,
@@ -42,6 +50,21 @@ public final class Connector {
         this.pin = Objects.requireNonNullElseGet(settings.pin(), ServerPin::new);
         if (mode() != Tls.Mode.DISABLED && mode() != Tls.Mode.PREFERRED) {
             tlsContext(); // A bad file is a usage error, not a failed connection.
+        }
+    }
+
+    /** Does the part of a first login that needs no server: the driver and TLS fill their tables. */
+    public static void preload() {
+        try {
+            new NonRegisteringDriver().getPropertyInfo(URL, new Properties());
+            Class.forName(CharsetMapping.class.getName());
+            SSLContext context = SSLContext.getInstance("TLS");
+            context.init(new KeyManager[0], new TrustManager[0], null);
+            SSLEngine client = context.createSSLEngine();
+            client.setUseClientMode(true);
+            client.beginHandshake();
+        } catch (SQLException | ClassNotFoundException | GeneralSecurityException | SSLException e) {
+            throw new IllegalStateException(e);
         }
     }
 
@@ -76,8 +99,8 @@ public final class Connector {
         job.checkCancelled();
         Transport.Dial dial = new Transport.Dial(settings, this::tlsContext, timeout);
         try (Job.Subscription cancellation = job.onCancel(dial::hangUp)) {
-            JdbcConnection jdbc = dial.during(() -> (JdbcConnection)
-                    new NonRegisteringDriver().connect("jdbc:mysql://localhost/", properties(timeout)));
+            JdbcConnection jdbc =
+                    dial.during(() -> (JdbcConnection) new NonRegisteringDriver().connect(URL, properties(timeout)));
             Link link = Link.prepare(jdbc, new Wire(jdbc, dial.socket(), settings.address()));
             link.wire().readTimeout(Duration.ZERO);
             return link;

@@ -1,22 +1,26 @@
 package dev.lifeboat.core.server;
 
+import com.google.common.base.Stopwatch;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A server that has answered. It hands out sessions, which all reach that one server, and holds no connection of its
- * own. Safe for many threads.
+ * A server that has answered. It hands out sessions, which all reach that one server. Safe for many threads.
  */
 public final class Server implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Server.class);
@@ -24,12 +28,17 @@ public final class Server implements AutoCloseable {
 
     private static final int DIALS_WITHOUT_NEWS = 8;
 
+    /** For so long, the connection that found the server is as good as a new one. */
+    private static final Duration FRESH = Duration.ofSeconds(1);
+
     private final ServerSettings settings;
     private final Connector connector;
     private final ServerVersion version;
     private final Job job;
     private final Set<Session> sessions = ConcurrentHashMap.newKeySet();
     private final List<SessionPool> pools = new CopyOnWriteArrayList<>();
+    private final AtomicReference<@Nullable Link> spare = new AtomicReference<>();
+    private final Stopwatch sinceLogin = Stopwatch.createStarted();
 
     private Server(ServerSettings settings, Connector connector, ServerVersion version, Job job) {
         this.settings = settings;
@@ -44,12 +53,15 @@ public final class Server implements AutoCloseable {
         Connector connector = new Connector(settings);
         Link probe = connector.connect(job);
         Server server = new Server(settings, connector, probe.version(), job);
-        try (Session session = new Session(server, probe, job, probe::close)) {
+        try (Session session = new Session(server, probe, job, () -> {})) {
             session.readTimeout(Connector.TIMEOUT);
             StatementRouting.requireOneServer(session, settings.address());
-        } catch (SqlError e) {
-            throw Failure.of(e);
+            session.readTimeout(Duration.ZERO);
+        } catch (RuntimeException e) {
+            probe.close();
+            throw e instanceof SqlError ? Failure.of(e) : e;
         }
+        server.spare.set(probe);
         return server;
     }
 
@@ -89,7 +101,11 @@ public final class Server implements AutoCloseable {
 
     /** A pinned session that answers to another job, such as {@link Job#uncancellable()} for cleaning up. */
     public Session open(Job owner) {
-        Link link = connector.connect(owner);
+        owner.checkCancelled();
+        if (sinceLogin.elapsed().compareTo(FRESH) > 0) {
+            closeSpare();
+        }
+        Link link = Objects.requireNonNullElseGet(spare.getAndSet(null), () -> connector.connect(owner));
         sessions.removeIf(Session::isClosed);
         Session session = new Session(this, link, owner, link::close);
         sessions.add(session);
@@ -98,6 +114,7 @@ public final class Server implements AutoCloseable {
 
     /** Up to {@code size} connections, made as they are needed. {@code setUp} runs once on each. */
     public SessionPool pool(String name, int size, Consumer<Session> setUp) {
+        closeSpare();
         SessionPool pool = new SessionPool(this, connector, name, size, setUp, job);
         pools.add(pool);
         return pool;
@@ -108,6 +125,11 @@ public final class Server implements AutoCloseable {
     public void close() {
         pools.forEach(SessionPool::close);
         sessions.forEach(Session::close);
+        closeSpare();
+    }
+
+    private void closeSpare() {
+        Optional.ofNullable(spare.getAndSet(null)).ifPresent(Link::close);
     }
 
     /** A server notices a closed socket only when it next uses it, which a waiting lock or a long ALTER puts off. */

@@ -141,8 +141,10 @@ public final class Planner {
                 !items.isEmpty() && items.stream().allMatch(item -> item.action() == RestorePlan.Action.APPEND);
         // A size of 0 means unknown, which is tuned for as large. Tables that are known to be empty are not that.
         long bytes = outline.tables().isEmpty() ? outline.bytes() : Math.max(1, outline.bytes());
+        boolean inKeyOrder = !source.isScript()
+                && tables.stream().allMatch(table -> table.ddl != null && table.ddl.loadsIntoOneIndex());
         List<SettingChange> changes = Stream.concat(
-                        settings.changes(binlog, bytes, threads(options), createsEventsEarly()).stream(),
+                        settings.changes(binlog, bytes, inKeyOrder, threads(options), createsEventsEarly()).stream(),
                         environment.stream().flatMap(EnvironmentComparison::sessionSettings))
                 .filter(change -> !(onlyAppends && change.name().endsWith("_checks")))
                 .toList();

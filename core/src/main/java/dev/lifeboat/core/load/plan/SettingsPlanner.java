@@ -102,7 +102,7 @@ final class SettingsPlanner {
     }
 
     /** @param earlyEvents whether the source may create events while rows are still loading */
-    List<SettingChange> changes(boolean binlog, long bytes, int threads, boolean earlyEvents) {
+    List<SettingChange> changes(boolean binlog, long bytes, boolean inKeyOrder, int threads, boolean earlyEvents) {
         List<SettingChange> changes = new ArrayList<>();
         for (SettingChange change : advisor.session(options.tuning(), binlog, threads)) {
             trySession(change.name(), change.tuned())
@@ -114,7 +114,8 @@ final class SettingsPlanner {
             rowFormat().ifPresent(changes::add);
         }
         // Galera would pass the journal of one node's settings on to all the others.
-        List<SettingChange> global = globals && !target.isInGalera() ? global(bytes, earlyEvents) : List.of();
+        List<SettingChange> global =
+                globals && !target.isInGalera() ? global(bytes, inKeyOrder, earlyEvents) : List.of();
         changes.addAll(global);
         if (!target.variables().isOn("local_infile") && global.isEmpty()) {
             findings.notes.add("local_infile is off, so rows load as INSERT statements, which is slower.");
@@ -138,7 +139,7 @@ final class SettingsPlanner {
                         "binlog_format", SettingChange.Scope.SESSION, format, "ROW", "replicas with filters follow"));
     }
 
-    private List<SettingChange> global(long bytes, boolean earlyEvents) {
+    private List<SettingChange> global(long bytes, boolean inKeyOrder, boolean earlyEvents) {
         TuningLevel level = level();
         List<SettingChange> wanted;
         if (shared.isPresent()) {
@@ -146,7 +147,7 @@ final class SettingsPlanner {
             wanted = advisor.shared();
         } else {
             wanted = advisor.exclusive(
-                    level, bytes, spareMemory(bytes), ServerMemory.freeDisk(address, target.variables()));
+                    level, bytes, inKeyOrder, spareMemory(bytes), ServerMemory.freeDisk(address, target.variables()));
         }
         if (wanted.isEmpty()) {
             return wanted;

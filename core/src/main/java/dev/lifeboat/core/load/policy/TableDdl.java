@@ -133,6 +133,11 @@ public final class TableDdl {
         return all.subList(first, all.size());
     }
 
+    /** Whether every index but the clustered one can wait for the rows. */
+    public boolean loadsIntoOneIndex() {
+        return table.indexes().size() - deferrableIndexes().size() <= 1;
+    }
+
     public byte[] create(
             ObjectName place,
             List<TablePart.Index> deferred,

@@ -36,10 +36,7 @@ public final class Advisor {
         if (level == TuningLevel.NONE) {
             return changes.list;
         }
-        // With both checks off, MariaDB locks an empty table for one connection's bulk insert.
-        if (!version.has(Capability.BULK_INSERT_LOCK)) {
-            changes.set("unique_checks", "OFF", "the rows were unique at the source");
-        }
+
         changes.raise("innodb_ddl_buffer_size", 16L * Units.MIB, "fewer merge passes in index builds");
         if (threads < FEW_THREADS) {
             changes.set("innodb_parallel_read_threads", "1", "on few cores, parallel scans only add merging");
@@ -65,10 +62,12 @@ public final class Advisor {
      * Global changes for a server that holds nothing else.
      *
      * @param bytes the size of the rows as text, or 0 if unknown
+     * @param inKeyOrder whether each row goes to the end of the only index that its table has so far
      * @param spareMemory what the server can still allocate, or 0 if unknown
      * @param freeDisk the room in its data directory, or 0 if unknown
      */
-    public List<SettingChange> exclusive(TuningLevel level, long bytes, long spareMemory, long freeDisk) {
+    public List<SettingChange> exclusive(
+            TuningLevel level, long bytes, boolean inKeyOrder, long spareMemory, long freeDisk) {
         long stored = 3 * (bytes == 0 ? UNKNOWN_SIZE : bytes);
         Changes changes = new Changes(SettingChange.Scope.GLOBAL);
         changes.list.addAll(shared());
@@ -79,7 +78,8 @@ public final class Advisor {
         }
         long pool = bufferPool(stored, spareMemory);
         changes.raise(BUFFER_POOL, pool, "tables stay in memory until their indexes are built");
-        if (stored > STEP) {
+        // A page that is filled in one go is written once, however small the redo log is.
+        if (stored > STEP && !inKeyOrder) {
             changes.raise(
                     version.has(Capability.RESIZABLE_LOG_FILE) ? "innodb_log_file_size" : Variables.REDO_CAPACITY,
                     Math.min(Math.min(roundUp(stored, STEP), LARGEST_REDO), redoRoom(bytes, freeDisk) / STEP * STEP),

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Changed globals. Each is in the journal before it changes, and closing puts them all back. */
 public final class Tuning implements AutoCloseable {
@@ -79,15 +80,13 @@ public final class Tuning implements AutoCloseable {
 
     /** Puts back what the journal lists, and returns it. The caller holds the {@link ServerLock}. */
     public static List<SettingChange> revert(Server server, Job job) {
-        List<SettingChange> changes;
-        try (Session session = server.open(job)) {
-            session.readTimeout(LONGEST_STEP);
-            SettingsJournal journal = new SettingsJournal(session);
-            if (!journal.exists()) {
-                return List.of();
-            }
-            changes = journal.read();
+        try (Steps steps = new Steps(server, job)) {
+            SettingsJournal journal = new SettingsJournal(steps.session());
+            return journal.exists() ? revert(journal.read(), steps, job) : List.of();
         }
+    }
+
+    private static List<SettingChange> revert(List<SettingChange> changes, Steps steps, Job job) {
         List<String> left = new ArrayList<>();
         for (int i = changes.size() - 1; i >= 0; i--) {
             SettingChange change = changes.get(i);
@@ -95,7 +94,7 @@ public final class Tuning implements AutoCloseable {
             if (!left.isEmpty() && change.name().equals(Advisor.SCHEDULER)) {
                 left.add(change.name() + " to " + change.original());
             } else {
-                step(server, job, session -> setBack(session, change, job))
+                steps.run(session -> setBack(session, change, job))
                         .ifPresent(why -> left.add("%s to %s: %s".formatted(change.name(), change.original(), why)));
             }
         }
@@ -105,30 +104,58 @@ public final class Tuning implements AutoCloseable {
                     "Could not set back %s.".formatted(String.join("; ", left)),
                     "Remove the cause, such as a full disk, and run `lifeboat tuning revert`.");
         }
-        step(server, job, session -> new SettingsJournal(session).delete())
+        steps.run(session -> new SettingsJournal(session).delete())
                 .ifPresent(why ->
                         job.warn("The settings are back, but the schema %s is left: %s".formatted(JOURNAL, why)));
         return changes;
     }
 
-    /** Says why the step failed, if it did. It has its own connection, so that one that hangs costs no other. */
-    private static Optional<String> step(Server server, Job job, Consumer<Session> work) {
-        long deadline = System.nanoTime() + LONGEST_STEP.toNanos();
-        for (int attempt = 1; ; attempt++) {
-            try (Session session = server.open(job)) {
-                session.readTimeout(LONGEST_STEP);
+    /** Runs steps on one connection, and on a new one after a failure, so that a step that hangs costs no other. */
+    private static final class Steps implements AutoCloseable {
+        private final Server server;
+        private final Job job;
+        private @Nullable Session session;
+
+        Steps(Server server, Job job) {
+            this.server = server;
+            this.job = job;
+        }
+
+        Session session() {
+            if (session == null) {
+                session = server.open(job);
+            }
+            session.readTimeout(LONGEST_STEP);
+            return session;
+        }
+
+        /** Says why the step failed, if it did. */
+        Optional<String> run(Consumer<Session> work) {
+            long deadline = System.nanoTime() + LONGEST_STEP.toNanos();
+            for (int attempt = 1; ; attempt++) {
+                Session current = session();
                 try {
-                    work.accept(session);
+                    work.accept(current);
                     return Optional.empty();
                 } catch (SqlError e) {
+                    close();
                     // A connection that broke is worth another try. One that timed out has used up the time.
                     if (!e.connectionLost() || attempt == STEP_ATTEMPTS || System.nanoTime() > deadline) {
                         return Optional.of(e.words());
                     }
                 } catch (Failure e) {
+                    close();
                     job.checkCancelled();
                     return Optional.of(e.problem());
                 }
+            }
+        }
+
+        @Override
+        public void close() {
+            if (session != null) {
+                session.close();
+                session = null;
             }
         }
     }

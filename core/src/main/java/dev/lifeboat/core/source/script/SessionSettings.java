@@ -100,6 +100,7 @@ final class SessionSettings {
         Map<String, String> wanted = new TreeMap<>(values);
         wanted.remove("autocommit");
         wanted.remove("foreign_key_checks");
+        // Turning them off gains nothing, and with both kinds off MariaDB locks an empty table for one connection.
         if (!isOn("unique_checks")) {
             wanted.remove("unique_checks");
         }

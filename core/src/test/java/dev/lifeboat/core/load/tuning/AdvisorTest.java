@@ -23,28 +23,25 @@ class AdvisorTest {
 
     @Test
     void thePoolGrowsOnlyWithinHalfOfKnownMemoryAndInWholeChunks() {
-        assertThat(MYSQL.exclusive(TuningLevel.AUTO, 10 * Units.GIB, 0, 0)).isEmpty();
-        assertThat(MYSQL.exclusive(TuningLevel.AUTO, Units.MIB, 64 * Units.GIB, 0))
+        assertThat(MYSQL.exclusive(TuningLevel.AUTO, 10 * Units.GIB, false, 0, 0))
                 .isEmpty();
-        assertThat(MYSQL.exclusive(TuningLevel.AUTO, 10 * Units.GIB, 1400L * Units.MIB, 0))
+        assertThat(MYSQL.exclusive(TuningLevel.AUTO, Units.MIB, false, 64 * Units.GIB, 0))
+                .isEmpty();
+        assertThat(MYSQL.exclusive(TuningLevel.AUTO, 10 * Units.GIB, false, 1400L * Units.MIB, 0))
                 .extracting(SettingChange::tuned)
                 .containsExactly(Long.toString(512L * Units.MIB));
     }
 
     @Test
     void onlyMaxTurnsTheRedoLogOff() {
-        assertThat(MYSQL.exclusive(TuningLevel.MAX, 1, 0, 0))
+        assertThat(MYSQL.exclusive(TuningLevel.MAX, 1, false, 0, 0))
                 .extracting(SettingChange::name)
                 .containsExactly("innodb_redo_log");
     }
 
     @Test
-    void mariaDbKeepsItsUniqueChecks() {
-        assertThat(MYSQL.session(TuningLevel.SESSION, true, 4))
-                .extracting(SettingChange::name)
-                .containsExactly("unique_checks");
-        assertThat(new Advisor(DEFAULTS, ServerVersion.parse("10.11.6-MariaDB")).session(TuningLevel.SESSION, true, 4))
-                .isEmpty();
+    void uniqueChecksStayOn() {
+        assertThat(MYSQL.session(TuningLevel.SESSION, true, 4)).isEmpty();
     }
 
     @Test
@@ -58,7 +55,7 @@ class AdvisorTest {
         Advisor advisor = new Advisor(
                 new Variables(Map.of("innodb_redo_log_capacity", "104857600")), ServerVersion.parse("8.4.2"));
         BiFunction<Long, Long, List<Long>> redo =
-                (bytes, disk) -> advisor.exclusive(TuningLevel.AUTO, bytes, 0, disk).stream()
+                (bytes, disk) -> advisor.exclusive(TuningLevel.AUTO, bytes, false, 0, disk).stream()
                         .map(change -> Long.parseLong(change.tuned()) / Units.MIB)
                         .toList();
 
@@ -68,5 +65,8 @@ class AdvisorTest {
         assertThat(redo.apply(10 * Units.GIB, 100 * Units.GIB)).containsExactly(4096L);
         assertThat(redo.apply(0L, 0L)).isEmpty();
         assertThat(redo.apply(4 * Units.GIB, 0L)).containsExactly(1024L);
+        assertThat(advisor.exclusive(TuningLevel.AUTO, 10 * Units.GIB, true, 0, 100 * Units.GIB))
+                .as("for rows in the order of their key")
+                .isEmpty();
     }
 }
