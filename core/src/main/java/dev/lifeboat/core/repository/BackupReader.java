@@ -5,13 +5,13 @@ import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.storage.Md5;
 import dev.lifeboat.core.storage.ObjectInfo;
+import dev.lifeboat.core.storage.Payload;
 import dev.lifeboat.core.transfer.Buffer;
 import dev.lifeboat.core.transfer.Codec;
 import dev.lifeboat.core.transfer.Download;
 import dev.lifeboat.core.transfer.Fetch;
 import dev.lifeboat.core.transfer.Fetched;
 import dev.lifeboat.core.transfer.Transfer;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -159,10 +159,11 @@ public final class BackupReader {
 
     /** Fetches and checks an object now, and holds only its stored bytes. Each stream decodes them as it is read. */
     public Supplier<InputStream> fetch(ObjectRef object) {
-        byte[] stored = readStored(object.path());
+        requireAvailable(object.path());
+        Payload stored = transfer.getPayload(fetchStored(object.path()));
         return () -> {
             try {
-                return unsealer.wrap(describe(object.path()), new ByteArrayInputStream(stored), object.rawBytes());
+                return unsealer.wrap(describe(object.path()), stored.open(), object.rawBytes());
             } catch (IOException e) {
                 throw damage(object.path(), "cannot be decoded: " + e.getMessage())
                         .because(e);

@@ -2,6 +2,7 @@ package dev.lifeboat.core.repository;
 
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
+import dev.lifeboat.core.job.Workers;
 import dev.lifeboat.core.storage.ObjectInfo;
 import dev.lifeboat.core.storage.Tier;
 import dev.lifeboat.core.transfer.Buffer;
@@ -147,8 +148,14 @@ public final class BackupWriter implements AutoCloseable {
             Compression compression) {
         upload.finish();
 
-        // A backup that was paused for long looks abandoned, and may have been cleared away under its writer.
-        Instant storageTime = requireAllStored();
+        List<BackupEntry> listing = new ArrayList<>();
+        Instant storageTime;
+        try (Workers lister = new Workers("list", job)) {
+            lister.start(() -> listing.addAll(repository.listUntimed()));
+            // A backup that was paused for long looks abandoned, and may have been cleared away under its writer.
+            storageTime = requireAllStored();
+            lister.join();
+        }
         byte[] sidecar = Sidecar.write(stored);
         Manifest draft = new Manifest(
                 Manifest.FORMAT,
@@ -175,7 +182,7 @@ public final class BackupWriter implements AutoCloseable {
                 Layout.sha256(sidecar),
                 List.copyOf(index.values()));
         repository.confirmParent(draft);
-        List<BackupEntry> listing = new ArrayList<>(repository.listUntimed());
+
         listing.removeIf(entry -> entry.name().equals(name));
         boolean supersede = repository.settings().consents().contains(RepositorySettings.Consent.SUPERSEDE);
         Manifest manifest =

@@ -1,5 +1,7 @@
 package dev.lifeboat.core.transfer;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import dev.lifeboat.core.storage.Payload;
 import java.io.IOException;
 import java.io.InputStream;
@@ -97,6 +99,15 @@ public final class Buffer extends OutputStream implements Payload {
 
     @Override
     public void close() {}
+
+    /** Moves the other buffer's bytes to the end of this one, whose last page must be full. */
+    void takeOver(Buffer other) {
+        checkState(size == (long) pages.size() * PAGE_SIZE);
+        pages.addAll(other.pages);
+        size += other.size;
+        other.pages.clear();
+        other.size = 0;
+    }
 
     private byte[] tail() {
         if (size == (long) pages.size() * PAGE_SIZE) {

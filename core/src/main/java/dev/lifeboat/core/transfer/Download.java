@@ -2,6 +2,7 @@ package dev.lifeboat.core.transfer;
 
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.job.Workers;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -16,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * {@link #next()}. Results count against the memory limit until they are closed.
  */
 public final class Download<T> implements AutoCloseable {
+    private static final long SMALLEST_HALVED = 4L * Units.MIB;
+
     /** A place in the order, filled when its object has arrived. */
     private final class Slot {
         @Nullable
@@ -110,7 +113,9 @@ public final class Download<T> implements AutoCloseable {
     private Fetched<T> fetch(T item, Fetch fetch, long bytes) throws InterruptedException {
         Buffer stored = new Buffer(pool);
         try {
-            transfer.receiveChecked(fetch, stored, gate);
+            if (!(isWorthHalving(fetch, bytes) && transfer.receiveInHalves(fetch, stored, gate))) {
+                transfer.receiveChecked(fetch, stored, gate);
+            }
             return new Fetched<>(item, decode(fetch, stored), null, () -> free(bytes));
         } catch (Failure failure) {
             if (failure.kind() != Failure.Kind.DAMAGED) {
@@ -118,6 +123,13 @@ public final class Download<T> implements AutoCloseable {
             }
             return new Fetched<>(item, stored, failure, () -> free(bytes));
         }
+    }
+
+    /** A long link takes more requests than memory has room for objects. Read in halves, each frees its room sooner. */
+    private boolean isWorthHalving(Fetch fetch, long bytes) {
+        return fetch.md5() != null
+                && fetch.size() >= SMALLEST_HALVED
+                && gate.limit() * bytes > transfer.settings().memory();
     }
 
     private Buffer decode(Fetch fetch, Buffer stored) throws InterruptedException {

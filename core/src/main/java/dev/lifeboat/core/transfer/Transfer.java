@@ -15,6 +15,7 @@ import dev.lifeboat.core.storage.StorageException;
 import dev.lifeboat.core.storage.StorageException.Kind;
 import dev.lifeboat.core.storage.StorageSettings;
 import dev.lifeboat.core.storage.Tier;
+import java.io.OutputStream;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -38,6 +39,10 @@ public final class Transfer implements AutoCloseable {
     private static final int CLEAN_UP_RETRIES = 2;
     private static final int DELETERS = 16;
     private static final int SMALLEST_DELETE_BATCH = 100;
+
+    private interface Reading {
+        void into(OutputStream sink) throws StorageException;
+    }
 
     private final ObjectStore store;
     private final TransferSettings settings;
@@ -156,6 +161,13 @@ public final class Transfer implements AutoCloseable {
         } finally {
             buffer.release();
         }
+    }
+
+    /** The same without a copy, for an object that may be large. */
+    public Payload getPayload(Fetch object) {
+        Buffer buffer = new Buffer(pool);
+        receiveChecked(object, buffer, null);
+        return buffer;
     }
 
     public Optional<byte[]> getIfPresent(String key) {
@@ -325,6 +337,36 @@ public final class Transfer implements AutoCloseable {
         throw damaged(key, "does not match its MD5");
     }
 
+    /**
+     * Reads the halves of an object at the same time. False, with the buffer empty, unless they make up what its MD5 says:
+     * {@link #receiveChecked} then finds out what is wrong.
+     */
+    boolean receiveInHalves(Fetch object, Buffer buffer, Gate gate) {
+        String key = object.key();
+        long first = PagePool.footprint(object.size() / 2);
+        long second = object.size() - first;
+        Buffer rest = buffer.sibling();
+        try (Workers halves = new Workers("download", job)) {
+            halves.start(() -> receive(key, first, buffer, gate, sink -> store.getRange(key, 0, first, sink)));
+            // A byte more, to find an object that has grown.
+            halves.start(() -> receive(key, second, rest, gate, sink -> store.getRange(key, first, second + 1, sink)));
+            halves.join();
+            if (buffer.size() == first && rest.size() == second) {
+                buffer.takeOver(rest);
+                if (Md5.of(buffer).equals(object.md5())) {
+                    return true;
+                }
+            }
+        } catch (Failure failure) {
+            if (failure.kind() != Failure.Kind.DAMAGED && failure.kind() != Failure.Kind.FAILED) {
+                throw failure;
+            }
+        }
+        rest.release();
+        buffer.release();
+        return false;
+    }
+
     Failure damaged(String key, String fault) {
         return Failure.damaged(
                 Subject.STORAGE,
@@ -348,10 +390,14 @@ public final class Transfer implements AutoCloseable {
     }
 
     private boolean receive(String key, long limit, Buffer buffer, @Nullable Gate gate) {
+        return receive(key, limit, buffer, gate, sink -> store.get(key, sink));
+    }
+
+    private boolean receive(String key, long limit, Buffer buffer, @Nullable Gate gate, Reading reading) {
         try {
             boolean fits = requests.run(action("download", key), settings, job, gate, attempt -> {
                 try {
-                    store.get(key, attempt.fill(buffer, limit));
+                    reading.into(attempt.fill(buffer, limit));
                 } catch (StorageException e) {
                     if (!attempt.hasOverflowed()) {
                         throw e;
