@@ -156,7 +156,7 @@ final class BackupCommand extends Subcommand<Object> {
         Settings given = given();
         DumpOptions dump = new DumpOptions(
                 chosen,
-                threads.threads().orElseGet(DumpOptions::defaultThreads),
+                threads.threads().orElse(DumpOptions.AUTOMATIC),
                 given.get(Setting.USERS).orElse(chosen.isEverything()),
                 given.get(Setting.LOCK_WAIT).orElse(DumpOptions.DEFAULT_LOCK_WAIT),
                 given.get(Setting.MAX_DURATION).orElse(null));

@@ -47,14 +47,16 @@ public final class Dump {
 
     private final Sessions sessions;
     private final DumpOptions options;
+    private final int threads;
     private final ChunkSink sink;
     private final Job job;
     private final Watchdog watchdog = new Watchdog();
     private final List<TableReader> readers = new CopyOnWriteArrayList<>();
 
-    private Dump(Sessions sessions, DumpOptions options, ChunkSink sink, Job job) {
+    private Dump(Sessions sessions, DumpOptions options, int threads, ChunkSink sink, Job job) {
         this.sessions = sessions;
         this.options = options;
+        this.threads = threads;
         this.sink = sink;
         this.job = job;
     }
@@ -70,7 +72,7 @@ public final class Dump {
         AtomicReference<Result> read = new AtomicReference<>();
         try (Sessions sessions = new Sessions(server);
                 Workers workers = new Workers("dump", job)) {
-            Dump dump = new Dump(sessions, options, sink, job);
+            Dump dump = new Dump(sessions, options, options.readers(server.settings()), sink, job);
             workers.onAbort(sessions::abort);
 
             workers.start(() -> read.set(dump.read(workers)));
@@ -86,7 +88,7 @@ public final class Dump {
         Session watcher = sessions.open();
         boolean seesOthers = new OtherSessions(helper, sessions).seesOthers();
         List<Session> connections =
-                Stream.generate(sessions::open).limit(options.threads()).toList();
+                Stream.generate(sessions::open).limit(threads).toList();
         DdlGuard guard = DdlGuard.open(sessions, options.lockWait());
         workers.start(() ->
                 watchdog.watch(watcher, new OtherSessions(watcher, sessions), seesOthers, guard, () -> held(guard)));
@@ -161,7 +163,7 @@ public final class Dump {
     }
 
     private void explain(Snapshot snapshot, SnapshotTaker taker, Session helper) {
-        if (snapshot.readers().size() < options.threads()) {
+        if (snapshot.readers().size() < threads) {
             job.warn(
                     "Writes could not be paused (%s), so one connection reads every table. The backup is consistent, but slower."
                             .formatted(taker.obstacles()));

@@ -2,6 +2,8 @@ package dev.lifeboat.core.server;
 
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Secret;
+import java.io.IOException;
+import java.net.InetAddress;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -80,5 +82,14 @@ public record ServerSettings(
                 ServerPublicKey.defaultFor(server),
                 false,
                 null);
+    }
+
+    /** Whether the address is one of this machine's own. */
+    public boolean isLocal() {
+        try {
+            return socket != null || InetAddress.getByName(host).isLoopbackAddress();
+        } catch (IOException unknownHost) {
+            return false;
+        }
     }
 }

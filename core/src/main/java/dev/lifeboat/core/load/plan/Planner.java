@@ -23,7 +23,6 @@ import dev.lifeboat.core.load.policy.StoredObject;
 import dev.lifeboat.core.load.policy.TableDdl;
 import dev.lifeboat.core.load.policy.TargetFacts;
 import dev.lifeboat.core.load.table.TableTask;
-import dev.lifeboat.core.load.tuning.ServerMemory;
 import dev.lifeboat.core.load.tuning.SettingChange;
 import dev.lifeboat.core.load.tuning.Tuning;
 import dev.lifeboat.core.load.tuning.Variables;
@@ -257,7 +256,7 @@ public final class Planner {
             return options.threads();
         }
         int cores = Runtime.getRuntime().availableProcessors();
-        int wanted = ServerMemory.isLocal(server.settings()) ? Math.max(cores, 2) : Math.max(Math.min(cores, 8), 4);
+        int wanted = server.settings().isLocal() ? Math.max(cores, 2) : Math.max(Math.min(cores, 8), 4);
         long allowed = target.variables().number("max_user_connections");
         long room = allowed > 0 ? allowed - 4 : target.variables().number("max_connections") / 4;
         return (int) Math.max(1, Math.min(Math.min(wanted, MOST_AUTOMATIC_THREADS), room));

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.server.ServerSettings;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -27,20 +26,10 @@ public final class ServerMemory {
         this.root = root;
     }
 
-    /** Whether the address is one of this machine's own. */
-    public static boolean isLocal(ServerSettings settings) {
-        try {
-            return settings.socket() != null
-                    || InetAddress.getByName(settings.host()).isLoopbackAddress();
-        } catch (IOException unknownHost) {
-            return false;
-        }
-    }
-
     /** The bytes that the server could still allocate, or 0 if that is unknown. */
     public static long spare(ServerSettings settings, Variables variables) {
         try {
-            return isLocal(settings) ? new ServerMemory(Path.of("/")).spareOn(variables.text("hostname")) : 0;
+            return settings.isLocal() ? new ServerMemory(Path.of("/")).spareOn(variables.text("hostname")) : 0;
         } catch (IOException e) {
             LOG.debug("Could not find the server's memory limit", e);
             return 0;
@@ -51,7 +40,7 @@ public final class ServerMemory {
     public static long freeDisk(ServerSettings settings, Variables variables) {
         Path datadir = Path.of(variables.text("datadir"));
         try {
-            boolean here = isLocal(settings) && new ServerMemory(Path.of("/")).isThisHost(variables.text("hostname"));
+            boolean here = settings.isLocal() && new ServerMemory(Path.of("/")).isThisHost(variables.text("hostname"));
             return here && Files.isDirectory(datadir)
                     ? Math.max(1, Files.getFileStore(datadir).getUsableSpace())
                     : 0;
