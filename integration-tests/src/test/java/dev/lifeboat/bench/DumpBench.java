@@ -102,7 +102,7 @@ public final class DumpBench {
                 1.25);
         Path repo = Scratch.folderOnDisk();
         try (DatabaseServer source = DatabaseServer.startOnDisk(product, "--max-allowed-packet=1G");
-                DatabaseServer target = DatabaseServer.startOnDisk(product)) {
+                DatabaseServer target = DatabaseServer.startOnDisk(product, "--max-allowed-packet=1G")) {
             // Hashes, which zstd cannot shorten.
             source.execute(
                     "SET sql_log_bin = 0, group_concat_max_len = 1000000000",
@@ -113,9 +113,12 @@ public final class DumpBench {
                     "INSERT INTO t SELECT GROUP_CONCAT(UNHEX(SHA2(CONCAT(a.n, ' ', b.n, ' ', c.n), 512)) SEPARATOR '') FROM n a, n b, n c WHERE a.n <= 625 AND c.n <= 5");
             Measurement out = Report.row(
                     "backup of a 200 MB row", Measurement.of(Lifeboat.asShipped("backup", "-r", repo, source)));
-            Measurement back = Report.row(
-                    "its restore", Measurement.of(Lifeboat.asShipped("restore", "-r", repo, "latest", target)));
-            Report.atMost("RSS in MB", Math.max(out.rssMb(), back.rssMb()), MOST_RSS_MB + 200);
+            Measurement back = new Loads(new Dataset("long_row", 1), source)
+                    .run("its restore", target, server -> Lifeboat.asShipped("restore", "-r", repo, "latest", server));
+            Report.atMost(
+                    "RSS in MB",
+                    Math.max(out.rssMb(), back.rssMb()),
+                    runs.get(1).rssMb() + 1.1 * 200);
         }
     }
 

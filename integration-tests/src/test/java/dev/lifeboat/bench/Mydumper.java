@@ -20,6 +20,9 @@ final class Mydumper {
 
     private static final boolean OLD = VERSION.startsWith("0.10");
 
+    /** Unset, they run with their default of four. */
+    private static final String THREADS = System.getenv("MYDUMPER_THREADS");
+
     static final String DUMPER = "mydumper " + VERSION;
     static final String LOADER = "myloader " + VERSION;
 
@@ -47,7 +50,8 @@ final class Mydumper {
         try {
             Path file = Files.writeString(Scratch.folder().resolve("options.cnf"), "[client]\n" + options);
             Command command = Command.of(Tools.program(name), "--defaults-file", file)
-                    .with("--host", Loopback.HOST, "--port", server.port(), "--user", "root");
+                    .with("--host", Loopback.HOST, "--port", server.port(), "--user", "root")
+                    .with(THREADS == null ? List.of() : List.of("--threads", THREADS));
             // It does not recognise conda-forge's build as MySQL.
             return OLD || server.product().isMariaDb()
                     ? command

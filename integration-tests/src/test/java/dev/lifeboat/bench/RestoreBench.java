@@ -88,6 +88,11 @@ public final class RestoreBench {
         }
         Measurement client = ImportBench.client(loads, dump, product);
         Report.ratio("times as fast as the client", ours(loads).timesAsFastAs(client));
+        if (!product.isMariaDb()) {
+            Report.ratio(
+                    "the same logged, as the client's load is",
+                    ours(loads, "--binlog", "on").timesAsFastAs(client));
+        }
         Report.ratio(
                 "the same for import", ImportBench.ours(loads, dump, product).timesAsFastAs(client));
     }

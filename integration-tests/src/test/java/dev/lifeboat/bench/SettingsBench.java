@@ -16,7 +16,7 @@ import java.util.concurrent.CompletableFuture;
 /**
  * What each setting that a restore changes is worth. One restore with all of them and one without that setting run at the
  * same time on two servers, since the machine's speed drifts by more than most settings gain. Arguments, all optional: the
- * {@link Dataset} (1), the target's {@link Product} (MYSQL), and the settings to try.
+ * {@link Dataset} (1), the target's {@link Product} (MYSQL), and the settings to try. {@code NAME=VALUE} tries one that a restore does not change.
  */
 public final class SettingsBench {
     /** They are changed for other reasons than speed, or do nothing for InnoDB. */
@@ -25,7 +25,6 @@ public final class SettingsBench {
             "foreign_key_checks",
             "max_allowed_packet",
             "sql_log_bin",
-            "innodb_io_capacity_max",
             "aria_sort_buffer_size",
             "myisam_sort_buffer_size");
 
@@ -57,7 +56,7 @@ public final class SettingsBench {
         if (arguments.length > 2) {
             List.of(arguments).subList(2, arguments.length).forEach(bench::leaveOut);
         } else {
-            bench.leaveOut("nothing");
+            bench.compare("nothing", bench.tuned, bench.tuned);
             bench.tuned.keySet().stream()
                     .filter(name -> !NOT_TRIED.contains(name))
                     .forEach(bench::leaveOut);
@@ -65,8 +64,21 @@ public final class SettingsBench {
     }
 
     private void leaveOut(String setting) {
-        try (DatabaseServer with = serverWithout("nothing");
-                DatabaseServer without = serverWithout(setting)) {
+        String[] parts = setting.split("=", 2);
+        Map<String, String> all = new LinkedHashMap<>(tuned);
+        if (parts.length == 2) {
+            all.put(parts[0], parts[1]);
+        }
+        Map<String, String> fewer = new LinkedHashMap<>(all);
+        if (fewer.remove(parts[0]) == null) {
+            throw new IllegalArgumentException("This restore does not change %s. Give NAME=VALUE.".formatted(setting));
+        }
+        compare(setting, all, fewer);
+    }
+
+    private void compare(String setting, Map<String, String> settings, Map<String, String> fewer) {
+        try (DatabaseServer with = server(settings);
+                DatabaseServer without = server(fewer)) {
             CompletableFuture<Cost> running = CompletableFuture.supplyAsync(() -> measure(with));
             Cost less = measure(without);
             Cost all = running.join();
@@ -74,13 +86,9 @@ public final class SettingsBench {
         }
     }
 
-    private DatabaseServer serverWithout(String setting) {
+    private DatabaseServer server(Map<String, String> settings) {
         DatabaseServer server = DatabaseServer.startOnDisk(product);
-        tuned.forEach((name, value) -> {
-            if (!name.equals(setting)) {
-                server.execute("SET GLOBAL %s = %s".formatted(name, value));
-            }
-        });
+        settings.forEach((name, value) -> server.execute("SET GLOBAL %s = %s".formatted(name, value)));
         return server;
     }
 

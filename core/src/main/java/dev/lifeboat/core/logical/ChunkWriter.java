@@ -40,7 +40,6 @@ final class ChunkWriter implements ChunkSink.Writer {
     @Override
     public void accept(byte[] text, int length, RowDigest batch) {
         acceptPart(text, length);
-
         digest = digest.plus(batch);
         endChunkAt(1);
     }

@@ -182,7 +182,6 @@ public final class BackupWriter implements AutoCloseable {
                 Layout.sha256(sidecar),
                 List.copyOf(index.values()));
         repository.confirmParent(draft);
-
         listing.removeIf(entry -> entry.name().equals(name));
         boolean supersede = repository.settings().consents().contains(RepositorySettings.Consent.SUPERSEDE);
         Manifest manifest =

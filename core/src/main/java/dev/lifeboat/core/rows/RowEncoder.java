@@ -46,7 +46,6 @@ public final class RowEncoder {
             int size = row.length(i);
             if (size < 0) {
                 addNull();
-
             } else {
                 int from = row.offset(i);
                 reserve(size + 1L + (size > BATCH_BYTES ? countEscapes(packet, from, size) : size));

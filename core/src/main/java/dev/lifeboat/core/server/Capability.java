@@ -126,7 +126,6 @@ public enum Capability {
     RESIZABLE_LOG_FILE(never(), always()),
     /** The buffer pool's size is a multiple of its chunk size and its instances. */
     BUFFER_POOL_CHUNKS(always(), never()),
-
     ARIA(never(), always()),
 
     // Physical backups

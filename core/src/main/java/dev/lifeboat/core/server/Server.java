@@ -1,6 +1,5 @@
 package dev.lifeboat.core.server;
 
-import com.google.common.base.Stopwatch;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import java.time.Duration;
@@ -11,8 +10,10 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +29,7 @@ public final class Server implements AutoCloseable {
 
     private static final int DIALS_WITHOUT_NEWS = 8;
 
-    /** For so long, the connection that found the server is as good as a new one. */
+    /** For so long, the connection that found the server waits to become the first session. */
     private static final Duration FRESH = Duration.ofSeconds(1);
 
     private final ServerSettings settings;
@@ -38,7 +39,6 @@ public final class Server implements AutoCloseable {
     private final Set<Session> sessions = ConcurrentHashMap.newKeySet();
     private final List<SessionPool> pools = new CopyOnWriteArrayList<>();
     private final AtomicReference<@Nullable Link> spare = new AtomicReference<>();
-    private final Stopwatch sinceLogin = Stopwatch.createStarted();
 
     private Server(ServerSettings settings, Connector connector, ServerVersion version, Job job) {
         this.settings = settings;
@@ -62,6 +62,8 @@ public final class Server implements AutoCloseable {
             throw e instanceof SqlError ? Failure.of(e) : e;
         }
         server.spare.set(probe);
+        CompletableFuture.delayedExecutor(FRESH.toMillis(), TimeUnit.MILLISECONDS)
+                .execute(server::closeSpare);
         return server;
     }
 
@@ -102,9 +104,6 @@ public final class Server implements AutoCloseable {
     /** A pinned session that answers to another job, such as {@link Job#uncancellable()} for cleaning up. */
     public Session open(Job owner) {
         owner.checkCancelled();
-        if (sinceLogin.elapsed().compareTo(FRESH) > 0) {
-            closeSpare();
-        }
         Link link = Objects.requireNonNullElseGet(spare.getAndSet(null), () -> connector.connect(owner));
         sessions.removeIf(Session::isClosed);
         Session session = new Session(this, link, owner, link::close);

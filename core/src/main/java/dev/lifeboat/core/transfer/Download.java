@@ -34,6 +34,7 @@ public final class Download<T> implements AutoCloseable {
     private long reserved;
     private int waiting;
     private boolean allStarted;
+    private volatile boolean halvesFail;
 
     Download(Transfer transfer, PagePool pool, Job job) {
         this.transfer = transfer;
@@ -113,8 +114,12 @@ public final class Download<T> implements AutoCloseable {
     private Fetched<T> fetch(T item, Fetch fetch, long bytes) throws InterruptedException {
         Buffer stored = new Buffer(pool);
         try {
-            if (!(isWorthHalving(fetch, bytes) && transfer.receiveInHalves(fetch, stored, gate))) {
+            boolean inHalves = isWorthHalving(fetch, bytes);
+            if (!(inHalves && transfer.receiveInHalves(fetch, stored, gate))) {
                 transfer.receiveChecked(fetch, stored, gate);
+                if (inHalves) {
+                    halvesFail = true; // The object is sound, so the storage does not serve its parts as it should.
+                }
             }
             return new Fetched<>(item, decode(fetch, stored), null, () -> free(bytes));
         } catch (Failure failure) {
@@ -127,7 +132,9 @@ public final class Download<T> implements AutoCloseable {
 
     /** A long link takes more requests than memory has room for objects. Read in halves, each frees its room sooner. */
     private boolean isWorthHalving(Fetch fetch, long bytes) {
-        return fetch.md5() != null
+        return !halvesFail
+                && fetch.md5() != null
+                && gate.limit() > Tuner.FIRST_LIMIT
                 && fetch.size() >= SMALLEST_HALVED
                 && gate.limit() * bytes > transfer.settings().memory();
     }

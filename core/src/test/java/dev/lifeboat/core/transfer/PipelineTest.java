@@ -86,7 +86,8 @@ class PipelineTest {
         FaultyStore store = new FaultyStore(folder);
         AtomicInteger requests = new AtomicInteger();
         store.before = (verb, key) -> requests.incrementAndGet();
-        TransferSettings settings = TransferSettings.DEFAULTS.withMemory(5 * Units.MIB);
+        TransferSettings settings =
+                TransferSettings.DEFAULTS.withMemory(5 * Units.MIB).withParallel(4);
 
         try (Transfer transfer = Transfer.over(store, Duration.ofMinutes(1), settings, Job.silent());
                 Download<String> download =

@@ -169,7 +169,7 @@ class ReplaySafetyIT {
                 .expectExit(0)
                 .stderr();
 
-        assertThat(said).as("empty tables need no larger redo log").doesNotContain("innodb_log_file_size");
+        assertThat(said).as("empty tables need no larger buffer pool").doesNotContain("innodb_buffer_pool_size");
 
         assertThat(events("DISABLED")).containsExactly("purger");
         assertThat(orders()).containsExactly("1");

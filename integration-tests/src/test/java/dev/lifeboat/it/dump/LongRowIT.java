@@ -7,6 +7,9 @@ import dev.lifeboat.it.fixture.Lifeboat;
 import dev.lifeboat.it.fixture.Repo;
 import dev.lifeboat.it.fixture.Result;
 import dev.lifeboat.it.fixture.Servers;
+import dev.lifeboat.it.fixture.Toxiproxy;
+import eu.rekawek.toxiproxy.model.ToxicDirection;
+import java.io.IOException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -59,6 +62,23 @@ class LongRowIT {
         Result backup = Lifeboat.run("backup", repo, source, "--database", "long_rows");
 
         assertThat(backup.expectExit(3).stderr()).contains("the JSON of 1 row may not come back exactly");
+    }
+
+    @Test
+    void aRowThatIsCutShortMakesNoBackup() throws IOException {
+        source.execute(
+                "SET sql_log_bin = 0",
+                "CREATE DATABASE long_rows",
+                "CREATE TABLE long_rows.t (a LONGBLOB)",
+                "INSERT INTO long_rows.t VALUES (%s)".formatted(value(FRAME)));
+
+        try (Toxiproxy.Link link = Toxiproxy.to(source.port())) {
+            link.proxy().toxics().limitData("cut", ToxicDirection.DOWNSTREAM, FRAME / 2);
+            Lifeboat.run("backup", repo, source.via(link.port()), "--name", "b", "--database", "long_rows")
+                    .expectExit(6);
+        }
+
+        assertThat(repo.path().resolve("b.manifest.json")).doesNotExist();
     }
 
     /** With every byte that a stored row escapes. */

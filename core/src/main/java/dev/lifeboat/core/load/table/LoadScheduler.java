@@ -33,7 +33,6 @@ import org.jspecify.annotations.Nullable;
  * <p>Tables go in the order in which they were opened. Connections that load one table contend for its latches, so a
  * table gets only its share of them while others wait. Index builds come before more rows: the table's pages are still in
  * memory then, and the long builds do not end up last.
- *
  */
 public final class LoadScheduler implements AutoCloseable {
     private static final int FIRST_SLOT = 2;
@@ -64,7 +63,6 @@ public final class LoadScheduler implements AutoCloseable {
         private final long work;
         private int batches;
         private int loading;
-
         private boolean created;
         private boolean complete;
         private boolean finishing;
@@ -99,7 +97,6 @@ public final class LoadScheduler implements AutoCloseable {
     private final Workers workers;
     private final int threads;
     private final long memory;
-
     private final long ahead;
     private final Deque<Consumer<TargetConnection>> urgent = new ArrayDeque<>();
     private final Deque<Track> uncreated = new ArrayDeque<>();
@@ -112,14 +109,12 @@ public final class LoadScheduler implements AutoCloseable {
     private long unloadedWork;
     private int opened;
     private int outstanding;
-
     private boolean stopped;
 
     public LoadScheduler(Steps steps, TargetConnections connections, int threads, long memory, Job job) {
         this.steps = steps;
         this.threads = threads;
         this.memory = memory;
-
         this.ahead = threads * AHEAD_PER_THREAD;
         this.workers = new Workers("restore", job);
         workers.onAbort(this::stop);
@@ -298,7 +293,6 @@ public final class LoadScheduler implements AutoCloseable {
                     .filter(Load::isReady)
                     .min(Comparator.comparing((Load load) -> !isWithinShare(load))
                             .thenComparingInt(load -> load.track.place));
-
             if (ready.isPresent() && (uncreated.isEmpty() || isWithinShare(ready.get()))) {
                 Load load = ready.get();
                 leaveWaiting(load);
@@ -306,7 +300,6 @@ public final class LoadScheduler implements AutoCloseable {
                 return connection -> load(connection, load);
             }
             if (!uncreated.isEmpty()) {
-
                 Track track = uncreated.remove();
                 return connection -> create(connection, track);
             }
@@ -331,7 +324,6 @@ public final class LoadScheduler implements AutoCloseable {
         steps.load(connection, load.track.table, load.number, load.batch, requireNonNull(load.rows));
         synchronized (this) {
             load.track.loading--;
-
             release(load);
         }
     }
@@ -356,7 +348,6 @@ public final class LoadScheduler implements AutoCloseable {
                 && track.underWay.isEmpty()) {
             track.finishing = true;
             unloadedWork -= track.work;
-
             outstanding++;
             urgent.add(connection -> steps.finish(connection, track.table));
         }

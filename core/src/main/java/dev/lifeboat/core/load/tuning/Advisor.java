@@ -36,8 +36,6 @@ public final class Advisor {
         if (level == TuningLevel.NONE) {
             return changes.list;
         }
-
-        changes.raise("innodb_ddl_buffer_size", 16L * Units.MIB, "fewer merge passes in index builds");
         if (threads < FEW_THREADS) {
             changes.set("innodb_parallel_read_threads", "1", "on few cores, parallel scans only add merging");
         }
@@ -71,13 +69,8 @@ public final class Advisor {
         long stored = 3 * (bytes == 0 ? UNKNOWN_SIZE : bytes);
         Changes changes = new Changes(SettingChange.Scope.GLOBAL);
         changes.list.addAll(shared());
-        // Early, so that they go back last: shrinking the pool and the redo log writes pages.
-        if (stored > STEP) {
-            changes.raise("innodb_io_capacity_max", 20_000, "pages are written as fast as the disk allows");
-            changes.raise("innodb_io_capacity", 10_000, "pages are written as fast as the disk allows");
-        }
         long pool = bufferPool(stored, spareMemory);
-        changes.raise(BUFFER_POOL, pool, "tables stay in memory until their indexes are built");
+        changes.raise(BUFFER_POOL, pool, "pages stay in memory while rows and indexes are added");
         // A page that is filled in one go is written once, however small the redo log is.
         if (stored > STEP && !inKeyOrder) {
             changes.raise(
@@ -89,7 +82,6 @@ public final class Advisor {
             changes.set("innodb_flush_log_at_trx_commit", "2", "one flush at the end instead of one a commit");
         }
         changes.set("innodb_log_writer_threads", "OFF", "no threads spin on the redo log");
-        changes.set("innodb_adaptive_hash_index", "OFF", "nothing is looked up during a load");
         changes.raise("max_allowed_packet", Units.GIB, "the largest rows and statements fit");
         if (level == TuningLevel.MAX) {
             changes.set(Variables.REDO_LOG, "OFF", "pages are written once");

@@ -59,7 +59,6 @@ final class ChunkFiles implements ChunkSink, ChunkedTable.Store {
             @Override
             public void accept(byte[] text, int length, RowDigest batch) {
                 acceptPart(text, length);
-
                 digest = digest.plus(batch);
                 if (pending.size() >= CHUNK_BYTES) {
                     finish();

@@ -37,6 +37,15 @@ class TableDdlTest {
                 .doesNotContain("small");
     }
 
+    @Test
+    void rowsGoIntoOneIndexUnlessAnotherCannotWait() {
+        assertThat(ddl("id INT, a INT, PRIMARY KEY (id), KEY k (a)").loadsIntoOneIndex())
+                .isTrue();
+        assertThat(ddl("id INT, a INT AUTO_INCREMENT, PRIMARY KEY (id), KEY k (a)")
+                        .loadsIntoOneIndex())
+                .isFalse();
+    }
+
     private static TableDdl ddl(String parts) {
         return new TableDdl(
                 CreateTable.parse(SqlText.of("CREATE TABLE `t` (" + parts + ")"))
