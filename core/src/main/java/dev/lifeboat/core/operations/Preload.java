@@ -9,6 +9,7 @@ import org.slf4j.LoggerFactory;
 
 /** Starts the libraries that an operation will need on another core, while the front end still reads its options. */
 public final class Preload {
+    /** Made before any thread starts, since SLF4J complains if two threads initialise it. */
     private static final Logger LOG = LoggerFactory.getLogger(Preload.class);
 
     private Preload() {}
