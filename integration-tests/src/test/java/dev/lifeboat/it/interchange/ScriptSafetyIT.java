@@ -11,6 +11,7 @@ import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.Lifeboat;
 import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.Repo;
+import dev.lifeboat.it.fixture.Result;
 import dev.lifeboat.it.fixture.Servers;
 import dev.lifeboat.it.fixture.StatementProxy;
 import java.io.IOException;
@@ -137,6 +138,27 @@ class ScriptSafetyIT {
                         Failure.Kind.REFUSED, () -> Imports.into(target).pipe("INSERT INTO safe.t VALUES (3);")))
                 .contains("tables in safe,");
         assertThat(target.column("SELECT n FROM safe.total")).containsExactly("5");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "CREATE TRIGGER takes AFTER INSERT ON sale FOR EACH ROW DELETE FROM t; INSERT INTO sale VALUES (1);",
+                "INSERT INTO sale SELECT n FROM v;"
+            })
+    void whatTheScriptCreatesButIsLeftOutCountsAsTheTargets(String rest) throws IOException {
+        server.execute(
+                LIVE,
+                "CREATE FUNCTION safe.wipe() RETURNS INT DETERMINISTIC BEGIN DELETE FROM t; RETURN 1; END",
+                "CREATE VIEW safe.v AS SELECT safe.wipe() n");
+        Path script = Files.writeString(
+                folder.resolve("seed.sql"),
+                "USE safe; CREATE TABLE t (id INT); CREATE VIEW v AS SELECT 1 n; CREATE TABLE sale (n INT); " + rest);
+
+        Result refused = Lifeboat.run("import", script, server, "--exclude", "safe.t", "--exclude", "safe.v");
+
+        assertThat(refused.expectExit(5).stderr()).contains("tables in safe,");
+        assertThat(server.column("SELECT id FROM safe.t")).containsExactly("1");
     }
 
     @Test

@@ -51,7 +51,7 @@ final class CalledCode {
     private final Set<String> names;
 
     private final Multimap<CodeUse.Key, Defined> defined = ArrayListMultimap.create();
-    /** The script's tables and views, which have none of the target's code. */
+    /** The script's tables and views, chosen or not. The chosen ones have none of the target's code. */
     private final Set<ObjectName> created = new HashSet<>();
 
     private final List<Statement> compounds = new ArrayList<>();
@@ -163,7 +163,8 @@ final class CalledCode {
 
     private void add(Statement statement, CodeUse use) {
         String home = homeOf(statement);
-        if (!use.kind().isOfTable() || !created.contains(use.name())) {
+        // A write to what is left out does not run, but a read of it does, and then meets the target's view.
+        if (!use.kind().isOfTable() || use.kind() == Kind.READ || !created.contains(use.name())) {
             add(new Call(home, use, null));
         }
         if (use.kind().isOfTable() && !defined.isEmpty()) {
@@ -201,8 +202,9 @@ final class CalledCode {
                     defined.values(),
                     own -> CodeUse.Key.of(filter.target(own.object().moved(moved)))));
             this.ownTables = Suppliers.memoize(() -> created.stream()
-                    .map(table -> filter.target(
-                            TouchedObject.ofTable(table).moved(moved).name()))
+                    .map(table -> TouchedObject.ofTable(table).moved(moved))
+                    .filter(filter::includes)
+                    .map(table -> filter.target(table.name()))
                     .collect(Collectors.toSet()));
             this.schemas = Suppliers.memoize(() -> Existing.schemas("", session));
         }
