@@ -107,4 +107,67 @@ class CsvImportIT {
     private Path file(String rows) throws IOException {
         return Files.writeString(folder.resolve("rows.csv"), "id,parent,s\n" + rows);
     }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL", "MARIADB"})
+    void generatedValuesAgreeInAnySpelling(Product product) throws IOException {
+        server = Servers.target(product);
+        server.execute("CREATE DATABASE csv_in", """
+                CREATE TABLE csv_in.t (id INT AUTO_INCREMENT PRIMARY KEY, n DECIMAL(8,2), s CHAR(9), at DATETIME,
+                  half DECIMAL(8,2) AS (n / 2) STORED, d DOUBLE AS (n / 7e0) STORED, f FLOAT AS (n / 7e0) STORED,
+                  big BOOL AS (n > 5) STORED, bits BIT(9) AS (n > 5) STORED, z INT(5) ZEROFILL AS (n * 100) STORED,
+                  upper VARCHAR(9) CHARSET latin1 AS (UPPER(RTRIM(s))) STORED, day DATE AS (DATE(at)) STORED,
+                  clock TIME(2) AS (TIME(at)) STORED, later DATETIME(3) AS (at + INTERVAL 1 DAY) STORED,
+                  b BINARY(3) AS (UNHEX('0A')) STORED, flags SET('x','y') AS ('x,y') STORED,
+                  j JSON AS (JSON_OBJECT('bb', 1, 'c', 2)) STORED, shown INT AS (n) VIRTUAL) CHARSET utf8mb4""", "INSERT INTO csv_in.t (n, s) VALUES (1, 'old'), (3, 'old')");
+
+        assertThat(omissions("""
+                n,s,at,half,d,f,big,bits,z,upper,day,clock,later,b,flags,j,shown
+                3,zoë ,2024-01-20 09:05,1.5,0.428571429,0.428571,false,0,300,ZOË,20 Jan 2024,9:05 AM,2024-01-21T09:05,0x0a,"y,x","{""bb"": 1, ""c"": 2}",99
+                10.01,b,2024-01-20,5.005,1.43,1.4299999,TRUE,1,"1,001",B,20.01.2024,0:00,2024-01-21,0x0A0000,"x,y",,
+                1,,,,0.142857142857143,1.42857e-1,,,,"",,,,,,,
+                2,,,\\N,NULL,DEFAULT,,,,\\N,,,,,,,
+                """)).isEmpty();
+        // A placeholder is no sign that the file spells NULL out, which would make these empty text.
+        assertThat(server.number("SELECT COUNT(*) FROM csv_in.t WHERE s IS NULL"))
+                .isEqualTo(2);
+        assertThat(omissions("n,half,d,f,big,upper,day\n3,1.51,0.428572,0.42858,0,X,soon\n"))
+                .singleElement()
+                .asString()
+                .contains("csv_in.t", "generated column (half, d, f, upper, day)");
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL", "MARIADB"})
+    void aGeneratedValueThatDiffersIsNamedThoughOtherRowsHaveIt(Product product) throws IOException {
+        server = Servers.target(product);
+        server.execute(
+                "CREATE DATABASE csv_in",
+                "CREATE TABLE csv_in.t (id INT AUTO_INCREMENT PRIMARY KEY, n INT, odd INT AS (n % 2) STORED, twice INT AS (n * 2) STORED)",
+                "INSERT INTO csv_in.t (id, n) VALUES (1, 1), (2, 2)");
+        String many = IntStream.range(10, 20_000)
+                .mapToObj(n -> "%d,%1$d,%d,%d\n".formatted(n, n % 2, n * 2))
+                .collect(joining());
+
+        assertThat(omissions("id,n,odd,twice\n" + many)).isEmpty();
+        assertThat(omissions("id,n,odd\n,1,1\n,1,1\n5,2,0\n")).isEmpty();
+        assertThat(omissions("n,odd,twice\n1,0,2\n2,1,4\n"))
+                .singleElement()
+                .asString()
+                .contains("column (odd)");
+        assertThat(omissions("n;twice\n617;1.234\n")).singleElement().asString().contains("twice", "--decimal");
+
+        Path file = Files.writeString(folder.resolve("keyed.csv"), "id,n,odd,twice\n3,1,1,4\n");
+        assertThat(Lifeboat.run("import", file, server, "--table", "csv_in.t")
+                        .expectExit(3)
+                        .stderr())
+                .contains("csv_in.t", "keyed.csv in a stored generated column (twice)");
+        assertThat(server.value("SELECT twice FROM csv_in.t WHERE id = 3")).isEqualTo("2");
+    }
+
+    private List<String> omissions(String text) throws IOException {
+        Imports imports = Imports.into(server).destination(new ImportTarget(List.of(), List.of("csv_in.t"), List.of()));
+        imports.file(Files.writeString(folder.resolve("rows.csv"), text));
+        return imports.omissions();
+    }
 }

@@ -33,7 +33,7 @@ final class CsvFile {
         /**
          * Takes one row.
          *
-         * @param values for {@link #columns()}, with null for NULL
+         * @param values for {@link #columns()}, with null for NULL, and after them for {@link #generated()}
          * @param offset how many bytes of text have been read
          */
         void accept(long line, List<@Nullable String> values, long offset);
@@ -52,6 +52,7 @@ final class CsvFile {
     private final boolean padded;
     private final Nulls nulls;
     private final List<ColumnReader> readers;
+    private final List<GeneratedField> generated;
     private final Set<Integer> strayFields = new TreeSet<>();
     private Encoding encoding;
     private int firstWidth;
@@ -79,6 +80,7 @@ final class CsvFile {
         this.readers = shape.targets().stream()
                 .map(column -> new ColumnReader(column, options, nulls))
                 .toList();
+        this.generated = GeneratedField.in(shape, table, options);
     }
 
     CsvLayout layout() {
@@ -91,6 +93,18 @@ final class CsvFile {
 
     List<TargetColumn> columns() {
         return shape.targets();
+    }
+
+    List<GeneratedField> generated() {
+        return generated;
+    }
+
+    /** After {@link #check}: the columns that have the file's own value in every row. */
+    List<TargetColumn> givenColumns() {
+        return readers.stream()
+                .filter(reader -> !reader.leavesKeyToServer())
+                .map(ColumnReader::column)
+                .toList();
     }
 
     /** After {@link #check}: whether the rows must arrive in the file's order. */
@@ -106,6 +120,7 @@ final class CsvFile {
         read(sink);
         encoding.requireNoOther(name);
         readers.forEach(reader -> reader.settle(readers, shape.syntax().delimiter() == ';'));
+        generated.forEach(field -> field.settle(readers, shape.syntax().delimiter() == ';', job));
         if (firstEscapeLine > 0) {
             throw Failure.usage(
                     "Line %d of %s has a backslash that may be an escape, as the mysql client and INTO OUTFILE write them."
@@ -204,6 +219,9 @@ final class CsvFile {
             } else if (slot.isStray() && !cell.isBlank()) {
                 strayFields.add(i);
             }
+        }
+        for (GeneratedField field : generated) {
+            values.add(field.read(row, name));
         }
         return values;
     }

@@ -32,6 +32,7 @@ final class CsvSource implements RestoreSource {
     private final ObjectName table;
     private final CsvOptions options;
     private final CsvFile file;
+    private final TargetTable target;
     private final int batchBytes;
     private final CRC32C checksum = new CRC32C();
     private final long checkedSum;
@@ -45,6 +46,7 @@ final class CsvSource implements RestoreSource {
         this.batchBytes = batchBytes;
         this.name = name;
         this.table = target.name();
+        this.target = target;
         this.options = options;
         this.file = new CsvFile(
                 name,
@@ -129,7 +131,8 @@ final class CsvSource implements RestoreSource {
     }
 
     private SourceTable sourceTable() {
-        return new SourceTable(table, null, bytes, rows, List.of(), file.orderMatters(), null);
+        return new SourceTable(
+                table, null, bytes, rows, List.of(), file.orderMatters(), new GeneratedCheck(name, file, target));
     }
 
     static Failure unreadable(String name, IOException cause) {
@@ -160,7 +163,8 @@ final class CsvSource implements RestoreSource {
 
         @Override
         public void accept(long line, List<@Nullable String> values, long offset) {
-            for (String value : values) {
+            for (int i = 0; i < origin.layout().fields().size(); i++) {
+                String value = values.get(i);
                 buffer.add(value == null ? null : value.getBytes(UTF_8));
             }
             buffer.endRow();

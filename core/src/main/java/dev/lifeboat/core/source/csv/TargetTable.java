@@ -9,6 +9,8 @@ import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.sql.Sql;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -16,8 +18,16 @@ import java.util.stream.Stream;
  *
  * @param orderMatters whether the order of rows shows afterwards, or decides whether they load
  * @param inUtc whether the server shows a TIMESTAMP in UTC, all the year round
+ * @param key the names of its primary key's columns
+ * @param expressions those of its stored generated columns, by name
  */
-record TargetTable(ObjectName name, List<TargetColumn> columns, boolean orderMatters, boolean inUtc) {
+record TargetTable(
+        ObjectName name,
+        List<TargetColumn> columns,
+        boolean orderMatters,
+        boolean inUtc,
+        List<String> key,
+        Map<String, String> expressions) {
     static TargetTable read(Session session, ObjectName name) {
         String where = " WHERE TABLE_SCHEMA = %s AND TABLE_NAME = %s"
                 .formatted(Sql.quoted(name.schema()), Sql.quoted(name.name()));
@@ -30,8 +40,16 @@ record TargetTable(ObjectName name, List<TargetColumn> columns, boolean orderMat
                     "A CSV file loads into a table that exists. Create it first, or correct %s."
                             .formatted(Option.TABLE));
         }
-        boolean keyless =
-                columns.stream().noneMatch(column -> column.text("COLUMN_KEY").equals("PRI"));
+        List<String> key = columns.stream()
+                .filter(column -> column.text("COLUMN_KEY").equals("PRI"))
+                .map(column -> column.text("COLUMN_NAME"))
+                .toList();
+        // MariaDB lists a versioned table's ROW START and ROW END as stored generated columns too.
+        Map<String, String> expressions = columns.stream()
+                .filter(column -> column.text("EXTRA").contains("STORED GENERATED")
+                        && !column.text("GENERATION_EXPRESSION").startsWith("ROW "))
+                .collect(Collectors.toMap(
+                        column -> column.text("COLUMN_NAME"), column -> column.text("GENERATION_EXPRESSION")));
         boolean refersToItself = session.first("SELECT 1 FROM information_schema.KEY_COLUMN_USAGE" + where
                         + " AND REFERENCED_TABLE_SCHEMA = TABLE_SCHEMA AND REFERENCED_TABLE_NAME = TABLE_NAME")
                 .isPresent();
@@ -47,8 +65,10 @@ record TargetTable(ObjectName name, List<TargetColumn> columns, boolean orderMat
         return new TargetTable(
                 name,
                 columns.stream().map(TargetTable::column).toList(),
-                keyless || refersToItself || hasTriggers,
-                inUtc);
+                key.isEmpty() || refersToItself || hasTriggers,
+                inUtc,
+                key,
+                expressions);
     }
 
     private static TargetColumn column(Row row) {

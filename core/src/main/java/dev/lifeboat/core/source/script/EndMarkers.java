@@ -53,6 +53,7 @@ final class EndMarkers {
 
     private final Set<String> open = new LinkedHashSet<>();
     private boolean fromProgram;
+    private boolean mysqldump;
     private boolean navicat;
     private boolean phpMyAdmin;
     private boolean leavesSettings;
@@ -76,6 +77,7 @@ final class EndMarkers {
         EndMarkers copy = new EndMarkers();
         copy.open.addAll(open);
         copy.fromProgram = fromProgram;
+        copy.mysqldump = mysqldump;
         copy.navicat = navicat;
         copy.phpMyAdmin = phpMyAdmin;
         copy.leavesSettings = leavesSettings;
@@ -87,6 +89,11 @@ final class EndMarkers {
     /** Whether a dump program wrote the script. Those end every statement, and never roll back. */
     boolean isFromProgram() {
         return fromProgram;
+    }
+
+    /** Whether mysqldump or mariadb-dump wrote it, with or without comments. */
+    boolean isFromMysqldump() {
+        return mysqldump;
     }
 
     /** The closing line that has not been seen, if any. */
@@ -141,7 +148,8 @@ final class EndMarkers {
     /** Takes a SET statement, without its delimiter. */
     void setting(String sql) {
         String text = sql.toUpperCase(Locale.ROOT).replace(" ", "");
-        fromProgram |= text.contains("@SAVED_CS_CLIENT"); // All that mysqldump --compact leaves of its marks.
+        mysqldump |= text.contains("@SAVED_CS_CLIENT"); // All that mysqldump --compact leaves of its marks.
+        fromProgram |= mysqldump;
         Matcher variable = SAVED.matcher(text);
         if (variable.find()) {
             if (variable.group(2) == null) {

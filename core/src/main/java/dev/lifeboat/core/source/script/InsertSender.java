@@ -52,6 +52,12 @@ final class InsertSender {
     private static final Pattern TRUNCATED = Pattern.compile("Data truncated for column '(.*)' at row (\\d{1,9})");
     private static final Pattern EMPTY_STRING = Pattern.compile("[(,]\\s*''\\s*[,)]");
 
+    private static final Pattern COLUMN = Pattern.compile("'(.*?)'");
+
+    /** The tables whose generated values {@link InsertedValues} answers for. */
+    final Set<ObjectName> compared = ConcurrentHashMap.newKeySet();
+
+    private final Set<ObjectName> notedOf = ConcurrentHashMap.newKeySet();
     private final Set<ObjectName> warnedOf = ConcurrentHashMap.newKeySet();
 
     void send(List<RowRange> ranges, Batch.Destination destination) {
@@ -119,7 +125,9 @@ final class InsertSender {
             return;
         }
         boolean addsRows = statement.verb() == Verb.INSERT || statement.words().is("REPLACE", "LOAD");
-        for (ServerWarning warning : RowLayout.warnings(session, outcome)) {
+        List<ServerWarning> warnings = RowLayout.warnings(session, outcome);
+        noteGenerated(statement.subject(), warnings, job);
+        for (ServerWarning warning : warnings) {
             boolean loss =
                     (addsRows ? !HARMLESS.contains(warning.errorCode()) : VALUE_CHANGED.contains(warning.errorCode()))
                             // An INSERT that only warns of a duplicate has asked for that, with IGNORE.
@@ -132,6 +140,18 @@ final class InsertSender {
                                 .formatted(statement.place(), warning.message()));
                 return;
             }
+        }
+    }
+
+    private void noteGenerated(ObjectName table, List<ServerWarning> warnings, Job job) {
+        List<String> columns = warnings.stream()
+                .filter(warning -> warning.errorCode() == ErrorCode.GENERATED_VALUE_IGNORED)
+                .flatMap(warning -> COLUMN.matcher(warning.message()).results().limit(1))
+                .map(match -> match.group(1))
+                .distinct()
+                .toList();
+        if (!columns.isEmpty() && !compared.contains(table) && notedOf.add(table)) {
+            job.note(InsertedValues.notCompared(table, columns));
         }
     }
 

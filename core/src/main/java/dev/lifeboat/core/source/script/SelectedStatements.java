@@ -76,6 +76,10 @@ final class SelectedStatements implements AutoCloseable {
         return reader.isFromProgram();
     }
 
+    boolean isFromMysqldump() {
+        return reader.isFromMysqldump();
+    }
+
     ScriptContents contents() {
         return contents;
     }

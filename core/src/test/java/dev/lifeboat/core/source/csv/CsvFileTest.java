@@ -19,6 +19,7 @@ import java.nio.charset.Charset;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -300,7 +301,7 @@ class CsvFileTest {
     }
 
     private static TargetTable table(TargetColumn... columns) {
-        return new TargetTable(new ObjectName("s", "t"), List.of(columns), false, true);
+        return new TargetTable(new ObjectName("s", "t"), List.of(columns), false, true, List.of(), Map.of());
     }
 
     private static TargetColumn column(String name, String declaration) {

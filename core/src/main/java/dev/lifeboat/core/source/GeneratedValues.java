@@ -1,4 +1,4 @@
-package dev.lifeboat.core.source.folder;
+package dev.lifeboat.core.source;
 
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
@@ -13,6 +13,7 @@ import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.sql.Sql;
 import dev.lifeboat.core.sql.TablePart;
 import dev.lifeboat.core.sql.Words;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
@@ -21,10 +22,11 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a table's STORED generated columns hold in a {@code mysqldump --tab} file. No statement can set them, and what the
- * target computes depends on its version and settings. The server spells a value in a result as it does in such a file.
+ * What a table's STORED generated columns hold in a {@code mysqldump --tab} file or a dump's INSERTs. No statement can
+ * set them, and what the target computes depends on its version and settings. The server spells a value in a result as
+ * it does in a dump.
  */
-final class GeneratedValues {
+public final class GeneratedValues {
 
     private final List<Integer> places;
     private final List<String> names;
@@ -39,7 +41,7 @@ final class GeneratedValues {
     }
 
     /** Empty for a table without such columns. {@code characterSet} is the file's. */
-    static Optional<GeneratedValues> of(List<TablePart.Column> columns, String characterSet) {
+    public static Optional<GeneratedValues> of(List<TablePart.Column> columns, String characterSet) {
         List<Integer> places = IntStream.range(0, columns.size())
                 .filter(place -> isStored(columns.get(place)))
                 .boxed()
@@ -49,13 +51,22 @@ final class GeneratedValues {
         return places.isEmpty() ? Optional.empty() : Optional.of(new GeneratedValues(places, names, characterSet));
     }
 
-    /** Takes a row of the file, with all its fields. */
-    void add(List<byte @Nullable []> row) {
-        dumped.addAndGet(hash(i -> row.get(places.get(i))));
+    public List<String> names() {
+        return names;
     }
 
-    /** @param zone what makes a session show times as the file does, unless that is UTC */
-    SourceTable.Check check(List<RawSql> zone) {
+    /** Takes a row's values for {@link #names()}. */
+    public void addValues(IntFunction<byte @Nullable []> value) {
+        dumped.addAndGet(hash(value));
+    }
+
+    /** Takes a row of the file, with all its fields. */
+    public void add(List<byte @Nullable []> row) {
+        addValues(i -> row.get(places.get(i)));
+    }
+
+    /** {@code zone} makes a session show times as the file does, unless that is UTC. */
+    public SourceTable.Check check(List<RawSql> zone) {
         return new SourceTable.Check() {
             @Override
             public Optional<String> difference(Session session, ObjectName restored, Job job) {
@@ -64,9 +75,7 @@ final class GeneratedValues {
                 zone.forEach(statement -> session.execute(statement.bytes()));
                 return read(session, restored, job) == dumped.get()
                         ? Optional.empty()
-                        : Optional.of(
-                                "has other values than the dump in a stored generated column (%s), which this server computed anew"
-                                        .formatted(PlanFindings.some(names)));
+                        : Optional.of(differ("the dump", names));
             }
 
             @Override
@@ -74,6 +83,12 @@ final class GeneratedValues {
                 return true;
             }
         };
+    }
+
+    /** How a {@link SourceTable.Check} says that these columns differ from {@code source}. */
+    public static String differ(String source, Collection<String> columns) {
+        return "has other values than %s in a stored generated column (%s), which this server computed anew"
+                .formatted(source, PlanFindings.some(columns));
     }
 
     private long read(Session session, ObjectName table, Job job) {
