@@ -146,12 +146,13 @@ public final class BackupWriter implements AutoCloseable {
             Manifest.@Nullable Physical physical,
             Manifest.@Nullable Chunks stream,
             Compression compression) {
+        // Before the listing, which must show any backup that commits while the last chunks are on their way.
+        upload.finish();
+
         List<BackupEntry> listing = new ArrayList<>();
         Instant storageTime;
         try (Workers lister = new Workers("list", job)) {
-            // It takes several round trips, which pass while the last chunks are on their way.
             lister.start(() -> listing.addAll(repository.listUntimed()));
-            upload.finish();
             // A backup that was paused for long looks abandoned, and may have been cleared away under its writer.
             storageTime = requireAllStored();
             lister.join();

@@ -49,6 +49,10 @@ public final class Session implements AutoCloseable {
         return link.version();
     }
 
+    public ServerRun serverRun() {
+        return link.run();
+    }
+
     /** The longest statement that the server takes. A longer one fails without harm to the session. */
     public int maxStatementBytes() {
         return wire.maxStatementBytes();

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lifeboat.core.job.Event;
+import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.load.RestoreOptions;
 import dev.lifeboat.core.load.RestoreReport;
@@ -14,6 +15,7 @@ import dev.lifeboat.it.fixture.Lifeboat;
 import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.Running;
 import dev.lifeboat.it.fixture.Scratch;
+import dev.lifeboat.it.fixture.StatementProxy;
 import dev.lifeboat.it.fixture.Toxiproxy;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -24,7 +26,9 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
@@ -72,6 +76,54 @@ class InterruptionIT {
         RestoreReport report = store.restore(target, Store.options().resume(true));
         assertThat(report.plan().resuming()).isTrue();
         assertThat(report.rows()).isEqualTo(2 * Store.ROWS + 3020);
+        assertWhole(store, target, original);
+    }
+
+    @Test
+    void aSettingThatArrivesAfterItsSenderHasDiedStillComesBack() throws IOException {
+        DatabaseServer target = empty(Product.MARIADB);
+        List<List<String>> original = Store.settings(target);
+        Job job = Job.silent();
+        CompletableFuture<Void> arrived = new CompletableFuture<>();
+        try (StatementProxy proxy = new StatementProxy(target, query -> {
+            if (query.sql().startsWith("SET GLOBAL max_allowed_packet")) {
+                query.cutOthers();
+                // Long enough for the reverting event to run.
+                Thread.sleep(3000);
+                query.forward();
+                query.cut();
+                arrived.complete(null);
+                job.cancel();
+            }
+        })) {
+            assertThatThrownBy(() -> Store.of(Product.MARIADB)
+                            .restore(Core.root(proxy.database()), Core.everything(), Store.options(), job))
+                    .isInstanceOf(Failure.class);
+            arrived.orTimeout(1, TimeUnit.MINUTES).join();
+        }
+
+        awaitReverted(target, original);
+    }
+
+    @Test
+    void aSlowAnswerIsNotTakenForARestart() throws IOException {
+        Store store = Store.of(Product.MARIADB);
+        DatabaseServer target = empty(Product.MARIADB);
+        List<List<String>> original = Store.settings(target);
+        AtomicBoolean delayed = new AtomicBoolean();
+        AtomicBoolean journalled = new AtomicBoolean();
+        try (StatementProxy proxy = new StatementProxy(target, query -> {
+            if (query.sql().startsWith("INSERT INTO _lifeboat_tuning")) {
+                journalled.set(true);
+            } else if (!journalled.get() && query.sql().endsWith("'Uptime'")) {
+                delayed.set(true);
+                Thread.sleep(2100);
+            }
+        })) {
+            store.restore(proxy.database(), Store.options());
+        }
+
+        assertThat(delayed).isTrue();
         assertWhole(store, target, original);
     }
 

@@ -11,6 +11,7 @@ import dev.lifeboat.core.sql.Sql;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -76,6 +77,21 @@ public final class ServerLock implements AutoCloseable {
         } catch (SqlError e) {
             LOG.debug("The connection that held the restore lock is gone", e);
             return false;
+        }
+    }
+
+    /**
+     * Runs work on the lock's own connection. The server ends a statement before it frees that connection's locks, so
+     * the next holder sees all that the work did, even if this program dies with a statement on its way.
+     */
+    synchronized boolean whileHeld(Duration limit, Predicate<Session> work) {
+        session.readTimeout(limit);
+        try {
+            return work.test(session);
+        } finally {
+            if (session.isUsable()) {
+                session.readTimeout(SILENCE);
+            }
         }
     }
 

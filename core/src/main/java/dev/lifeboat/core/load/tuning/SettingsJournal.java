@@ -56,7 +56,7 @@ final class SettingsJournal {
         session.execute("CREATE TABLE " + SCHEMA + ".settings (position INT PRIMARY KEY, name VARCHAR(64) NOT NULL,"
                 + " original VARCHAR(64) NOT NULL, tuned VARCHAR(64) NOT NULL, server_started BIGINT NOT NULL)"
                 + " ENGINE = InnoDB");
-        long started = serverStart();
+        long started = latestStart();
         session.execute(IntStream.range(0, changes.size())
                 .mapToObj(i -> "(%d, %s, %d)"
                         .formatted(
@@ -107,7 +107,7 @@ final class SettingsJournal {
                     END IF;
                     DO RELEASE_LOCK(%2$s);
                   END IF;
-                END""".formatted(SCHEMA, ServerLock.NAME, status, serverStart(), lasting, temporary, last));
+                END""".formatted(SCHEMA, ServerLock.NAME, status, latestStart(), lasting, temporary, last));
     }
 
     boolean exists() {
@@ -130,7 +130,7 @@ final class SettingsJournal {
             }
             throw e;
         }
-        long started = serverStart();
+        long started = session.serverRun().startedAt();
         return rows.stream()
                 .filter(row -> started <= row.number(3) + 1 || row.text(0).equals(Variables.REDO_LOG))
                 .map(row -> new SettingChange(
@@ -142,9 +142,8 @@ final class SettingsJournal {
         session.execute("DROP DATABASE IF EXISTS " + SCHEMA);
     }
 
-    /** Both readings move on whole seconds, so two answers for one start may differ by one. */
-    private long serverStart() {
-        long now = session.number("SELECT UNIX_TIMESTAMP()");
-        return now - session.row("SHOW GLOBAL STATUS LIKE 'Uptime'").number(1);
+    /** The server started no later than this, so only a start that is certainly later shows a restart. */
+    private long latestStart() {
+        return session.serverRun().startedAt() + session.serverRun().doubt();
     }
 }

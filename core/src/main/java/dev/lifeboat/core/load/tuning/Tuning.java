@@ -80,13 +80,13 @@ public final class Tuning implements AutoCloseable {
 
     /** Puts back what the journal lists, and returns it. The caller holds the {@link ServerLock}. */
     public static List<SettingChange> revert(Server server, Job job) {
-        try (Steps steps = new Steps(server, job)) {
-            SettingsJournal journal = new SettingsJournal(steps.session());
-            return journal.exists() ? revert(journal.read(), steps, job) : List.of();
+        try (Reverter reverter = new Reverter(server, job)) {
+            SettingsJournal journal = new SettingsJournal(reverter.session());
+            return journal.exists() ? revert(journal.read(), reverter, job) : List.of();
         }
     }
 
-    private static List<SettingChange> revert(List<SettingChange> changes, Steps steps, Job job) {
+    private static List<SettingChange> revert(List<SettingChange> changes, Reverter reverter, Job job) {
         List<String> left = new ArrayList<>();
         for (int i = changes.size() - 1; i >= 0; i--) {
             SettingChange change = changes.get(i);
@@ -94,7 +94,7 @@ public final class Tuning implements AutoCloseable {
             if (!left.isEmpty() && change.name().equals(Advisor.SCHEDULER)) {
                 left.add(change.name() + " to " + change.original());
             } else {
-                steps.run(session -> setBack(session, change, job))
+                reverter.run(session -> setBack(session, change, job))
                         .ifPresent(why -> left.add("%s to %s: %s".formatted(change.name(), change.original(), why)));
             }
         }
@@ -104,19 +104,19 @@ public final class Tuning implements AutoCloseable {
                     "Could not set back %s.".formatted(String.join("; ", left)),
                     "Remove the cause, such as a full disk, and run `lifeboat tuning revert`.");
         }
-        steps.run(session -> new SettingsJournal(session).delete())
+        reverter.run(session -> new SettingsJournal(session).delete())
                 .ifPresent(why ->
                         job.warn("The settings are back, but the schema %s is left: %s".formatted(JOURNAL, why)));
         return changes;
     }
 
     /** Runs steps on one connection, and on a new one after a failure, so that a step that hangs costs no other. */
-    private static final class Steps implements AutoCloseable {
+    private static final class Reverter implements AutoCloseable {
         private final Server server;
         private final Job job;
         private @Nullable Session session;
 
-        Steps(Server server, Job job) {
+        Reverter(Server server, Job job) {
             this.server = server;
             this.job = job;
         }
@@ -168,7 +168,7 @@ public final class Tuning implements AutoCloseable {
         if (!pool && Variables.current(session, name).equals(change.original())) {
             return;
         }
-        Duration limit = name.startsWith("innodb_") ? LONGEST_INNODB_STEP : LONGEST_STEP;
+        Duration limit = longest(name);
         session.readTimeout(limit);
         long deadline = System.nanoTime() + limit.toNanos();
         while (!(trySet(session, name, change.original())
@@ -229,8 +229,9 @@ public final class Tuning implements AutoCloseable {
                             + e.words());
         }
         for (SettingChange change : changes) {
+            job.checkCancelled();
             try {
-                if (trySet(session, change.name(), change.tuned())) {
+                if (lock.whileHeld(longest(change.name()), held -> trySet(held, change.name(), change.tuned()))) {
                     job.emit(new Event.Setting(change.name(), change.original(), change.tuned(), false));
                 } else {
                     job.note("The buffer pool stays as it is, since the server is still resizing it.");
@@ -240,6 +241,10 @@ public final class Tuning implements AutoCloseable {
                 job.note("%s stays at %s: %s".formatted(change.name(), change.original(), e.words()));
             }
         }
+    }
+
+    private static Duration longest(String setting) {
+        return setting.startsWith("innodb_") ? LONGEST_INNODB_STEP : LONGEST_STEP;
     }
 
     /** False if the server is busy resizing its buffer pool, and has ignored the new size. */
