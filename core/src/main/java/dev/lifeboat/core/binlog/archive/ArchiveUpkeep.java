@@ -73,7 +73,8 @@ public final class ArchiveUpkeep {
     }
 
     /**
-     * Names each file that stays and has lost a segment, unless that is known.
+     * Names each file that stays and lacks a segment, unless that is known. A copy has its source's checkpoint, so it
+     * also lacks what the source pruned between two runs of {@code copy}, and nothing tells that from a deletion.
      *
      * @param record whether to make it known, so that an {@link BinlogArchive#overview} lists the file from now on
      */
@@ -86,7 +87,8 @@ public final class ArchiveUpkeep {
                 if (!known.get().contains(file)) {
                     job.omit(
                             "binary log %s of %s".formatted(history.fileName(file), history.server()),
-                            "a part that was archived is gone from the repository; recovery past this gap needs a later backup");
+                            "a part that was archived is not in this repository: it was deleted or, if this is a copy, never copied;"
+ + " recovery past this gap needs a later backup");
                     if (record) {
                         index.putLoss(file);
                     }

@@ -94,7 +94,7 @@ class BinlogArchiveTest {
                 at(minute),
                 at(created),
                 new LogEvent.Mark(31, 7));
-        objects.add(new ObjectInfo(extent.key(Md5.of(new byte[0]), ".zst.age"), 1, at(minute), false));
+        objects.add(new ObjectInfo(extent.key(Md5.of(new byte[1]), ".zst.age"), 1, at(minute), false));
     }
 
     private Optional<Instant> reach(Manifest backup) {
@@ -206,6 +206,26 @@ class BinlogArchiveTest {
         repository.transfer().put(objects.get(lost).key(), new byte[1]);
         assertThat(BinlogArchive.overview(repository).window(backup(1, 1, 200)).map(RecoveryWindow::until))
                 .contains(at(files));
+    }
+
+    @Test
+    void aLogThatWasPrunedBeforeItWasCopiedIsNotSaidToBeLostFromTheCopy() {
+        Repository source = new MemoryStorage(Instant::now).open((verb, key) -> {}, Job.silent());
+        Repository copy = new MemoryStorage(Instant::now).open((verb, key) -> {}, Job.silent());
+        IntStream.rangeClosed(1, 3).forEach(file -> store(1, file, 0, 500, file < 3, file, 0));
+        objects.forEach(object -> source.transfer().put(object.key(), new byte[1]));
+        putCheckpoint(source, List.of());
+        copy.transfer().put(objects.get(0).key(), new byte[1]);
+        objects.subList(0, 2).forEach(object -> source.transfer().delete(object.key()));
+        new ArchiveUpkeep(source).copyFor(List.of(backup(3, 3, 200)), copy, false, Job.silent());
+
+        Job job = Job.silent();
+        new ArchiveUpkeep(copy).nameLosses(List.of(), true, job);
+
+        assertThat(job.omissions()).singleElement().satisfies(omission -> {
+            assertThat(omission.object()).contains("binlog.000002");
+            assertThat(omission.reason()).contains("deleted", "never copied").doesNotContain("gone");
+        });
     }
 
     private static List<String> lossesNamed(Repository repository) {
