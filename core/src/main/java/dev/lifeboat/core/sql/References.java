@@ -216,6 +216,12 @@ final class References {
                 level.wantsTable = true;
                 level.inTableList |= tokens.is(i - 1, "DROP", "LOCK", "RENAME") || tokens.is(i - 2, "DROP");
             }
+            case "VIEW" -> {
+                level.wantsTable = tokens.is(0, "ALTER")
+                        && tokens.is(1, "VIEW", "ALGORITHM", "DEFINER", "SQL")
+                        && tokens.find(1, "VIEW", "EVENT") == i;
+                return level.wantsTable;
+            }
             case "JOIN" -> level.wantsTable = !tokens.is(i - 1, "FOR");
             case ",", "STRAIGHT_JOIN" -> level.wantsTable = level.inTableList;
             case "TO" -> level.wantsTable = level.inTableList || tokens.is(i - 1, "RENAME");

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.it.fixture.Command;
@@ -18,7 +19,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -159,6 +163,107 @@ class ScriptSafetyIT {
 
         assertThat(refused.expectExit(5).stderr()).contains("tables in safe,");
         assertThat(server.column("SELECT id FROM safe.t")).containsExactly("1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "RENAME TABLE fired TO b; INSERT INTO b VALUES (1);",
+                "ALTER TABLE fired ADD m INT, RENAME b; INSERT INTO b (n) VALUES (1);",
+                "RENAME TABLE fired TO b, plain TO fired, b TO plain; INSERT INTO plain VALUES (1);",
+                "CREATE TRIGGER passes AFTER INSERT ON plain FOR EACH ROW INSERT INTO b VALUES (1); EXECUTE IMMEDIATE 'RENAME TABLE fired TO b'; INSERT INTO plain VALUES (1);",
+                "CREATE VIEW w AS SELECT * FROM safe.t; RENAME TABLE w TO b; DELETE FROM b;",
+                "DELETE FROM v; ALTER VIEW v AS SELECT * FROM safe.t; DELETE FROM v;",
+                "/*!50001 ALTER ALGORITHM = MERGE */ /*!50001 VIEW v AS SELECT n FROM fired */; INSERT INTO v VALUES (1);",
+                "USE safe; CREATE TEMPORARY TABLE t (n INT); ALTER TABLE t RENAME b; DELETE FROM t;"
+            })
+    void aRenameOrAnAlteredViewHidesNoChange(String rest) throws IOException {
+        server.execute(LIVE);
+        String script = """
+                CREATE DATABASE safe2; USE safe2;
+                CREATE TABLE fired (n INT);
+                CREATE TABLE plain (n INT);
+                CREATE VIEW v AS SELECT n FROM plain;
+                CREATE TRIGGER takes AFTER INSERT ON fired FOR EACH ROW DELETE FROM safe.t;
+                """ + rest + "\n";
+        Path file = Files.writeString(folder.resolve("seed.sql"), script);
+
+        assertThat(Imports.fails(
+                        Failure.Kind.REFUSED, () -> Imports.into(server).file(file)))
+                .containsPattern("tables in safe,|safe\\.t");
+        assertThatThrownBy(() -> Imports.into(server).pipe(script + PADDING)).hasMessageContaining("already has");
+        assertThat(server.column("SELECT id FROM safe.t")).containsExactly("1");
+
+        server.dropSchemas("safe2");
+        Imports.into(server).overwrite().file(file);
+        assertThat(server.column("SELECT id FROM safe.t")).isEmpty();
+    }
+
+    @Test
+    void aRenameOrAnAlteredViewThatKeepsToTheScriptsTablesRuns() {
+        for (String end : List.of("", PADDING)) {
+            server.dropSchemas("safe");
+            server.execute(LIVE);
+            Imports.into(server).pipe("""
+                    USE safe;
+                    CREATE TABLE a (n INT);
+                    CREATE TABLE total (n INT);
+                    INSERT INTO total VALUES (0);
+                    CREATE TRIGGER adds AFTER INSERT ON a FOR EACH ROW UPDATE total SET n = n + NEW.n;
+                    CREATE VIEW v AS SELECT 1 n;
+                    RENAME TABLE a TO b, b TO sale;
+                    ALTER VIEW v AS SELECT n FROM sale;
+                    INSERT INTO v VALUES (5);
+                    """ + end);
+            assertThat(server.column("SELECT n FROM safe.total")).containsExactly("5");
+        }
+    }
+
+    @Test
+    void aRenameOrAnAlteredViewInACopyLeavesTheOriginal() {
+        server.execute(
+                LIVE + "CREATE DATABASE safe_copy; CREATE TABLE safe_copy.a (n INT); CREATE VIEW safe.v AS SELECT 1",
+                "CREATE TRIGGER safe_copy.takes AFTER INSERT ON safe_copy.a FOR EACH ROW DELETE FROM safe.t");
+
+        Imports.into(server)
+                .with(options -> options.renames(List.of("safe.v=safe.w")))
+                .pipe("USE safe; CREATE VIEW v AS SELECT 2; ALTER VIEW v AS SELECT 3;");
+        assertThat(server.column("SELECT * FROM safe.v UNION ALL SELECT * FROM safe.w"))
+                .containsExactly("1", "3");
+
+        Imports copy = Imports.into(server).overwrite().with(options -> options.renames(List.of("safe=safe_copy")));
+        assertThat(Imports.fails(
+                        Failure.Kind.REFUSED,
+                        () -> copy.pipe("USE safe; RENAME TABLE a TO b; INSERT INTO b VALUES (1);")))
+                .contains("could change safe,");
+    }
+
+    @Test
+    void aRenameOfATemporaryTableOnMySqlMovesTheTableBehindIt() {
+        Database target = Servers.mysql();
+        target.execute(LIVE);
+
+        Imports.fails(
+                Failure.Kind.REFUSED,
+                () -> Imports.into(target).pipe("USE safe; CREATE TEMPORARY TABLE t (n INT); RENAME TABLE t TO b;"));
+    }
+
+    @Test
+    void aPipeOfRowsDoesNotLogInForEachTable() throws IOException {
+        int tables = 40;
+        Function<String, String> forEach =
+                sql -> IntStream.range(0, tables).mapToObj(sql::formatted).collect(joining());
+        server.execute(LIVE + forEach.apply("CREATE TABLE safe.t%d (n INT);"));
+        Set<Long> connections = ConcurrentHashMap.newKeySet();
+
+        try (StatementProxy proxy = new StatementProxy(server, query -> connections.add(query.connection()))) {
+            Lifeboat.command("import", "-", proxy, "--threads", 2)
+                    .stdin((forEach.apply("INSERT INTO safe.t%d VALUES (1);\n") + PADDING).getBytes(ISO_8859_1))
+                    .succeed();
+        }
+
+        assertThat(server.column("SELECT n FROM safe.t39")).containsExactly("1");
+        assertThat(connections).hasSizeLessThan(tables / 2);
     }
 
     @Test

@@ -88,7 +88,7 @@ public final class ArchiveUpkeep {
                     job.omit(
                             "binary log %s of %s".formatted(history.fileName(file), history.server()),
                             "a part that was archived is not in this repository: it was deleted or, if this is a copy, never copied;"
- + " recovery past this gap needs a later backup");
+                                    + " recovery past this gap needs a later backup");
                     if (record) {
                         index.putLoss(file);
                     }

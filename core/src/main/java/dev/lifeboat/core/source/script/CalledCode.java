@@ -3,8 +3,8 @@ package dev.lifeboat.core.source.script;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.google.common.base.Suppliers;
-import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.Comparators;
+import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.Multimap;
 import com.google.common.collect.Multimaps;
 import dev.lifeboat.core.catalog.ObjectName;
@@ -50,7 +50,7 @@ final class CalledCode {
     /** Of routines and packages, in lower case. */
     private final Set<String> names;
 
-    private final Multimap<CodeUse.Key, Defined> defined = ArrayListMultimap.create();
+    private final Multimap<CodeUse.Key, Defined> defined = LinkedHashMultimap.create();
     /** The script's tables and views, chosen or not. The chosen ones have none of the target's code. */
     private final Set<ObjectName> created = new HashSet<>();
 
@@ -75,6 +75,10 @@ final class CalledCode {
         Verb verb = statement.verb();
         if (verb == Verb.CREATE_CODE) {
             define(statement);
+        } else if (verb == Verb.ALTER
+                && statement.noun().equals("VIEW")
+                && statement.words().is("ALTER")) {
+            note(asCreate(statement));
         } else if (inner.isEmpty() && !statement.noun().equals("CALL")) {
             compounds.add(statement);
         } else {
@@ -84,6 +88,7 @@ final class CalledCode {
                 || (verb == Verb.CREATE_CODE && statement.noun().equals("VIEW"))) {
             created.add(statement.subject());
         }
+        statement.forEachRename((from, to) -> rename(statement, from, to));
         return !calls.isEmpty() || !compounds.isEmpty();
     }
 
@@ -95,7 +100,7 @@ final class CalledCode {
     }
 
     /** Under the target's names. They need not be chosen: code reaches whatever it names. */
-    Set<String> schemasAtRisk(ScriptPlan plan, Session session) {
+    Set<String> schemasAtRisk(ScriptPlan plan, Supplier<Session> session) {
         StatementFilter filter = plan.filter();
         Map<String, String> moved = plan.script().moved();
         Predicate<String> runsIn = home ->
@@ -144,6 +149,30 @@ final class CalledCode {
         }
     }
 
+    /** ALTER VIEW gives a whole definition, in the grammar of CREATE VIEW. */
+    private static Statement asCreate(Statement alter) {
+        String sql = new String(alter.sql(), ISO_8859_1);
+        int start = alter.words().start();
+        return alter.with(
+                (sql.substring(0, start) + "CREATE" + sql.substring(start + "ALTER".length())).getBytes(ISO_8859_1));
+    }
+
+    /** The code stays under the old name too, since earlier statements may have reached it there. */
+    private void rename(Statement statement, ObjectName from, ObjectName to) {
+        CodeUse old = new CodeUse(Kind.WRITE, from);
+        for (Defined own : List.copyOf(defined.get(old.key()))) {
+            TouchedObject object = own.object().afterRename(to);
+            defined.put(CodeUse.Key.of(object), new Defined(object, own.statement()));
+            admitted.clear();
+        }
+        if (created.contains(from)) {
+            created.add(to);
+        } else {
+            // The target lists its code under the old name, where no later write would find it.
+            add(new Call(homeOf(statement), old, null));
+        }
+    }
+
     private void noteUses(Statement statement) {
         Verb verb = statement.verb();
         if (verb == Verb.INSERT || verb == Verb.WRITE) {
@@ -186,7 +215,7 @@ final class CalledCode {
 
         private final StatementFilter filter;
         private final Map<String, String> moved;
-        private final Session session;
+        private final Supplier<Session> session;
         private final Supplier<Multimap<CodeUse.Key, Defined>> ownCode;
         private final Supplier<Set<ObjectName>> ownTables;
         private final Supplier<List<String>> schemas;
@@ -194,7 +223,7 @@ final class CalledCode {
         private final Set<CodeUse> seen = new HashSet<>();
         private final Set<String> atRisk = new TreeSet<>();
 
-        Walk(ScriptPlan plan, Session session) {
+        Walk(ScriptPlan plan, Supplier<Session> session) {
             this.filter = plan.filter();
             this.moved = plan.script().moved();
             this.session = session;
@@ -206,7 +235,7 @@ final class CalledCode {
                     .filter(filter::includes)
                     .map(table -> filter.target(table.name()))
                     .collect(Collectors.toSet()));
-            this.schemas = Suppliers.memoize(() -> Existing.schemas("", session));
+            this.schemas = Suppliers.memoize(() -> Existing.schemas("", session.get()));
         }
 
         void follow(CodeUse use) {
@@ -219,7 +248,7 @@ final class CalledCode {
         void followOnTarget(CodeUse use) {
             for (TouchedObject code : target.behind(use, session)) {
                 String schema = code.name().schema();
-                TargetCode.read(code, session)
+                TargetCode.read(code, session.get())
                         .ifPresentOrElse(sql -> enter(schema, sql, use), () -> atRisk.add(schema));
             }
         }

@@ -5,6 +5,7 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.load.RestoreOptions;
 import dev.lifeboat.core.server.Session;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -86,8 +87,17 @@ final class PipeGuard {
 
     private void admitCalls(Statement statement) {
         Set<String> schemas;
-        try (Session session = script.server().open()) {
-            schemas = called.schemasAtRisk(plan, session);
+        // This runs for each table that gets rows, and most have no code to read.
+        List<Session> opened = new ArrayList<>();
+        try {
+            schemas = called.schemasAtRisk(plan, () -> {
+                if (opened.isEmpty()) {
+                    opened.add(script.server().open());
+                }
+                return opened.get(0);
+            });
+        } finally {
+            opened.forEach(Session::close);
         }
         called.admitted();
         for (String schema : schemas) {

@@ -77,10 +77,17 @@ final class ScriptContents {
                 temporary.add(touched.name());
             } else if (verb == Verb.DROP_TEMPORARY || (verb == Verb.DROP && hidesTable(touched))) {
                 temporary.remove(touched.name());
-            } else if (verb == Verb.CREATE_TABLE || !hidesTable(touched)) {
+            } else if (verb == Verb.CREATE_TABLE
+                    || !hidesTable(touched)
+                    || statement.words().is("RENAME")) { // MySQL's RENAME TABLE moves the table that is hidden.
                 noted.add(note(touched, statement));
             }
         }
+        statement.forEachRename((from, to) -> {
+            if (temporary.remove(from)) {
+                temporary.add(to);
+            }
+        });
         return noted;
     }
 

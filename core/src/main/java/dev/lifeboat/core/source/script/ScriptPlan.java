@@ -107,7 +107,9 @@ record ScriptPlan(
                     .filter(filter::reaches)
                     .forEach(schemas::add);
         }
-        scanned.called().schemasAtRisk(this, session).forEach(schema -> schemas.add(filter.requireSource(schema)));
+        scanned.called()
+                .schemasAtRisk(this, () -> session)
+                .forEach(schema -> schemas.add(filter.requireSource(schema)));
         return schemas;
     }
 

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A statement of a script, with all that it depends on: the session's settings and its current schema. */
@@ -120,6 +121,18 @@ final class Statement {
 
     ObjectName subject() {
         return resolve(meaning.subjects().get(0));
+    }
+
+    /** Gives the old and the new name of each table or view that it renames, in order. */
+    void forEachRename(BiConsumer<ObjectName, ObjectName> action) {
+        if (verb() == Verb.ALTER && noun().equals("TABLE") && words().seek("RENAME")) {
+            List<ObjectName> names = subjects();
+            // RENAME TABLE lists pairs. In an ALTER TABLE, all names after the first are new.
+            int step = words().is("RENAME") ? 2 : 1;
+            for (int i = 1; i < names.size(); i += step) {
+                action.accept(names.get(i - 1), names.get(i));
+            }
+        }
     }
 
     ObjectName resolve(QualifiedName name) {

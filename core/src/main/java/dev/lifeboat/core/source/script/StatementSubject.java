@@ -154,6 +154,7 @@ record StatementSubject(Verb verb, String noun, List<QualifiedName> subjects, bo
             return new StatementSubject(Verb.ALTER_SCHEMA, "SCHEMA", named ? List.of(words.name()) : List.of(), false);
         }
         while (!words.atEnd() && !words.is("TABLE", "SEQUENCE", "VIEW", "FUNCTION", "PROCEDURE", "EVENT", "USER")) {
+            words.accept("=", "@"); // A definer's user or host may be one of those words.
             words.advance();
         }
         String noun = words.keyword();

@@ -12,6 +12,7 @@ import java.util.HashSet;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /** The stored code that the target has. A schema's views and triggers are listed only once one of its tables is used. */
@@ -46,10 +47,10 @@ final class TargetCode {
         return anyFunctionMayWrite;
     }
 
-    Set<TouchedObject> behind(CodeUse use, Session session) {
+    Set<TouchedObject> behind(CodeUse use, Supplier<Session> session) {
         String schema = use.name().schema();
         if (use.kind().isOfTable() && !StatementFilter.isSystem(schema) && listed.add(schema)) {
-            Existing.in(schema, session).stream()
+            Existing.in(schema, session.get()).stream()
                     .filter(object -> object.noun().matches("VIEW|TRIGGER"))
                     .forEach(this::add);
         }

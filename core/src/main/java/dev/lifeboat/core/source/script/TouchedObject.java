@@ -77,6 +77,11 @@ record TouchedObject(String noun, ObjectName name, @Nullable ObjectName table) {
         return new TouchedObject(noun, move.apply(name), table == null ? null : move.apply(table));
     }
 
+    /** A view under a new name, or a trigger once its table has that name. */
+    TouchedObject afterRename(ObjectName to) {
+        return table == null ? new TouchedObject(noun, to, null) : new TouchedObject(noun, name, to);
+    }
+
     RestorePlan.Kind kind() {
         return noun.matches("FUNCTION|PROCEDURE|PACKAGE.*") ? RestorePlan.Kind.ROUTINE : RestorePlan.Kind.valueOf(noun);
     }

@@ -35,6 +35,7 @@ class StatementTest {
             RENAME TABLE a TO b, c TO d                                 | ALTER         | table db.a; table db.b; table db.c; table db.d
             ALTER TABLE a RENAME KEY i TO j, RENAME other.b             | ALTER         | table db.a; table other.b
             ALTER TABLE a EXCHANGE PARTITION p WITH TABLE b             | ALTER         | table db.a; table db.b
+            ALTER DEFINER = user@event VIEW v AS SELECT 1               | ALTER         | view db.v
             CREATE UNIQUE INDEX i ON t (a)                              | ALTER         | table db.t
             INSERT t VALUES ('duplicate key')                           | INSERT        | table db.t
             INSERT t VALUES (1) on duplicate key update a = 1           | WRITE         | table db.t
