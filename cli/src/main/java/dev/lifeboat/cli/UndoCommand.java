@@ -137,7 +137,7 @@ final class UndoCommand extends Subcommand<Undo.Result> {
         if (!apply) {
             list("Changes", report.changes(), changes, out);
         }
-        list("Conflicts, which are left as they are", report.conflicts(), conflicts, out);
+        list("Conflicts", report.conflicts(), conflicts, out);
         out.println();
         if (!report.suspendedTriggers().isEmpty()) {
             out.println(
@@ -145,6 +145,17 @@ final class UndoCommand extends Subcommand<Undo.Result> {
         }
         if (result.output() != null) {
             out.println("Wrote " + result.output() + ".");
+        }
+        long partly = report.tables().stream()
+                .mapToLong(UndoReport.TableCounts::partlyUndone)
+                .sum();
+        if (partly > 0) {
+            out.printf(
+                    "Counted as both an update and a conflict: %s, where the columns that do not conflict are reversed.%n",
+                    Units.count(partly, "row"));
+        }
+        if (conflicts > 0) {
+            out.println("A conflict keeps what is there now. Check each, and correct by hand any that is wrong.");
         }
         out.printf(
                 "%s %s, with %s.%s%n",
@@ -160,7 +171,7 @@ final class UndoCommand extends Subcommand<Undo.Result> {
                     "%n%s%s:%n",
                     title,
                     rows.size() < all
-                            ? " (the first %s of %s)".formatted(Text.number(rows.size()), Text.number(all))
+                            ? " (%s of %s; --limit shows more)".formatted(Text.number(rows.size()), Text.number(all))
                             : "");
             TextTable table = new TextTable();
             rows.forEach(row ->
@@ -178,6 +189,10 @@ final class UndoCommand extends Subcommand<Undo.Result> {
                                         .formatted(cell.column(), Text.cell(cell.now()), Text.cell(cell.before()))
                                 : "%s was %s".formatted(cell.column(), Text.cell(cell.before())))
                         .collect(Collectors.joining(", "));
-        return row.reason() == null ? cells : cells.isEmpty() ? row.reason() : row.reason() + "; " + cells;
+        return row.reason() == null
+                ? cells
+                : "left as it is: %s (%s%s)"
+                        .formatted(
+                                row.left(), row.reason(), cells.isEmpty() ? "" : "; before the transaction, " + cells);
     }
 }

@@ -58,7 +58,7 @@ final class UndoGrids {
 
     private static String title(String name, long rows) {
         return rows > UndoActivity.ROWS_LISTED
-                ? "%s (the first %d of %s)".formatted(name, UndoActivity.ROWS_LISTED, Words.number(rows))
+                ? "%s (%d of %s)".formatted(name, UndoActivity.ROWS_LISTED, Words.number(rows))
                 : "%s (%d)".formatted(name, rows);
     }
 }

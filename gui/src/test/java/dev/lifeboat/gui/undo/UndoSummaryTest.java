@@ -14,7 +14,7 @@ class UndoSummaryTest {
         UndoSummary summary = new UndoSummary(new UndoReport(
                 List.of("table shop.t"),
                 List.of(),
-                List.of(new UndoReport.TableCounts("shop.t", 1, 1200, 0, 2, 0)),
+                List.of(new UndoReport.TableCounts("shop.t", 1, 1200, 0, 2, 0, 0)),
                 List.of(),
                 List.of()));
 
@@ -27,12 +27,14 @@ class UndoSummaryTest {
     void aNullValueIsNotAMissingRow() {
         List<UndoReport.Cell> cells =
                 List.of(new UndoReport.Cell("id", "7", null, null), new UndoReport.Cell("note", null, null, null));
-        UndoReport.RowChange deleted = new UndoReport.RowChange("t", "id=7", UndoReport.Action.INSERT, null, cells);
+        UndoReport.RowChange deleted =
+                new UndoReport.RowChange("t", "id=7", UndoReport.Action.INSERT, null, true, cells);
         UndoReport.RowChange updated = new UndoReport.RowChange(
                 "t",
                 "id=8",
                 UndoReport.Action.UPDATE,
                 null,
+                false,
                 List.of(new UndoReport.Cell("note", null, "NULL", "NULL")));
 
         List<UndoSummary.Line> lines = UndoSummary.lines(List.of(deleted, updated));

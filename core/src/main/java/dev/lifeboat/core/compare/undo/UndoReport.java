@@ -1,6 +1,7 @@
 package dev.lifeboat.core.compare.undo;
 
 import java.util.List;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,8 +9,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param created the dropped objects that come back, such as {@code table shop.orders}
  * @param suspendedTriggers those that are kept from firing for the undo's own statements
- * @param changes the first of the rows that change
- * @param conflicts the first of the rows that keep some of what the transactions did
+ * @param changes a sample of the rows that change, shared among the tables
+ * @param conflicts such a sample of the rows that keep some of what the transactions did
  */
 public record UndoReport(
         List<String> created,
@@ -24,14 +25,26 @@ public record UndoReport(
         DELETE
     }
 
-    /** {@code alreadyUndone} rows are as they were before the transactions. A row can count as updated and as a conflict. */
+    /**
+     * How many rows of a table.
+     *
+     * @param partlyUndone those that count as updated and as a conflict, since only some of their columns go back
+     * @param alreadyUndone those that are as they were before the transactions
+     */
     public record TableCounts(
-            String table, long inserted, long updated, long deleted, long conflicts, long alreadyUndone) {}
+            String table,
+            long inserted,
+            long updated,
+            long deleted,
+            long conflicts,
+            long partlyUndone,
+            long alreadyUndone) {}
 
     /**
      * One row.
      *
      * @param reason why it is left; null for a change
+     * @param wholeRow false if the change, or the conflict, is only about these cells
      * @param cells of an update, those concerned; otherwise all
      */
     public record RowChange(
@@ -39,7 +52,16 @@ public record UndoReport(
             String key,
             Action action,
             @Nullable String reason,
-            List<Cell> cells) {}
+            boolean wholeRow,
+            List<Cell> cells) {
+
+        /** In words, what a conflict leaves as it is now. */
+        public String left() {
+            return wholeRow
+                    ? "whole row"
+                    : cells.stream().map(Cell::column).collect(Collectors.joining(", ", "only ", ""));
+        }
+    }
 
     /** The values before the transactions, after them and now. Each is null for NULL, and where there is no row. */
     public record Cell(

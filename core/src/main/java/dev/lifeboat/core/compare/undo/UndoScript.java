@@ -55,11 +55,12 @@ final class UndoScript implements SqlSink, AutoCloseable {
 
     /** One that shows only while the undo is applied is added at the end. */
     void conflict(UndoReport.RowChange conflict) {
-        comment("Conflict: %s, %s: %s. Before the transaction: %s"
+        comment("Conflict: %s, %s: %s. Left as it is: %s. Before the transaction: %s"
                 .formatted(
                         conflict.table(),
                         conflict.key(),
                         conflict.reason(),
+                        conflict.left(),
                         conflict.cells().stream()
                                 .map(cell -> cell.column() + "=" + Objects.requireNonNullElse(cell.before(), "NULL"))
                                 .collect(Collectors.joining(", "))));

@@ -14,7 +14,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Counts every change and conflict, and keeps the first of them for the report. */
+/** Counts every change and conflict, and keeps a sample of them for the report. */
 final class UndoTally {
     private static final int NAMED = 5;
 
@@ -23,6 +23,7 @@ final class UndoTally {
         final Map<UndoReport.Action, Long> changed = new EnumMap<>(UndoReport.Action.class);
         final List<String> named = new ArrayList<>();
         long conflicts;
+        long partlyUndone;
         long alreadyUndone;
 
         Counts(ComparedColumns layout) {
@@ -34,43 +35,49 @@ final class UndoTally {
         }
     }
 
-    private final long limit;
     private final Consumer<UndoReport.RowChange> everyConflict;
     private final Map<ObjectName, Counts> tables = new TreeMap<>();
-    private final List<UndoReport.RowChange> changes = new ArrayList<>();
-    private final List<UndoReport.RowChange> conflicts = new ArrayList<>();
+    private final RowSample<UndoReport.RowChange> changes;
+    private final RowSample<UndoReport.RowChange> conflicts;
 
     UndoTally(long limit, Consumer<UndoReport.RowChange> everyConflict) {
-        this.limit = limit;
+        this.changes = new RowSample<>(limit);
+        this.conflicts = new RowSample<>(limit);
         this.everyConflict = everyConflict;
     }
 
     void change(Reversal row) {
-        counts(row).changed.merge(row.intent(), row.rows(), Long::sum);
-        if (changes.size() < limit) {
-            changes.add(view(
-                    row,
-                    null,
-                    row.intent() == UndoReport.Action.UPDATE
-                            ? row.layout().differing(row.now(), row.wanted())
-                            : row.layout().all()));
+        Counts counts = counts(row);
+        counts.changed.merge(row.intent(), row.rows(), Long::sum);
+        if (!row.movedColumns().isEmpty()) {
+            counts.partlyUndone++;
         }
+        boolean wholeRow = row.intent() != UndoReport.Action.UPDATE;
+        changes.offer(
+                row.layout().name(),
+                () -> view(
+                        row,
+                        null,
+                        wholeRow,
+                        wholeRow ? row.layout().all() : row.layout().differing(row.now(), row.wanted())));
     }
 
     void conflict(Reversal row, String reason) {
-        List<Integer> concerned = row.intent() != UndoReport.Action.UPDATE
-                ? row.layout().all()
-                : row.conflict().equals(Optional.of(reason)) && row.now().exists()
-                        ? row.movedColumns()
-                        : row.layout().differing(row.before(), row.after());
-        UndoReport.RowChange view = view(row, reason, concerned);
+        boolean updates = row.intent() == UndoReport.Action.UPDATE;
+        boolean wholeRow = !(updates
+                && row.conflict().equals(Optional.of(reason))
+                && row.now().exists());
+        List<Integer> concerned = !wholeRow
+                ? row.movedColumns()
+                : updates
+                        ? row.layout().differing(row.before(), row.after())
+                        : row.layout().all();
+        UndoReport.RowChange view = view(row, reason, wholeRow, concerned);
         Counts counts = counts(row);
         if (counts.conflicts++ < NAMED) {
             counts.named.add("%s (%s)".formatted(view.key(), reason));
         }
-        if (conflicts.size() < limit) {
-            conflicts.add(view);
-        }
+        conflicts.offer(row.layout().name(), () -> view);
         everyConflict.accept(view);
     }
 
@@ -88,6 +95,7 @@ final class UndoTally {
                     counts.of(UndoReport.Action.UPDATE),
                     counts.of(UndoReport.Action.DELETE),
                     counts.conflicts,
+                    counts.partlyUndone,
                     counts.alreadyUndone));
             if (counts.conflicts > 0) {
                 job.omit(
@@ -95,16 +103,17 @@ final class UndoTally {
                         String.join("; ", counts.named) + (counts.conflicts > NAMED ? "; ..." : ""));
             }
         });
-        return new UndoReport(created, suspendedTriggers, all, changes, conflicts);
+        return new UndoReport(created, suspendedTriggers, all, changes.rows(), conflicts.rows());
     }
 
-    private UndoReport.RowChange view(Reversal row, @Nullable String reason, List<Integer> columns) {
+    private UndoReport.RowChange view(Reversal row, @Nullable String reason, boolean wholeRow, List<Integer> columns) {
         RowText text = counts(row).text;
         return new UndoReport.RowChange(
                 row.layout().name().toString(),
                 text.key(row.row()),
                 row.intent(),
                 reason,
+                wholeRow,
                 columns.stream()
                         .map(column -> new UndoReport.Cell(
                                 text.name(column),
