@@ -12,6 +12,7 @@ final class ExitCode {
     static final int REFUSED = 5;
     static final int UNREACHABLE = 6;
     static final int INTERRUPTED = 130;
+    static final int TERMINATED = 143;
 
     private ExitCode() {}
 

@@ -64,8 +64,7 @@ final class MonitoringMixin extends SharedOptions {
 
     /** Finds the targets before anything else can fail, so that they hear of it: a broken profile, too. */
     void prepare(Job job) {
-        OptionSpec dryRun = mixee.findOption("--dry-run");
-        if (dryRun != null && Boolean.TRUE.equals(dryRun.getValue())) {
+        if (isOn("--dry-run")) {
             return;
         }
         targets = over(Settings.NONE);
@@ -94,7 +93,10 @@ final class MonitoringMixin extends SharedOptions {
                     result.path("storedBytes").asLong()));
         }
         file.ifPresent(path -> warnOnFailure(job, () -> MetricsFile.update(path, run, all, job.uncancellable())));
+        // SIGTERM is how a service is stopped. If it stays down, `check` says so.
+        boolean stopped = run.exitCode() == ExitCode.TERMINATED && isOn("--follow");
         if (hook != null
+                && !stopped
                 && (run.exitCode() != ExitCode.OK
                         || targets.get(Setting.WEBHOOK_ON).orElse(WebhookOn.ALWAYS) == WebhookOn.ALWAYS)) {
             warnOnFailure(job, () -> hook.post(WebhookMessage.of(run, outcome, result), run.exitCode(), job));
@@ -123,6 +125,11 @@ final class MonitoringMixin extends SharedOptions {
                 job.clock().instant(),
                 outcome.exitCode(),
                 outcome.omissions().size());
+    }
+
+    private boolean isOn(String flag) {
+        OptionSpec option = mixee.findOption(flag);
+        return option != null && Boolean.TRUE.equals(option.getValue());
     }
 
     private static void warnOnFailure(Job job, Runnable report) {

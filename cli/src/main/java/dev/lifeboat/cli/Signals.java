@@ -19,7 +19,7 @@ final class Signals implements AutoCloseable {
     private enum Signal {
         HUP(129),
         INT(130),
-        TERM(143);
+        TERM(ExitCode.TERMINATED);
 
         private final int exitCode;
 

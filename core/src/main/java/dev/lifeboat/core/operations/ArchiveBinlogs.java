@@ -19,6 +19,9 @@ public final class ArchiveBinlogs {
     /** An idle server is recorded as up to date at every so many looks, rather than at each. */
     private static final int LOOKS_PER_RECORD = 3;
 
+    /** How long a single run waits for another archiver. Under cron's five minutes, so that runs do not pile up. */
+    private static final Duration PATIENCE = Duration.ofMinutes(3);
+
     /**
      * What to archive, and where to.
      *
@@ -82,17 +85,19 @@ public final class ArchiveBinlogs {
     private Archiver.Shipped archive() {
         // After a failover the address leads to another server, whose log is archived under its own identity.
         try (Server server = Server.connect(options.server().pinnedAnew(), job)) {
+            if (!options.follow()) {
+                return Archiver.catchUp(server, repository, PATIENCE, job);
+            }
             Archiver archiver = new Archiver(server, repository, options.interval(), job);
-            Archiver.Shipped shipped = archiver.ship(true);
-            for (long look = 1; options.follow(); look++) {
-                hasShipped = true;
+            archiver.ship(true);
+            hasShipped = true;
+            for (long look = 1; ; look++) {
                 if (look % LOOKS_PER_RECORD == 1) {
                     upToDate.run();
                 }
                 job.sleep(options.interval());
-                shipped = archiver.ship(look % LOOKS_PER_RECORD == 0);
+                archiver.ship(look % LOOKS_PER_RECORD == 0);
             }
-            return shipped;
         }
     }
 }

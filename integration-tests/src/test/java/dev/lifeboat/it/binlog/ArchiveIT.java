@@ -4,11 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.lifeboat.core.binlog.archive.Archiver;
 import dev.lifeboat.core.binlog.archive.History;
+import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.recovery.RunningServer;
 import dev.lifeboat.core.repository.Identity;
+import dev.lifeboat.core.repository.Repository;
+import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.it.fixture.Command;
 import dev.lifeboat.it.fixture.Core;
@@ -22,11 +26,14 @@ import dev.lifeboat.it.fixture.Servers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -155,13 +162,16 @@ class ArchiveIT {
     }
 
     @Test
-    void followsThroughARestartAndKeepsASecondRunOut() {
+    void followsThroughARestartAndKeepsASecondFollowerOut() {
         try (Shop shop = new Shop(Product.MARIADB);
                 Running follower = Lifeboat.command(
                                 "binlog", "archive", shop.repo, shop.server, "--follow", "--interval", "200ms")
                         .start()) {
             follower.until(() -> !shop.archived().histories().isEmpty());
-            assertFails(Failure.Kind.REFUSED, "Another run", shop::archive);
+            assertThat(Lifeboat.run("binlog", "archive", shop.repo, shop.server, "--follow")
+                            .expectExit(5)
+                            .stderr())
+                    .contains("Another run", "stop that one");
 
             shop.backup("base");
             shop.server.stop();
@@ -183,6 +193,50 @@ class ArchiveIT {
             shop.backup("sealed", "--recipient", Identity.generate().recipient());
             assertFails(Failure.Kind.REFUSED, "in the clear", shop::archive);
         }
+    }
+
+    @Test
+    void aSingleRunWaitsForTheArchiverThatIsAtWork() throws Exception {
+        Job job = Job.silent();
+        try (Shop shop = new Shop(Product.MARIADB);
+                Repository repository = Repository.open(shop.settings, job);
+                Server second = Server.connect(Core.root(shop.server), job)) {
+            Function<Duration, Archiver.Shipped> single = patience -> {
+                try (Server server = Server.connect(Core.root(shop.server), job)) {
+                    return Archiver.catchUp(server, repository, patience, job);
+                }
+            };
+            Archiver follower = new Archiver(second, repository, Duration.ofMinutes(1), job);
+            long idle = follower.ship(true).position();
+            assertThat(single.apply(Duration.ZERO).position()).isEqualTo(idle);
+
+            shop.order(2);
+            assertFails(Failure.Kind.REFUSED, "has not caught up", () -> single.apply(Duration.ZERO));
+
+            CompletableFuture<Archiver.Shipped> waiting = awaitingAnother(shop, repository);
+            long grown = follower.ship(false).position();
+            assertThat(waiting.get()).extracting("position", "segments").containsExactly(grown, 0);
+
+            shop.order(3);
+            waiting = awaitingAnother(shop, repository);
+            second.close();
+            assertThat(waiting.get().position())
+                    .as("it takes over from one that ends")
+                    .isGreaterThan(grown);
+        }
+    }
+
+    /** Returns once the run has said that it waits. */
+    private static CompletableFuture<Archiver.Shipped> awaitingAnother(Shop shop, Repository repository) {
+        List<Event> events = new CopyOnWriteArrayList<>();
+        Job job = new Job(events::add, Clock.systemUTC());
+        CompletableFuture<Archiver.Shipped> run = CompletableFuture.supplyAsync(() -> {
+            try (Server server = Server.connect(Core.root(shop.server), job)) {
+                return Archiver.catchUp(server, repository, Duration.ofMinutes(1), job);
+            }
+        });
+        await().atMost(Duration.ofMinutes(1)).until(() -> events.toString().contains("Waiting"));
+        return run;
     }
 
     @Test

@@ -1,7 +1,5 @@
 package dev.lifeboat.core.binlog.archive;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.lifeboat.core.binlog.archive.Segment.Extent;
 import dev.lifeboat.core.binlog.event.LogEvent;
 import dev.lifeboat.core.binlog.event.Position;
@@ -15,8 +13,6 @@ import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerIdentity;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
-import dev.lifeboat.core.server.UserLock;
-import dev.lifeboat.core.storage.Md5;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -39,7 +35,7 @@ public final class Archiver {
 
     private final Server server;
     private final Session control;
-    private final Repository repository;
+
     private final Job job;
     private final String identity;
     private final SegmentWriter writer;
@@ -47,13 +43,17 @@ public final class Archiver {
 
     /** Refuses while another archiver ships this server to this repository. The lock ends with {@code server}. */
     public Archiver(Server server, Repository repository, Duration longestPause, Job job) {
+        this(server, server.open(), repository, longestPause, job);
+    }
+
+    private Archiver(Server server, Session control, Repository repository, Duration longestPause, Job job) {
         this.server = server;
-        this.control = server.open();
-        this.repository = repository;
+        this.control = control;
+
         this.job = job;
         control.readTimeout(Duration.ofMinutes(2));
         control.execute("SET wait_timeout = " + longestPause.plusMinutes(10).toSeconds());
-        lock();
+        new ArchiveLock(server, control, repository).require();
         ServerLog.requireFiles(control);
         LogFilter filter = ServerLog.read(control, job.clock()).filter();
         if (!filter.isEmpty()) {
@@ -65,6 +65,14 @@ public final class Archiver {
                 .newest(identity)
                 .orElse(null);
         this.writer = new SegmentWriter(repository, identity, history, () -> control.execute("DO 0"), job);
+    }
+
+    /** Ships all that has been committed by now, or waits up to {@code patience} for the archiver that is at work to do so. */
+    public static Shipped catchUp(Server server, Repository repository, Duration patience, Job job) {
+        Session control = server.open();
+        return new ArchiveLock(server, control, repository)
+                .acquireOrAwaitHolder(patience, job)
+                .orElseGet(() -> new Archiver(server, control, repository, Duration.ZERO, job).ship(true));
     }
 
     /** Refuses a server whose log cannot be archived whole. */
@@ -116,21 +124,6 @@ public final class Archiver {
                 writer.storedBytes());
     }
 
-    /** A server without such locks allows two archivers at once. Their segments overlap, which readers allow for. */
-    private void lock() {
-        String place = Md5.of(repository.transfer().location().toString().getBytes(UTF_8))
-                .hex();
-        if (UserLock.acquire(control, "lifeboat.binlog." + place, 2) == UserLock.TAKEN) {
-            throw Failure.refused(
-                    Subject.STORAGE,
-                    "Another run is archiving the binary logs of %s to %s."
-                            .formatted(
-                                    server.settings().address(),
-                                    repository.transfer().location()),
-                    "Let it finish. If its machine has vanished, the server drops its lock after ten minutes.");
-        }
-    }
-
     /** Takes what the server sends, up to the head, and returns where to go on. */
     private Position copy(Position from, ServerLog log) {
         try (LogReader reader = open(from, log)) {
@@ -159,30 +152,31 @@ public final class Archiver {
     /** Where the archive ends, if the server still has the very event that it ends with. */
     private Optional<Position> resume(ServerLog log) {
         Extent tail = writer.tail();
-        if (tail == null
-                || !log.files().containsKey(tail.file())
-                || tail.endPosition().compareTo(log.head()) > 0) {
-            return Optional.empty();
-        }
-        try (LogReader reader = open(tail.finalEventPosition(), log)) {
-            if (!reader.nextIs(tail.finalEvent())) {
-                return Optional.empty();
-            }
-        } catch (SqlError e) {
-            if (e.errorCode() != ErrorCode.CANNOT_READ_BINLOG) {
-                throw e;
-            }
-            if (!isOfOtherGtidMode(e)) {
-                return Optional.empty();
-            }
-        } catch (Failure e) {
-            if (e.kind() != Failure.Kind.DAMAGED) { // In another log, our position is in the middle of some event.
-                throw e;
-            }
+        if (tail == null || !stillHasEnd(server, tail, log)) {
             return Optional.empty();
         }
         writer.untrackedSince().ifPresent(start -> retrack(start, tail.endPosition(), log));
         return Optional.of(tail.endPosition());
+    }
+
+    static boolean stillHasEnd(Server server, Extent tail, ServerLog log) {
+        String file = log.files().get(tail.file());
+        if (file == null || tail.endPosition().compareTo(log.head()) > 0) {
+            return false;
+        }
+        try (LogReader reader = new LogReader(server, file, tail.finalEventPosition())) {
+            return reader.nextIs(tail.finalEvent());
+        } catch (SqlError e) {
+            if (e.errorCode() != ErrorCode.CANNOT_READ_BINLOG) {
+                throw e;
+            }
+            return isOfOtherGtidMode(e);
+        } catch (Failure e) {
+            if (e.kind() != Failure.Kind.DAMAGED) { // In another log, our position is in the middle of some event.
+                throw e;
+            }
+            return false;
+        }
     }
 
     /** Reads again what was archived without a checkpoint: by release 1.0.0, or by a run that was killed. */
