@@ -4,6 +4,7 @@ import dev.lifeboat.cli.output.Text;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.operations.BackupSummary;
 import dev.lifeboat.core.recovery.PrepareResult;
+import dev.lifeboat.core.repository.BackupEntry;
 import dev.lifeboat.core.repository.Manifest;
 import java.io.PrintWriter;
 import java.time.Instant;
@@ -95,9 +96,10 @@ final class BackupText {
     }
 
     static @Nullable String window(BackupSummary backup) {
-        return backup.recoverableUntil() == null
-                ? null
-                : time(backup.recoverableFrom()) + " to " + time(backup.recoverableUntil());
+        if (backup.recoverableUntil() != null) {
+            return time(backup.recoverableFrom()) + " to " + time(backup.recoverableUntil());
+        }
+        return backup.state() == BackupEntry.State.COMPLETE && backup.problem() == null ? "backup time only" : null;
     }
 
     static List<String> traits(BackupSummary backup) {

@@ -160,7 +160,17 @@ final class InitCommand extends Subcommand<Init.Result> {
                     result.identity());
         }
         out.printf("- Keep a copy of %s elsewhere too.%n", result.recoverySheet());
+        if (!result.monitored()) {
+            out.println(
+                    "- Add a webhook or a metrics-file to the profile. Without one, Lifeboat alerts nobody when a job fails.");
+        }
+        if (result.statementLogging() != null) {
+            out.printf(
+                    "- Set %s = ON on the server, so that `binlog search` shows the statement behind an accident.%n",
+                    result.statementLogging());
+        }
         section("- Switch the jobs on. None runs yet:", result.enable(), out);
+        section("To use the profile yourself, give --config and --profile, or run:", List.of(result.use()), out);
     }
 
     /** Option files and variables may well say it all, so an empty answer leaves it to them. */

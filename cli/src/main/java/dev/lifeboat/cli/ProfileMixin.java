@@ -4,6 +4,8 @@ import dev.lifeboat.core.config.Config;
 import dev.lifeboat.core.config.Environment;
 import dev.lifeboat.core.config.Group;
 import dev.lifeboat.core.config.Settings;
+import dev.lifeboat.core.job.Failure;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
@@ -43,6 +45,11 @@ final class ProfileMixin {
 
     Config config() {
         if (config == null) {
+            if (Files.notExists(file())) {
+                throw Failure.usage(
+                        "Cannot read %s: there is no such file.".formatted(file()),
+                        "Give the path of your lifeboat.toml with --config FILE, or in LIFEBOAT_CONFIG. `lifeboat init` writes one.");
+            }
             config = Config.load(file(), environment());
         }
         return config;

@@ -190,6 +190,7 @@ class SharedOptionsTest {
             --json                    | No repository was given
             --profile nihgtly         | The nearest is 'nightly'
             --config /absent.toml     | Cannot read /absent.toml
+            --config /absent.toml     | --config FILE, or in LIFEBOAT_CONFIG
             -r s3://b --memory lots   | --memory
             -r s3://b --parallel 0    | --parallel 1 or more
             -r s3://b --compress gzip | gzip

@@ -113,7 +113,7 @@ public final class RecoveredServer implements RestoreDestination {
                 logical.logs()
                         .ifPresent(logs -> NamedZones.ofJava(logs.namedZones()).install(session));
             }
-            LoadResult loaded = new RunningServer(running.settings(), job).load(rows, false, onPlan);
+            LoadResult loaded = new RunningServer(running.settings(), withoutSettings()).load(rows, false, onPlan);
             SourceSettings.installComponents(environment, session);
             return loaded;
         }
@@ -244,6 +244,11 @@ public final class RecoveredServer implements RestoreDestination {
 
     static ServerVersion origin(RestoreSource source) {
         return ServerVersion.parse(Objects.requireNonNullElse(source.outline().serverVersion(), ""));
+    }
+
+    /** A report that a private server's setting was changed would read as one about production. */
+    private Job withoutSettings() {
+        return job.filtered(event -> !(event instanceof Event.Setting));
     }
 
     private int verify(Manifest backup) {

@@ -9,6 +9,7 @@ import dev.lifeboat.core.config.SecretSource;
 import dev.lifeboat.core.config.Setting;
 import dev.lifeboat.core.config.Settings;
 import dev.lifeboat.core.dump.DumpOptions;
+import dev.lifeboat.core.io.ShellWords;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.operations.ArchiveBinlogs;
@@ -83,6 +84,9 @@ public final class Init {
      * @param identity the new key for recovery; null if none was made
      * @param drill null if the first drill could not be run
      * @param enable the shell commands that switch the jobs on
+     * @param use the shell command after which other commands find the profile
+     * @param monitored whether the jobs report to a webhook or a metrics file
+     * @param statementLogging the server's variable that would log the statement beside its rows; null unless it is off
      */
     public record Result(
             List<Path> files,
@@ -94,7 +98,10 @@ public final class Init {
             Path recoverySheet,
             String backup,
             Drill.@Nullable Result drill,
-            List<String> enable) {}
+            List<String> enable,
+            String use,
+            boolean monitored,
+            @Nullable String statementLogging) {}
 
     private final Options options;
     private final NewFiles files;
@@ -113,16 +120,26 @@ public final class Init {
         BackupAccount account;
         ServerEnvironment source;
         boolean archives;
+        Optional<String> statementLogging;
         try (Server server = Server.connect(options.server(), job);
                 Session session = server.open()) {
             account = new BackupAccount(options.server(), session, job);
             source = ServerEnvironment.read(session);
             archives = session.number("SELECT @@log_bin") == 1;
+            statementLogging = archives ? statementLoggingIfOff(session) : Optional.empty();
         }
-        return init.setUp(account, source, archives);
+        return init.setUp(account, source, archives, statementLogging);
     }
 
-    private Result setUp(BackupAccount account, ServerEnvironment source, boolean archives) {
+    /** MySQL has the first of these variables, and MariaDB the second. */
+    private static Optional<String> statementLoggingIfOff(Session session) {
+        return Stream.of("binlog_rows_query_log_events", "binlog_annotate_row_events")
+                .filter(name -> session.globalVariable(name).equals(Optional.of("OFF")))
+                .findFirst();
+    }
+
+    private Result setUp(
+            BackupAccount account, ServerEnvironment source, boolean archives, Optional<String> statementLogging) {
         ScheduledJobs jobs = new ScheduledJobs(options, archives, files);
         boolean creates =
                 account.obstacle().isEmpty() && options.createAccount().getAsBoolean();
@@ -191,7 +208,12 @@ public final class Init {
                 files.path(RecoverySheet.FILE),
                 backup,
                 drill,
-                enable);
+                enable,
+                "export LIFEBOAT_CONFIG=%s LIFEBOAT_PROFILE=%s"
+                        .formatted(ShellWords.quote(files.path(Profile.FILE).toString()), Profile.NAME),
+                profile.get(Setting.WEBHOOK).isPresent()
+                        || profile.get(Setting.METRICS_FILE).isPresent(),
+                statementLogging.orElse(null));
     }
 
     private List<Recipient> recoveryKeys() {
