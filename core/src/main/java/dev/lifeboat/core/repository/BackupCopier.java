@@ -95,7 +95,7 @@ public final class BackupCopier implements BackupCopy {
         if (!backup.isIncrement()) {
             return Optional.empty();
         }
-        List<BackupEntry> listing = new ArrayList<>(target.listUntimed());
+        List<BackupEntry> listing = new ArrayList<>(target.listUntimed(null));
         listing.add(BackupEntry.complete(backup, backup.finished()));
         Lineage lineage = new Lineage(listing);
         lineage.requireIntact(backup);

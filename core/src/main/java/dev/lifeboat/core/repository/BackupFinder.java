@@ -56,13 +56,17 @@ final class BackupFinder {
         this.job = job;
     }
 
-    /** Like {@link #all}, but a silent writer still counts as running, which spares asking for the time. */
-    List<BackupEntry> allUntimed() {
-        return new BackupFinder(transfer, events, heard -> false, known, job).all();
+    /**
+     * Like {@link #all}, but a silent writer still counts as running, which spares asking for the time.
+     *
+     * @param own the caller's unfinished backup, which is left out: finding its state would take three more round trips
+     */
+    List<BackupEntry> allUntimed(@Nullable String own) {
+        return new BackupFinder(transfer, events, heard -> false, known, job).all(transfer.listShallow(""), own);
     }
 
     List<BackupEntry> all() {
-        return all(transfer.listShallow(""));
+        return all(transfer.listShallow(""), null);
     }
 
     /**
@@ -79,13 +83,13 @@ final class BackupFinder {
                 .toList();
         Set<String> vital = newestWithParents(new Lineage(listed));
         cached.values().removeIf(entry -> vital.contains(entry.name()));
-        return new BackupFinder(transfer, events, isStale, new ConcurrentHashMap<>(cached), job).all(top);
+        return new BackupFinder(transfer, events, isStale, new ConcurrentHashMap<>(cached), job).all(top, null);
     }
 
     /** Stores a new {@link ManifestCache}, of manifests that have been read and never of an earlier cache's. */
     void renewCache() {
         Listing top = transfer.listShallow("");
-        all(top);
+        all(top, null);
         List<ManifestCache.Copy> copies = top.objects().stream()
                 .flatMap(object -> Stream.ofNullable(known.get(object))
                         .map(entry -> new ManifestCache.Copy(object, entry.requireComplete())))
@@ -107,11 +111,12 @@ final class BackupFinder {
                 .collect(Collectors.toSet());
     }
 
-    private List<BackupEntry> all(Listing top) {
+    private List<BackupEntry> all(Listing top, @Nullable String leftOut) {
         Map<String, ObjectInfo> objects = byKey(top);
         Set<String> names = names(objects.keySet(), Layout.MANIFEST_SUFFIX);
         names.addAll(names(objects.keySet(), Layout.SIDECAR_SUFFIX));
         names.addAll(names(top.folders(), "/"));
+        names.remove(leftOut);
         Queue<BackupEntry> found = new ConcurrentLinkedQueue<>();
         List<String> unknown = new ArrayList<>();
         for (String name : names) {

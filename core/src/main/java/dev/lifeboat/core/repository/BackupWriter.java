@@ -152,7 +152,7 @@ public final class BackupWriter implements AutoCloseable {
         List<BackupEntry> listing = new ArrayList<>();
         Instant storageTime;
         try (Workers lister = new Workers("list", job)) {
-            lister.start(() -> listing.addAll(repository.listUntimed()));
+            lister.start(() -> listing.addAll(repository.listUntimed(name)));
             // A backup that was paused for long looks abandoned, and may have been cleared away under its writer.
             storageTime = requireAllStored();
             lister.join();
@@ -183,7 +183,6 @@ public final class BackupWriter implements AutoCloseable {
                 Layout.sha256(sidecar),
                 List.copyOf(index.values()));
         repository.confirmParent(draft);
-        listing.removeIf(entry -> entry.name().equals(name));
         boolean supersede = repository.settings().consents().contains(RepositorySettings.Consent.SUPERSEDE);
         Manifest manifest =
                 draft.with(name, new StandIns(listing).succession(draft, storageTime, supersede, this::tablesWithRows));

@@ -116,8 +116,8 @@ public final class Repository implements AutoCloseable {
         }
     }
 
-    List<BackupEntry> listUntimed() {
-        return finder.allUntimed();
+    List<BackupEntry> listUntimed(@Nullable String own) {
+        return finder.allUntimed(own);
     }
 
     public Optional<BackupEntry> find(String name) {
@@ -217,7 +217,7 @@ public final class Repository implements AutoCloseable {
 
     /** Refuses to store rows in the clear beside encrypted ones, unless the user has consented. */
     public void requireEncryptionAsBefore() {
-        EncryptionGuard.check(settings, this::listUntimed, transfer);
+        EncryptionGuard.check(settings, () -> listUntimed(null), transfer);
     }
 
     public BackupDeleter deleter() {
@@ -242,14 +242,14 @@ public final class Repository implements AutoCloseable {
         }
         requireEncryptionAsBefore();
         Started claim = Started.now(series, kind, job.clock().instant());
-        refuseOverlap(claim, rival -> true);
+        refuseOverlap(claim, null, rival -> true);
         String claimed = name == null ? claimNewName(claim) : claimName(name, claim);
         BackupWriter writer = new BackupWriter(this, claimed, claim, job);
         try {
             // Two runs may have looked at the same moment. The later one gives way.
             Comparator<BackupEntry> order = BackupEntry.OLDEST_FIRST;
             BackupEntry own = BackupEntry.unfinished(claimed, State.RUNNING, claim, claim.started(), null);
-            refuseOverlap(claim, rival -> order.compare(rival, own) < 0);
+            refuseOverlap(claim, claimed, rival -> order.compare(rival, own) < 0);
         } catch (RuntimeException e) {
             writer.close();
             throw e;
@@ -273,11 +273,11 @@ public final class Repository implements AutoCloseable {
                 job);
     }
 
-    private void refuseOverlap(Started claim, Predicate<BackupEntry> takesPrecedence) {
+    private void refuseOverlap(Started claim, @Nullable String own, Predicate<BackupEntry> takesPrecedence) {
         if (claim.kind() == Manifest.Kind.STREAM) {
             return;
         }
-        for (BackupEntry rival : listUntimed()) {
+        for (BackupEntry rival : listUntimed(own)) {
             if (rival.state() == State.RUNNING
                     && rival.series().equals(claim.series())
                     && takesPrecedence.test(rival)

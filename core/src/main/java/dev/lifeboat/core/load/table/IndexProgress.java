@@ -1,7 +1,6 @@
 package dev.lifeboat.core.load.table;
 
 import dev.lifeboat.core.job.Job;
-import dev.lifeboat.core.load.SourceTable;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
@@ -11,10 +10,6 @@ import java.util.concurrent.atomic.AtomicLong;
  * from the pace at which rows have loaded.
  */
 final class IndexProgress {
-    /** What one entry of an index costs, in bytes of rows loaded. */
-    private static final long WORK_A_ROW = 18;
-    /** What an index costs against loading its table, where the rows are not counted in advance. */
-    private static final double SHARE = 0.3;
     /** The guess stops short, and the end of the build brings the rest. */
     private static final double MOST_GUESSED = 0.9;
 
@@ -27,12 +22,6 @@ final class IndexProgress {
 
     IndexProgress(Job job) {
         this.job = job;
-    }
-
-    static long estimate(TableTask table) {
-        SourceTable source = table.source;
-        long each = source.rows() > 0 ? source.rows() * WORK_A_ROW : (long) (Math.max(source.bytes(), 0) * SHARE);
-        return each * table.deferredIndexes.size();
     }
 
     synchronized void loaded(long bytes, long nanos) {

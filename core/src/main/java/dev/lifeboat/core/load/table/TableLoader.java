@@ -65,7 +65,7 @@ public final class TableLoader implements LoadScheduler.Steps {
         creator.prepare(table);
 
         if (run.knowsSize()) {
-            table.indexWork = IndexProgress.estimate(table) + TableTask.FIXED_WORK;
+            table.indexWork = table.indexProgress() + TableTask.FIXED_WORK;
             job.addWork(table.indexWork);
         }
         table.report(Event.TableProgress.Step.WAITING, job);

@@ -95,9 +95,28 @@ public final class TableTask {
 
     /** About how long the server takes over it, counted in bytes of long rows. */
     long work() {
-        long size = Math.max(source.bytes(), 0);
-        long count = source.rows() == SourceTable.UNKNOWN ? size / USUAL_ROW_BYTES : source.rows();
-        return FIXED_WORK + size + count * (ROW_WORK + INDEX_ENTRY_WORK * deferredIndexes.size());
+        return FIXED_WORK + loadWork() + buildWork();
+    }
+
+    /** What building its indexes counts for in the progress, where loading counts its bytes. */
+    long indexProgress() {
+        return (long) ((double) size() * buildWork() / Math.max(loadWork(), 1));
+    }
+
+    private long loadWork() {
+        return size() + rowCount() * ROW_WORK;
+    }
+
+    private long buildWork() {
+        return rowCount() * INDEX_ENTRY_WORK * deferredIndexes.size();
+    }
+
+    private long size() {
+        return Math.max(source.bytes(), 0);
+    }
+
+    private long rowCount() {
+        return source.rows() == SourceTable.UNKNOWN ? size() / USUAL_ROW_BYTES : source.rows();
     }
 
     boolean isResumed() {
