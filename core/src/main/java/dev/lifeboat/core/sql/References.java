@@ -170,6 +170,13 @@ final class References {
         return last;
     }
 
+    /** The equals sign is optional, and a query's UNION may have a parenthesis too. */
+    static boolean opensMergeMembers(Tokens tokens, int i) {
+        return tokens.is(i, "(")
+                && tokens.is(tokens.is(i - 1, "=") ? i - 2 : i - 1, "UNION")
+                && !tokens.is(i + 1, "SELECT", "WITH", "VALUES", "TABLE", "(");
+    }
+
     private void parenthesis(int i) {
         if (tokens.is(i, ")")) {
             level = outer.isEmpty() ? new Level() : outer.pop();
@@ -179,8 +186,7 @@ final class References {
             return;
         }
         Level inner = new Level();
-        inner.inTableList = (level.wantsTable && level.inTableList)
-                || (tokens.is(i - 2, "UNION") && tokens.is(i - 1, "=")); // The members of a MERGE table.
+        inner.inTableList = (level.wantsTable && level.inTableList) || opensMergeMembers(tokens, i);
         inner.wantsTable = inner.inTableList || tokens.is(i - 1, "NEXTVAL", "LASTVAL", "SETVAL");
         inner.fromIsAnArgument =
                 tokens.is(i - 1, "EXTRACT", "TRIM", "TRIM_ORACLE", "SUBSTRING", "SUBSTR", "MID", "SUBSTR_ORACLE");

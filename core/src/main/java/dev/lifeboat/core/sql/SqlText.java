@@ -78,6 +78,22 @@ public final class SqlText {
         return header().map(header -> withNameAt(header.name(), name)).orElse(this);
     }
 
+    /** The tables in a CREATE TABLE's or ALTER TABLE's UNION option. */
+    public List<QualifiedName> mergeMembers() {
+        Tokens all = tokens();
+        int union = all.find(0, "UNION");
+        int open = union + (all.is(union + 1, "=") ? 2 : 1);
+        List<QualifiedName> members = new ArrayList<>();
+        if (union >= 0 && References.opensMergeMembers(all, open)) {
+            for (int i = open; i < all.closing(open) - 1; i++) {
+                if (all.is(i, "(", ",")) {
+                    members.add(all.name(i + 1));
+                }
+            }
+        }
+        return members;
+    }
+
     public Optional<QualifiedName> triggerTable() {
         return triggerTableToken().map(tokens()::name);
     }

@@ -199,6 +199,30 @@ class ScriptSafetyIT {
         assertThat(server.column("SELECT id FROM safe.t")).isEmpty();
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "CREATE TABLE m (n INT) ENGINE = MERGE UNION = (own, safe.old); DELETE FROM m;",
+                "CREATE TEMPORARY TABLE m (n INT) ENGINE = MERGE UNION (`safe`.`old`); TRUNCATE m;",
+                "CREATE TABLE m (n INT) ENGINE = MERGE; ALTER TABLE m UNION (safe.old); DELETE FROM m;"
+            })
+    void aMergeTableHidesNoChangeToItsMembers(String rest) throws IOException {
+        server.execute(LIVE, "CREATE TABLE safe.old (n INT) ENGINE = MyISAM", "INSERT INTO safe.old VALUES (1)");
+        String own = "CREATE DATABASE safe2; USE safe2; CREATE TABLE own (n INT) ENGINE = MyISAM;"
+                + " CREATE TABLE harmless (n INT) ENGINE = MERGE UNION = (own); DELETE FROM harmless;";
+        Path file = Files.writeString(folder.resolve("seed.sql"), own + rest);
+
+        assertThat(Imports.fails(
+                        Failure.Kind.REFUSED, () -> Imports.into(server).file(file)))
+                .contains("tables in safe,");
+        Imports.into(server).pipe(own);
+        assertThat(server.column("SELECT n FROM safe.old")).containsExactly("1");
+
+        server.dropSchemas("safe2");
+        Imports.into(server).overwrite().file(file);
+        assertThat(server.column("SELECT n FROM safe.old")).isEmpty();
+    }
+
     @Test
     void aRenameOrAnAlteredViewThatKeepsToTheScriptsTablesRuns() {
         for (String end : List.of("", PADDING)) {

@@ -1,6 +1,7 @@
 package dev.lifeboat.core.source.script;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Comparators;
@@ -88,6 +89,10 @@ final class CalledCode {
                 || (verb == Verb.CREATE_CODE && statement.noun().equals("VIEW"))) {
             created.add(statement.subject());
         }
+        if ((verb == Verb.CREATE_TABLE || verb == Verb.CREATE_TEMPORARY || verb == Verb.ALTER)
+                && statement.noun().equals("TABLE")) {
+            noteMerge(statement);
+        }
         statement.forEachRename((from, to) -> rename(statement, from, to));
         return !calls.isEmpty() || !compounds.isEmpty();
     }
@@ -155,6 +160,23 @@ final class CalledCode {
         int start = alter.words().start();
         return alter.with(
                 (sql.substring(0, start) + "CREATE" + sql.substring(start + "ALTER".length())).getBytes(ISO_8859_1));
+    }
+
+    /** A write to a MERGE table reaches its members, so it counts as a view of them. Unlike a view, it can be truncated. */
+    private void noteMerge(Statement table) {
+        List<QualifiedName> members = table.text().mergeMembers();
+        if (!members.isEmpty()) {
+            define(table.with("CREATE VIEW %s AS SELECT 1 FROM %s"
+                    .formatted(
+                            table.meaning().subjects().get(0).sql(),
+                            members.stream().map(QualifiedName::sql).collect(Collectors.joining(", ")))
+                    .getBytes(UTF_8)));
+        } else if (table.words().is("TRUNCATE")) {
+            CodeUse use = new CodeUse(Kind.WRITE, table.subject());
+            defined.get(use.key()).stream()
+                    .filter(own -> own.object().isTableLike())
+                    .forEach(own -> add(new Call(homeOf(table), use, own)));
+        }
     }
 
     /** The code stays under the old name too, since earlier statements may have reached it there. */
