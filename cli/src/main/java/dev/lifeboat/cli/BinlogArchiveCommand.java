@@ -52,9 +52,11 @@ final class BinlogArchiveCommand extends Subcommand<Archiver.Shipped> {
     @Override
     void print(Archiver.Shipped shipped, PrintWriter out) {
         out.printf(
-                "Archived %s of binary logs as %s. Complete up to %s, at %s:%d.%n",
-                Units.size(shipped.rawBytes()),
-                Units.size(shipped.storedBytes()),
+                "%s Complete up to %s, at %s:%d.%n",
+                shipped.rawBytes() == 0
+                        ? "The archive is up to date."
+                        : "Archived %s of binary logs as %s."
+                                .formatted(Units.size(shipped.rawBytes()), Units.size(shipped.storedBytes())),
                 Text.time(shipped.until()),
                 shipped.file(),
                 shipped.position());

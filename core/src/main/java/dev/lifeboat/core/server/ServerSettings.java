@@ -41,6 +41,13 @@ public record ServerSettings(
         return at(new ServerAddress("localhost", DEFAULT_PORT, socket), user, password);
     }
 
+    /** Whether the server may be asked for its public key although that is not the default for its address. */
+    public boolean asksForKeyByChoice() {
+        return publicKey.ask()
+                && !ServerPublicKey.defaultFor(new ServerAddress(host, port, socket))
+                        .ask();
+    }
+
     public ServerSettings withTls(Tls other) {
         return new ServerSettings(host, port, socket, user, password, other, publicKey, compress, pin);
     }

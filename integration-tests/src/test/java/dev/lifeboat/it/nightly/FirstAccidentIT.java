@@ -46,6 +46,10 @@ class FirstAccidentIT {
                             "alerts nobody",
                             "LIFEBOAT_CONFIG=" + setup.resolve("lifeboat.toml"));
             assertThat(init.stderr()).contains("private server").doesNotContain("event_scheduler", "innodb_flush_log");
+            assertThat(setup.resolve("lifeboat.toml"))
+                    .content()
+                    .contains("host = ")
+                    .doesNotContain("server-public-key");
             Files.delete(setup.resolve("identity.txt"));
 
             withProfile("backup").succeed();

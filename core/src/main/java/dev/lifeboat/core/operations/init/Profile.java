@@ -75,9 +75,8 @@ final class Profile {
                 .with(Setting.SSL_CA, resolved.tls().ca())
                 .with(Setting.SSL_CERT, resolved.tls().certificate())
                 .with(Setting.SSL_KEY, resolved.tls().key())
-                .with(
-                        Setting.GET_SERVER_PUBLIC_KEY,
-                        (!bySocket && resolved.publicKey().ask()) ? true : null)
+                // Not where it is the default: the profile would carry that trust over to another host.
+                .with(Setting.GET_SERVER_PUBLIC_KEY, resolved.asksForKeyByChoice() ? true : null)
                 .with(Setting.SERVER_PUBLIC_KEY_PATH, resolved.publicKey().file());
     }
 
