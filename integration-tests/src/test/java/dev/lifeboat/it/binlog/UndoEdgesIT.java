@@ -169,11 +169,12 @@ class UndoEdgesIT {
                 "--gtid-mode=ON",
                 "--enforce-gtid-consistency=ON",
                 "--plugin-load-add=group_replication.so",
-                "--group-replication-group-name=8a94f357-aab4-11df-86ab-c80aa9429562",
                 "--group-replication-start-on-boot=OFF",
                 "--group-replication-single-primary-mode=OFF")) {
             shop.server.execute("CREATE TRIGGER pitr_shop.g BEFORE INSERT ON pitr_shop.orders FOR EACH ROW DO 0");
             shop.backup("night");
+            // Only now, since the backup of a member that is not ONLINE exits 3.
+            shop.server.execute("SET GLOBAL group_replication_group_name = '8a94f357-aab4-11df-86ab-c80aa9429562'");
             List<String> accident = shop.transactionsOf(() -> shop.server.execute("DELETE FROM pitr_shop.orders"));
 
             assertThat(shop.undo(accident, "--apply").expectExit(3).stderr())

@@ -217,6 +217,8 @@ public final class App implements AutoCloseable {
     public App type(String id, Object value) {
         String text = value.toString();
         TextInputControl field = (TextInputControl) usable(id);
+        // A new field can have the focus before its first frame, but only its skin handles keys.
+        until(id + " drawn", () -> field.getSkin() != null);
         if (!onUiThread(field::isFocused)) {
             click(id);
         }
