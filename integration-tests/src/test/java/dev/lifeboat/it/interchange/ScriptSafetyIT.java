@@ -204,6 +204,7 @@ class ScriptSafetyIT {
             strings = {
                 "CREATE TABLE m (n INT) ENGINE = MERGE UNION = (own, safe.old); DELETE FROM m;",
                 "CREATE TEMPORARY TABLE m (n INT) ENGINE = MERGE UNION (`safe`.`old`); TRUNCATE m;",
+                "SET NAMES latin1; CREATE TABLE `mé` (n INT) ENGINE = MERGE UNION = (safe.old); DELETE FROM `mé`;",
                 "CREATE TABLE m (n INT) ENGINE = MERGE; ALTER TABLE m UNION (safe.old); DELETE FROM m;"
             })
     void aMergeTableHidesNoChangeToItsMembers(String rest) throws IOException {

@@ -1,7 +1,6 @@
 package dev.lifeboat.core.source.script;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Comparators;
@@ -166,11 +165,11 @@ final class CalledCode {
     private void noteMerge(Statement table) {
         List<QualifiedName> members = table.text().mergeMembers();
         if (!members.isEmpty()) {
-            define(table.with("CREATE VIEW %s AS SELECT 1 FROM %s"
+            String view = "CREATE VIEW %s AS SELECT 1 FROM %s"
                     .formatted(
                             table.meaning().subjects().get(0).sql(),
-                            members.stream().map(QualifiedName::sql).collect(Collectors.joining(", ")))
-                    .getBytes(UTF_8)));
+                            members.stream().map(QualifiedName::sql).collect(Collectors.joining(", ")));
+            define(table.with(table.settings().encode(view)));
         } else if (table.words().is("TRUNCATE")) {
             CodeUse use = new CodeUse(Kind.WRITE, table.subject());
             defined.get(use.key()).stream()
