@@ -2,6 +2,7 @@ package dev.lifeboat.core.catalog;
 
 import dev.lifeboat.core.sql.CreateTable;
 import dev.lifeboat.core.sql.Dialect;
+import dev.lifeboat.core.sql.RowLocation;
 import dev.lifeboat.core.sql.SqlText;
 import java.util.List;
 import java.util.Locale;
@@ -27,9 +28,8 @@ public record Table(
         @Nullable Key key,
         boolean transactional,
         boolean history) {
-    /** Engines whose tables only show rows that are kept elsewhere, to which a restore must not write. */
-    private static final Set<String> WITHOUT_ROWS = Set.of(
-            "blackhole", "connect", "federated", "mrg_myisam", "oqgraph", "performance_schema", "sphinx", "spider");
+    /** Beside the linked ones, engines whose tables only show rows that are kept elsewhere. A restore must not write to them. */
+    private static final Set<String> WITHOUT_ROWS = Set.of("blackhole", "mrg_myisam", "performance_schema");
 
     public Table {
         columns = List.copyOf(columns);
@@ -37,7 +37,7 @@ public record Table(
 
     /** Whether rows belong to the table itself. If not, a backup has only its definition. */
     public boolean holdsRows() {
-        return !WITHOUT_ROWS.contains(engine.toLowerCase(Locale.ROOT));
+        return !RowLocation.isLinked(engine) && !WITHOUT_ROWS.contains(engine.toLowerCase(Locale.ROOT));
     }
 
     public Table withCreate(RawSql statement) {

@@ -50,6 +50,11 @@ public interface RestoreSource {
         return List.of();
     }
 
+    /** What else a script could change, which the plan cannot list by name. Each follows "could change". */
+    default List<String> unlistedChanges() {
+        return List.of();
+    }
+
     /** Null unless it is a SQL script. */
     default @Nullable ScriptOrigin scriptOrigin() {
         return null;

@@ -78,22 +78,6 @@ public final class SqlText {
         return header().map(header -> withNameAt(header.name(), name)).orElse(this);
     }
 
-    /** The tables in a CREATE TABLE's or ALTER TABLE's UNION option. */
-    public List<QualifiedName> mergeMembers() {
-        Tokens all = tokens();
-        int union = all.find(0, "UNION");
-        int open = union + (all.is(union + 1, "=") ? 2 : 1);
-        List<QualifiedName> members = new ArrayList<>();
-        if (union >= 0 && References.opensMergeMembers(all, open)) {
-            for (int i = open; i < all.closing(open) - 1; i++) {
-                if (all.is(i, "(", ",")) {
-                    members.add(all.name(i + 1));
-                }
-            }
-        }
-        return members;
-    }
-
     public Optional<QualifiedName> triggerTable() {
         return triggerTableToken().map(tokens()::name);
     }
@@ -206,10 +190,17 @@ public final class SqlText {
         }
         Tokens all = tokens();
         Pattern word = Pattern.compile("(?iu)(?<![\\w$])" + Pattern.quote(schema) + "(?![\\w$])");
-        return IntStream.range(0, all.size()).anyMatch(i -> all.is(i, "PREPARE", "IMMEDIATE"))
+        return runsDynamicSql()
                 && IntStream.range(0, all.size())
                         .anyMatch(i -> all.kind(i) == Lexer.Kind.STRING
                                 && word.matcher(all.text(i)).find());
+    }
+
+    /** Whether it has a PREPARE or an EXECUTE IMMEDIATE. */
+    public boolean runsDynamicSql() {
+        Tokens all = tokens();
+        return hasPair("EXECUTE", "IMMEDIATE")
+                || IntStream.range(0, all.size()).anyMatch(i -> all.is(i, "PREPARE") && all.is(i + 2, "FROM"));
     }
 
     /** Every keyword and name in it, in lower case. */

@@ -56,14 +56,16 @@ class ScriptSafetyIT {
             strings = {
                 "SET STATEMENT max_statement_time = 9 FOR DROP TABLE safe.t;",
                 "PREPARE s FROM 'DROP TABLE safe.t'; EXECUTE s;",
-                "CREATE DATABASE safe2; USE safe2; SET @s = 'DROP TABLE safe.t'; PREPARE s FROM @s; EXECUTE s;",
+                "USE safe2; SET @s = 'DROP TABLE safe.t'; PREPARE s FROM @s; EXECUTE s;",
                 "USE safe; SET @s = 'DO 1'; SELECT 'DROP TABLE t' INTO @s; PREPARE s FROM @s; EXECUTE s;",
                 "EXECUTE IMMEDIATE CONCAT('DROP ', 'TABLE safe.t');",
+                "USE safe2; SET @s = CONCAT('DROP TABLE sa', 'fe.t'); PREPARE s FROM @s; EXECUTE s;",
+                "CREATE OR REPLACE PROCEDURE safe2.p(name TEXT) EXECUTE IMMEDIATE CONCAT('DROP TABLE ', name); CALL safe2.p('safe.t');",
                 "CREATE PROCEDURE safe.p() DROP TABLE t; CALL safe.p();",
                 "USE safe;\nDELIMITER //\nBEGIN NOT ATOMIC DROP TABLE t; END//\nDELIMITER ;\n"
             })
     void aHiddenDropNeedsOverwrite(String script) {
-        server.load(LIVE);
+        server.load(LIVE + "CREATE DATABASE safe2;");
         for (String text : List.of(script, script + "\n" + PADDING)) {
             Imports.fails(Failure.Kind.REFUSED, () -> Imports.into(server).pipe(text));
             assertThat(server.column("SHOW TABLES FROM safe")).containsExactly("t");
@@ -205,10 +207,16 @@ class ScriptSafetyIT {
                 "CREATE TABLE m (n INT) ENGINE = MERGE UNION = (own, safe.old); DELETE FROM m;",
                 "CREATE TEMPORARY TABLE m (n INT) ENGINE = MERGE UNION (`safe`.`old`); TRUNCATE m;",
                 "SET NAMES latin1; CREATE TABLE `mé` (n INT) ENGINE = MERGE UNION = (safe.old); DELETE FROM `mé`;",
+                "CREATE TABLE m LIKE safe.merged; DELETE FROM m;",
+                "CREATE TABLE a (n INT) ENGINE = MERGE UNION = (safe.old); CREATE TABLE b LIKE a; CREATE TABLE m (LIKE b); DELETE FROM m;",
                 "CREATE TABLE m (n INT) ENGINE = MERGE; ALTER TABLE m UNION (safe.old); DELETE FROM m;"
             })
     void aMergeTableHidesNoChangeToItsMembers(String rest) throws IOException {
-        server.execute(LIVE, "CREATE TABLE safe.old (n INT) ENGINE = MyISAM", "INSERT INTO safe.old VALUES (1)");
+        server.execute(
+                LIVE,
+                "CREATE TABLE safe.old (n INT) ENGINE = MyISAM",
+                "INSERT INTO safe.old VALUES (1)",
+                "CREATE TABLE safe.merged (n INT) ENGINE = MERGE UNION = (safe.old)");
         String own = "CREATE DATABASE safe2; USE safe2; CREATE TABLE own (n INT) ENGINE = MyISAM;"
                 + " CREATE TABLE harmless (n INT) ENGINE = MERGE UNION = (own); DELETE FROM harmless;";
         Path file = Files.writeString(folder.resolve("seed.sql"), own + rest);
@@ -222,6 +230,48 @@ class ScriptSafetyIT {
         server.dropSchemas("safe2");
         Imports.into(server).overwrite().file(file);
         assertThat(server.column("SELECT n FROM safe.old")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "DELETE FROM link;",
+                "TRUNCATE link;",
+                "CREATE TABLE twin LIKE link; RENAME TABLE twin TO b; DELETE FROM b;",
+                "CREATE VIEW v AS SELECT * FROM link; DELETE FROM v;",
+                "CREATE TABLE n (n INT); CREATE TRIGGER n AFTER INSERT ON n FOR EACH ROW DELETE FROM link; INSERT INTO n VALUES (1);",
+                "CREATE TABLE found ENGINE = FEDERATED CONNECTION = '%s'; DELETE FROM found;"
+            })
+    void aLinkedTableHidesNoChangeToItsRows(String rest) throws IOException {
+        server.execute(
+                LIVE,
+                "INSTALL SONAME 'ha_federatedx'",
+                "CREATE USER safe_link IDENTIFIED BY 'link'",
+                "GRANT ALL ON safe.* TO safe_link");
+        try {
+            String address = "mysql://safe_link:link@127.0.0.1:%d/safe/t".formatted(server.number("SELECT @@port"));
+            String adds = "CREATE DATABASE safe2; USE safe2;"
+                    + " CREATE TABLE link (id INT PRIMARY KEY) ENGINE = FEDERATED CONNECTION = '%s';".formatted(address)
+                    + " INSERT INTO link VALUES (2);";
+            Imports.into(server).pipe(adds);
+            server.execute("DELETE FROM safe.t WHERE id = 2", "DROP DATABASE safe2");
+            String script = adds + rest.formatted(address) + "\n";
+            Path file = Files.writeString(folder.resolve("seed.sql"), script);
+
+            assertThat(Imports.fails(
+                            Failure.Kind.REFUSED, () -> Imports.into(server).file(file)))
+                    .contains("links to");
+            assertThat(server.column("SELECT id FROM safe.t")).containsExactly("1");
+            assertThatThrownBy(() -> Imports.into(server).pipe(script + PADDING))
+                    .hasMessageContaining("links to");
+            assertThat(server.column("SELECT id FROM safe.t")).contains("1");
+
+            server.execute("DELETE FROM safe.t WHERE id = 2", "DROP DATABASE IF EXISTS safe2");
+            Imports.into(server).overwrite().file(file);
+            assertThat(server.column("SELECT id FROM safe.t")).isEmpty();
+        } finally {
+            server.execute("DROP DATABASE IF EXISTS safe2", "DROP USER safe_link", "UNINSTALL SONAME 'ha_federatedx'");
+        }
     }
 
     @Test

@@ -104,6 +104,7 @@ public final class Planner {
         source.review(policy);
         Set<ObjectName> ours = mapping.announce(session, source.announced());
         mapping.conclude();
+        mapping.guard(source.unlistedChanges());
         List<RestorePlan.Item> items = new ArrayList<>(mapping.items());
         items.addAll(accounts.items());
         items.sort(Comparator.comparing(RestorePlan.Item::kind));

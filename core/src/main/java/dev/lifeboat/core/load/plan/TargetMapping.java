@@ -193,6 +193,18 @@ public final class TargetMapping {
         return ours;
     }
 
+    void guard(List<String> unlistedChanges) {
+        if (unlistedChanges.isEmpty() || resuming) {
+            return;
+        }
+        String risk = "The script could change %s.".formatted(PlanFindings.some(unlistedChanges));
+        if (options.existing() == RestoreOptions.Existing.REFUSE) {
+            findings.refuse(risk, "If it may, add %s.".formatted(Option.OVERWRITE));
+        } else {
+            findings.notes.add(risk);
+        }
+    }
+
     /** From here on a script may drop a table of this restore, and define another of the same name. */
     public void settled() {
         unsettled.clear();

@@ -5,6 +5,7 @@ import dev.lifeboat.core.load.plan.RestorePlan;
 import dev.lifeboat.core.sql.CreateTable;
 import dev.lifeboat.core.sql.QualifiedName;
 import dev.lifeboat.core.sql.Renames;
+import dev.lifeboat.core.sql.RowLocation;
 import dev.lifeboat.core.sql.SqlText;
 import dev.lifeboat.core.sql.TablePart;
 import java.util.ArrayDeque;
@@ -15,7 +16,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -23,11 +23,6 @@ import java.util.stream.Stream;
  * original. Names are the source's.
  */
 final class Isolation {
-
-    /** Engines whose rows are in other tables, usually on other servers. */
-    private static final Set<String> LINKED_ENGINES = Set.of("connect", "federated", "oqgraph", "sphinx", "spider");
-
-    private static final Pattern QUALIFIED_UNION = Pattern.compile("(?i)\\bUNION\\s*=?\\s*\\([^)]*\\.");
 
     private final Renames renames;
     private final ScriptOrigin script;
@@ -68,12 +63,12 @@ final class Isolation {
     /** Whether a write to the copy of this table would change the rows that the original shows. */
     boolean sharesRows(ObjectName name, CreateTable table) {
         String engine = table.option("ENGINE").orElse("").toLowerCase(Locale.ROOT);
+        RowLocation rows = RowLocation.of(table.sql());
         if (engine.equals("mrg_myisam") || engine.equals("merge")) {
             return isRenamedAlone(name)
-                    || (isCopy(name.schema())
-                            && QUALIFIED_UNION.matcher(table.sql().toString()).find());
+                    || (isCopy(name.schema()) && rows.members().stream().anyMatch(member -> member.schema() != null));
         }
-        return LINKED_ENGINES.contains(engine) && (isCopy(name.schema()) || isRenamedAlone(name));
+        return rows.linked() && (isCopy(name.schema()) || isRenamedAlone(name));
     }
 
     /** The original of a copy that the text still spells out, if there is one. */

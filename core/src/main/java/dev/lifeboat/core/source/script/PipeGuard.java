@@ -75,22 +75,18 @@ final class PipeGuard {
     }
 
     private void requireNoTables(Statement statement, String home) {
-        List<String> schemas;
-        try (Session session = script.server().open()) {
-            schemas = Existing.schemas(home, session);
-        }
-        schemas.stream()
+        schemas(home).stream()
                 .filter(filter::reaches)
                 .map(filter::target)
                 .forEach(schema -> requireNoTablesIn(statement, schema));
     }
 
     private void admitCalls(Statement statement) {
-        Set<String> schemas;
+        Reach reach;
         // This runs for each table that gets rows, and most have no code to read.
         List<Session> opened = new ArrayList<>();
         try {
-            schemas = called.schemasAtRisk(plan, () -> {
+            reach = called.reach(plan, () -> {
                 if (opened.isEmpty()) {
                     opened.add(script.server().open());
                 }
@@ -100,28 +96,55 @@ final class PipeGuard {
             opened.forEach(Session::close);
         }
         called.admitted();
-        for (String schema : schemas) {
+        for (String schema : reach.schemas()) {
             filter.requireSource(schema);
             atStake = true;
             if (!overwrite) {
                 requireNoTablesIn(statement, schema);
             }
         }
+        for (String data : reach.beyondSchemas(() -> schemas("").stream().anyMatch(this::hadTables))) {
+            atStake = true;
+            if (!overwrite) {
+                throw refusal(
+                        statement,
+                        "this statement could change " + data,
+                        "If it may, add %s.".formatted(Option.OVERWRITE));
+            }
+        }
+    }
+
+    private List<String> schemas(String home) {
+        try (Session session = script.server().open()) {
+            return Existing.schemas(home, session);
+        }
+    }
+
+    /** A schema is listed before the script first touches it. */
+    private boolean hadTables(String schema) {
+        return listings.computeIfAbsent(schema, this::list).stream().anyMatch(TouchedObject::isTableLike);
     }
 
     private void requireNoTablesIn(Statement statement, String schema) {
-        if (listings.computeIfAbsent(schema, this::list).stream().anyMatch(TouchedObject::isTableLike)) {
+        if (hadTables(schema)) {
             throw refusal(statement, "tables in %s, which this statement could change".formatted(schema));
         }
     }
 
     private Failure refusal(Statement statement, Object existing) {
+        return refusal(
+                statement,
+                "the target already has " + existing,
+                "Import under another name with %s, or replace what is there with %s."
+                        .formatted(Option.RENAME, Option.OVERWRITE));
+    }
+
+    private Failure refusal(Statement statement, String problem, String remedy) {
         return new Failure(
                 Failure.Subject.SERVER,
                 anyAdmitted ? Failure.Kind.FAILED : Failure.Kind.REFUSED,
-                "At %s: the target already has %s.".formatted(statement.place(), existing),
-                "Import under another name with %s, or replace what is there with %s."
-                        .formatted(Option.RENAME, Option.OVERWRITE),
+                "At %s: %s.".formatted(statement.place(), problem),
+                remedy,
                 null);
     }
 

@@ -57,7 +57,10 @@ record ScriptPlan(
     }
 
     /** What the script creates, and what it changes of all that the target has now. */
-    List<RestoreSource.Announced> announce() {
+    record Changes(List<RestoreSource.Announced> announced, List<String> unlisted) {}
+
+    Changes changes() {
+        List<String> unlisted = List.of();
         Map<TouchedObject, RestoreSource.Announced> announced = new LinkedHashMap<>();
         try (Session session = script.server().open()) {
             boolean ignoresCase = Existing.ignoresCase(session);
@@ -88,7 +91,11 @@ record ScriptPlan(
                 }
             }
             if (scan != null) {
-                for (String schema : schemasAtRisk(scan, session)) {
+                Reach reach = scan.called().reach(this, () -> session);
+                unlisted = reach.beyondSchemas(() -> Existing.schemas("", session).stream()
+                        .anyMatch(
+                                schema -> Existing.in(schema, session).stream().anyMatch(TouchedObject::isTableLike)));
+                for (String schema : schemasAtRisk(scan, reach, session)) {
                     ObjectName name = new ObjectName(schema, "");
                     announced.put(
                             new TouchedObject("SCHEMA", name, null),
@@ -96,20 +103,18 @@ record ScriptPlan(
                 }
             }
         }
-        return List.copyOf(announced.values());
+        return new Changes(List.copyOf(announced.values()), unlisted);
     }
 
     /** Those in which code could change any table, before {@code --rename}. */
-    private Set<String> schemasAtRisk(ScriptScan scanned, Session session) {
+    private Set<String> schemasAtRisk(ScriptScan scanned, Reach reach, Session session) {
         Set<String> schemas = new LinkedHashSet<>();
         for (String home : scanned.contents().unseen()) {
             Existing.schemas(script.moved().getOrDefault(home, home), session).stream()
                     .filter(filter::reaches)
                     .forEach(schemas::add);
         }
-        scanned.called()
-                .schemasAtRisk(this, () -> session)
-                .forEach(schema -> schemas.add(filter.requireSource(schema)));
+        reach.schemas().forEach(schema -> schemas.add(filter.requireSource(schema)));
         return schemas;
     }
 

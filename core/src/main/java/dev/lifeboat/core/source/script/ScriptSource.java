@@ -16,8 +16,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Adapts a SQL script to {@link RestoreSource}. */
-record ScriptSource(
-        ScriptPlan plan, String description, String identity, Outline outline, List<RestoreSource.Announced> announced)
+record ScriptSource(ScriptPlan plan, String description, String identity, Outline outline, ScriptPlan.Changes changes)
         implements RestoreSource {
     private static final Pattern DATA = Pattern.compile("(?i).*\\.(csv|tsv|dat|dump|mysql|zip|tar|tgz)");
 
@@ -47,7 +46,17 @@ record ScriptSource(
                         plan.header().serverVersion(),
                         scan == null ? null : scan.gtidSet(),
                         List.of()),
-                plan.announce());
+                plan.changes());
+    }
+
+    @Override
+    public List<Announced> announced() {
+        return changes.announced();
+    }
+
+    @Override
+    public List<String> unlistedChanges() {
+        return changes.unlisted();
     }
 
     @Override

@@ -160,4 +160,11 @@ final class Statement {
                         "The script does not say which schema the statement at %s belongs in.".formatted(place),
                         "Name one with %s DB.".formatted(Option.DATABASE)));
     }
+
+    /** The schema of its subject, or else the current one. Empty if it has neither. */
+    String home() {
+        return meaning.subjects().isEmpty()
+                ? currentSchema().orElse("")
+                : subject().schema();
+    }
 }

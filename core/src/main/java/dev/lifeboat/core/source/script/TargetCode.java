@@ -62,7 +62,7 @@ final class TargetCode {
         try {
             Row row = session.row(
                     "SHOW CREATE %s %s".formatted(object.noun(), object.name().sql()));
-            if (object.noun().equals("VIEW")) {
+            if (object.isTableLike()) {
                 return Optional.of(SqlText.of(row.text(1)));
             }
             return row.isNull(2)
