@@ -1,4 +1,4 @@
--- Accounts for MySQL 8.2 and later. Create each first, with a password of its own and a host that suits:
+-- Accounts for MySQL 8.2 and later. Create all three first, each with its own password and a host that suits:
 --   CREATE USER lifeboat_backup IDENTIFIED BY RANDOM PASSWORD;
 -- For an older server, `lifeboat doctor` prints the grants.
 
@@ -14,4 +14,17 @@ GRANT SELECT, INSERT, UPDATE, DELETE, CREATE, DROP, ALTER, INDEX, REFERENCES, CR
 GRANT SELECT, INSERT, UPDATE, DELETE, CREATE, DROP ON `\_lifeboat\_%`.* TO lifeboat_restore;
 -- Keeps the definers of stored code, and so can act as any of them. With --definer current, leave it out.
 GRANT SET_ANY_DEFINER ON *.* TO lifeboat_restore;
--- With a binary log, MySQL lets it create triggers and functions only while log_bin_trust_function_creators is ON.
+
+-- `undo` in one schema, here shop. Repeat both grants for each schema that its triggers and foreign keys link it to.
+GRANT SELECT, INSERT, UPDATE, DELETE, TRIGGER, LOCK TABLES ON shop.* TO lifeboat_undo;
+-- Only to bring back what was dropped.
+GRANT CREATE, REFERENCES, CREATE VIEW, SHOW VIEW, CREATE ROUTINE, EVENT ON shop.* TO lifeboat_undo;
+-- Its journal, for changed keys and tables without a key.
+GRANT SELECT, INSERT, DELETE, CREATE ON `\_lifeboat\_undo`.* TO lifeboat_undo;
+-- Finds later writes in the binary log, and so can read the changes to every schema.
+GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO lifeboat_undo;
+-- Replaces triggers for a moment and keeps their definers, and so can act as any of them.
+GRANT SET_ANY_DEFINER ON *.* TO lifeboat_undo;
+-- If a definer is an administrator such as root, it also needs SYSTEM_USER.
+
+-- With a binary log, MySQL lets these two create triggers and functions only while log_bin_trust_function_creators is ON.

@@ -115,7 +115,7 @@ final class DrillCommand extends Subcommand<Drill.Result> {
         ReplayPlan.Summary replay = result.replay();
         out.println(
                 replay == null
-                        ? "No binary logs were replayed."
+                        ? "No binary logs were replayed: %s.".formatted(result.notReplayed())
                         : "Replayed %s, up to %s."
                                 .formatted(Units.count(replay.transactions(), "transaction"), replay.target()));
         result.faults().forEach(fault -> out.println("FAILED  " + fault));

@@ -160,10 +160,18 @@ final class InitCommand extends Subcommand<Init.Result> {
                     result.identity());
         }
         out.printf("- Keep a copy of %s elsewhere too.%n", result.recoverySheet());
+        if (!result.onlyFolders().isEmpty()) {
+            out.printf(
+                    "- The backups are only in %s. If that is this host's disk, they die with it. Schedule a copy with the profile:%n    lifeboat copy --all --to s3://BUCKET/PREFIX%n",
+                    String.join(" and ", result.onlyFolders()));
+        }
         if (!result.monitored()) {
             out.println(
                     "- Add a webhook or a metrics-file to the profile. Without one, Lifeboat alerts nobody when a job fails.");
         }
+        out.printf(
+                "- No job can report that this host is down. Schedule this on another one that can read the backups:%n    %s%n",
+                result.outsideCheck());
         if (result.statementLogging() != null) {
             out.printf(
                     "- Set %s = ON on the server, so that `binlog search` shows the statement behind an accident.%n",

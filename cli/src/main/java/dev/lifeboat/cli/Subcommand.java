@@ -160,8 +160,8 @@ abstract class Subcommand<R> implements Callable<Integer> {
         } else if (shown.exitCode() == ExitCode.INEXACT && !shown.omissions().isEmpty()) {
             host().err()
                     .printf(
-                            "Done, with %s named above.%n",
-                            Units.count(shown.omissions().size(), "omission"));
+                            "Done, but check the %s marked \"Skipped or inexact\" above.%n",
+                            Units.count(shown.omissions().size(), "item"));
         }
         return shown;
     }

@@ -212,7 +212,8 @@ class ExportIT {
                 "INSERT INTO export_out.t (n, at) VALUES (1, '2024-01-02 03:04:05')");
         backUp(source, "export_out");
 
-        assertThat(export("sql").run().expectExit(3).stderr()).contains("column kept of export_out.t", "1 omission");
+        assertThat(export("sql").run().expectExit(3).stderr())
+                .contains("column kept of export_out.t", "check the 1 item");
     }
 
     @Test

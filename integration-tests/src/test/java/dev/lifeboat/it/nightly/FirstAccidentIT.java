@@ -57,6 +57,8 @@ class FirstAccidentIT {
                     .last()
                     .asString()
                     .contains("backup time only");
+            assertThat(withProfile("drill").succeed().stdout())
+                    .contains("replayed: the archive does not reach this backup yet");
 
             List<Object> monitoring =
                     List.of("--webhook", hook.url(), "--webhook-on", "failure", "--metrics-file", metrics);

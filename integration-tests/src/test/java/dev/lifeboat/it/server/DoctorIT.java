@@ -56,7 +56,7 @@ class DoctorIT {
 
             database.execute("DROP DATABASE doctor_shop");
             assertThat(Lifeboat.run("restore", "latest", common).expectExit(3).stderr())
-                    .contains("doctor_shop.orphan: it fails until its definer", "with 1 omission");
+                    .contains("doctor_shop.orphan: it fails until its definer", "check the 1 item");
             assertThat(
                             database.column(
                                     "SELECT ROUTINE_NAME FROM information_schema.ROUTINES WHERE ROUTINE_SCHEMA = 'doctor_shop'"))

@@ -63,7 +63,17 @@ class InitIT {
                     .succeed()
                     .stdout();
             assertThat(said)
-                    .contains("GRANT SELECT", "s3:PutObject", "a drill proved, with the replay", "off this host");
+                    .contains("GRANT SELECT", "s3:PutObject", "a drill proved, with the replay", "off this host")
+                    .doesNotContain("The backups are only in");
+            String outsideCheck = said.lines()
+                    .filter(line -> line.contains("lifeboat check "))
+                    .findFirst()
+                    .orElseThrow();
+            assertThat(Command.shell(outsideCheck)
+                            .env(bucket.environment())
+                            .succeed()
+                            .stdout())
+                    .containsPattern("ok +nightly +backup");
             for (String secret : List.of("identity.txt", "drill.key", "main.password", "primary.s3-secret-key")) {
                 assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(output.resolve(secret))))
                         .isEqualTo("rw-------");
@@ -141,7 +151,10 @@ class InitIT {
                             .stdin(answers.getBytes(UTF_8))
                             .succeed()
                             .stdout())
-                    .contains("The jobs log in as root");
+                    .contains("The jobs log in as root", "The backups are only in");
+            assertThat(Lifeboat.succeed("drill", "--config", output.resolve("lifeboat.toml"), "--profile", "nightly")
+                            .stdout())
+                    .contains("No binary logs were replayed: the backup records no position");
             assertThat(output.resolve("lifeboat-nightly.cron"))
                     .content()
                     .contains(" drill ")

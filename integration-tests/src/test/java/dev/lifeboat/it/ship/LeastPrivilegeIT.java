@@ -9,6 +9,7 @@ import dev.lifeboat.core.transfer.Transfer;
 import dev.lifeboat.core.transfer.TransferSettings;
 import dev.lifeboat.it.fixture.Command;
 import dev.lifeboat.it.fixture.Database;
+import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Lifeboat;
 import dev.lifeboat.it.fixture.Minio;
 import dev.lifeboat.it.fixture.Product;
@@ -19,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -78,6 +80,56 @@ class LeastPrivilegeIT {
                 Shipped.dropAccounts(server);
                 server.execute("DROP DATABASE IF EXISTS shop", "DROP USER IF EXISTS shop_app");
             }
+        }
+    }
+
+    @Test
+    void theUndoAccountSufficesOnMariaDb() {
+        undoes(Product.MARIADB);
+    }
+
+    /** A trigger with another definer, a table without a key, dropped objects, and a write that is not archived. */
+    @Tag("wide")
+    @ParameterizedTest
+    @EnumSource(names = "MYSQL")
+    void undoes(Product product) {
+        try (DatabaseServer server = DatabaseServer.start(
+                product, "--log-bin=binlog", "--binlog-format=ROW", "--log-bin-trust-function-creators")) {
+            Shipped.createShop(server);
+            Shipped.grant(server);
+            server.execute(
+                    "CREATE USER shop_app",
+                    "GRANT ALL ON shop.* TO shop_app",
+                    "USE shop",
+                    "CREATE TABLE audit (name VARCHAR(20))",
+                    "CREATE TABLE notes (id INT PRIMARY KEY, customer INT, FOREIGN KEY (customer) REFERENCES customers (id))",
+                    "INSERT INTO notes VALUES (1, 1)",
+                    "CREATE DEFINER = shop_app TRIGGER audited AFTER UPDATE ON customers FOR EACH ROW INSERT INTO audit VALUES (OLD.name)",
+                    "CREATE DEFINER = shop_app VIEW names AS SELECT name FROM customers",
+                    "CREATE DEFINER = shop_app PROCEDURE tally() SELECT COUNT(*) FROM orders",
+                    "CREATE DEFINER = shop_app EVENT sweep ON SCHEDULE EVERY 1 DAY DISABLE DO DELETE FROM orders");
+            Repo repo = Repo.folder();
+            Command.Target reader = server.as("lifeboat_backup", Shipped.PASSWORD);
+            Lifeboat.succeed("backup", repo, reader);
+            List<String> wanted = server.fingerprint("shop");
+            server.execute(
+                    "USE shop; BEGIN; UPDATE customers SET name = 'x'; DELETE FROM orders; COMMIT",
+                    "DROP TABLE notes; DROP VIEW names; DROP PROCEDURE tally; DROP EVENT sweep");
+            Lifeboat.succeed("binlog", "archive", repo, reader);
+            List<String> logged =
+                    Lifeboat.succeed("binlog", "search", repo, "--json").json().findValuesAsText("transaction");
+            server.execute("CREATE DATABASE later");
+
+            Lifeboat.succeed(
+                    "undo",
+                    logged.subList(logged.size() - 5, logged.size()),
+                    repo,
+                    server.as("lifeboat_undo", Shipped.PASSWORD),
+                    "--apply",
+                    "--server-bin",
+                    product.bin());
+
+            assertThat(server.fingerprint("shop")).isEqualTo(wanted);
         }
     }
 

@@ -8,7 +8,7 @@ import java.nio.file.Path;
 final class Shipped {
     static final String PASSWORD = "a-test-password";
 
-    private static final String ACCOUNTS = "lifeboat_backup,  lifeboat_restore";
+    private static final String ACCOUNTS = "lifeboat_backup, lifeboat_restore, lifeboat_undo";
 
     private Shipped() {}
 

@@ -2,6 +2,8 @@ package dev.lifeboat.core.operations.drill;
 
 import com.google.common.base.Suppliers;
 import dev.lifeboat.core.binlog.archive.BinlogArchive;
+import dev.lifeboat.core.binlog.archive.Route;
+import dev.lifeboat.core.binlog.event.Position;
 import dev.lifeboat.core.binlog.replay.RecoveryTarget;
 import dev.lifeboat.core.binlog.replay.ReplayPlan;
 import dev.lifeboat.core.catalog.Selection;
@@ -89,6 +91,7 @@ public final class Drill {
      * @param storedObjects the views and stored code that were checked
      * @param replay null if no binary logs were replayed
      * @param replayProven whether they were, with nothing left out
+     * @param notReplayed why none were, as a clause; null if some were
      */
     public record Result(
             String name,
@@ -104,7 +107,8 @@ public final class Drill {
             boolean accounts,
             int storedObjects,
             ReplayPlan.@Nullable Summary replay,
-            boolean replayProven) {
+            boolean replayProven,
+            @Nullable String notReplayed) {
         /** The failure that the findings amount to. */
         public Optional<Failure> verdict() {
             Stream<String> untrue = assertions.stream()
@@ -134,7 +138,8 @@ public final class Drill {
                     accounts,
                     storedObjects,
                     replay,
-                    replayProven);
+                    replayProven,
+                    notReplayed);
         }
     }
 
@@ -152,6 +157,7 @@ public final class Drill {
     private final Set<Event.Omission> ofTheLogs = new HashSet<>();
 
     private @Nullable Failure failedReplay;
+    private @Nullable String notReplayed;
     private boolean unusableCode;
 
     private Drill(Options options, RecoveryPoint point, Job job) {
@@ -211,7 +217,8 @@ public final class Drill {
         boolean asked = options.until().isPresent();
         int before = job.omissions().size();
         try {
-            if (!asked && !(options.replay() && hasLogs())) {
+            notReplayed = asked ? null : reasonNotToReplay().orElse(null);
+            if (notReplayed != null) {
                 return Optional.empty();
             }
             RecoveryTarget until = options.until().orElseGet(() -> RecoveryTarget.parse("end"));
@@ -231,6 +238,7 @@ public final class Drill {
             if (asked) {
                 throw failure;
             }
+            notReplayed = "they cannot be, for the reason given above";
             job.omit(REPLAY, "%s %s drills the backup alone.".formatted(failure.problem(), Option.NO_REPLAY));
             return Optional.empty();
         } finally {
@@ -238,11 +246,28 @@ public final class Drill {
         }
     }
 
-    /** No log can be replayed onto some of a schema's tables. */
-    private boolean hasLogs() {
-        return !backup.inXbcloudLayout()
-                && BinlogArchive.read(point.repository()).window(backup).isPresent()
-                && (!point.isLogical() || logicalBackup.get().selection().isWholeSchemas());
+    private Optional<String> reasonNotToReplay() {
+        if (!options.replay()) {
+            return Optional.of(Option.NO_REPLAY + " was given");
+        }
+        if (backup.inXbcloudLayout()) {
+            return Optional.of("the backup is in xbcloud's layout");
+        }
+        if (backup.isFiltered()
+                || (point.isLogical() && !logicalBackup.get().selection().isWholeSchemas())) {
+            return Optional.of("the backup holds only some of a schema's tables or rows");
+        }
+        Route route = BinlogArchive.read(point.repository()).route(backup);
+        if (route.until().isPresent()) {
+            return Optional.empty();
+        }
+        if (Position.of(backup).isEmpty()) {
+            return Optional.of("the backup records no position in them, as when log_bin is off");
+        }
+        return Optional.of(
+                route.gap() != null
+                        ? route.gap()
+                        : "the archive does not reach this backup yet. Run `lifeboat binlog archive` first");
     }
 
     private static void requireWritable(Path folder) {
@@ -279,6 +304,7 @@ public final class Drill {
                     throw failure;
                 }
                 failedReplay = failure;
+                notReplayed = "their replay failed";
                 faults.clear();
                 return Optional.empty();
             }
@@ -375,7 +401,8 @@ public final class Drill {
                     hasAccounts(),
                     storedObjects,
                     replay,
-                    replay != null && ofTheLogs.isEmpty());
+                    replay != null && ofTheLogs.isEmpty(),
+                    notReplayed);
         }
     }
 

@@ -12,6 +12,7 @@ import dev.lifeboat.core.dump.DumpOptions;
 import dev.lifeboat.core.io.ShellWords;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.operations.ArchiveBinlogs;
 import dev.lifeboat.core.operations.Backup;
 import dev.lifeboat.core.operations.Increments;
@@ -26,6 +27,7 @@ import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.environment.ServerEnvironment;
+import dev.lifeboat.core.storage.Location;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.EnumSet;
@@ -47,8 +49,9 @@ public final class Init {
     /** The drill job's own key, so that the one for recovery can leave the host. */
     public static final String DRILL_IDENTITY = "drill.key";
 
+    private static final Duration MAX_AGE = Duration.ofHours(26);
     private static final Settings DEFAULTS =
-            Settings.NONE.with(Setting.MAX_AGE, Duration.ofHours(26)).with(Setting.MAX_DRILL_AGE, Duration.ofDays(8));
+            Settings.NONE.with(Setting.MAX_AGE, MAX_AGE).with(Setting.MAX_DRILL_AGE, Duration.ofDays(8));
 
     private static final Settings RETENTION = Settings.NONE
             .with(Setting.KEEP_DAILY, 7)
@@ -86,6 +89,8 @@ public final class Init {
      * @param enable the shell commands that switch the jobs on
      * @param use the shell command after which other commands find the profile
      * @param monitored whether the jobs report to a webhook or a metrics file
+     * @param onlyFolders where the backups are, if no copy goes to object storage; else empty
+     * @param outsideCheck the shell command by which another host notices that the backups have stopped
      * @param statementLogging the server's variable that would log the statement beside its rows; null unless it is off
      */
     public record Result(
@@ -101,6 +106,8 @@ public final class Init {
             List<String> enable,
             String use,
             boolean monitored,
+            List<String> onlyFolders,
+            String outsideCheck,
             @Nullable String statementLogging) {}
 
     private final Options options;
@@ -196,13 +203,16 @@ public final class Init {
         }
         Drill.Result drill =
                 attempt("the first drill", () -> drill(profile, backup)).orElse(null);
+        List<Location> locations = config.entries(Group.REPOSITORIES).values().stream()
+                .flatMap(repository -> repository.get(Setting.LOCATION).stream())
+                .toList();
         return new Result(
                 files.written(),
                 profile.get(Setting.USER).orElseThrow(),
                 creates,
                 account.statements(),
-                config.entries(Group.REPOSITORIES).values().stream()
-                        .flatMap(repository -> repository.get(Setting.LOCATION).flatMap(BucketPolicy::of).stream())
+                locations.stream()
+                        .flatMap(location -> BucketPolicy.of(location).stream())
                         .toList(),
                 files.written().contains(files.path(IDENTITY)) ? files.path(IDENTITY) : null,
                 files.path(RecoverySheet.FILE),
@@ -213,6 +223,16 @@ public final class Init {
                         .formatted(ShellWords.quote(files.path(Profile.FILE).toString()), Profile.NAME),
                 profile.get(Setting.WEBHOOK).isPresent()
                         || profile.get(Setting.METRICS_FILE).isPresent(),
+                locations.stream().allMatch(location -> location.cloud().isEmpty())
+                        ? locations.stream().map(Location::toString).toList()
+                        : List.of(),
+                "lifeboat check %s %s %s %s %dh"
+                        .formatted(
+                                RecoverySheet.flags(profile),
+                                Option.SERIES,
+                                Profile.NAME,
+                                Option.MAX_AGE,
+                                MAX_AGE.toHours()),
                 statementLogging.orElse(null));
     }
 

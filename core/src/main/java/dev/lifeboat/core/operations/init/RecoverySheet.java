@@ -179,7 +179,7 @@ final class RecoverySheet {
     }
 
     /** The options that lead to a repository without the configuration file. */
-    private static String flags(Settings repository) {
+    static String flags(Settings repository) {
         Location location = repository.get(Setting.LOCATION).orElseThrow();
         List<String> words = new ArrayList<>(List.of("-r", location.toString()));
         location.cloud().stream()
