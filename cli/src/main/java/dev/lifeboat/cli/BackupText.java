@@ -97,7 +97,8 @@ final class BackupText {
 
     static @Nullable String window(BackupSummary backup) {
         if (backup.recoverableUntil() != null) {
-            return time(backup.recoverableFrom()) + " to " + time(backup.recoverableUntil());
+            String asOf = backup.recoverableAsOf() == null ? "" : ", as of " + time(backup.recoverableAsOf());
+            return time(backup.recoverableFrom()) + " to " + time(backup.recoverableUntil()) + asOf;
         }
         return backup.state() == BackupEntry.State.COMPLETE && backup.problem() == null ? "backup time only" : null;
     }

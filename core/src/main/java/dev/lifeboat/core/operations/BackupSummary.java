@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param lastProven when it last passed a drill, unless it has failed one since
  * @param replayProven whether that drill also replayed its binary logs
  * @param recoverableUntil the last moment that archived binary logs can bring it to
+ * @param recoverableAsOf null if all those logs have just been seen; otherwise since when they have not been looked for
  * @param problem why it is unreadable, which backup an increment lacks or, if it is complete, what {@code verify} or a drill has found
  * @param differsFrom a backup of its series that is of other data, and that it does not stand in for
  * @param method how a complete physical backup was taken: {@code vendor} or {@code clone}
@@ -48,6 +49,7 @@ public record BackupSummary(
         boolean replayProven,
         @Nullable Instant recoverableFrom,
         @Nullable Instant recoverableUntil,
+        @Nullable Instant recoverableAsOf,
         @Nullable String problem,
         @Nullable String differsFrom,
         @Nullable String method,
@@ -89,6 +91,7 @@ public record BackupSummary(
                 replayProven,
                 window == null ? null : window.from(),
                 window == null ? null : window.until(),
+                window == null ? null : window.asOf(),
                 missingLink != null ? missingLink.problem() : objection != null ? "It %s.".formatted(objection) : null,
                 differsFrom,
                 backup.physical() == null ? null : backup.takenByClone() ? "clone" : "vendor",
@@ -121,6 +124,7 @@ public record BackupSummary(
                 null,
                 null,
                 null,
+                null,
                 false,
                 List.of());
     }
@@ -144,6 +148,7 @@ public record BackupSummary(
                 null,
                 null,
                 false,
+                null,
                 null,
                 null,
                 problem,

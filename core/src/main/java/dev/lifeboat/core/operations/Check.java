@@ -25,8 +25,10 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -110,6 +112,7 @@ public final class Check {
     private final List<BackupEntry> listing;
     private final StandIns standIns;
     private final Supplier<BinlogArchive> binlogs;
+    private final Map<String, BinlogArchive> examined = new ConcurrentHashMap<>();
     private final Instant now;
 
     private final Supplier<EventLog> events;
@@ -263,7 +266,6 @@ public final class Check {
     }
 
     Finding binlog(String series, Duration limit, Job job) {
-        BinlogArchive archive = binlogs.get();
         Optional<Manifest> backup = complete(series).stream()
                 .findFirst()
                 .filter(newest -> !newest.server().isEmpty());
@@ -272,6 +274,7 @@ public final class Check {
                     .formatted(backup.get().name());
             return new Finding(series, Subject.BINLOG, null, null, null, limit, problem);
         }
+        BinlogArchive archive = backup.map(this::binlogsAfter).orElseGet(binlogs);
         Optional<Route> route = backup.map(archive::route);
         Optional<History> found = route.isPresent()
                 ? route.map(Route::head)
@@ -302,7 +305,13 @@ public final class Check {
     }
 
     Optional<RecoveryWindow> window(Manifest backup) {
-        return backup.inXbcloudLayout() ? Optional.empty() : binlogs.get().window(backup);
+        return backup.inXbcloudLayout()
+                ? Optional.empty()
+                : binlogsAfter(backup).window(backup);
+    }
+
+    private BinlogArchive binlogsAfter(Manifest backup) {
+        return examined.computeIfAbsent(backup.name(), name -> binlogs.get().examinedFor(backup));
     }
 
     private Finding finding(

@@ -37,9 +37,8 @@ public final class ListBackups {
             List<BackupEntry> ours = repository.list();
             Set<BackupEntry> own = Set.copyOf(ours);
             List<BackupEntry> entries = xbcloud.addTo(ours, options.series().orElse(null));
-            BinlogArchive binlogs = BinlogArchive.overview(repository);
-
             StandIns standIns = new StandIns(entries);
+            BinlogArchive binlogs = binlogs(repository, standIns, options.series());
             EventLog events = repository.events().snapshot();
             Map<BackupSummary, Instant> order = new ConcurrentHashMap<>();
             workers.startEach(
@@ -72,6 +71,17 @@ public final class ListBackups {
                     .map(Location::toString)
                     .toList();
         }
+    }
+
+    /** Examined from the newest backup on. Doing so for older ones would take as long as the archive is old. */
+    static BinlogArchive binlogs(Repository repository, StandIns standIns, Optional<String> series) {
+        BinlogArchive overview = BinlogArchive.overview(repository);
+        return standIns.newestFirst().stream()
+                .filter(backup -> !backup.server().isEmpty() && !backup.isFiltered())
+                .filter(backup -> series.map(backup.series()::equals).orElse(true))
+                .findFirst()
+                .map(overview::examinedFor)
+                .orElse(overview);
     }
 
     /** One in an archive tier cannot be read, but its listing shows whether it is complete. */

@@ -81,8 +81,9 @@ public final class Show {
                     .findFirst()
                     .orElseThrow(() -> repository.noSuchBackup(name));
             Manifest manifest = entry.requireComplete();
-            BackupSummary summary = ListBackups.summarise(
-                    entry, new StandIns(listing), repository, repository.events(), BinlogArchive.overview(repository));
+            StandIns standIns = new StandIns(listing);
+            BinlogArchive binlogs = ListBackups.binlogs(repository, standIns, Optional.of(manifest.series()));
+            BackupSummary summary = ListBackups.summarise(entry, standIns, repository, repository.events(), binlogs);
             if (manifest.encrypted() && options.repository().identities().isEmpty()) {
                 return new Result(summary, manifest, false, List.of(), List.of(), List.of(), List.of(), null);
             }

@@ -42,8 +42,8 @@ public final class MomentField {
         // The slider moves in whole seconds.
         Optional<RecoveryWindow> reach = from == null || until == null
                 ? Optional.empty()
-                : Optional.of(
-                        new RecoveryWindow(from.truncatedTo(ChronoUnit.SECONDS).plusSeconds(1), until));
+                : Optional.of(new RecoveryWindow(
+                        from.truncatedTo(ChronoUnit.SECONDS).plusSeconds(1), until, backup.recoverableAsOf()));
         return new MomentField(
                 Origin.of(repository, backup),
                 reach.filter(window -> window.from().isBefore(window.until())));

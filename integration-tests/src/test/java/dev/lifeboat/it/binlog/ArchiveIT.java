@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import com.google.common.collect.Iterables;
 import dev.lifeboat.core.binlog.archive.Archiver;
+import dev.lifeboat.core.binlog.archive.BinlogArchive;
 import dev.lifeboat.core.binlog.archive.History;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
@@ -30,6 +32,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -125,6 +128,18 @@ class ArchiveIT {
             assertFails(Failure.Kind.REFUSED, "gap", () -> shop.summary("first", both));
             Files.write(segment, good);
 
+            Path last = shop.repo
+                    .path()
+                    .resolve(Iterables.getLast(history.segments()).key());
+            good = Files.readAllBytes(last);
+            Files.delete(last);
+            assertFails(Failure.Kind.REFUSED, "was archived, and is missing", () -> shop.summary("first", "end"));
+            assertThat(Lifeboat.run("check", shop.repo, "--max-binlog-age", "1h")
+                            .expectExit(4)
+                            .stderr())
+                    .contains("was archived, and is missing");
+            Files.write(last, good);
+
             server.kill();
             server.startAgain();
             shop.order(3);
@@ -158,6 +173,55 @@ class ArchiveIT {
             Job toTheEnd = Job.silent();
             shop.plan("second", "end", Core.everything(), toTheEnd, logs -> {});
             assertThat(toTheEnd.omissions()).singleElement().asString().contains("was reset");
+        }
+    }
+
+    @Test
+    void checkSeesAtOnceWhatALongArchiveHasLostSinceTheNewestBackup() throws IOException {
+        try (Shop shop = new Shop(Product.MARIADB)) {
+            for (int id = 2; id <= 6; id++) {
+                shop.order(id);
+                shop.archive();
+                if (id == 4) {
+                    Core.backUp(shop.server, shop.repo, "old", Clock.systemUTC());
+                }
+            }
+            shop.server.execute(Collections.nCopies(70, "FLUSH BINARY LOGS").toArray(String[]::new));
+            shop.archive();
+            List<Path> segments = shop.archived().histories().get(0).segments().stream()
+                    .map(segment -> shop.repo.path().resolve(segment.key()))
+                    .toList();
+            Command check = Lifeboat.command("check", shop.repo, "--max-binlog-age", "1h");
+
+            // The backup has its order already.
+            Files.delete(segments.get(1));
+            check.succeed();
+            try (Repository repository = Core.open(shop.repo)) {
+                assertThat(BinlogArchive.read(repository)
+                                .route(repository.resolve("old", null))
+                                .legs())
+                        .as("the log is read once")
+                        .hasSize(1);
+            }
+            Database target = Servers.target(Product.MARIADB);
+            try {
+                shop.restore("old", target, "--until", "end").expectExit(0);
+                assertThat(target.fingerprint("pitr_shop")).isEqualTo(shop.server.fingerprint("pitr_shop"));
+            } finally {
+                target.dropSchemas("pitr%");
+            }
+
+            byte[] needed = Files.readAllBytes(segments.get(4));
+            Files.delete(segments.get(4));
+            assertThat(check.run().expectExit(4).stderr()).contains("do not lead from old");
+            Files.write(segments.get(4), needed);
+
+            Core.backUp(shop.server, shop.repo, "new", Clock.systemUTC());
+            shop.archive();
+            assertThat(Lifeboat.succeed("list", shop.repo).stdout().lines().filter(line -> line.contains(", as of ")))
+                    .singleElement()
+                    .asString()
+                    .startsWith("old");
         }
     }
 

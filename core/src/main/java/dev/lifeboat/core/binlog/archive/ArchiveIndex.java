@@ -12,6 +12,7 @@ import dev.lifeboat.core.transfer.Download;
 import dev.lifeboat.core.transfer.Fetch;
 import dev.lifeboat.core.transfer.Fetched;
 import dev.lifeboat.core.transfer.Transfer;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -28,12 +29,13 @@ public final class ArchiveIndex {
     private static final String FILTERS = "filters/";
     private static final String STARTS = "starts/";
     private static final String LOST = "lost/";
+    private static final String LISTED = "listed/";
     private static final String CHECKPOINTS = "checkpoints/";
     private static final Pattern FILE =
             Pattern.compile(".*/(?:filters|starts|lost)/(\\d{6,10})(?:-\\d+)?\\.json[.a-z]*");
 
-    /** Keys count down from here, so that a listing begins with the newest checkpoint. */
-    private static final long LAST_CHECKPOINT = 999_999_999_999_999L;
+    /** Keys count down from here, so that a listing begins with the newest. */
+    private static final long LAST_MILLISECOND = 999_999_999_999_999L;
 
     private static final int READ_ATTEMPTS = 5;
 
@@ -107,6 +109,15 @@ public final class ArchiveIndex {
         repository.transfer().put(key(LOST, file), StoredJson.write(Map.of()));
     }
 
+    /** By the storage's clock, when every segment was last listed and all losses were recorded. */
+    Optional<Instant> lastListed() {
+        return repository.transfer().first(folder + LISTED).map(ObjectInfo::modified);
+    }
+
+    void putListed(Instant now) {
+        repository.transfer().put(newestFirst(LISTED, now.toEpochMilli()), StoredJson.write(Map.of()));
+    }
+
     /** The newest. One that is damaged counts as none, since the segments tell the same, only more slowly. */
     Optional<Checkpoint> checkpoint() {
         // An archiver may replace the one that was listed before it is read.
@@ -167,21 +178,25 @@ public final class ArchiveIndex {
         }
     }
 
-    /** The keys of what concerns the files before {@code firstKept}, and of the checkpoints that have been replaced. */
+    /** The keys of what concerns the files before {@code firstKept}, and of the records that have been replaced. */
     List<String> obsolete(long firstKept) {
         List<String> keys =
                 repository.transfer().list(folder).stream().map(ObjectInfo::key).toList();
         return Stream.concat(
                         keys.stream().filter(key -> fileOf(key) >= 0 && fileOf(key) < firstKept),
-                        keys.stream()
-                                .filter(key -> key.startsWith(folder + CHECKPOINTS))
-                                .skip(firstKept == Long.MAX_VALUE ? 0 : 1))
+                        Stream.of(CHECKPOINTS, LISTED)
+                                .flatMap(kind -> keys.stream()
+                                        .filter(key -> key.startsWith(folder + kind))
+                                        .skip(firstKept == Long.MAX_VALUE ? 0 : 1)))
                 .toList();
     }
 
     private String key(Checkpoint checkpoint) {
-        return String.format(
-                Locale.ROOT, "%s%s%015d.json", folder, CHECKPOINTS, LAST_CHECKPOINT - checkpoint.written());
+        return newestFirst(CHECKPOINTS, checkpoint.written());
+    }
+
+    private String newestFirst(String kind, long millis) {
+        return String.format(Locale.ROOT, "%s%s%015d.json", folder, kind, LAST_MILLISECOND - millis);
     }
 
     private String key(String kind, long file) {

@@ -3,6 +3,7 @@ package dev.lifeboat.core.binlog.archive;
 import com.google.common.base.Suppliers;
 import dev.lifeboat.core.binlog.archive.Segment.Extent;
 import dev.lifeboat.core.binlog.event.Position;
+import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.ObjectCopier;
@@ -76,23 +77,35 @@ public final class ArchiveUpkeep {
      * Names each file that stays and lacks a segment, unless that is known. A copy has its source's checkpoint, so it
      * also lacks what the source pruned between two runs of {@code copy}, and nothing tells that from a deletion.
      *
-     * @param record whether to make it known, so that an {@link BinlogArchive#overview} lists the file from now on
+     * @param record whether to make it known, so that an {@link BinlogArchive#overview} lists the file from now on, and can say
+     *     when the others were seen
      */
     public void nameLosses(Collection<Segment> deleted, boolean record, Job job) {
         Set<Segment> gone = Set.copyOf(deleted);
         for (History history : archive.histories()) {
             ArchiveIndex index = new ArchiveIndex(repository, history.id());
             Supplier<Set<Long>> known = Suppliers.memoize(index::filesWithLosses);
-            for (long file : history.filesWithLosses(firstFileLeft(history, gone))) {
-                if (!known.get().contains(file)) {
-                    job.omit(
-                            "binary log %s of %s".formatted(history.fileName(file), history.server()),
-                            "a part that was archived is not in this repository: it was deleted or, if this is a copy, never copied;"
-                                    + " recovery past this gap needs a later backup");
-                    if (record) {
-                        index.putLoss(file);
+            long firstLeft = firstFileLeft(history, gone);
+            List<Long> lost = history.filesWithLosses(firstLeft).stream()
+                    .filter(file -> !known.get().contains(file))
+                    .toList();
+            lost.forEach(file -> job.omit(
+                    "binary log %s of %s".formatted(history.fileName(file), history.server()),
+                    "a part that was archived is not in this repository: it was deleted or, if this is a copy, never copied;"
+                            + " recovery past this gap needs a later backup"));
+            try {
+                if (record && firstLeft != Long.MAX_VALUE) {
+                    lost.forEach(index::putLoss);
+                    if (HistoryListing.isTooLongForAnOverview(history)) {
+                        index.putListed(job.clock().instant());
                     }
                 }
+            } catch (Failure e) {
+                if (e.kind() != Failure.Kind.FAILED) {
+                    throw e;
+                }
+                // The policy that release 1.0.0 shipped for prune lets it store only events.
+                job.note("`list` will not learn what was found of the binary logs. " + e.problem());
             }
         }
     }

@@ -1,51 +1,52 @@
 package dev.lifeboat.core.binlog.archive;
 
-import com.google.common.base.Suppliers;
+import com.google.common.collect.Comparators;
 import dev.lifeboat.core.binlog.archive.Segment.Extent;
+import dev.lifeboat.core.binlog.event.Position;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.logical.AppliedPosition;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
-import dev.lifeboat.core.transfer.Transfer;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** The archived binary logs of a repository, as they were listed. Nothing here needs a key. Safe for many threads. */
 public final class BinlogArchive {
     /** A file's time of creation is in whole seconds, and is compared across two clocks. */
     private static final Duration SLACK = Duration.ofSeconds(2);
 
-    /** An {@link #overview} lists no more than so many of a history's newest files, and stops after so many segments. */
-    static final int LISTED_FILES = 64;
-
-    static final int LISTED_SEGMENTS = 5000;
-
     private final Repository repository;
+    private final Map<String, HistoryListing> listings;
+
+    /** By history, from where on nothing is believed. */
+    private final Map<String, Position> examined;
+
     private final List<History> histories;
     private final Map<History, HistoryGtids> gtids = new ConcurrentHashMap<>();
 
-    private BinlogArchive(Repository repository, String prefix, boolean everySegment) {
+    private BinlogArchive(Repository repository, Map<String, HistoryListing> listings, Map<String, Position> examined) {
         this.repository = repository;
-        this.histories = repository.transfer().listShallow(Segment.FOLDER + prefix).folders().stream()
-                .flatMap(folder -> history(repository, folder, everySegment).stream())
+        this.listings = listings;
+        this.examined = examined;
+        this.histories = listings.entrySet().stream()
+                .flatMap(listing -> listing.getValue().history(examined.get(listing.getKey())).stream())
                 .sorted(Comparator.comparing(History::server).thenComparingInt(History::generation))
                 .toList();
     }
 
     /** With every segment, for reading, copying or deleting them. */
     public static BinlogArchive read(Repository repository) {
-        return new BinlogArchive(repository, "", true);
+        return list(repository, "", true);
     }
 
     /**
@@ -58,42 +59,42 @@ public final class BinlogArchive {
 
     /** Only the histories whose ids start like this. */
     static BinlogArchive overview(Repository repository, String prefix) {
-        return new BinlogArchive(repository, prefix, false);
+        return list(repository, prefix, false);
     }
 
-    private static Optional<History> history(Repository repository, String folder, boolean everySegment) {
-        String id = folder.substring(Segment.FOLDER.length(), folder.length() - 1);
-        // First, so that the listing is at least as new.
-        ArchiveIndex index = new ArchiveIndex(repository, id);
-        Checkpoint checkpoint = index.checkpoint().orElse(null);
-        List<Segment> segments = everySegment || checkpoint == null
-                ? Segment.list(repository.transfer(), folder)
-                : listNewest(repository.transfer(), id, checkpoint, Suppliers.memoize(index::filesWithLosses));
-        return segments.isEmpty() ? Optional.empty() : Optional.of(new History(segments, checkpoint));
-    }
-
-    private static List<Segment> listNewest(
-            Transfer transfer, String id, Checkpoint checkpoint, Supplier<Set<Long>> withLosses) {
-        String folder = Segment.FOLDER + id + "/";
-        List<Long> files = transfer.listShallow(folder).folders().stream()
-                .map(name -> name.substring(folder.length(), name.length() - 1))
-                .filter(name -> name.matches("\\d{6,10}"))
-                .map(Long::valueOf)
-                .sorted(Comparator.reverseOrder())
-                .toList();
-        List<Segment> segments = new ArrayList<>();
-        for (int i = 0; i < files.size(); i++) {
-            long file = files.get(i);
-            List<Segment> implied = checkpoint.implies(file);
-            boolean affordable = i < LISTED_FILES
-                    && segments.size() < LISTED_SEGMENTS
-                    && !checkpoint.crowdedFiles().contains(file);
-            segments.addAll(
-                    affordable || implied.isEmpty() || withLosses.get().contains(file)
-                            ? Segment.list(transfer, Segment.folder(id, file))
-                            : implied);
+    private static BinlogArchive list(Repository repository, String prefix, boolean everySegment) {
+        Map<String, HistoryListing> listings = new HashMap<>();
+        for (String folder :
+                repository.transfer().listShallow(Segment.FOLDER + prefix).folders()) {
+            String id = folder.substring(Segment.FOLDER.length(), folder.length() - 1);
+            listings.put(id, new HistoryListing(repository, id, everySegment));
         }
-        return segments;
+        return new BinlogArchive(repository, listings, Map.of());
+    }
+
+    /**
+     * The same overview, with a look at every segment that leads on from the backup. That takes as much longer as the
+     * backup is old.
+     */
+    public BinlogArchive examinedFor(Manifest backup) {
+        Map<String, Position> starts = new HashMap<>(examined);
+        if (!backup.isFiltered() && listings.values().stream().anyMatch(each -> each.believes(new Position(0, 0)))) {
+            unexamined(route(backup)).forEach(leg -> starts.merge(leg.history().id(), leg.start(), Comparators::min));
+        }
+        // A loss may send the route through another server's log.
+        return starts.equals(examined) ? this : new BinlogArchive(repository, listings, starts).examinedFor(backup);
+    }
+
+    private Stream<Route.Leg> unexamined(Route route) {
+        return route.legs().stream().filter(leg -> {
+            Position from = examined.get(leg.history().id());
+            return (from == null || from.compareTo(leg.start()) > 0)
+                    && listing(leg).believes(leg.start());
+        });
+    }
+
+    private HistoryListing listing(Route.Leg leg) {
+        return Objects.requireNonNull(listings.get(leg.history().id()));
     }
 
     /** By server, and for each the oldest first. */
@@ -125,7 +126,13 @@ public final class BinlogArchive {
             return Optional.empty();
         }
         Instant from = snapshot(backup);
-        return route(backup).until().map(until -> new RecoveryWindow(from, until.isBefore(from) ? from : until));
+        Route route = route(backup);
+        // Each segment was there when it was archived, which was after the backup.
+        Instant asOf = unexamined(route)
+                .map(leg -> listing(leg).lastListed().filter(from::isBefore).orElse(from))
+                .min(Comparator.naturalOrder())
+                .orElse(null);
+        return route.until().map(until -> new RecoveryWindow(from, until.isBefore(from) ? from : until, asOf));
     }
 
     public Route route(Manifest backup) {

@@ -117,7 +117,7 @@ final class CheckpointWriter {
 
     /** {@code atHead} says that the log has just been {@linkplain #reconcile reconciled}. */
     void write(ServerLog log, boolean atHead) {
-        crowdedFiles.headSet(log.head().file() - BinlogArchive.LISTED_FILES).clear();
+        crowdedFiles.headSet(log.head().file() - HistoryListing.LISTED_FILES).clear();
         Checkpoint replaced = previous;
         Checkpoint checkpoint = new Checkpoint(
                 Math.max(job.clock().millis(), replaced == null ? 0 : replaced.written() + 1),
@@ -157,7 +157,7 @@ final class CheckpointWriter {
     }
 
     private void count(long file, long segments) {
-        if (segments > BinlogArchive.LISTED_SEGMENTS) {
+        if (segments > HistoryListing.LISTED_SEGMENTS) {
             crowdedFiles.add(file);
         }
     }

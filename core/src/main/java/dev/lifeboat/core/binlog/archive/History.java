@@ -2,6 +2,7 @@ package dev.lifeboat.core.binlog.archive;
 
 import com.google.common.base.Strings;
 import dev.lifeboat.core.binlog.archive.Segment.Extent;
+import dev.lifeboat.core.binlog.event.LogEvent;
 import dev.lifeboat.core.binlog.event.Position;
 import java.time.Duration;
 import java.time.Instant;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What is archived of one server's binary logs since they last started afresh. It has at least one segment. */
@@ -143,6 +145,30 @@ public final class History {
             }
         }
         return List.of();
+    }
+
+    /** All that a replay from the position reads. It passes over what lies between the file's first segment and there. */
+    List<Segment> chainFrom(Position position) {
+        List<Segment> whole = chainThrough(position);
+        List<Segment> beginning = chainThrough(new Position(position.file(), LogEvent.FIRST_OFFSET));
+        if (!whole.isEmpty() || beginning.isEmpty()) {
+            return whole;
+        }
+
+        return runs.stream()
+                .map(run -> run.stream()
+                        .dropWhile(segment -> !segment.extent().spans(position))
+                        .toList())
+                .filter(rest -> !rest.isEmpty())
+                .findFirst()
+                .map(rest -> Stream.concat(Stream.of(beginning.get(0)), rest.stream())
+                        .toList())
+                .orElse(List.of());
+    }
+
+    /** Whether more was archived than is there, with nothing after it to show the gap. */
+    boolean lacksItsEnd() {
+        return checkpoint != null && !tail().reaches(checkpoint.tail().endPosition());
     }
 
     /** The files from {@code firstFile} on of which it has less than its checkpoint says was archived. */

@@ -69,10 +69,11 @@ final class RouteFinder {
                 .toList();
         archive.generationAt(backup.server(), backup)
                 .ifPresent(own -> Position.of(backup)
-                        .ifPresentOrElse(position -> beginAt(own, position, !others.isEmpty()), () -> {
-                            head = own;
-                            gap = "the backup does not record its position";
-                        }));
+                        .ifPresentOrElse(
+                                position -> beginAt(own, position, !others.isEmpty() || !held.isEmpty()), () -> {
+                                    head = own;
+                                    gap = "the backup does not record its position";
+                                }));
         if (legs.isEmpty() && held.isEmpty() && !applied.sources().isEmpty()) {
             others.forEach(history -> sourcePosition(history).ifPresent(position -> beginAt(history, position, false)));
         }
@@ -88,6 +89,9 @@ final class RouteFinder {
         }
         List<Fork> forks = new ArrayList<>();
         candidates(others).toList().forEach(candidate -> explain(candidate).ifPresent(forks::add));
+        if (gap == null && head != null && head.lacksItsEnd()) {
+            gap = "the end of the log of %s was archived, and is missing".formatted(head.server());
+        }
         boolean reset = !legs.isEmpty() && !archive.current().contains(last().history());
         return new Route(
                 List.copyOf(legs),
@@ -139,7 +143,7 @@ final class RouteFinder {
         if (!legs.isEmpty() || !BinlogArchive.hasCaughtUp(history, backup)) {
             return;
         }
-        List<Segment> chain = history.chainThrough(position);
+        List<Segment> chain = history.chainFrom(position);
         if (chain.isEmpty() || BinlogArchive.begunAfter(chain.get(0).extent(), backup)) {
             gap = "%s of %s is not archived".formatted(position, history.server());
         } else {
@@ -376,7 +380,7 @@ final class RouteFinder {
                 .filter(first -> mariaDb && legs.isEmpty())
                 .flatMap(first -> sourcePosition(history))
                 .orElse(new Position(file.getAsLong(), LogEvent.FIRST_OFFSET));
-        List<Segment> chain = history.chainThrough(start);
+        List<Segment> chain = history.chainFrom(start);
         if (chain.isEmpty() || start.file() > file.getAsLong()) {
             return Optional.empty();
         }

@@ -77,8 +77,13 @@ public record Segment(String key, long storedBytes, boolean archived, Md5 md5, E
             return new Position(file, end - finalEvent.size());
         }
 
-        boolean reaches(Position position) {
+        public boolean reaches(Position position) {
             return endPosition().compareTo(position) >= 0;
+        }
+
+        /** Whether the position lies in it, or at one of its ends. */
+        boolean spans(Position position) {
+            return file == position.file() && start <= position.offset() && position.offset() <= end;
         }
 
         /** Another range, with the same times. */
@@ -92,6 +97,18 @@ public record Segment(String key, long storedBytes, boolean archived, Md5 md5, E
         }
     }
 
+    /** The prefix of one history's segments. */
+    static String folder(String history) {
+        return FOLDER + history + "/";
+    }
+
+    /** The prefix of the segments that begin within {@code size} bytes, a power of ten that divides {@code start}. */
+    static String prefix(String history, long file, long start, long size) {
+        String offset = String.format(Locale.ROOT, "%012d", start);
+        return folder(history, file)
+                + offset.substring(0, offset.length() + 1 - Long.toString(size).length());
+    }
+
     /** The prefix of one file's segments. */
     static String folder(String history, long file) {
         return String.format(Locale.ROOT, "%s%s/%06d/", FOLDER, history, file);
@@ -103,7 +120,7 @@ public record Segment(String key, long storedBytes, boolean archived, Md5 md5, E
                 .toList();
     }
 
-    /** Stands for what a checkpoint says of the archive, and has no object of its own. */
+    /** Stands for what a checkpoint says of the archive, or for several segments, and has no object of its own. */
     static Segment implied(Extent extent) {
         return new Segment("", 0, false, Md5.of(new byte[0]), extent);
     }

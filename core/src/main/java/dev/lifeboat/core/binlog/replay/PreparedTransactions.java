@@ -48,7 +48,8 @@ final class PreparedTransactions {
             List<Segment> chain = history.chainThrough(start).stream()
                     .filter(segment -> segment.extent().file() == start.file())
                     .toList();
-            if (chain.isEmpty()) {
+            // Before a gap, it might find an earlier transaction of the same name.
+            if (chain.isEmpty() || !reaches(chain.get(chain.size() - 1).extent(), end)) {
                 return Optional.empty();
             }
             Optional<Prepared> found = findLast(chain, start, end, xid, repository, scope);
@@ -56,6 +57,10 @@ final class PreparedTransactions {
                 return found;
             }
         }
+    }
+
+    private static boolean reaches(Segment.Extent last, Position end) {
+        return last.last() || last.reaches(end);
     }
 
     private static Optional<Prepared> findLast(

@@ -158,8 +158,10 @@ public final class Prune {
                             options.series() == null ? "" : " of the series " + options.series()));
         }
         plan.reliedOn().forEach(backup -> requireSound(backup, plan.lineage()));
-        if (!options.dryRun()) {
-            delete(listing.stream().filter(entry -> goes(entry.name())).toList(), plan.lineage(), xbcloud);
+        List<BackupEntry> doomed =
+                listing.stream().filter(entry -> goes(entry.name())).toList();
+        if (!options.dryRun() && !doomed.isEmpty()) {
+            delete(doomed, plan.lineage(), xbcloud);
         }
         List<BackupEntry> kept =
                 ours.stream().filter(entry -> !goes(entry.name())).toList();

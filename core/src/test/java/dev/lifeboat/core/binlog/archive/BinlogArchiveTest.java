@@ -13,12 +13,15 @@ import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.server.GtidSet;
 import dev.lifeboat.core.storage.Md5;
 import dev.lifeboat.core.storage.ObjectInfo;
+import dev.lifeboat.core.storage.StorageException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -26,6 +29,7 @@ import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.constraints.Size;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Times are minutes, and the server's clock is ours. */
@@ -183,7 +187,7 @@ class BinlogArchiveTest {
     @ParameterizedTest
     @ValueSource(ints = {3, 4, 5})
     void anOverviewShowsALossThatPruningHasFound(int lost) {
-        int files = BinlogArchive.LISTED_FILES + 5;
+        int files = HistoryListing.LISTED_FILES + 5;
         for (int file = 1; file <= files; file++) {
             for (int part = 0; part < 3; part++) {
                 store(1, file, 100L * part, 100L * part + 100, part == 2 && file < files, file, 0);
@@ -206,6 +210,118 @@ class BinlogArchiveTest {
         repository.transfer().put(objects.get(lost).key(), new byte[1]);
         assertThat(BinlogArchive.overview(repository).window(backup(1, 1, 200)).map(RecoveryWindow::until))
                 .contains(at(files));
+    }
+
+    /** Of 70 files with 3 segments each, the backup stands in the second segment of the second. */
+    @Test
+    void anExaminationFindsEveryLossThatARecoveryWouldMeet() {
+        int files = HistoryListing.LISTED_FILES + 6;
+        for (int file = 1; file <= files; file++) {
+            for (int part = 0; part < 3; part++) {
+                store(1, file, 100L * part, 100L * part + 100, part == 2 && file < files, file, 0);
+            }
+        }
+
+        assertThat(lossesThatBreak(backup(1, 2, 150), List.of()))
+                .isEqualTo(IntStream.range(3, objects.size()).boxed().toList());
+    }
+
+    /** Its 100 segments have 330,000 bytes each. A replay reads the first, and those from the backup on. */
+    @ParameterizedTest
+    @CsvSource({"100, 0, false", "9000100, 27, false", "9000100, 27, true", "20100000, 60, true"})
+    void anExaminationFindsThemInACrowdedFile(long position, int firstNeeded, boolean rotated) {
+        IntStream.range(0, 100)
+                .forEach(part -> store(1, 1, 330_000L * part, 330_000L * (part + 1), rotated && part == 99, 5, 0));
+        if (rotated) {
+            store(1, 2, 0, 500, false, 6, 5);
+        }
+
+        assertThat(lossesThatBreak(backup(1, 1, position), List.of(1L)))
+                .isEqualTo(IntStream.range(0, objects.size())
+                        .filter(part -> part == 0 || part >= firstNeeded)
+                        .boxed()
+                        .toList());
+    }
+
+    /** Deletes each object in turn. An examination has to come to the same route as a listing of everything. */
+    private List<Integer> lossesThatBreak(Manifest backup, List<Long> crowded) {
+        Repository repository = stored((verb, key) -> {});
+        putCheckpoint(repository, crowded);
+        assertThat(BinlogArchive.overview(repository).examinedFor(backup).window(backup))
+                .contains(BinlogArchive.read(repository).window(backup).orElseThrow());
+
+        return IntStream.range(0, objects.size())
+                .filter(index -> {
+                    repository.transfer().delete(objects.get(index).key());
+                    Route examined = BinlogArchive.overview(repository)
+                            .examinedFor(backup)
+                            .route(backup);
+                    Route whole = BinlogArchive.read(repository).route(backup);
+                    repository.transfer().put(objects.get(index).key(), new byte[1]);
+                    assertThat(examined.gap()).as("without %d", index).isEqualTo(whole.gap());
+                    assertThat(examined.until()).as("without %d", index).isEqualTo(whole.until());
+                    return examined.gap() != null;
+                })
+                .boxed()
+                .toList();
+    }
+
+    @Test
+    void anExaminationListsNoMoreOfAnOldFileThanOfAYoungOne() {
+        assertThat(segmentsExamined(20_000)).isEqualTo(segmentsExamined(2_000)).isBetween(100L, 1_001L);
+    }
+
+    /** The file has so many segments of 1,000 bytes, and the last 100 follow the backup. */
+    private long segmentsExamined(int segments) {
+        objects.clear();
+        IntStream.range(0, segments).forEach(part -> store(1, 1, 1000L * part, 1000L * part + 1000, false, 5, 0));
+        List<String> prefixes = new ArrayList<>();
+        Repository repository = stored((verb, key) -> {
+            if (verb.equals("list")) {
+                prefixes.add(key);
+            }
+        });
+        putCheckpoint(repository, List.of(1L));
+        BinlogArchive overview = BinlogArchive.overview(repository);
+        prefixes.clear();
+
+        Manifest backup = backup(1, 1, 1000L * (segments - 100));
+        assertThat(overview.examinedFor(backup).window(backup)).contains(new RecoveryWindow(at(1), at(5), null));
+        return objects.stream()
+                .filter(object -> prefixes.stream().anyMatch(object.key()::startsWith))
+                .count();
+    }
+
+    @Test
+    void aWindowThatWasNotExaminedSaysWhenItsSegmentsWereSeen() {
+        int files = HistoryListing.LISTED_FILES + 5;
+        IntStream.rangeClosed(1, files).forEach(file -> store(1, file, 0, 500, file < files, file, 0));
+        AtomicBoolean mayStore = new AtomicBoolean(true);
+        Repository repository = stored((verb, key) -> {
+            if (verb.equals("put") && !mayStore.get()) {
+                throw new StorageException(StorageException.Kind.DENIED, "access denied", "", null);
+            }
+        });
+        putCheckpoint(repository, List.of());
+        Function<Manifest, Instant> asOf = backup ->
+                BinlogArchive.overview(repository).window(backup).orElseThrow().asOf();
+        assertThat(asOf.apply(backup(10, 10, 200))).isNull();
+        assertThat(asOf.apply(backup(1, 1, 200))).isEqualTo(at(1));
+
+        mayStore.set(false);
+        assertThat(lossesNamed(repository)).isEmpty();
+        assertThat(asOf.apply(backup(1, 1, 200))).isEqualTo(at(1));
+
+        mayStore.set(true);
+        assertThat(lossesNamed(repository)).isEmpty();
+        assertThat(asOf.apply(backup(1, 1, 200))).isEqualTo(at(1000));
+    }
+
+    /** The storage's clock stands at minute 1,000. */
+    private Repository stored(MemoryStorage.Gate gate) {
+        Repository repository = new MemoryStorage(() -> at(1000)).open(gate, Job.silent());
+        objects.forEach(object -> repository.transfer().put(object.key(), new byte[1]));
+        return repository;
     }
 
     @Test
@@ -275,7 +391,7 @@ class BinlogArchiveTest {
     @Test
     void theFirstCheckpointSparesLaterReadersTheIdleSegmentsOfReleaseOne() {
         store(1, 1, 0, 500, false, 1, 0);
-        IntStream.rangeClosed(2, BinlogArchive.LISTED_SEGMENTS + 2)
+        IntStream.rangeClosed(2, HistoryListing.LISTED_SEGMENTS + 2)
                 .forEach(minute -> store(1, 1, 500, 500, false, minute, 0));
         Repository repository = new MemoryStorage(Instant::now).open((verb, key) -> {}, Job.silent());
         objects.forEach(object -> repository.transfer().put(object.key(), new byte[1]));

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lifeboat.core.binlog.archive.BinlogArchive;
 import dev.lifeboat.core.binlog.archive.Segment;
 import dev.lifeboat.core.config.Retention;
+import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.operations.Check;
 import dev.lifeboat.core.operations.Copy;
@@ -21,6 +22,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -112,6 +114,20 @@ class BinlogUpkeepTest {
         assertThat(Check.run(check, jobAt(NOW)).ok()).isTrue();
         Files.delete(offsite.path().resolve(segments(offsite).get(1).key()));
         assertThat(Check.run(check, jobAt(NOW)).findings().get(0).problem()).contains("do not lead from day2");
+    }
+
+    @Test
+    void pruneSaysNothingOfDeletingWhenAllIsKept() {
+        List<Event> events = new ArrayList<>();
+        Prune.run(
+                new Prune.Options(folder.settings(), EVERY_BACKUP, null, null, false),
+                new Job(events::add, jobAt(NOW).clock()));
+        assertThat(events.toString()).doesNotContain("Deleting");
+
+        Prune.run(
+                new Prune.Options(folder.settings(), new Retention(2, 0, 0, 0, 0), null, null, false),
+                new Job(events::add, jobAt(NOW).clock()));
+        assertThat(events.toString()).contains("Deleting backups");
     }
 
     private Prune.Result prune(Retention rules, Duration keepBinlogs, boolean dryRun) {
