@@ -1,5 +1,6 @@
 package dev.lifeboat.it.binlog;
 
+import dev.lifeboat.core.binlog.archive.TimeRange;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -64,6 +65,29 @@ class UndoEdgesIT {
                     .containsExactly("2", "3");
             assertThat(server.column("SELECT COUNT(*) FROM pitr_shop.visits GROUP BY n ORDER BY n"))
                     .containsExactly("100", "100", "100", "1500");
+        }
+    }
+
+    /** The log gives such a time the length of one without a fraction. */
+    @Test
+    void neitherCountsNorFollowsRowsWithOldFractionalTimes() {
+        try (Shop shop = new Shop(Product.MARIADB, "--mysql56-temporal-format=OFF")) {
+            shop.server.execute(
+                    "CREATE TABLE pitr_shop.old (id INT PRIMARY KEY, n INT, took TIME(6))",
+                    "INSERT INTO pitr_shop.old VALUES (1, 0, '01:02:03.456789'), (2, 0, '00:00:00.5')");
+            shop.backup("night");
+            String accident = shop.gtidOf("SET binlog_format = STATEMENT; UPDATE pitr_shop.old SET n = 1");
+            shop.server.execute("UPDATE pitr_shop.old SET n = 2; UPDATE pitr_shop.old SET n = 1");
+            shop.archive();
+
+            assertThat(shop.search(TimeRange.ALL))
+                    .filteredOn(each -> !each.ddl() && each.tables().contains("pitr_shop.old"))
+                    .hasSize(4)
+                    .noneMatch(each -> each.counted() || each.rows() > 0);
+            assertThat(shop.undo(List.of(accident), "--apply").expectExit(3).stderr())
+                    .containsPattern("later writes to pitr_shop.old.*cannot be read");
+            assertThat(shop.server.column("SELECT CONCAT(n, ' ', took) FROM pitr_shop.old ORDER BY id"))
+                    .containsExactly("0 01:02:03.456789", "0 00:00:00.500000");
         }
     }
 

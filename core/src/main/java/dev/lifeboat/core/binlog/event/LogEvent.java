@@ -171,6 +171,11 @@ public final class LogEvent {
         return type() == QUERY || type() == MARIADB_COMPRESSED_QUERY;
     }
 
+    /** For a statement: the connection that ran it. */
+    public long threadId() {
+        return unsigned(HEADER, 4);
+    }
+
     /** What lies between its header and its checksum. */
     EventCursor body(boolean checksums) {
         int start = bytes.arrayOffset();

@@ -37,7 +37,8 @@ public final class TableMap {
     private final int[] widths;
 
     private boolean understood = true;
-    private int jsonColumns;
+    private boolean oldTimes;
+ private int jsonColumns;
 
     public TableMap(LogEvent event) {
         EventCursor body = event.body(false);
@@ -49,6 +50,7 @@ public final class TableMap {
         for (int column = 0; column < widths.length && understood; column++) {
             int type = types.nextByte();
             jsonColumns += type == JSON ? 1 : 0;
+ oldTimes |= type == 7 || type == 11 || type == 12;
             widths[column] = width(type, body);
             understood = widths[column] != UNKNOWN;
         }
@@ -56,6 +58,18 @@ public final class TableMap {
 
     public ObjectName table() {
         return table;
+    }
+
+    public int columns() {
+        return widths.length;
+    }
+
+    /**
+     * Whether a time has the format from before MySQL 5.6 and MariaDB 10.1. MariaDB logs one with a fraction as if it had
+     * none, so only the table's definition tells whether its rows are read rightly.
+     */
+    public boolean hasOldTimes() {
+        return oldTimes;
     }
 
     /** How many rows an event of this table holds. Empty if it has a type whose length the log does not tell. */
@@ -71,8 +85,7 @@ public final class TableMap {
         try {
             return OptionalInt.of(walk(rows, checksums, visitor));
         } catch (IndexOutOfBoundsException e) {
-            // MariaDB logs its fractional times from before 10.1 as if they had no fraction.
-            return OptionalInt.empty();
+            return OptionalInt.empty(); // See hasOldTimes.
         }
     }
 

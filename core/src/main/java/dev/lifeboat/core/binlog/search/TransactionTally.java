@@ -118,7 +118,9 @@ public final class TransactionTally {
             return; // A statement that changed nothing may end in an event for no table.
         }
         tables.add(map.table());
-        OptionalInt rows = map.count(event, checksums);
+        Gtid gtid = opening.gtid();
+        boolean mayHideFractions = map.hasOldTimes() && gtid != null && gtid.mariaDb();
+        OptionalInt rows = mayHideFractions ? OptionalInt.empty() : map.count(event, checksums);
         counted &= rows.isPresent();
         switch (TableMap.Change.of(event)) {
             case INSERT -> inserted += rows.orElse(0);

@@ -270,14 +270,27 @@ final class GuardedStatements {
                                     .formatted(
                                             child ? "" : "NOT ",
                                             (child ? key.parent() : key.child()).sql(),
-                                            CellSql.matches(
-                                                    child ? key.parentColumns() : key.columns(),
-                                                    columns.stream()
-                                                            .map(layout.columns()::get)
-                                                            .toList(),
-                                                    cells)))));
+                                            matches(child ? key.parentColumns() : key.columns(), columns, cells)))));
         }
         return guards;
+    }
+
+    /** For each of these keys to which the edit gives a parent: the condition that another row has that value. */
+    List<String> strangers(LiveTable.Edit edit, List<ForeignKey> referring) {
+        Reversal row = edit.row();
+        List<String> conditions = new ArrayList<>();
+        for (ForeignKey key : referring) {
+            layout.positions(key.parentColumns()).ifPresent(columns -> KeyConflicts.moved(row, columns, true)
+                    .ifPresent(cells -> conditions.add("EXISTS (SELECT 1 FROM %s WHERE %s AND (%s) IS NOT TRUE)".formatted(
+                            table.name().sql(),
+                            matches(key.parentColumns(), columns, cells),
+                            row.intent() == UndoReport.Action.UPDATE ? hasKey(row) : holds(row.before(), layout.all())))));
+        }
+        return conditions;
+    }
+
+    private String matches(List<String> names, List<Integer> columns, List<byte @Nullable []> cells) {
+        return CellSql.matches(names, columns.stream().map(layout.columns()::get).toList(), cells);
     }
 
     private String insertInto() {

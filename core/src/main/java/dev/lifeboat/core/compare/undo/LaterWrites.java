@@ -1,5 +1,6 @@
 package dev.lifeboat.core.compare.undo;
 
+import com.google.common.collect.Maps;
 import com.google.common.base.Suppliers;
 import dev.lifeboat.core.binlog.archive.History;
 import dev.lifeboat.core.binlog.archive.UnarchivedLog;
@@ -51,6 +52,11 @@ import org.jspecify.annotations.Nullable;
  * Past the archive's end, the live server's own log is read, but not replayed.
  */
 final class LaterWrites {
+    /** Takes events of the live server's log. Their writes are noted under {@code step}. */
+    interface LiveEvents {
+        void add(LogEvent event, boolean checksums, int step);
+    }
+
     private final PrivateRecovery recovery;
     private final Server live;
     private final Supplier<SortedRows> scratch;
@@ -94,8 +100,12 @@ final class LaterWrites {
         }
     }
 
-    /** Goes through the rest of the archive. Names the tables whose later writes it could not follow. */
-    void finish() {
+    /**
+     * Goes through the rest of the archive. Names the tables whose later writes it could not follow.
+     *
+     * @param concurrent takes over where this stops
+     */
+    void finish(ConcurrentWrites concurrent) {
         if (tables.isEmpty() && returned.isEmpty()) {
             return;
         }
@@ -116,15 +126,10 @@ final class LaterWrites {
                 }
             }));
         }
-        // Last, so that as little as possible is written unseen before the rows are compared.
+        concurrent.begin();
         follow(this::doubtAll, () -> readPastTheArchive(scan));
         scan.unreplayed.forEach(WatchedTable::doubt);
-        tables.values()
-                .forEach(table -> table.doubt()
-                        .ifPresent(reason -> job.omit(
-                                "later writes to " + table.name(),
-                                "they are known only by the values that they left, so one of the transaction's own value is reversed with it: "
-                                        + reason)));
+        tables.values().forEach(this::nameDoubt);
         returned.forEach((table, rows) -> rows.doubt()
                 .ifPresent(reason -> job.omit(
                         "later deletes from " + table,
@@ -139,6 +144,28 @@ final class LaterWrites {
                     "Later updates of %s were logged without their statements. If one also set the transaction's own value again, no log shows that, and the value is reversed."
                             .formatted(PlanFindings.some(hiding)));
         }
+    }
+
+    /** Forgets what it has found, and follows these tables through other events. Names those that it newly cannot follow. */
+    Map<ObjectName, WatchedTable> followAgain(Set<ObjectName> names, Consumer<LiveEvents> log) {
+        tables.keySet().retainAll(names);
+        Set<ObjectName> unnamed = Set.copyOf(Maps.filterValues(tables, table -> table.doubt().isEmpty()).keySet());
+        tables.replaceAll((name, table) -> table.afresh(scratch.get()));
+        returned.clear();
+        Scan scan = new Scan(0);
+        follow(this::doubtAll, () -> log.accept((event, checksums, step) -> {
+            scan.step = step;
+            scan.addUnarchived(event, checksums);
+        }));
+        scan.unreplayed.keySet().forEach(table -> table.doubt("statements that may set the same columns ran during the undo"));
+        Maps.filterKeys(tables, unnamed::contains).values().forEach(this::nameDoubt);
+        return tables;
+    }
+
+    private void nameDoubt(WatchedTable table) {
+        table.doubt().ifPresent(reason -> job.omit(
+                "later writes to " + table.name(),
+                "they are known only by the values that they left, so one of the transaction's own value is reversed with it: " + reason));
     }
 
     private void readPastTheArchive(Scan scan) {
@@ -251,7 +278,7 @@ final class LaterWrites {
             } else {
                 event.annotation(checksums).ifPresent(sql -> {
                     statement = Suppliers.memoize(() -> Optional.of(SqlText.of(sql)));
-                    author = GuardedStatements.isOwn(sql) ? ReturnedRows.Author.UNDO : ReturnedRows.Author.OTHER;
+                    author = ReturnedRows.Author.of(sql);
                 });
             }
         }

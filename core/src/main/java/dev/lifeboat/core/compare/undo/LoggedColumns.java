@@ -1,5 +1,8 @@
 package dev.lifeboat.core.compare.undo;
 
+import dev.lifeboat.core.binlog.event.LogEvent;
+import java.util.function.BiConsumer;
+import dev.lifeboat.core.binlog.event.TableMap;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
@@ -16,7 +19,10 @@ import java.util.stream.Collectors;
 final class LoggedColumns {
     private final ComparedColumns layout;
     private final List<LoggedCell> cells;
-    private final List<String> oldColumns;
+    /** In the old format, the log tells no fraction's length, and {@link LoggedCell} reads no time. */
+ private final boolean misreadsOldTimes;
+
+ private final List<String> oldColumns;
     private final List<String> liveColumns;
     private final Map<Integer, Optional<List<Integer>>> placesByWidth = new HashMap<>();
 
@@ -29,6 +35,13 @@ final class LoggedColumns {
         this.cells = layout.columns().stream()
                 .map(column -> new LoggedCell(column, requireNonNull(types.get(column.name()))))
                 .toList();
+        this.misreadsOldTimes = types.values().stream().anyMatch(type -> type.matches("(date)?time(stamp)?\\([1-6]\\).*"))
+                || layout.identifying().stream().anyMatch(column -> layout.columns().get(column).type().contains("time"));
+    }
+
+    /** Shows each row before and after its change. Returns false if the rows cannot be read. */
+    boolean read(TableMap map, LogEvent rows, boolean checksums, BiConsumer<RowImage, RowImage> visitor) {
+        return !(misreadsOldTimes && map.hasOldTimes()) && map.read(rows, checksums, visitor).isPresent();
     }
 
     LoggedCell cell(int column) {

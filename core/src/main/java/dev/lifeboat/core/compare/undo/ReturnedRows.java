@@ -26,8 +26,12 @@ final class ReturnedRows {
     enum Author {
         UNDO,
         OTHER,
-        UNKNOWN
-    }
+ UNKNOWN;
+
+ static Author of(String statement) {
+ return GuardedStatements.isOwn(statement) ? UNDO : OTHER;
+ }
+ }
 
     private static final byte[] ANY_VALUES = {};
 
@@ -61,8 +65,7 @@ final class ReturnedRows {
     void addRows(TableMap map, LogEvent event, boolean checksums, int step, Author author) {
         if (author != Author.OTHER
                 && TableMap.Change.of(event) == TableMap.Change.INSERT
-                && map.read(event, checksums, (before, row) -> addRow(row, author, step))
-                        .isEmpty()) {
+                && !logged.read(map, event, checksums, (before, row) -> addRow(row, author, step))) {
             doubt("its logged rows cannot be read");
         }
     }

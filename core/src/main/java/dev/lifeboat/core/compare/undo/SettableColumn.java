@@ -28,15 +28,19 @@ record SettableColumn(
                         && row.text(6).isEmpty())
                 .map(row -> new SettableColumn(
                         row.text(2),
-                        // Versions differ in whether they show a display width.
-                        row.text(3).contains("zerofill")
-                                ? row.text(3)
-                                : row.text(3).replaceFirst("^(\\w*int|year)\\(\\d+\\)", "$1"),
+                        comparable(row.text(3)),
                         Compatibility.canonical(row.text(4)),
                         row.text(5).equals("YES"),
                         row.number(7) == 1,
                         row.number(8) == 1))
                 .toList();
+    }
+
+    /** Versions differ in whether they show a display width, and a restore gives MariaDB's old times the present format. */
+    private static String comparable(String type) {
+        return type.contains("zerofill")
+                ? type
+                : type.replaceFirst("^(\\w*int|year)\\(\\d+\\)", "$1").replaceFirst(" /\\* mariadb-5\\.3 \\*/$", "");
     }
 
     /** Whether it holds every value of the older column, as the same bytes. */

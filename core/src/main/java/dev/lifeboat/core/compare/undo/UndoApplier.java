@@ -36,13 +36,17 @@ final class UndoApplier {
     private static final String MOVED = "the row, or one that it refers to or from, changed while the undo ran";
     private static final String TAKEN = "another row has one of its unique values";
 
-    private final UndoPlan plan;
+    private static final String REWRITTEN = "the row was written again while the undo ran";
+
+ private final UndoPlan plan;
+ private final ConcurrentWrites concurrent;
     private final Server server;
     private final UndoTally tally;
     private final Job job;
     private final Map<LiveTable, BitSet> applied = new HashMap<>();
 
-    UndoApplier(UndoPlan plan, Server server, UndoTally tally, Job job) {
+    UndoApplier(UndoPlan plan, ConcurrentWrites concurrent, Server server, UndoTally tally, Job job) {
+ this.concurrent = concurrent;
         this.plan = plan;
         this.server = server;
         this.tally = tally;
@@ -86,8 +90,8 @@ final class UndoApplier {
                     plan.conflicts().spread();
                 }
             });
-            takeBackBlocked(session);
-        }
+            blockOverwriting(session);
+ takeBackBlocked(session); }
     }
 
     private void apply(UndoPlan.Batch batch, Session session) {
@@ -103,6 +107,18 @@ final class UndoApplier {
             }
         }
         job.advance(0, batch.edits().size());
+    }
+
+    private void blockOverwriting(Session session) {
+        boolean[] any = {false};
+        concurrent.findOverwriting(session, (table, edit) -> {
+            table.blocked.set(edit.number());
+            tally.conflict(edit.row(), REWRITTEN);
+            any[0] = true;
+        });
+        if (any[0]) {
+            plan.conflicts().spread();
+        }
     }
 
     /** Edits that had to go before one that then failed, such as the first half of a changed key, or a child before its parent. */
@@ -161,9 +177,10 @@ final class UndoApplier {
                             .ifPresent(reason -> left.put(edit.number(), reason));
                 }
             }
-            if (apart) {
-                session.execute("COMMIT");
+            if (sign > 0) {
+                concurrent.noteUncommitted(batch, session);
             }
+            if (apart) { session.execute("COMMIT"); }
             List<Reversal> made = batch.edits().stream()
                     .filter(edit -> !left.containsKey(edit.number()))
                     .map(LiveTable.Edit::row)

@@ -83,13 +83,14 @@ public final class UndoRun implements AutoCloseable {
                     script.conflict(conflict);
                 }
             });
-            UndoPlan plan = merge(effects(tally), tally);
+            TransactionEffects effects = effects(tally);
+ UndoPlan plan = merge(effects, tally);
             long token = new SecureRandom().nextLong(1, Long.MAX_VALUE);
             if (script != null) {
                 script.write(plan, token, job);
             }
             if (apply) {
-                new UndoApplier(plan, live, tally, job).run(token);
+                new UndoApplier(plan, effects.concurrentWrites(), live, tally, job).run(token);
             }
             plan.forEachPhase((table, action) -> table.edits(action).forEach(edit -> tally.change(edit.row())));
             return tally.report(plan.created(), plan.suspendedTriggers(), job);

@@ -1,5 +1,10 @@
 package dev.lifeboat.core.compare.undo;
 
+import dev.lifeboat.core.catalog.Trigger;
+import dev.lifeboat.core.catalog.Definition;
+import java.util.stream.Stream;
+import dev.lifeboat.core.sql.Sql;
+import dev.lifeboat.core.load.policy.StoredObject;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -23,8 +28,9 @@ import java.util.stream.LongStream;
 
 /** An undo as a file of SQL, to review and to run with the vendor's client. It gets its name only when it is complete. */
 final class UndoScript implements SqlSink, AutoCloseable {
-    private static final String DUE = "@lifeboat_due";
-    private static final Pattern INSERT_OR_UPDATE = Pattern.compile("^(INSERT|UPDATE) ");
+    /** Stored code that has none of these has no comment to lose. */
+    private static final Pattern COMMENT = Pattern.compile("/\\*|--|#");
+
 
     private final Path file;
     private final Path partial;
@@ -50,7 +56,7 @@ final class UndoScript implements SqlSink, AutoCloseable {
                         + ". Each statement changes nothing if its row has moved since this was written, or its unique value is taken.");
         comment(
                 "It can be run again. Afterwards, `lifeboat undo` with the same transactions lists what it passed over.");
-        comment("Run it with `mysql --comments`, or the triggers and routines that it creates lose their comments.");
+        comment("Run it with `mysql --comments`.");
     }
 
     /** One that shows only while the undo is applied is added at the end. */
@@ -68,8 +74,10 @@ final class UndoScript implements SqlSink, AutoCloseable {
 
     void write(UndoPlan plan, long token, Job job) {
         job.phase("Writing " + file, plan.editCount());
-        run(SESSION);
-        run(UNCHECKED);
+        ScriptRows rows = new ScriptRows(plan, this);
+ run(SESSION);
+ run(UNCHECKED);
+ requireComments(plan);
         plan.prepare(this, true);
         if (!plan.suspensions().isEmpty()) {
             comment("Until the end of this file, these triggers do not fire for this session: "
@@ -77,12 +85,9 @@ final class UndoScript implements SqlSink, AutoCloseable {
             run(TriggerSuspension.exemption(token));
         }
         plan.suspensions().forEach(triggers -> triggers.suspend(this, token));
-        plan.forEachPhase((table, action) -> plan.inBatches(table, table.edits(action), batch -> {
-            write(batch);
-            job.checkCancelled();
-            job.advance(0, batch.edits().size());
-        }));
+        rows.write(job);
         plan.suspensions().forEach(triggers -> triggers.resume(this));
+        rows.unfinished().ifPresent(condition -> failIf(condition, "Rows have changed since this file was written. The undo is unfinished. Run lifeboat undo again."));
         plan.creations().forEach(objects -> DroppedObjects.createEvents(objects, this, true));
         for (ForeignKey key : plan.conflicts().unguarded()) {
             comment(
@@ -97,35 +102,20 @@ final class UndoScript implements SqlSink, AutoCloseable {
         }
     }
 
-    private void write(UndoPlan.Batch batch) {
-        run("START TRANSACTION");
-        if (!batch.isJournaled()) {
-            batch.edits().forEach(edit -> write(batch.statements().of(edit)));
-        } else {
-            UndoJournal journal = batch.table().journal;
-            batch.statements()
-                    .deleteByHashes(batch.edits(), DUE)
-                    .ifPresentOrElse(
-                            all -> write(all, batch.edits(), journal),
-                            () -> batch.edits()
-                                    .forEach(edit -> write(batch.statements().of(edit, DUE), List.of(edit), journal)));
+    /** Some clients strip comments unless they are told not to. A statement can look at its own text to see that. */
+    private void requireComments(UndoPlan plan) {
+        Stream<Definition> code = Stream.concat(
+                plan.creations().stream().flatMap(objects -> StoredObject.of(objects).stream()).map(StoredObject::definition),
+                plan.suspensions().stream().flatMap(each -> each.triggers().stream()).map(Trigger::definition));
+        if (code.anyMatch(each -> COMMENT.matcher(each.sql().toString()).find())) {
+            run("SET @lifeboat_stripped = (SELECT /* kept */ INFO NOT LIKE CONCAT('%ke', 'pt%') FROM information_schema.PROCESSLIST WHERE ID = CONNECTION_ID())");
+            failIf("@lifeboat_stripped", "Stored code would lose its comments. Nothing was changed. Run this file with mysql --comments.");
         }
-        run("COMMIT");
     }
 
-    /** A statement that makes all of these edits or none, unless another run has. */
-    private void write(GuardedStatements.Guarded guarded, List<LiveTable.Edit> edits, UndoJournal journal) {
-        run("SET " + DUE + " = " + journal.isDue(edits.get(0).row()));
-        write(guarded);
-        run("SET " + DUE + " = ROW_COUNT() > 0");
-        edits.forEach(edit -> run(journal.entryIf(DUE, edit.row())));
-    }
-
-    /** An error would end the client, with the triggers still suspended. */
-    private void write(GuardedStatements.Guarded guarded) {
-        guarded.setUp().forEach(this::run);
-        String statement = INSERT_OR_UPDATE.matcher(guarded.statement()).replaceFirst("$0IGNORE ");
-        LongStream.range(0, guarded.times()).forEach(time -> run(statement));
+    /** Only stored code can SIGNAL on MySQL. The server's error quotes a mode that it does not know, up to a comma. */
+    private void failIf(String condition, String message) {
+        run("SET sql_mode = IF(%s, %s, @@sql_mode)".formatted(condition, Sql.quoted(message)));
     }
 
     @Override

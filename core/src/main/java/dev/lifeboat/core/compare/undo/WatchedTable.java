@@ -1,5 +1,9 @@
 package dev.lifeboat.core.compare.undo;
 
+import java.util.function.ToIntFunction;
+import java.util.function.Consumer;
+import dev.lifeboat.core.compare.KeyJoin;
+import java.nio.ByteBuffer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.primitives.Bytes;
@@ -52,10 +56,21 @@ final class WatchedTable {
     private @Nullable String doubt;
 
     WatchedTable(int number, TableDelta delta, List<String> liveColumns, SortedRows writes) {
+        this(number, delta.layout(), new LoggedColumns(delta, liveColumns), writes);
+    }
+
+    private WatchedTable(int number, ComparedColumns layout, LoggedColumns logged, SortedRows writes) {
         this.number = number;
-        this.layout = delta.layout();
+        this.layout = layout;
+        this.logged = logged;
         this.writes = writes;
-        this.logged = new LoggedColumns(delta, liveColumns);
+    }
+
+    /** The same cells, with nothing known of their writes. */
+    WatchedTable afresh(SortedRows notes) {
+        WatchedTable fresh = new WatchedTable(number, layout, logged, notes);
+        fresh.watch(watched);
+        return fresh;
     }
 
     ObjectName name() {
@@ -115,8 +130,7 @@ final class WatchedTable {
         BitSet stated = change == TableMap.Change.INSERT
                 ? watched
                 : statement.get().map(this::setBy).orElse(null);
-        if (map.read(event, checksums, (before, after) -> addRow(before, after, stated, step))
-                .isEmpty()) {
+        if (!logged.read(map, event, checksums, (before, after) -> addRow(before, after, stated, step))) {
             doubt("its logged rows cannot be read");
         }
     }
@@ -177,6 +191,28 @@ final class WatchedTable {
             row.written().or(BitSet.valueOf(columns));
             return row;
         });
+    }
+
+    /** Shows each edit that replaces a cell which was written no later than the edit's own step. They come in the order of their keys. */
+    void findOverwriting(Iterable<LiveTable.Edit> edits, ToIntFunction<LiveTable.Edit> step, Consumer<LiveTable.Edit> found) {
+        if (writes.isEmpty()) {
+            return;
+        }
+        KeyJoin.Alongside notes = new KeyJoin.Alongside(writes);
+        for (LiveTable.Edit edit : edits) {
+            Reversal row = edit.row();
+            BitSet written = new BitSet();
+            notes.forEachUnder(row.identity(), note -> {
+                ByteBuffer fields = ByteBuffer.wrap(note);
+                if (fields.getInt() <= step.applyAsInt(edit)) {
+                    written.or(BitSet.valueOf(fields));
+                }
+            });
+            List<Integer> replaced = row.intent() == UndoReport.Action.UPDATE ? layout.differing(row.now(), row.wanted()) : layout.all();
+            if (replaced.stream().anyMatch(written::get)) {
+                found.accept(edit);
+            }
+        }
     }
 
     /** {@code stated} are the columns that its statement sets; null if that is not logged. */
