@@ -67,7 +67,9 @@ public final class Footprint {
                 verbs.put(map.table(), change.name());
                 if (change == TableMap.Change.UPDATE) {
                     BitSet places = updatedPlaces.computeIfAbsent(map.table(), table -> new BitSet());
-                    if (map.hasOldTimes() || map.read(event, checksums, (before, after) -> places.or(after.writtenSince(before))).isEmpty()) {
+                    if (map.hasOldTimes()
+                            || map.read(event, checksums, (before, after) -> places.or(after.writtenSince(before)))
+                                    .isEmpty()) {
                         places.set(0, map.columns());
                     }
                 }

@@ -1,9 +1,9 @@
 package dev.lifeboat.it.binlog;
 
-import dev.lifeboat.core.binlog.archive.TimeRange;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.lifeboat.core.binlog.archive.TimeRange;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Lifeboat;

@@ -1,21 +1,21 @@
 package dev.lifeboat.it.binlog;
 
-import dev.lifeboat.it.fixture.Running;
-import dev.lifeboat.it.fixture.Database;
-import org.junit.jupiter.api.Test;
-import java.sql.SQLException;
-import java.util.List;
-import dev.lifeboat.it.fixture.Lifeboat;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import dev.lifeboat.it.fixture.Scratch;
-import java.util.stream.Collectors;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lifeboat.it.fixture.Database;
+import dev.lifeboat.it.fixture.Lifeboat;
 import dev.lifeboat.it.fixture.Result;
+import dev.lifeboat.it.fixture.Running;
+import dev.lifeboat.it.fixture.Scratch;
+import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** What the application writes after an undo has made its plan. */
 class UndoRacesIT {
@@ -29,23 +29,41 @@ class UndoRacesIT {
     @ParameterizedTest
     @EnumSource(names = "MYSQL_GTIDS_MINIMAL")
     void keepsWritesMadeWhileItRuns(Accidents.Setup setup) throws SQLException {
-        try (Shop shop = setup.start(); Connection blocker = shop.server.connect()) {
+        try (Shop shop = setup.start();
+                Connection blocker = shop.server.connect()) {
             Database server = shop.server;
             List<String> tables = List.of("a_myisam", "b_float", "c_done", "d_locked", "e_stated");
             tables.forEach(table -> server.execute(
                     "CREATE TABLE pitr_shop.%s (id %s PRIMARY KEY, status CHAR(4), note CHAR(1)) ENGINE = %s"
-                            .formatted(table, table.contains("float") ? "FLOAT" : "INT", table.contains("myisam") ? "MyISAM" : "InnoDB"),
+                            .formatted(
+                                    table,
+                                    table.contains("float") ? "FLOAT" : "INT",
+                                    table.contains("myisam") ? "MyISAM" : "InnoDB"),
                     "INSERT INTO pitr_shop.%s (id, status) VALUES (1, 'new'), (2, 'new')".formatted(table)));
             shop.backup("night");
             List<String> accident = shop.transactionsOf(() -> server.execute(
                     "UPDATE pitr_shop.a_myisam SET status = 'paid'",
-                    tables.stream().skip(1).map("UPDATE pitr_shop.%s SET status = 'paid'; "::formatted).collect(Collectors.joining("", "BEGIN; ", "COMMIT"))));
+                    tables.stream()
+                            .skip(1)
+                            .map("UPDATE pitr_shop.%s SET status = 'paid'; "::formatted)
+                            .collect(Collectors.joining("", "BEGIN; ", "COMMIT"))));
             server.execute("SET GLOBAL binlog_format = ROW");
-            blocker.createStatement().execute("SET binlog_format = ROW; USE pitr_shop; BEGIN; UPDATE d_locked SET note = 'x' WHERE id = 2;"
-                    + " UPDATE d_locked SET status = 'sent' WHERE id = 1; UPDATE d_locked SET status = 'paid' WHERE id = 1");
+            blocker.createStatement()
+                    .execute(
+                            "SET binlog_format = ROW; USE pitr_shop; BEGIN; UPDATE d_locked SET note = 'x' WHERE id = 2;"
+                                    + " UPDATE d_locked SET status = 'sent' WHERE id = 1; UPDATE d_locked SET status = 'paid' WHERE id = 1");
 
             Result result;
-            try (Running undo = Lifeboat.command("undo", accident, shop.repo, server, "--apply", "--json", "--server-bin", setup.product.bin()).start()) {
+            try (Running undo = Lifeboat.command(
+                            "undo",
+                            accident,
+                            shop.repo,
+                            server,
+                            "--apply",
+                            "--json",
+                            "--server-bin",
+                            setup.product.bin())
+                    .start()) {
                 undo.until(() -> server.number("SELECT COUNT(*) FROM pitr_shop.c_done WHERE status = 'new'") == 2);
                 server.execute(
                         "FLUSH BINARY LOGS",
@@ -56,11 +74,15 @@ class UndoRacesIT {
                 result = undo.await().expectExit(3);
             }
 
-            assertThat(tables).map(table -> String.join(" ", server.column("SELECT status FROM pitr_shop." + table + " ORDER BY id")))
+            assertThat(tables)
+                    .map(table ->
+                            String.join(" ", server.column("SELECT status FROM pitr_shop." + table + " ORDER BY id")))
                     .containsExactly("new new", "new new", "paid new", "paid new", "new new");
             assertThat(result.json().get("omissions").findValuesAsText("object"))
-                    .containsExactlyInAnyOrder("1 conflict in pitr_shop.d_locked", "later writes to pitr_shop.e_stated");
-            assertThat(result.stderr()).contains("id=1 (the row was written again while the undo ran)", "ran during the undo");
+                    .containsExactlyInAnyOrder(
+                            "1 conflict in pitr_shop.d_locked", "later writes to pitr_shop.e_stated");
+            assertThat(result.stderr())
+                    .contains("id=1 (the row was written again while the undo ran)", "ran during the undo");
         }
     }
 
@@ -86,22 +108,35 @@ class UndoRacesIT {
                     "INSERT INTO pets VALUES (1, 1)");
             shop.backup("night");
             List<String> wanted = server.fingerprint("pitr_shop");
-            Path keys = fileFor(shop, "DELETE FROM heap; BEGIN; UPDATE moved SET id = id + 100; UPDATE bag SET n = 2; COMMIT");
+            Path keys = fileFor(
+                    shop, "DELETE FROM heap; BEGIN; UPDATE moved SET id = id + 100; UPDATE bag SET n = 2; COMMIT");
             Path parents = fileFor(shop, "DELETE FROM owners");
 
-            assertThat(server.client("mysql", "--skip-comments").stdin(keys).run().expectExit(1).stderr())
+            assertThat(server.client("mysql", "--skip-comments")
+                            .stdin(keys)
+                            .run()
+                            .expectExit(1)
+                            .stderr())
                     .contains("Run this file with mysql --comments");
             assertThat(server.rows("SELECT * FROM pitr_shop.heap")).isEmpty();
 
-            server.execute("INSERT INTO pitr_shop.moved VALUES (2, 'z')", "INSERT INTO pitr_shop.owners VALUES (1, 'Bo')");
+            server.execute(
+                    "INSERT INTO pitr_shop.moved VALUES (2, 'z')", "INSERT INTO pitr_shop.owners VALUES (1, 'Bo')");
             for (Path file : List.of(keys, parents)) {
-                assertThat(server.client("mysql", "--comments").stdin(file).run().expectExit(1).stderr())
+                assertThat(server.client("mysql", "--comments")
+                                .stdin(file)
+                                .run()
+                                .expectExit(1)
+                                .stderr())
                         .contains("Run lifeboat undo again");
             }
-            assertThat(server.column("SELECT CONCAT(id, name) FROM pitr_shop.moved ORDER BY id")).containsExactly("2z", "101a", "102b");
+            assertThat(server.column("SELECT CONCAT(id, name) FROM pitr_shop.moved ORDER BY id"))
+                    .containsExactly("2z", "101a", "102b");
             assertThat(server.column("SELECT n FROM pitr_shop.bag")).containsExactly("2", "2");
             assertThat(server.column("SHOW TRIGGERS FROM pitr_shop")).containsExactly("why");
-            assertThat(server.rows("SELECT * FROM pitr_shop.pets")).as("Ann's pet does not become Bo's").isEmpty();
+            assertThat(server.rows("SELECT * FROM pitr_shop.pets"))
+                    .as("Ann's pet does not become Bo's")
+                    .isEmpty();
 
             server.execute("DELETE FROM pitr_shop.moved WHERE id = 2", "DELETE FROM pitr_shop.owners");
             server.load(keys, parents, keys, parents);
@@ -110,7 +145,8 @@ class UndoRacesIT {
             if (setup.product.isMariaDb()) {
                 Path file = Scratch.folder().resolve("undo.sql");
                 List<String> update = shop.transactionsOf(() -> server.execute("UPDATE pitr_shop.heap SET n = 2"));
-                assertThat(shop.undo(update, "--output", file).expectExit(5).stderr()).contains("pitr_shop.heap", "cannot roll back");
+                assertThat(shop.undo(update, "--output", file).expectExit(5).stderr())
+                        .contains("pitr_shop.heap", "cannot roll back");
                 assertThat(file.getParent()).isEmptyDirectory();
             }
         }
@@ -118,7 +154,8 @@ class UndoRacesIT {
 
     private static Path fileFor(Shop shop, String accident) {
         Path file = Scratch.folder().resolve("undo.sql");
-        shop.undo(shop.transactionsOf(() -> shop.server.execute("USE pitr_shop; " + accident)), "--output", file).expectExit(0);
+        shop.undo(shop.transactionsOf(() -> shop.server.execute("USE pitr_shop; " + accident)), "--output", file)
+                .expectExit(0);
         return file;
     }
 }

@@ -1,15 +1,15 @@
 package dev.lifeboat.core.binlog.archive;
 
-import java.util.Optional;
-import dev.lifeboat.core.binlog.event.Position;
 import dev.lifeboat.core.binlog.archive.Segment.Extent;
 import dev.lifeboat.core.binlog.event.CompressedTransaction;
 import dev.lifeboat.core.binlog.event.LogEvent;
+import dev.lifeboat.core.binlog.event.Position;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.GtidSet;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.Session;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 
 /** What a server has logged since its archive's end. */
@@ -28,7 +28,8 @@ public final class UnarchivedLog {
     /** Empty if the server keeps no log. */
     public static Optional<Head> head(Session session) {
         return session.first(session.version().showBinlogStatus())
-                .flatMap(status -> Position.of(status.text(0), status.number(1)).map(position -> new Head(status.text(0), position)));
+                .flatMap(status -> Position.of(status.text(0), status.number(1))
+                        .map(position -> new Head(status.text(0), position)));
     }
 
     /** Shows what was logged between two such moments. */

@@ -38,7 +38,7 @@ public final class TableMap {
 
     private boolean understood = true;
     private boolean oldTimes;
- private int jsonColumns;
+    private int jsonColumns;
 
     public TableMap(LogEvent event) {
         EventCursor body = event.body(false);
@@ -50,7 +50,7 @@ public final class TableMap {
         for (int column = 0; column < widths.length && understood; column++) {
             int type = types.nextByte();
             jsonColumns += type == JSON ? 1 : 0;
- oldTimes |= type == 7 || type == 11 || type == 12;
+            oldTimes |= type == 7 || type == 11 || type == 12;
             widths[column] = width(type, body);
             understood = widths[column] != UNKNOWN;
         }

@@ -1,23 +1,23 @@
 package dev.lifeboat.core.compare.undo;
 
-import dev.lifeboat.core.catalog.ObjectName;
-import java.util.stream.IntStream;
-import dev.lifeboat.core.job.Job;
-import org.jspecify.annotations.Nullable;
-import dev.lifeboat.core.binlog.event.LogEvent;
-import dev.lifeboat.core.server.SqlError;
-import java.util.List;
 import com.google.common.collect.Iterables;
-import java.util.ArrayList;
-import java.util.Map;
-import java.util.function.BiConsumer;
-import java.util.Set;
-import java.util.stream.Collectors;
 import dev.lifeboat.core.binlog.archive.UnarchivedLog;
-import java.util.LinkedHashMap;
+import dev.lifeboat.core.binlog.event.LogEvent;
 import dev.lifeboat.core.binlog.event.Position;
+import dev.lifeboat.core.catalog.ObjectName;
+import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.server.SqlError;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the writes that came after the plan had read the log, and before the undo's own statement for their row. That
@@ -56,7 +56,9 @@ final class ConcurrentWrites {
         if (batch.action() == UndoReport.Action.INSERT) {
             return;
         }
-        int[] places = batches.computeIfAbsent(batch.table(), table -> IntStream.generate(() -> -1).limit(table.numbers()).toArray());
+        int[] places = batches.computeIfAbsent(
+                batch.table(),
+                table -> IntStream.generate(() -> -1).limit(table.numbers()).toArray());
         if (start != null) {
             batch.edits().forEach(edit -> places[edit.number()] = ends.size());
             ends.add(UnarchivedLog.head(session).orElseThrow().position());
@@ -73,7 +75,12 @@ final class ConcurrentWrites {
             }
             if (start != null && !ends.isEmpty()) {
                 job.phase("Looking for writes made meanwhile", 0);
-                UnarchivedLog.read(live, start, Iterables.getLast(ends), (event, checksums, end) -> others.pass(event, checksums, end, events), job);
+                UnarchivedLog.read(
+                        live,
+                        start,
+                        ends.get(ends.size() - 1),
+                        (event, checksums, end) -> others.pass(event, checksums, end, events),
+                        job);
             }
         });
         batches.forEach((table, places) -> {
@@ -105,7 +112,8 @@ final class ConcurrentWrites {
             } else if (event.isStatement()) {
                 author = event.threadId() == ownThread ? ReturnedRows.Author.UNDO : ReturnedRows.Author.OTHER;
             } else {
-                author = event.annotation(checksums).map(ReturnedRows.Author::of).orElse(author);
+                author =
+                        event.annotation(checksums).map(ReturnedRows.Author::of).orElse(author);
             }
             sawUnknownAuthor |= event.isRows() && author == ReturnedRows.Author.UNKNOWN;
             while (batch < ends.size() && ends.get(batch).compareTo(end) < 0) {

@@ -280,17 +280,22 @@ final class GuardedStatements {
         Reversal row = edit.row();
         List<String> conditions = new ArrayList<>();
         for (ForeignKey key : referring) {
-            layout.positions(key.parentColumns()).ifPresent(columns -> KeyConflicts.moved(row, columns, true)
-                    .ifPresent(cells -> conditions.add("EXISTS (SELECT 1 FROM %s WHERE %s AND (%s) IS NOT TRUE)".formatted(
-                            table.name().sql(),
-                            matches(key.parentColumns(), columns, cells),
-                            row.intent() == UndoReport.Action.UPDATE ? hasKey(row) : holds(row.before(), layout.all())))));
+            layout.positions(key.parentColumns())
+                    .ifPresent(columns -> KeyConflicts.moved(row, columns, true)
+                            .ifPresent(cells -> conditions.add("EXISTS (SELECT 1 FROM %s WHERE %s AND (%s) IS NOT TRUE)"
+                                    .formatted(
+                                            table.name().sql(),
+                                            matches(key.parentColumns(), columns, cells),
+                                            row.intent() == UndoReport.Action.UPDATE
+                                                    ? hasKey(row)
+                                                    : holds(row.before(), layout.all())))));
         }
         return conditions;
     }
 
     private String matches(List<String> names, List<Integer> columns, List<byte @Nullable []> cells) {
-        return CellSql.matches(names, columns.stream().map(layout.columns()::get).toList(), cells);
+        return CellSql.matches(
+                names, columns.stream().map(layout.columns()::get).toList(), cells);
     }
 
     private String insertInto() {

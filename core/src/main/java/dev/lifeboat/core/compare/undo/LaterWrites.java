@@ -1,7 +1,7 @@
 package dev.lifeboat.core.compare.undo;
 
-import com.google.common.collect.Maps;
 import com.google.common.base.Suppliers;
+import com.google.common.collect.Maps;
 import dev.lifeboat.core.binlog.archive.History;
 import dev.lifeboat.core.binlog.archive.UnarchivedLog;
 import dev.lifeboat.core.binlog.event.LogEvent;
@@ -149,23 +149,30 @@ final class LaterWrites {
     /** Forgets what it has found, and follows these tables through other events. Names those that it newly cannot follow. */
     Map<ObjectName, WatchedTable> followAgain(Set<ObjectName> names, Consumer<LiveEvents> log) {
         tables.keySet().retainAll(names);
-        Set<ObjectName> unnamed = Set.copyOf(Maps.filterValues(tables, table -> table.doubt().isEmpty()).keySet());
+        Set<ObjectName> unnamed = Set.copyOf(
+                Maps.filterValues(tables, table -> table.doubt().isEmpty()).keySet());
         tables.replaceAll((name, table) -> table.afresh(scratch.get()));
         returned.clear();
         Scan scan = new Scan(0);
-        follow(this::doubtAll, () -> log.accept((event, checksums, step) -> {
-            scan.step = step;
-            scan.addUnarchived(event, checksums);
-        }));
-        scan.unreplayed.keySet().forEach(table -> table.doubt("statements that may set the same columns ran during the undo"));
+        follow(
+                this::doubtAll,
+                () -> log.accept((event, checksums, step) -> {
+                    scan.step = step;
+                    scan.addUnarchived(event, checksums);
+                }));
+        scan.unreplayed
+                .keySet()
+                .forEach(table -> table.doubt("statements that may set the same columns ran during the undo"));
         Maps.filterKeys(tables, unnamed::contains).values().forEach(this::nameDoubt);
         return tables;
     }
 
     private void nameDoubt(WatchedTable table) {
-        table.doubt().ifPresent(reason -> job.omit(
-                "later writes to " + table.name(),
-                "they are known only by the values that they left, so one of the transaction's own value is reversed with it: " + reason));
+        table.doubt()
+                .ifPresent(reason -> job.omit(
+                        "later writes to " + table.name(),
+                        "they are known only by the values that they left, so one of the transaction's own value is reversed with it: "
+                                + reason));
     }
 
     private void readPastTheArchive(Scan scan) {

@@ -1,18 +1,18 @@
 package dev.lifeboat.core.compare.undo;
 
-import dev.lifeboat.core.binlog.event.LogEvent;
-import java.util.function.BiConsumer;
-import dev.lifeboat.core.binlog.event.TableMap;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
+import dev.lifeboat.core.binlog.event.LogEvent;
 import dev.lifeboat.core.binlog.event.RowImage;
+import dev.lifeboat.core.binlog.event.TableMap;
 import dev.lifeboat.core.catalog.Column;
 import dev.lifeboat.core.compare.ComparedColumns;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 
 /** Finds a table's columns in its logged rows, which are of the table as it was or as it is now. */
@@ -20,9 +20,9 @@ final class LoggedColumns {
     private final ComparedColumns layout;
     private final List<LoggedCell> cells;
     /** In the old format, the log tells no fraction's length, and {@link LoggedCell} reads no time. */
- private final boolean misreadsOldTimes;
+    private final boolean misreadsOldTimes;
 
- private final List<String> oldColumns;
+    private final List<String> oldColumns;
     private final List<String> liveColumns;
     private final Map<Integer, Optional<List<Integer>>> placesByWidth = new HashMap<>();
 
@@ -35,13 +35,16 @@ final class LoggedColumns {
         this.cells = layout.columns().stream()
                 .map(column -> new LoggedCell(column, requireNonNull(types.get(column.name()))))
                 .toList();
-        this.misreadsOldTimes = types.values().stream().anyMatch(type -> type.matches("(date)?time(stamp)?\\([1-6]\\).*"))
-                || layout.identifying().stream().anyMatch(column -> layout.columns().get(column).type().contains("time"));
+        this.misreadsOldTimes = types.values().stream()
+                        .anyMatch(type -> type.matches("(date)?time(stamp)?\\([1-6]\\).*"))
+                || layout.identifying().stream()
+                        .anyMatch(column -> layout.columns().get(column).type().contains("time"));
     }
 
     /** Shows each row before and after its change. Returns false if the rows cannot be read. */
     boolean read(TableMap map, LogEvent rows, boolean checksums, BiConsumer<RowImage, RowImage> visitor) {
-        return !(misreadsOldTimes && map.hasOldTimes()) && map.read(rows, checksums, visitor).isPresent();
+        return !(misreadsOldTimes && map.hasOldTimes())
+                && map.read(rows, checksums, visitor).isPresent();
     }
 
     LoggedCell cell(int column) {

@@ -26,12 +26,12 @@ final class ReturnedRows {
     enum Author {
         UNDO,
         OTHER,
- UNKNOWN;
+        UNKNOWN;
 
- static Author of(String statement) {
- return GuardedStatements.isOwn(statement) ? UNDO : OTHER;
- }
- }
+        static Author of(String statement) {
+            return GuardedStatements.isOwn(statement) ? UNDO : OTHER;
+        }
+    }
 
     private static final byte[] ANY_VALUES = {};
 

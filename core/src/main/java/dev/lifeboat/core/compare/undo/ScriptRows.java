@@ -1,20 +1,20 @@
 package dev.lifeboat.core.compare.undo;
 
+import com.google.common.collect.Iterables;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.job.Failure;
-import dev.lifeboat.core.job.Job;
-import java.util.Optional;
-import java.util.List;
-import java.util.function.Predicate;
-import com.google.common.collect.Iterables;
-import java.util.stream.LongStream;
-import java.util.ArrayList;
-import java.util.stream.Stream;
-import java.util.regex.Pattern;
-import java.util.Set;
-import java.util.stream.Collectors;
-import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Failure.Subject;
+import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.job.Option;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /**
  * The changes of rows in an {@link UndoScript}. A file cannot take a statement back as {@link UndoApplier} does, so it stops
@@ -48,7 +48,8 @@ final class ScriptRows {
                 .toList();
         List<LiveTable> halved = plan.tables().stream()
                 .filter(table -> table.rekeyed.any()
-                        && Iterables.any(table.edits(), edit -> !table.blocked.get(edit.number()) && isHalf(table, edit)))
+                        && Iterables.any(
+                                table.edits(), edit -> !table.blocked.get(edit.number()) && isHalf(table, edit)))
                 .toList();
         for (LiveTable table : halved) {
             if (!table.definition.transactional()) {
@@ -66,7 +67,8 @@ final class ScriptRows {
         if (unfinished().isPresent()) {
             sink.run("SET %s = FALSE, %s = 0".formatted(STOPPED, HALVES_MADE));
         }
-        // Tables without transactions have no foreign keys, so they can go first. Their journal must not be rolled back.
+        // Tables without transactions have no foreign keys, so they can go first. Their journal must not be rolled
+        // back.
         write(table -> !atOnce || !table.definition.transactional(), true, job);
         if (atOnce) {
             sink.run("START TRANSACTION");
@@ -85,17 +87,18 @@ final class ScriptRows {
     }
 
     private void write(Predicate<LiveTable> wanted, boolean commitsEach, Job job) {
-        plan.forEachPhase((table, action) -> plan.inBatches(table, wanted.test(table) ? table.edits(action) : List.of(), batch -> {
-            if (commitsEach) {
-                sink.run("START TRANSACTION");
-            }
-            write(batch);
-            if (commitsEach) {
-                sink.run("COMMIT");
-            }
-            job.checkCancelled();
-            job.advance(0, batch.edits().size());
-        }));
+        plan.forEachPhase((table, action) ->
+                plan.inBatches(table, wanted.test(table) ? table.edits(action) : List.of(), batch -> {
+                    if (commitsEach) {
+                        sink.run("START TRANSACTION");
+                    }
+                    write(batch);
+                    if (commitsEach) {
+                        sink.run("COMMIT");
+                    }
+                    job.checkCancelled();
+                    job.advance(0, batch.edits().size());
+                }));
     }
 
     private void write(UndoPlan.Batch batch) {
@@ -103,9 +106,12 @@ final class ScriptRows {
         String[] conditions = Stream.of(batch.isJournaled() ? DUE : "", referring.isEmpty() ? "" : "NOT " + STOPPED)
                 .filter(condition -> !condition.isEmpty())
                 .toArray(String[]::new);
-        statements.deleteByHashes(batch.edits(), conditions).ifPresentOrElse(
-                all -> write(all, batch.edits(), batch),
-                () -> batch.edits().forEach(edit -> write(statements.of(edit, conditions), List.of(edit), batch)));
+        statements
+                .deleteByHashes(batch.edits(), conditions)
+                .ifPresentOrElse(
+                        all -> write(all, batch.edits(), batch),
+                        () -> batch.edits()
+                                .forEach(edit -> write(statements.of(edit, conditions), List.of(edit), batch)));
     }
 
     /** A statement that makes all of these edits or none, unless another run has. */
@@ -120,8 +126,11 @@ final class ScriptRows {
             halves++;
             after.add("SET %1$s = %1$s + %2$s".formatted(HALVES_MADE, DUE));
         }
-        List<ForeignKey> children = referring.stream().filter(key -> key.parent().equals(table.name())).toList();
-        batch.statements().strangers(edits.get(0), children).stream().distinct()
+        List<ForeignKey> children = referring.stream()
+                .filter(key -> key.parent().equals(table.name()))
+                .toList();
+        batch.statements().strangers(edits.get(0), children).stream()
+                .distinct()
                 .forEach(taken -> after.add("SET %1$s = %1$s OR (NOT %2$s AND %3$s)".formatted(STOPPED, DUE, taken)));
 
         guarded.setUp().forEach(sink::run);

@@ -40,7 +40,7 @@ final class TransactionEffects {
     private final Job job;
     private final Job quiet;
     private final LaterWrites laterWrites;
- private final ConcurrentWrites concurrentWrites;
+    private final ConcurrentWrites concurrentWrites;
     /** By table, and by the number of the transaction, from 1. */
     private final Map<ObjectName, NavigableMap<Integer, TableDelta>> deltas = new TreeMap<>();
 
@@ -50,7 +50,7 @@ final class TransactionEffects {
     TransactionEffects(PrivateRecovery recovery, Server live, Supplier<SortedRows> scratch, UndoTally tally, Job job) {
         this.laterWrites = new LaterWrites(recovery, live, scratch, job);
         this.concurrentWrites = new ConcurrentWrites(laterWrites, live, job);
- this.recovery = recovery;
+        this.recovery = recovery;
         this.scratch = scratch;
         this.tally = tally;
         this.job = job;
@@ -91,11 +91,11 @@ final class TransactionEffects {
             observe(footprint, step);
         }
         laterWrites.finish(concurrentWrites);
- }
+    }
 
- ConcurrentWrites concurrentWrites() {
- return concurrentWrites;
- }
+    ConcurrentWrites concurrentWrites() {
+        return concurrentWrites;
+    }
 
     private void observe(Footprint footprint, int step) {
         try (Server server = Server.connect(recovery.settings(), job);

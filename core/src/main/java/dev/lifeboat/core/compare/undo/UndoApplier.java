@@ -38,15 +38,15 @@ final class UndoApplier {
 
     private static final String REWRITTEN = "the row was written again while the undo ran";
 
- private final UndoPlan plan;
- private final ConcurrentWrites concurrent;
+    private final UndoPlan plan;
+    private final ConcurrentWrites concurrent;
     private final Server server;
     private final UndoTally tally;
     private final Job job;
     private final Map<LiveTable, BitSet> applied = new HashMap<>();
 
     UndoApplier(UndoPlan plan, ConcurrentWrites concurrent, Server server, UndoTally tally, Job job) {
- this.concurrent = concurrent;
+        this.concurrent = concurrent;
         this.plan = plan;
         this.server = server;
         this.tally = tally;
@@ -91,7 +91,8 @@ final class UndoApplier {
                 }
             });
             blockOverwriting(session);
- takeBackBlocked(session); }
+            takeBackBlocked(session);
+        }
     }
 
     private void apply(UndoPlan.Batch batch, Session session) {
@@ -180,7 +181,9 @@ final class UndoApplier {
             if (sign > 0) {
                 concurrent.noteUncommitted(batch, session);
             }
-            if (apart) { session.execute("COMMIT"); }
+            if (apart) {
+                session.execute("COMMIT");
+            }
             List<Reversal> made = batch.edits().stream()
                     .filter(edit -> !left.containsKey(edit.number()))
                     .map(LiveTable.Edit::row)

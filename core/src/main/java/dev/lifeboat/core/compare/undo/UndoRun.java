@@ -84,7 +84,7 @@ public final class UndoRun implements AutoCloseable {
                 }
             });
             TransactionEffects effects = effects(tally);
- UndoPlan plan = merge(effects, tally);
+            UndoPlan plan = merge(effects, tally);
             long token = new SecureRandom().nextLong(1, Long.MAX_VALUE);
             if (script != null) {
                 script.write(plan, token, job);

@@ -1,36 +1,33 @@
 package dev.lifeboat.core.compare.undo;
 
-import dev.lifeboat.core.catalog.Trigger;
-import dev.lifeboat.core.catalog.Definition;
-import java.util.stream.Stream;
-import dev.lifeboat.core.sql.Sql;
-import dev.lifeboat.core.load.policy.StoredObject;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.lifeboat.core.catalog.Definition;
 import dev.lifeboat.core.catalog.RawSql;
+import dev.lifeboat.core.catalog.Trigger;
 import dev.lifeboat.core.io.IoErrors;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
+import dev.lifeboat.core.load.policy.StoredObject;
+import dev.lifeboat.core.sql.Sql;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** An undo as a file of SQL, to review and to run with the vendor's client. It gets its name only when it is complete. */
 final class UndoScript implements SqlSink, AutoCloseable {
     /** Stored code that has none of these has no comment to lose. */
     private static final Pattern COMMENT = Pattern.compile("/\\*|--|#");
-
 
     private final Path file;
     private final Path partial;
@@ -75,9 +72,9 @@ final class UndoScript implements SqlSink, AutoCloseable {
     void write(UndoPlan plan, long token, Job job) {
         job.phase("Writing " + file, plan.editCount());
         ScriptRows rows = new ScriptRows(plan, this);
- run(SESSION);
- run(UNCHECKED);
- requireComments(plan);
+        run(SESSION);
+        run(UNCHECKED);
+        requireComments(plan);
         plan.prepare(this, true);
         if (!plan.suspensions().isEmpty()) {
             comment("Until the end of this file, these triggers do not fire for this session: "
@@ -87,7 +84,11 @@ final class UndoScript implements SqlSink, AutoCloseable {
         plan.suspensions().forEach(triggers -> triggers.suspend(this, token));
         rows.write(job);
         plan.suspensions().forEach(triggers -> triggers.resume(this));
-        rows.unfinished().ifPresent(condition -> failIf(condition, "Rows have changed since this file was written. The undo is unfinished. Run lifeboat undo again."));
+        rows.unfinished()
+                .ifPresent(
+                        condition -> failIf(
+                                condition,
+                                "Rows have changed since this file was written. The undo is unfinished. Run lifeboat undo again."));
         plan.creations().forEach(objects -> DroppedObjects.createEvents(objects, this, true));
         for (ForeignKey key : plan.conflicts().unguarded()) {
             comment(
@@ -105,11 +106,18 @@ final class UndoScript implements SqlSink, AutoCloseable {
     /** Some clients strip comments unless they are told not to. A statement can look at its own text to see that. */
     private void requireComments(UndoPlan plan) {
         Stream<Definition> code = Stream.concat(
-                plan.creations().stream().flatMap(objects -> StoredObject.of(objects).stream()).map(StoredObject::definition),
-                plan.suspensions().stream().flatMap(each -> each.triggers().stream()).map(Trigger::definition));
+                plan.creations().stream()
+                        .flatMap(objects -> StoredObject.of(objects).stream())
+                        .map(StoredObject::definition),
+                plan.suspensions().stream()
+                        .flatMap(each -> each.triggers().stream())
+                        .map(Trigger::definition));
         if (code.anyMatch(each -> COMMENT.matcher(each.sql().toString()).find())) {
-            run("SET @lifeboat_stripped = (SELECT /* kept */ INFO NOT LIKE CONCAT('%ke', 'pt%') FROM information_schema.PROCESSLIST WHERE ID = CONNECTION_ID())");
-            failIf("@lifeboat_stripped", "Stored code would lose its comments. Nothing was changed. Run this file with mysql --comments.");
+            run(
+                    "SET @lifeboat_stripped = (SELECT /* kept */ INFO NOT LIKE CONCAT('%ke', 'pt%') FROM information_schema.PROCESSLIST WHERE ID = CONNECTION_ID())");
+            failIf(
+                    "@lifeboat_stripped",
+                    "Stored code would lose its comments. Nothing was changed. Run this file with mysql --comments.");
         }
     }
 

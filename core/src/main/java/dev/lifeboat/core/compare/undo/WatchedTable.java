@@ -1,9 +1,5 @@
 package dev.lifeboat.core.compare.undo;
 
-import java.util.function.ToIntFunction;
-import java.util.function.Consumer;
-import dev.lifeboat.core.compare.KeyJoin;
-import java.nio.ByteBuffer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.primitives.Bytes;
@@ -14,6 +10,7 @@ import dev.lifeboat.core.binlog.event.RowImage;
 import dev.lifeboat.core.binlog.event.TableMap;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.compare.ComparedColumns;
+import dev.lifeboat.core.compare.KeyJoin;
 import dev.lifeboat.core.compare.SortedRows;
 import dev.lifeboat.core.rows.RowFormat;
 import dev.lifeboat.core.server.Row;
@@ -22,6 +19,7 @@ import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.sql.Sql;
 import dev.lifeboat.core.sql.SqlText;
 import dev.lifeboat.core.sql.Words;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HexFormat;
@@ -29,7 +27,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -194,7 +194,8 @@ final class WatchedTable {
     }
 
     /** Shows each edit that replaces a cell which was written no later than the edit's own step. They come in the order of their keys. */
-    void findOverwriting(Iterable<LiveTable.Edit> edits, ToIntFunction<LiveTable.Edit> step, Consumer<LiveTable.Edit> found) {
+    void findOverwriting(
+            Iterable<LiveTable.Edit> edits, ToIntFunction<LiveTable.Edit> step, Consumer<LiveTable.Edit> found) {
         if (writes.isEmpty()) {
             return;
         }
@@ -208,7 +209,8 @@ final class WatchedTable {
                     written.or(BitSet.valueOf(fields));
                 }
             });
-            List<Integer> replaced = row.intent() == UndoReport.Action.UPDATE ? layout.differing(row.now(), row.wanted()) : layout.all();
+            List<Integer> replaced =
+                    row.intent() == UndoReport.Action.UPDATE ? layout.differing(row.now(), row.wanted()) : layout.all();
             if (replaced.stream().anyMatch(written::get)) {
                 found.accept(edit);
             }
