@@ -3,7 +3,9 @@ package dev.lifeboat.core.load;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.RawSql;
 import dev.lifeboat.core.job.Job;
+import dev.lifeboat.core.load.plan.PlanFindings;
 import dev.lifeboat.core.server.Session;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +51,12 @@ public record SourceTable(
         /** The check of the values that the target computed for itself, if there are any. It always runs. */
         default Optional<Check> ofComputedColumns() {
             return Optional.empty();
+        }
+
+        /** How to say that these stored generated columns differ from {@code source}. */
+        static String computedAnew(String source, Collection<String> columns) {
+            return "has other values than %s in a stored generated column (%s), which this server computed anew"
+                    .formatted(source, PlanFindings.some(columns));
         }
     }
 

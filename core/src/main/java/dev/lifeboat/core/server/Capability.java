@@ -88,6 +88,8 @@ public enum Capability {
     INSERTS_HISTORY(never(), since(10, 11, 0)),
     /** The current rows of a versioned table end in 2106, and not in 2038. */
     ROWS_END_IN_2106(never(), since(11, 5, 0)),
+    /** An INSERT may give values for generated columns, which are dropped with a warning. RETURNING shows the stored ones. */
+    DROPS_GENERATED_VALUES(never(), always()),
     PACKAGES(never(), always()),
     LIBRARIES(since(9, 2, 0), never()),
     /** The SQL mode {@code ORACLE} changes the syntax, and is more than a name for other modes. */

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record InsertHead(
         boolean modified,
+        boolean ignore,
         int nameStart,
         int nameEnd,
         @Nullable List<String> columns,
@@ -26,8 +27,11 @@ public record InsertHead(
         if (!words.accept("INSERT", "REPLACE")) {
             return Optional.empty();
         }
-        while (words.accept("LOW_PRIORITY", "DELAYED", "HIGH_PRIORITY", "IGNORE")) {
+        boolean ignore = false;
+        while (words.is("LOW_PRIORITY", "DELAYED", "HIGH_PRIORITY", "IGNORE")) {
             modified = true;
+            ignore |= words.is("IGNORE");
+            words.advance();
         }
         words.accept("INTO");
         int nameStart = words.start();
@@ -44,15 +48,13 @@ public record InsertHead(
         if (!words.accept("VALUES", "VALUE") || !words.is("(") || words.inVersionedComment()) {
             return Optional.empty();
         }
-        return Optional.of(new InsertHead(modified, nameStart, nameEnd, columns, words.start()));
+        return Optional.of(new InsertHead(modified, ignore, nameStart, nameEnd, columns, words.start()));
     }
 
-    /** Writes all of {@code sql} before the first row, for another table or, if that is null, the same. */
-    public void write(byte[] sql, byte @Nullable [] table, ByteArrayOutputStream out) {
-        out.write(sql, 0, table == null ? nameEnd : nameStart);
-        if (table != null) {
-            out.writeBytes(table);
-        }
+    /** Writes all of {@code sql} before the first row, for this table. */
+    public void write(byte[] sql, byte[] table, ByteArrayOutputStream out) {
+        out.write(sql, 0, nameStart);
+        out.writeBytes(table);
         out.write(sql, nameEnd, rowsStart - nameEnd);
     }
 }

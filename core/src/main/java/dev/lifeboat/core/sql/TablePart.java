@@ -23,7 +23,13 @@ public sealed interface TablePart {
             boolean invisible,
             Index.@Nullable Kind inlineKey,
             SqlText sql)
-            implements TablePart {}
+            implements TablePart {
+        /** False for a VIRTUAL column, and for the period of a versioned table. */
+        public boolean isStoredGenerated() {
+            Words words = new Words(sql.bytes(), sql.dialect());
+            return generated && words.seek("AS") && words.seek("STORED", "PERSISTENT");
+        }
+    }
 
     /**
      * A key.

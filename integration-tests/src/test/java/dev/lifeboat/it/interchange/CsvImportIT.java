@@ -165,6 +165,35 @@ class CsvImportIT {
         assertThat(server.value("SELECT twice FROM csv_in.t WHERE id = 3")).isEqualTo("2");
     }
 
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL", "MARIADB"})
+    void withoutAKeyNoRowStandsInForAnother(Product product) throws IOException {
+        server = Servers.target(product);
+        server.execute("CREATE DATABASE csv_in", """
+                CREATE TABLE csv_in.t (f FLOAT, d DOUBLE(8,2), s VARCHAR(9), j JSON, times INT DEFAULT 1,
+                  big INT AS (f + d > 5) STORED, size INT AS (LENGTH(s) * times) STORED, items INT AS (JSON_LENGTH(j)) STORED)""");
+        String good = """
+                f,d,s,j,times,big,size,items
+                0.1,0.07,a,"{""b"": 1e2, ""a"": [0.30000000000000004]}",1,0,1,2
+                16777217,1,"a ",[1],1,1,2,1
+                0.1,0.07,a,"{""b"": 1e2, ""a"": [0.30000000000000004]}",2,0,2,2
+                0.2,0.07,a,[],1,0,1,0
+                """;
+        assertThat(omissions(good)).isEmpty();
+        assertThat(omissions(good)).isEmpty();
+
+        assertThat(omissions("f,d,s,j,times,big,items\n0.3,0.07,a,[],1,1,1\n"))
+                .singleElement()
+                .asString()
+                .contains("column (big, items)");
+        // An older row has this size, for other times.
+        server.execute("INSERT INTO csv_in.t (s, times) VALUES ('abc', 2)");
+        assertThat(omissions("s,size\nabc,3\nabc,6\n"))
+                .singleElement()
+                .asString()
+                .contains("column (size)");
+    }
+
     private List<String> omissions(String text) throws IOException {
         Imports imports = Imports.into(server).destination(new ImportTarget(List.of(), List.of("csv_in.t"), List.of()));
         imports.file(Files.writeString(folder.resolve("rows.csv"), text));

@@ -11,7 +11,6 @@ import dev.lifeboat.core.rows.RowFormat;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.RowStream;
 import dev.lifeboat.core.server.Session;
-import dev.lifeboat.core.source.GeneratedValues;
 import dev.lifeboat.core.sql.Sql;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -23,18 +22,20 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Looks in the loaded table for each value that a file gives for a stored generated column. A sum over the table, as in
- * {@link GeneratedValues}, will not do here: the table has other rows, and other clients may be adding more.
+ * Looks in the loaded table for each value that a file gives for a stored generated column. A sum over the table, as for a
+ * dump folder, will not do here: the table has other rows, and other clients may be adding more.
  */
 record GeneratedCheck(String name, CsvFile file, TargetTable target) implements SourceTable.Check {
 
     /** A file with more values than this is compared in parts, with one scan of the table for each. */
-    private static final long MAX_VALUES = Math.min(Runtime.getRuntime().maxMemory() / 64, 1 << 30);
+    private static final long MAX_VALUES = Math.min(Runtime.getRuntime().maxMemory() / 128, 1 << 30);
 
     @Override
     public boolean isCalledFor(boolean resumed) {
@@ -52,25 +53,66 @@ record GeneratedCheck(String name, CsvFile file, TargetTable target) implements 
             throw CsvSource.unreadable(name, e);
         }
         search.scan();
+        String keyless = hasKey() ? "" : ". Without the key, older rows with the same inputs count too";
         return search.differing.isEmpty()
                 ? Optional.empty()
-                : Optional.of(GeneratedValues.differ(name, search.differing));
+                : Optional.of(SourceTable.Check.computedAnew(name, search.differing) + keyless);
     }
 
-    /** What tells the rows apart: the key if the file has it, or else what the values are computed from. */
+    private boolean hasKey() {
+        return !target.key().isEmpty()
+                && file.givenColumns().stream().map(TargetColumn::name).toList().containsAll(target.key());
+    }
+
+    /** What tells the rows apart: the key, or else what the values are computed from, or else all that the file has. */
     private List<TargetColumn> identifying() {
-        List<TargetColumn> exact =
-                file.givenColumns().stream().filter(Spellings::isExact).toList();
-        List<TargetColumn> key = exact.stream()
-                .filter(column -> target.key().contains(column.name()))
-                .toList();
+        List<TargetColumn> given = file.givenColumns();
         String expressions = String.join(" ", target.expressions().values()).toLowerCase(Locale.ROOT);
-        return !key.isEmpty() && key.size() == target.key().size()
-                ? key
-                : exact.stream()
-                        .filter(column ->
-                                expressions.contains(Sql.name(column.name()).toLowerCase(Locale.ROOT)))
-                        .toList();
+        List<TargetColumn> wanted = target.columns().stream()
+                .filter(column -> hasKey()
+                        ? target.key().contains(column.name())
+                        : expressions.contains(Sql.name(column.name()).toLowerCase(Locale.ROOT)))
+                .toList();
+        return given.containsAll(wanted) ? wanted : given;
+    }
+
+    /** The values that the file gives for one column. Hashes are even, so that their odd neighbours find their runs. */
+    private static final class Wanted {
+        private final long[] rows;
+        private final long[] values;
+        private final BitSet found = new BitSet();
+        private boolean contradicted;
+
+        Wanted(LongStream.Builder rows, LongStream.Builder values) {
+            this.rows = rows.build().sorted().toArray();
+            this.values = values.build().sorted().toArray();
+        }
+
+        /** Any row that cannot be told from one of the file's must have its value, or it could stand in for that one. */
+        void meet(long row, Supplier<LongStream> spellings) {
+            int given = count(rows, row);
+            if (given > 0) {
+                found.set(place(rows, row - 1));
+                contradicted |= spellings
+                                .get()
+                                .distinct()
+                                .map(value -> count(values, value))
+                                .sum()
+                        < given;
+            }
+        }
+
+        boolean agrees() {
+            return !contradicted && Arrays.stream(rows).allMatch(row -> found.get(place(rows, row - 1)));
+        }
+
+        private static int count(long[] sorted, long hash) {
+            return place(sorted, hash + 1) - place(sorted, hash - 1);
+        }
+
+        private static int place(long[] sorted, long odd) {
+            return -Arrays.binarySearch(sorted, odd) - 1;
+        }
     }
 
     private final class Search implements CsvFile.Sink {
@@ -83,7 +125,8 @@ record GeneratedCheck(String name, CsvFile file, TargetTable target) implements 
                 identifying.stream().mapToInt(loaded::indexOf).toArray();
         private final List<TargetColumn> generated =
                 file.generated().stream().map(GeneratedField::column).toList();
-        private final List<LongStream.Builder> wanted = new ArrayList<>();
+        private final List<LongStream.Builder> rowHashes = new ArrayList<>();
+        private final List<LongStream.Builder> valueHashes = new ArrayList<>();
         private final Set<String> differing = new LinkedHashSet<>();
         private long count;
 
@@ -91,7 +134,8 @@ record GeneratedCheck(String name, CsvFile file, TargetTable target) implements 
             this.session = session;
             this.table = table;
             this.job = job;
-            generated.forEach(column -> wanted.add(LongStream.builder()));
+            generated.forEach(column -> rowHashes.add(LongStream.builder()));
+            generated.forEach(column -> valueHashes.add(LongStream.builder()));
         }
 
         @Override
@@ -101,7 +145,8 @@ record GeneratedCheck(String name, CsvFile file, TargetTable target) implements 
             for (int i = 0; i < generated.size(); i++) {
                 String value = values.get(loaded.size() + i);
                 if (value != null) {
-                    wanted.get(i).add(hash(row, Spellings.plain(value, generated.get(i))));
+                    rowHashes.get(i).add(row);
+                    valueHashes.get(i).add(hash(row, Spellings.plain(value, generated.get(i))));
                     count++;
                 }
             }
@@ -111,12 +156,10 @@ record GeneratedCheck(String name, CsvFile file, TargetTable target) implements 
         }
 
         void scan() {
-            List<long[]> sorted = wanted.stream()
-                    .map(hashes -> hashes.build().sorted().toArray())
+            List<Wanted> wanted = IntStream.range(0, generated.size())
+                    .mapToObj(i -> new Wanted(
+                            rowHashes.set(i, LongStream.builder()), valueHashes.set(i, LongStream.builder())))
                     .toList();
-            List<BitSet> found =
-                    sorted.stream().map(hashes -> new BitSet(hashes.length)).toList();
-            wanted.replaceAll(used -> LongStream.builder());
             count = 0;
             String columns = Stream.concat(identifying.stream(), generated.stream())
                     .map(Spellings::selected)
@@ -127,42 +170,38 @@ record GeneratedCheck(String name, CsvFile file, TargetTable target) implements 
                     Row values = rows.row();
                     long row = identity(values::textOrNull);
                     for (int i = 0; i < generated.size(); i++) {
-                        for (String spelling :
-                                Spellings.accepted(values.textOrNull(places.length + i), generated.get(i))) {
-                            int place = Arrays.binarySearch(sorted.get(i), hash(row, spelling));
-                            if (place >= 0) {
-                                found.get(i).set(place);
-                            }
-                        }
+                        String value = values.textOrNull(places.length + i);
+                        TargetColumn column = generated.get(i);
+                        wanted.get(i)
+                                .meet(
+                                        row,
+                                        () -> Spellings.accepted(value, column).stream()
+                                                .mapToLong(spelling -> hash(row, spelling)));
                     }
                 }
             }
-            for (int i = 0; i < generated.size(); i++) {
-                long[] hashes = sorted.get(i);
-                BitSet seen = found.get(i);
-                // Of equal hashes, the search always finds the same one.
-                if (!Arrays.stream(hashes).allMatch(hash -> seen.get(Arrays.binarySearch(hashes, hash)))) {
-                    differing.add(generated.get(i).name());
-                }
-            }
+            IntStream.range(0, generated.size())
+                    .filter(i -> !wanted.get(i).agrees())
+                    .forEach(i -> differing.add(generated.get(i).name()));
         }
 
         private long identity(IntFunction<@Nullable String> values) {
             long hash = 0;
             for (int i = 0; i < places.length; i++) {
                 String value = values.apply(i);
-                hash = hash(hash, value == null ? GeneratedField.MISFIT : Spellings.plain(value, identifying.get(i)));
+                hash = hash(hash, value == null ? GeneratedField.MISFIT : Spellings.exact(value, identifying.get(i)));
             }
             return hash;
         }
 
         private static long hash(long before, String value) {
             return Hashing.murmur3_128()
-                    .newHasher()
-                    .putLong(before)
-                    .putString(value, UTF_8)
-                    .hash()
-                    .asLong();
+                            .newHasher()
+                            .putLong(before)
+                            .putString(value, UTF_8)
+                            .hash()
+                            .asLong()
+                    << 1;
         }
     }
 }

@@ -2,12 +2,18 @@ package dev.lifeboat.core.source.csv;
 
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonSerializer;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
+import com.fasterxml.jackson.databind.SerializerProvider;
+import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.google.common.base.CharMatcher;
+import com.google.common.net.InetAddresses;
 import dev.lifeboat.core.source.csv.TargetColumn.Family;
 import dev.lifeboat.core.sql.Sql;
+import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
@@ -26,15 +32,35 @@ final class Spellings {
     /** A spreadsheet keeps one more of a DOUBLE. */
     private static final int DOUBLE_DIGITS = 14;
 
+    private static final int JSON_DIGITS = 12;
+
     private static final CharMatcher ZERO_TIME = CharMatcher.anyOf(" :.0");
     private static final Pattern LEADING_ZEROS = Pattern.compile("(?<![\\d.])0+(?=\\d)");
-    private static final ObjectMapper JSON = new ObjectMapper().enable(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS);
+    /** MySQL may misread the last digits of a double in JSON, and writes 1.0 for 1e0. */
+    private static final JsonSerializer<Number> JSON_NUMBER = new JsonSerializer<>() {
+        @Override
+        public void serialize(Number number, JsonGenerator out, SerializerProvider unused) throws IOException {
+            BigDecimal exact = new BigDecimal(number.toString());
+            boolean whole = !(number instanceof Double) && exact.toBigInteger().bitLength() <= Long.SIZE;
+            out.writeNumber(plain(whole ? exact : exact.round(new MathContext(JSON_DIGITS))));
+        }
+    };
+
+    private static final ObjectMapper JSON = new ObjectMapper()
+            .enable(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS)
+            .registerModule(new SimpleModule().addSerializer(Number.class, JSON_NUMBER));
 
     private Spellings() {}
 
-    /** Whether a value that was loaded always comes back with the same {@link #plain} spelling. */
-    static boolean isExact(TargetColumn column) {
-        return column.family() != Family.FLOATING && column.family() != Family.PARSED;
+    /** The same for a value that is loaded and for what comes back, and another for any other value. */
+    static String exact(String value, TargetColumn column) {
+        if (column.family() == Family.FLOATING) {
+            double number = Double.parseDouble(value);
+            return plain(scaled(Double.toString(column.type().equals("float") ? (float) number : number), column));
+        }
+        return column.family() != Family.TEXT
+                ? plain(value, column)
+                : column.type().equals("char") ? CharMatcher.is(' ').trimTrailingFrom(value) : value;
     }
 
     /** What to select for the column. */
@@ -60,7 +86,12 @@ final class Spellings {
             case BINARY, GEOMETRY ->
                 (column.type().equals("binary") ? CharMatcher.is('0').trimTrailingFrom(value) : value)
                         .toLowerCase(Locale.ROOT);
-            case PARSED -> column.type().equals("json") ? json(value) : value.toLowerCase(Locale.ROOT);
+            case PARSED ->
+                column.type().equals("json")
+                        ? json(value)
+                        : InetAddresses.isInetAddress(value)
+                                ? InetAddresses.forString(value).getHostAddress()
+                                : value.toLowerCase(Locale.ROOT).replace("-", "");
             case TEXT, ENUM, YEAR -> value.strip();
         };
     }

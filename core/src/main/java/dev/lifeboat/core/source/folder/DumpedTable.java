@@ -10,7 +10,6 @@ import dev.lifeboat.core.load.SourceTable;
 import dev.lifeboat.core.rows.delimited.ColumnType;
 import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.ServerWarning;
-import dev.lifeboat.core.source.GeneratedValues;
 import dev.lifeboat.core.source.input.DumpFile;
 import dev.lifeboat.core.sql.CreateTable;
 import dev.lifeboat.core.sql.TablePart;

@@ -14,7 +14,6 @@ import dev.lifeboat.core.rows.delimited.TextFormat;
 import dev.lifeboat.core.rows.delimited.TextReader;
 import dev.lifeboat.core.rows.delimited.TextReader.Unescaped;
 import dev.lifeboat.core.source.Format;
-import dev.lifeboat.core.source.GeneratedValues;
 import dev.lifeboat.core.source.RowLayout;
 import dev.lifeboat.core.source.csv.CsvOptions;
 import dev.lifeboat.core.source.input.DumpFile;

@@ -53,7 +53,7 @@ final class EndMarkers {
 
     private final Set<String> open = new LinkedHashSet<>();
     private boolean fromProgram;
-    private boolean mysqldump;
+
     private boolean navicat;
     private boolean phpMyAdmin;
     private boolean leavesSettings;
@@ -77,7 +77,7 @@ final class EndMarkers {
         EndMarkers copy = new EndMarkers();
         copy.open.addAll(open);
         copy.fromProgram = fromProgram;
-        copy.mysqldump = mysqldump;
+
         copy.navicat = navicat;
         copy.phpMyAdmin = phpMyAdmin;
         copy.leavesSettings = leavesSettings;
@@ -89,11 +89,6 @@ final class EndMarkers {
     /** Whether a dump program wrote the script. Those end every statement, and never roll back. */
     boolean isFromProgram() {
         return fromProgram;
-    }
-
-    /** Whether mysqldump or mariadb-dump wrote it, with or without comments. */
-    boolean isFromMysqldump() {
-        return mysqldump;
     }
 
     /** The closing line that has not been seen, if any. */
@@ -148,8 +143,8 @@ final class EndMarkers {
     /** Takes a SET statement, without its delimiter. */
     void setting(String sql) {
         String text = sql.toUpperCase(Locale.ROOT).replace(" ", "");
-        mysqldump |= text.contains("@SAVED_CS_CLIENT"); // All that mysqldump --compact leaves of its marks.
-        fromProgram |= mysqldump;
+        fromProgram |= text.contains("@SAVED_CS_CLIENT"); // All that mysqldump --compact leaves of its marks.
+
         Matcher variable = SAVED.matcher(text);
         if (variable.find()) {
             if (variable.group(2) == null) {

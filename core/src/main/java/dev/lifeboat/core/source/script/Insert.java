@@ -1,11 +1,13 @@
 package dev.lifeboat.core.source.script;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.source.InsertHead;
 import dev.lifeboat.core.sql.Lexer;
 import java.io.ByteArrayOutputStream;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -41,6 +43,13 @@ final class Insert {
     private static final byte[] DUPLICATE = "DUPLICATE".getBytes(US_ASCII);
     /** How far from a statement's end its ON DUPLICATE KEY UPDATE is looked for before its rows are read. */
     private static final int TAIL_BYTES = 64 * Units.KIB;
+
+    /** One value of a row, without the spaces and comments around it. {@code text} has its bytes as Latin-1. */
+    record Value(int start, int end, String text) {
+        boolean isPlaceholder() {
+            return text.equalsIgnoreCase("NULL") || text.equalsIgnoreCase("DEFAULT") || text.equals("\\N");
+        }
+    }
 
     private final Statement statement;
     private final byte[] sql;
@@ -102,6 +111,37 @@ final class Insert {
         return bounds[2 * row + 1];
     }
 
+    List<Value> values(int row) {
+        Lexer lexer = new Lexer(
+                sql, rowStart(row) + 1, rowEnd(row), statement.settings().dialect());
+        List<Value> values = new ArrayList<>();
+        while (lexer.nextCode() != Lexer.Kind.END) {
+            int start = lexer.start();
+            int end = start;
+            for (int depth = 0;
+                    lexer.start() < rowEnd(row) && (depth > 0 || !(lexer.is(",") || lexer.is(")")));
+                    lexer.nextCode()) {
+                depth += lexer.is("(") ? 1 : lexer.is(")") ? -1 : 0;
+                end = lexer.end();
+            }
+            values.add(new Value(start, end, new String(sql, start, end - start, ISO_8859_1)));
+        }
+        return values;
+    }
+
+    /** Whether one of its values names nothing. */
+    boolean isConstant(Value value) {
+        return constant
+                || value.isPlaceholder()
+                || parse(statement.with(("INSERT t VALUES (" + value.text() + ")").getBytes(ISO_8859_1)), null)
+                        .filter(Insert::isConstant)
+                        .isPresent();
+    }
+
+    boolean ignoresErrors() {
+        return head.ignore();
+    }
+
     /** Whether its rows name nothing, so that only its table's name could need renaming. */
     boolean isConstant() {
         return constant && tailStart == sql.length;
@@ -116,8 +156,8 @@ final class Insert {
         return Objects.equals(columns(), other.columns());
     }
 
-    /** Writes all that comes before the first row, for another table or, if that is null, the same. */
-    void writeHead(byte @Nullable [] table, ByteArrayOutputStream out) {
+    /** Writes all that comes before the first row, for this table. */
+    void writeHead(byte[] table, ByteArrayOutputStream out) {
         head.write(sql, table, out);
     }
 

@@ -23,7 +23,6 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Sends a script's rows. Inside a transaction it first tries a faster form, LOAD DATA or one statement for many. If the
@@ -52,12 +51,8 @@ final class InsertSender {
     private static final Pattern TRUNCATED = Pattern.compile("Data truncated for column '(.*)' at row (\\d{1,9})");
     private static final Pattern EMPTY_STRING = Pattern.compile("[(,]\\s*''\\s*[,)]");
 
-    private static final Pattern COLUMN = Pattern.compile("'(.*?)'");
+    final GeneratedColumns generated = new GeneratedColumns();
 
-    /** The tables whose generated values {@link InsertedValues} answers for. */
-    final Set<ObjectName> compared = ConcurrentHashMap.newKeySet();
-
-    private final Set<ObjectName> notedOf = ConcurrentHashMap.newKeySet();
     private final Set<ObjectName> warnedOf = ConcurrentHashMap.newKeySet();
 
     void send(List<RowRange> ranges, Batch.Destination destination) {
@@ -74,35 +69,33 @@ final class InsertSender {
             long mergedBytes = undoable ? Math.min(MERGED_BYTES, session.maxStatementBytes() - NAME_BYTES) : 0;
             for (List<RowRange> merged : RowRange.pack(alike, mergedBytes, (first, next) -> true)) {
                 if (merged.size() == 1 || !attempt(session, merged, () -> session.execute(statement(merged, table)))) {
-                    merged.forEach(range -> sendAsWritten(range, table, session, destination.job()));
+                    merged.forEach(range -> sendAsWritten(range, table, true, session, destination.job()));
                 }
             }
         }
     }
 
-    /** In as many statements as the packet limit needs. {@code table} is null to keep the name. Returns the rows affected. */
-    long sendAsWritten(RowRange range, byte @Nullable [] table, Session session, Job job) {
+    /**
+     * In as many statements as the packet limit needs. Returns the rows affected.
+     *
+     * @param constant whether the rows are constants, which go to {@code table} whatever the statement calls it
+     */
+    long sendAsWritten(RowRange range, byte[] table, boolean constant, Session session, Job job) {
         long room = (long) session.maxStatementBytes() - range.insert().overhead() - NAME_BYTES;
         long rows = 0;
         try {
-            for (RowRange part : range.cut(room)) {
+            for (RowRange part : range.cut(Math.min(room, generated.mostBytes(range.statement(), table, session)))) {
                 // A row beyond the packet limit can still go as a file, which has none.
                 boolean loaded = part.length() > room
-                        && table != null
+                        && constant
                         && part.insert().isOrderFree()
                         && session.inTransaction()
                         && tryLoadData(List.of(part), table, session);
                 if (loaded) {
                     rows++;
                 } else {
-                    StatementResult outcome = session.execute(statement(List.of(part), table));
-                    report(
-                            range.statement(),
-                            outcome,
-                            session,
-                            job,
-                            table == null ? InsertSender::isNote : excuses(part, table, session));
-                    rows += outcome.affectedRows();
+                    Predicate<ServerWarning> excused = constant ? excuses(part, table, session) : InsertSender::isNote;
+                    rows += execute(range.statement(), statement(List.of(part), table), table, session, job, excused);
                 }
             }
             return rows;
@@ -114,19 +107,28 @@ final class InsertSender {
         }
     }
 
-    /** Names the first value or row of each table that the server changes or skips. The client would say nothing. */
-    void report(Statement statement, StatementResult outcome, Session session, Job job) {
-        report(statement, outcome, session, job, InsertSender::isNote);
+    /** Runs {@code sql}, which is a statement that may change values of {@code table}. Returns the rows affected. */
+    long execute(Statement statement, byte[] sql, byte[] table, Session session, Job job) {
+        return execute(statement, sql, table, session, job, InsertSender::isNote);
     }
 
-    private void report(
-            Statement statement, StatementResult outcome, Session session, Job job, Predicate<ServerWarning> excused) {
-        if (outcome.warnings() == 0 || warnedOf.contains(statement.subject())) {
+    void report(Statement statement, StatementResult outcome, Session session, Job job) {
+        report(statement, RowLayout.warnings(session, outcome), job, InsertSender::isNote);
+    }
+
+    private long execute(
+            Statement statement, byte[] sql, byte[] table, Session session, Job job, Predicate<ServerWarning> excused) {
+        return generated
+                .execute(statement, sql, table, session, job, warnings -> report(statement, warnings, job, excused))
+                .affectedRows();
+    }
+
+    /** Names the first value or row of each table that the server changes or skips. The client would say nothing. */
+    private void report(Statement statement, List<ServerWarning> warnings, Job job, Predicate<ServerWarning> excused) {
+        if (warnings.isEmpty() || warnedOf.contains(statement.subject())) {
             return;
         }
         boolean addsRows = statement.verb() == Verb.INSERT || statement.words().is("REPLACE", "LOAD");
-        List<ServerWarning> warnings = RowLayout.warnings(session, outcome);
-        noteGenerated(statement.subject(), warnings, job);
         for (ServerWarning warning : warnings) {
             boolean loss =
                     (addsRows ? !HARMLESS.contains(warning.errorCode()) : VALUE_CHANGED.contains(warning.errorCode()))
@@ -140,18 +142,6 @@ final class InsertSender {
                                 .formatted(statement.place(), warning.message()));
                 return;
             }
-        }
-    }
-
-    private void noteGenerated(ObjectName table, List<ServerWarning> warnings, Job job) {
-        List<String> columns = warnings.stream()
-                .filter(warning -> warning.errorCode() == ErrorCode.GENERATED_VALUE_IGNORED)
-                .flatMap(warning -> COLUMN.matcher(warning.message()).results().limit(1))
-                .map(match -> match.group(1))
-                .distinct()
-                .toList();
-        if (!columns.isEmpty() && !compared.contains(table) && notedOf.add(table)) {
-            job.note(InsertedValues.notCompared(table, columns));
         }
     }
 
@@ -224,7 +214,7 @@ final class InsertSender {
         return false;
     }
 
-    private static byte[] statement(List<RowRange> ranges, byte @Nullable [] table) {
+    private static byte[] statement(List<RowRange> ranges, byte[] table) {
         Insert first = ranges.get(0).insert();
         ByteArrayOutputStream sql = new ByteArrayOutputStream(first.overhead()
                 + NAME_BYTES

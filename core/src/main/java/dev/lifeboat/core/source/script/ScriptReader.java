@@ -92,10 +92,6 @@ final class ScriptReader implements AutoCloseable {
         return !open.isEmpty() && open.element().endMarkers.isFromProgram();
     }
 
-    boolean isFromMysqldump() {
-        return !open.isEmpty() && open.element().endMarkers.isFromMysqldump();
-    }
-
     /** Puts what is left of a pipe aside, to go on from there, and returns a second reader of the same. */
     ScriptReader setRestAside(Job quiet) {
         ScriptReader ahead = new ScriptReader(script, quiet, bytes -> {});

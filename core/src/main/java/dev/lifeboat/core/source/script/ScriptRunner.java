@@ -147,7 +147,7 @@ final class ScriptRunner {
         boolean plain = !own.contains(table.key())
                 && !statements.isOnTemporaryTable()
                 && !StatementFilter.isSystem(filter.target(table.name()).schema());
-        if (plain && tables.define(statement, version, statements.isFromMysqldump())) {
+        if (plain && tables.define(statement, version)) {
             deferred.cancelDrops(table.name());
             own.add(table.key());
             return;

@@ -76,10 +76,6 @@ final class SelectedStatements implements AutoCloseable {
         return reader.isFromProgram();
     }
 
-    boolean isFromMysqldump() {
-        return reader.isFromMysqldump();
-    }
-
     ScriptContents contents() {
         return contents;
     }

@@ -119,6 +119,7 @@ final class SerialExecutor {
     /** Takes note of a statement that an interrupted import had run. */
     void skip(Statement statement) {
         lost.skipped(statement);
+        forgetDefinitions(statement);
         job.advance(0, rowBytes(statement));
     }
 
@@ -131,13 +132,13 @@ final class SerialExecutor {
             use(session, statement);
             Optional<Insert> insert = Insert.parse(statement, null);
             if (insert.filter(Insert::isConstant).isPresent()) {
-                byte[] table = statement
-                        .settings()
-                        .encode(filter.target(statement.subject()).sql());
-                tally.count(statement, sender.sendAsWritten(RowRange.whole(insert.get()), table, session, job));
+                tally.count(
+                        statement,
+                        sender.sendAsWritten(RowRange.whole(insert.get()), table(statement), true, session, job));
             } else {
                 forTarget(statement).ifPresent(sql -> tally.count(statement, send(session, statement, sql)));
             }
+            forgetDefinitions(statement);
             state.assigned(statement.assignments(), session);
         } catch (SqlError e) {
             throw statement.failure(e);
@@ -161,6 +162,17 @@ final class SerialExecutor {
                 : Optional.of(renamed(statement));
     }
 
+    private void forgetDefinitions(Statement statement) {
+        if (!statement.verb().isTransactional()) {
+            sender.generated.forget();
+        }
+    }
+
+    /** The statement's table, as the target must be told it. */
+    private byte[] table(Statement statement) {
+        return statement.settings().encode(filter.target(statement.subject()).sql());
+    }
+
     private boolean isLeftOut(ObjectName table) {
         return stage.decide(policy -> policy.isLeftOut(table));
     }
@@ -175,9 +187,7 @@ final class SerialExecutor {
             words.name();
             ByteArrayOutputStream sql = new ByteArrayOutputStream();
             sql.write(statement.sql(), 0, start);
-            sql.writeBytes(statement
-                    .settings()
-                    .encode(filter.target(statement.subject()).sql()));
+            sql.writeBytes(table(statement));
             sql.write(statement.sql(), words.previousEnd(), statement.sql().length - words.previousEnd());
             return sql.toByteArray();
         }
@@ -187,6 +197,9 @@ final class SerialExecutor {
 
     /** Returns the count of rows affected. */
     private long send(Session session, Statement statement, byte[] sql) {
+        if (statement.noun().equals("LOAD") && statement.verb().mayWriteRows()) {
+            sender.generated.nameLoadedFields(statement, table(statement), session, job);
+        }
         Optional<DumpFile> file = localFile(statement);
         if (file.isPresent()) {
             try (InputStream rows = file.get().open()) {
@@ -206,7 +219,7 @@ final class SerialExecutor {
         Optional<Insert> oversized =
                 sql.length > session.maxStatementBytes() ? Insert.parse(statement.with(sql), null) : Optional.empty();
         if (oversized.isPresent()) {
-            return sender.sendAsWritten(RowRange.whole(oversized.get()), null, session, job);
+            return sender.sendAsWritten(RowRange.whole(oversized.get()), table(statement), false, session, job);
         }
         if (statement.verb() == Verb.CREATE_CODE) {
             create(session, statement, sql);
@@ -216,12 +229,10 @@ final class SerialExecutor {
             stage.uninterrupted(() -> session.execute(sql));
             return 0;
         }
-        StatementResult outcome = session.execute(sql);
-        if (statement.verb().mayChangeValues()
-                && !statement.meaning().subjects().isEmpty()) {
-            sender.report(statement, outcome, session, job);
-        }
-        return outcome.affectedRows();
+        return statement.verb().mayChangeValues()
+                        && !statement.meaning().subjects().isEmpty()
+                ? sender.execute(statement, sql, table(statement), session, job)
+                : session.execute(sql).affectedRows();
     }
 
     private void create(Session session, Statement statement, byte[] sql) {

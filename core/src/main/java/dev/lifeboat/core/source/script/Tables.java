@@ -42,13 +42,6 @@ final class Tables {
 
         Stage.@Nullable TableLoad load;
 
-        /** Until its first rows, if a dump program defined it. */
-        @Nullable
-        CreateTable dumped;
-
-        @Nullable
-        InsertedValues generated;
-
         List<RowRange> waiting = new ArrayList<>();
 
         Table(ObjectName name, TableTraits traits, @Nullable Definition definition) {
@@ -78,12 +71,8 @@ final class Tables {
         this.sizes = sizes;
     }
 
-    /**
-     * Takes a CREATE TABLE on, unless only the script's own connection would give it its meaning.
-     *
-     * @param asServerSpells whether its rows will spell their values as the server does
-     */
-    boolean define(Statement statement, ServerVersion version, boolean asServerSpells) {
+    /** Takes a CREATE TABLE on, unless only the script's own connection would give it its meaning. */
+    boolean define(Statement statement, ServerVersion version) {
         SessionSettings settings = statement.settings();
         Optional<SqlText> text = inDefaultDialect(statement.text())
                 .map(sql -> version.has(Capability.RESTRICT_BECOMES_NO_ACTION) ? withoutRestrict(sql, version) : sql);
@@ -99,9 +88,8 @@ final class Tables {
                 .renamed(text.get(), Renames.NONE)
                 .withName(new QualifiedName(null, statement.subject().name()));
         Definition definition = new Definition(RawSql.of(create.bytes()), settings.forDefinition(), statement.place());
-        Table table = new Table(statement.subject(), traits.get(), definition);
-        table.dumped = asServerSpells ? parsed.orElseThrow() : null;
-        unsettled.put(statement.subject(), table);
+        unsettled.put(statement.subject(), new Table(statement.subject(), traits.get(), definition));
+        sender.generated.define(statement.subject(), parsed.orElseThrow());
         return true;
     }
 
@@ -122,14 +110,7 @@ final class Tables {
     void add(ObjectName name, Insert insert) {
         Table table = Objects.requireNonNull(unsettled.get(name));
         receiving.add(table);
-        if (table.dumped != null) {
-            table.generated = InsertedValues.of(table.dumped, insert).orElse(null);
-            table.dumped = null;
-        }
-        if (table.generated != null) {
-            table.generated.add(insert);
-            sender.compared.add(name);
-        }
+
         if (!table.waiting.isEmpty()
                 && !table.waiting
                         .get(0)
@@ -164,7 +145,7 @@ final class Tables {
                     .filter(table -> table.definition != null)
                     .forEach(this::complete);
             stage.settle();
-            sender.compared.clear();
+
             unsettled.clear();
         }
         return defined;
@@ -189,7 +170,7 @@ final class Tables {
                     SourceTable.UNKNOWN,
                     List.of(),
                     !table.traits.clustered(),
-                    definition == null ? null : table.generated,
+                    null,
                     definition == null ? List.of() : List.of(definition.session()),
                     definition == null ? "" : definition.place().toString()));
             table.load = load;

@@ -1,4 +1,4 @@
-package dev.lifeboat.core.source;
+package dev.lifeboat.core.source.folder;
 
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
@@ -6,14 +6,11 @@ import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.catalog.RawSql;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.load.SourceTable;
-import dev.lifeboat.core.load.plan.PlanFindings;
 import dev.lifeboat.core.rows.RowFormat;
 import dev.lifeboat.core.server.RowStream;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.sql.Sql;
 import dev.lifeboat.core.sql.TablePart;
-import dev.lifeboat.core.sql.Words;
-import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
@@ -22,11 +19,10 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a table's STORED generated columns hold in a {@code mysqldump --tab} file or a dump's INSERTs. No statement can
- * set them, and what the target computes depends on its version and settings. The server spells a value in a result as
- * it does in a dump.
+ * What a table's STORED generated columns hold in a {@code mysqldump --tab} file. No statement can set them, and what
+ * the target computes depends on its version and settings. The server spells a value in a result as it does in a dump.
  */
-public final class GeneratedValues {
+final class GeneratedValues {
 
     private final List<Integer> places;
     private final List<String> names;
@@ -41,9 +37,9 @@ public final class GeneratedValues {
     }
 
     /** Empty for a table without such columns. {@code characterSet} is the file's. */
-    public static Optional<GeneratedValues> of(List<TablePart.Column> columns, String characterSet) {
+    static Optional<GeneratedValues> of(List<TablePart.Column> columns, String characterSet) {
         List<Integer> places = IntStream.range(0, columns.size())
-                .filter(place -> isStored(columns.get(place)))
+                .filter(place -> columns.get(place).isStoredGenerated())
                 .boxed()
                 .toList();
         List<String> names =
@@ -51,22 +47,13 @@ public final class GeneratedValues {
         return places.isEmpty() ? Optional.empty() : Optional.of(new GeneratedValues(places, names, characterSet));
     }
 
-    public List<String> names() {
-        return names;
-    }
-
-    /** Takes a row's values for {@link #names()}. */
-    public void addValues(IntFunction<byte @Nullable []> value) {
-        dumped.addAndGet(hash(value));
-    }
-
     /** Takes a row of the file, with all its fields. */
-    public void add(List<byte @Nullable []> row) {
-        addValues(i -> row.get(places.get(i)));
+    void add(List<byte @Nullable []> row) {
+        dumped.addAndGet(hash(i -> row.get(places.get(i))));
     }
 
     /** {@code zone} makes a session show times as the file does, unless that is UTC. */
-    public SourceTable.Check check(List<RawSql> zone) {
+    SourceTable.Check check(List<RawSql> zone) {
         return new SourceTable.Check() {
             @Override
             public Optional<String> difference(Session session, ObjectName restored, Job job) {
@@ -75,7 +62,7 @@ public final class GeneratedValues {
                 zone.forEach(statement -> session.execute(statement.bytes()));
                 return read(session, restored, job) == dumped.get()
                         ? Optional.empty()
-                        : Optional.of(differ("the dump", names));
+                        : Optional.of(SourceTable.Check.computedAnew("the dump", names));
             }
 
             @Override
@@ -83,12 +70,6 @@ public final class GeneratedValues {
                 return true;
             }
         };
-    }
-
-    /** How a {@link SourceTable.Check} says that these columns differ from {@code source}. */
-    public static String differ(String source, Collection<String> columns) {
-        return "has other values than %s in a stored generated column (%s), which this server computed anew"
-                .formatted(source, PlanFindings.some(columns));
     }
 
     private long read(Session session, ObjectName table, Job job) {
@@ -113,10 +94,5 @@ public final class GeneratedValues {
             }
         }
         return hasher.hash().asLong();
-    }
-
-    private static boolean isStored(TablePart.Column column) {
-        Words words = new Words(column.sql().bytes(), column.sql().dialect());
-        return column.generated() && words.seek("AS") && words.seek("STORED", "PERSISTENT");
     }
 }
