@@ -1,5 +1,6 @@
 package dev.lifeboat.core.recovery;
 
+import java.time.ZoneId;
 import static java.util.Objects.requireNonNull;
 
 import dev.lifeboat.core.io.PrivateFolder;
@@ -109,7 +110,10 @@ public final class RecoveredServer implements RestoreDestination {
         running = create(data.folder(), flavour);
         try (Server server = Server.connect(running.settings(), job);
                 Session session = server.open()) {
-            if (environment.namedZones() == null) {
+            if (environment.namedZones() == null && environment.recorded()) {
+                // The source had some, which its account could not read.
+                NamedZones.ofJava(ZoneId.getAvailableZoneIds()).install(session);
+            } else if (environment.namedZones() == null) {
                 logical.logs()
                         .ifPresent(logs -> NamedZones.ofJava(logs.namedZones()).install(session));
             }

@@ -135,6 +135,33 @@ class EnvironmentIT {
     }
 
     @Test
+    void zonesThatTheAccountCouldNotReadAreMissedWhereCodeNeedsThem() {
+        Database target = Servers.secondMariadb();
+        try (DatabaseServer source = Sites.start(Product.MARIADB)) {
+            source.execute(
+                    "CREATE USER narrow IDENTIFIED BY 'narrow'",
+                    "GRANT ALL ON site.* TO narrow",
+                    "GRANT RELOAD, PROCESS, BINLOG MONITOR ON *.* TO narrow",
+                    "GRANT SELECT ON mysql.proc TO narrow");
+            List<Object> backup = List.of("backup", repo, source.as("narrow", "narrow"), "--database", "site");
+            Lifeboat.succeed(backup, "--name", "with");
+            assertThat(Lifeboat.run("restore", repo, "with", target).expectExit(3).stderr())
+                    .contains("view site.berlin: its CONVERT_TZ gives NULL");
+            assertThat(Lifeboat.run("drill", repo, "with").stderr()).doesNotContain("CONVERT_TZ");
+
+            source.execute("DROP EVENT site.tidy", "DELETE FROM mysql.time_zone_name");
+            source.stop();
+            source.startAgain();
+            Lifeboat.succeed(backup, "--name", "without");
+            assertThat(Lifeboat.run("restore", repo, "without", target, "--dry-run").stdout())
+                    .contains("site.berlin")
+                    .doesNotContain("CONVERT_TZ");
+        } finally {
+            target.dropSchemas("site");
+        }
+    }
+
+    @Test
     void accountsThatCannotBeReadOrCannotCrossAreNamed() {
         try (DatabaseServer source =
                 DatabaseServer.start(Product.MARIADB, "--innodb-log-file-size=8M", "--skip-name-resolve")) {

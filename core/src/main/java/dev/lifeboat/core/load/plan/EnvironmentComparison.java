@@ -1,5 +1,8 @@
 package dev.lifeboat.core.load.plan;
 
+import com.google.common.base.Suppliers;
+import java.util.function.Supplier;
+import java.time.ZoneId;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.load.RestoreOptions;
@@ -181,15 +184,32 @@ public final class EnvironmentComparison {
             findings.notes.add("The server has no named time zones, and gets the source's.");
             return;
         }
-        List<String> missing = zones == null || zones.names().isEmpty() ? List.of() : zones.missingOn(session);
-        if (zones == null || missing.isEmpty()) {
+        if (zones == null) {
+            // The source had some, which its account could not read.
+            Supplier<Boolean> any = Suppliers.memoize(() -> NamedZones.areOn(session));
+            nameConversions(sql -> !any.get() || !NamedZones.missingOn(session, zonesIn(sql)).isEmpty(), tables, code);
             return;
         }
-        findings.notes.add("The target lacks the named time zones %s. mysql_tzinfo_to_sql loads them."
-                .formatted(PlanFindings.some(missing)));
-        Predicate<String> affected = sql -> NamedZones.mayBeUsedBy(sql)
-                && (missing.size() == zones.names().size()
-                        || missing.stream().anyMatch(name -> sql.contains("'" + name + "'")));
+        List<String> missing = zones.names().isEmpty() ? List.of() : zones.missingOn(session);
+        if (!missing.isEmpty()) {
+            findings.notes.add("The target lacks the named time zones %s. mysql_tzinfo_to_sql loads them."
+                    .formatted(PlanFindings.some(missing)));
+            nameConversions(
+                    sql -> missing.size() == zones.names().size()
+                            || missing.stream().anyMatch(name -> sql.contains("'" + name + "'")),
+                    tables,
+                    code);
+        }
+    }
+
+    private static List<String> zonesIn(String sql) {
+        return ZoneId.getAvailableZoneIds().stream()
+                .filter(name -> sql.contains("'" + name + "'"))
+                .toList();
+    }
+
+    private void nameConversions(Predicate<String> lacksZone, List<SourceTable> tables, List<StoredObject> code) {
+        Predicate<String> affected = sql -> NamedZones.mayBeUsedBy(sql) && lacksZone.test(sql);
         Stream.concat(
                         having(affected, tables).stream(),
                         code.stream()

@@ -102,6 +102,19 @@ public record NamedZones(Map<String, Long> names, List<Group> groups, List<Long>
                 && conversions > BETWEEN_OFFSETS.matcher(sql).results().count();
     }
 
+    /** As {@link #read}, for any account. Empty if the server has zones and the account may not read them. */
+    static Optional<NamedZones> readIfAllowed(Session session) {
+        return EnvironmentReader.attempt(() -> read(session))
+                .or(() -> areOn(session) ? Optional.empty() : Optional.of(ofJava(Set.of())));
+    }
+
+    /** Whether the server knows any of the usual names. Any account may ask. */
+    public static boolean areOn(Session session) {
+        // The server keeps each zone that it is asked for, so one that nearly all have goes first.
+        return Stream.of(Set.of("UTC"), ZoneId.getAvailableZoneIds())
+                .anyMatch(some -> missingOn(session, some).size() < some.size());
+    }
+
     /** Those of the names that the server does not know. Any account may ask. */
     public static List<String> missingOn(Session session, Collection<String> wanted) {
         List<String> missing = new ArrayList<>();
