@@ -30,6 +30,11 @@ public interface Batch {
         return List.of();
     }
 
+    /** Whether all its rows have a value for the column. */
+    default boolean fills(String column) {
+        return true;
+    }
+
     /** Reads and checks the rows, on a thread that works ahead of the connections. Not called for a batch that is done. */
     Rows fetch() throws IOException;
 

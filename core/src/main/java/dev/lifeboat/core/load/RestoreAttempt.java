@@ -29,9 +29,12 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One attempt to carry out a plan, while the server's lock is held. */
 final class RestoreAttempt {
+    private static final Logger LOG = LoggerFactory.getLogger(RestoreAttempt.class);
     private static final int ENGINE_SLOT = 0;
     private static final int SCRIPT_SLOT = 1;
 
@@ -72,6 +75,18 @@ final class RestoreAttempt {
 
     boolean leftGuards() {
         return guards.areRaised();
+    }
+
+    /** Call it after a failure that was not the loss of the server. */
+    void recordStop() {
+        try (Session session = server.open(job.uncancellable())) {
+            if (!plan.binlog() && executable.target().variables().isOn("log_bin")) {
+                session.execute("SET sql_log_bin = 0");
+            }
+            executable.journals().recordStop(session);
+        } catch (SqlError | Failure e) {
+            LOG.debug("Could not record the stop, so a resume takes it for a crash", e);
+        }
     }
 
     RestoreReport run(Instant started) {

@@ -57,7 +57,9 @@ public final class RestoreEngine {
         source.checkPresent(job);
         try (Server server = Server.connect(target, job);
                 Session session = server.open()) {
-            return new Planner(server, session, source, job).plan(options).plan();
+            return new Planner(server, session, source, job)
+                    .plan(options, false)
+                    .plan();
         } catch (SqlError e) {
             throw e.failure("inspect the target");
         }
@@ -141,6 +143,9 @@ public final class RestoreEngine {
             Failure failure = classify(e, attempt);
             guarded |= running != null && running.leftGuards();
             resumable = running == null ? resumable : running.isResumable() || (resumable && serverLost);
+            if (running != null && resumable && !serverLost && source.isDump()) {
+                running.recordStop();
+            }
             throw failure;
         }
     }
@@ -161,7 +166,7 @@ public final class RestoreEngine {
                 attempt.warn("An interrupted restore left settings changed. "
                         + Failure.of(e).problem());
             }
-            return new Planner(server, session, source, attempt).plan(options);
+            return new Planner(server, session, source, attempt).plan(options, resumable);
         }
     }
 

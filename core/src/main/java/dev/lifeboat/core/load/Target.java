@@ -52,6 +52,10 @@ public final class Target {
                 .forEach(row -> schemaCollations.put(fold(row.text(0)), row.text(1)));
     }
 
+    public static boolean hasRows(Session session, ObjectName table) {
+        return session.first("SELECT 1 FROM " + table.sql() + " LIMIT 1").isPresent();
+    }
+
     public static boolean exists(Session session, ObjectName name) {
         return typeOf(session, name).isPresent();
     }

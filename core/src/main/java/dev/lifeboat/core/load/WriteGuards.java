@@ -13,15 +13,15 @@ import dev.lifeboat.core.server.SqlError;
 import dev.lifeboat.core.sql.Sql;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
- * Triggers that refuse other clients' writes to a replaced table from the swap until its foreign keys and triggers are
- * there. Those cannot be added before the swap, because the old table holds their names, and MariaDB cannot rename a
+ * Triggers that refuse other clients' writes to a replaced table from the swap, or from its creation if the old one was
+ * dropped first, until its foreign keys and triggers are there. Those cannot be added before the swap, because the old table holds their names, and MariaDB cannot rename a
  * table that is locked. The guards outlast a restore that dies. The one that resumes it removes them, and any other
  * leaves them unless it replaces their table.
  */
@@ -32,9 +32,9 @@ public final class WriteGuards {
 
     private static final String PREFIX = "_lifeboat_guard_";
 
-    private final Set<ObjectName> unguarded = new HashSet<>();
+    private final Set<ObjectName> unguarded = ConcurrentHashMap.newKeySet();
     private String ownPrefix = PREFIX;
-    private boolean raised;
+    private volatile boolean raised;
 
     public static boolean isGuard(String trigger) {
         return trigger.startsWith(PREFIX);
@@ -59,13 +59,14 @@ public final class WriteGuards {
         return unguarded.contains(table);
     }
 
-    /** Call it before the swap. */
-    public void raise(TargetConnection connection, TableTask table) {
+    /** Call it before the swap, or before the first rows of a table that has none. Safe for many threads. */
+    public void raise(TargetConnection connection, TableTask table, Job job) {
         raised = true;
         List<String> events = new ArrayList<>(List.of("INSERT", "UPDATE", "DELETE"));
         try {
             if (table.place.equals(table.name)) {
-                // An interrupted restore swapped it in. Its guards may have been removed since.
+                // It is in view already. If an interrupted restore put it there, its guards may have been removed
+                // since.
                 connection.retry(
                         "find the guards of " + table.name,
                         (session, inDoubt) -> session
@@ -76,9 +77,6 @@ public final class WriteGuards {
                                 .stream()
                                 .filter(trigger -> isGuard(trigger.text(0)))
                                 .forEach(guard -> events.remove(guard.text(1))));
-                if (!events.isEmpty()) {
-                    unguarded.add(table.name);
-                }
             }
             for (String event : events) {
                 // The old table may still have the guards of another restore, so no name is used twice.
@@ -99,11 +97,23 @@ public final class WriteGuards {
                                                 table.place.sql(),
                                                 PASS)));
             }
+            if (table.place.equals(table.name) && !events.isEmpty()) {
+                noteLateGuards(connection.session(), table, job);
+            }
         } catch (SqlError e) {
             if (ServerErrors.endsRestore(e)) {
                 throw e.failure("guard " + table.name);
             }
             unguarded.add(table.name);
+        }
+    }
+
+    private void noteLateGuards(Session session, TableTask table, Job job) {
+        if (table.placement == TableTask.Placement.SHADOW || table.rows.get() > 0) {
+            unguarded.add(table.name);
+        } else if (table.exact && Target.hasRows(session, table.name)) {
+            unguarded.add(table.name);
+            job.omit(table.name.toString(), "another client wrote to it before it had its foreign keys and triggers");
         }
     }
 

@@ -1,6 +1,5 @@
 package dev.lifeboat.core.recovery;
 
-import java.time.ZoneId;
 import static java.util.Objects.requireNonNull;
 
 import dev.lifeboat.core.io.PrivateFolder;
@@ -34,6 +33,7 @@ import dev.lifeboat.core.vendor.SourceSettings;
 import dev.lifeboat.core.vendor.VendorPrograms;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

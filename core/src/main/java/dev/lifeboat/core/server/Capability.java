@@ -1,7 +1,5 @@
 package dev.lifeboat.core.server;
 
-import java.util.UUID;
-
 /**
  * Every way in which servers differ, with the first MySQL and then the first MariaDB that has it. Other code asks
  * {@link ServerVersion#has}, and never tests a server's make or version.
@@ -116,8 +114,8 @@ public enum Capability {
     /** {@code information_schema.SYSTEM_VARIABLES} has each variable's origin and default. */
     SYSTEM_VARIABLES_TABLE(never(), always()),
     /** It says which variables were set, in one table or another. */
- SETTING_ORIGINS(since(8, 0, 0), always()),
- PERSISTED_VARIABLES(since(8, 0, 0), never()),
+    SETTING_ORIGINS(since(8, 0, 0), always()),
+    PERSISTED_VARIABLES(since(8, 0, 0), never()),
     COMPONENTS(since(8, 0, 0), never()),
     KEYRING_COMPONENTS(since(8, 0, 24), never()),
     /** {@code mysql_native_password} is off unless an option switches it on. */

@@ -114,6 +114,23 @@ class RestoreContractIT {
     }
 
     @ParameterizedTest
+    @EnumSource(names = "CSV", mode = EnumSource.Mode.EXCLUDE)
+    void droppingFirstLetsNoWriteSlipIn(Source source) throws IOException {
+        target.load(Dumps.SCRIPT);
+        AtomicInteger ids = new AtomicInteger(100);
+        try (StatementProxy proxy = new StatementProxy(target, query -> {
+            if (query.sql().matches(ROWS)) {
+                write("INSERT INTO pact.item VALUES (%d, 'app')".formatted(ids.incrementAndGet()));
+            }
+        })) {
+            command(source).with(proxy, "--drop-first").succeed();
+        }
+        assertThat(ids).hasValueGreaterThan(100);
+        requireWhole(source);
+        assertThat(target.column("SHOW TRIGGERS FROM pact")).containsExactly("logged");
+    }
+
+    @ParameterizedTest
     @ValueSource(strings = {"--overwrite", "--rename=pact=pact2"})
     void aCsvFileReplacesAndRenamesNothing(String option) {
         command(Source.CSV).with(target, option).run().expectExit(2);

@@ -145,7 +145,9 @@ class EnvironmentIT {
                     "GRANT SELECT ON mysql.proc TO narrow");
             List<Object> backup = List.of("backup", repo, source.as("narrow", "narrow"), "--database", "site");
             Lifeboat.succeed(backup, "--name", "with");
-            assertThat(Lifeboat.run("restore", repo, "with", target).expectExit(3).stderr())
+            assertThat(Lifeboat.run("restore", repo, "with", target)
+                            .expectExit(3)
+                            .stderr())
                     .contains("view site.berlin: its CONVERT_TZ gives NULL");
             assertThat(Lifeboat.run("drill", repo, "with").stderr()).doesNotContain("CONVERT_TZ");
 
@@ -153,7 +155,8 @@ class EnvironmentIT {
             source.stop();
             source.startAgain();
             Lifeboat.succeed(backup, "--name", "without");
-            assertThat(Lifeboat.run("restore", repo, "without", target, "--dry-run").stdout())
+            assertThat(Lifeboat.run("restore", repo, "without", target, "--dry-run")
+                            .stdout())
                     .contains("site.berlin")
                     .doesNotContain("CONVERT_TZ");
         } finally {

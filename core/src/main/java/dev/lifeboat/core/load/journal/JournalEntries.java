@@ -35,6 +35,11 @@ public record JournalEntries(Map<Integer, List<JournalEntry>> steps) {
         return parts(step).stream().anyMatch(JournalEntry::isDone);
     }
 
+    /** Whether a table must be loaded again, to see if others have written to it. */
+    public boolean awaitsComparison() {
+        return parts(JournalEntry.UNDATED).size() > parts(JournalEntry.COMPARED).size();
+    }
+
     /** The rows of a table that are committed. */
     public long rows() {
         return get(JournalEntry.LOADED)

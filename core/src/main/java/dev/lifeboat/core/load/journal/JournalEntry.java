@@ -45,6 +45,15 @@ public record JournalEntry(int item, int step, int part, long value, String note
     /** Of either: a loss that a resume would not meet again. The note is its object and its reason. */
     static final int OMITTED = -6;
 
+    /** Of a dump's table: the server no longer showed whether others wrote to it after the interruption. */
+    static final int UNDATED = -7;
+
+    /** Of such a table: it has been loaded again and compared. The part is that of the entry which it answers. */
+    public static final int COMPARED = -8;
+
+    /** Of the run: it ended while the server went on. The part tells one such end from another. */
+    public static final int STOPPED = -9;
+
     /** The note on a batch's last part, and on a statement that has ended. */
     public static final String DONE = "done";
 

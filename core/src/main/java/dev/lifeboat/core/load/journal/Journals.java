@@ -1,5 +1,7 @@
 package dev.lifeboat.core.load.journal;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Job;
@@ -7,6 +9,7 @@ import dev.lifeboat.core.load.Fingerprints;
 import dev.lifeboat.core.load.Target;
 import dev.lifeboat.core.load.TargetConnection;
 import dev.lifeboat.core.load.UnfinishedRestore;
+import dev.lifeboat.core.load.journal.ServerJournal.Writes;
 import dev.lifeboat.core.load.table.TableSwap;
 import dev.lifeboat.core.load.table.TableTask;
 import dev.lifeboat.core.load.tuning.Variables;
@@ -16,9 +19,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.ThreadLocalRandom;
 
 /** The journals that interrupted restores left: this restore's own, and those of others. */
 public final class Journals {
@@ -89,22 +92,54 @@ public final class Journals {
 
     /**
      * Gives an omission to each table that this restore created and that has been written to since it was interrupted.
-     * Like any other, it lasts through further resumes, and lapses if the table is loaded afresh.
+     * Like any other, it lasts through further resumes, and lapses if the table is loaded afresh. Where the server cannot
+     * tell, the table is marked to be loaded again and compared, unless a script has since done more to it.
+     *
+     * @param compares false where others have had no time to write
      */
-    public void noteWritesOfOthers(Session session) {
-        if (own.journal() instanceof ServerJournal journal) {
-            Map<ObjectName, Integer> items = new HashMap<>();
-            own.items()
-                    .forEach((item, marks) -> Claim.of(marks)
-                            .filter(claim -> claim.placement() == TableTask.Placement.DIRECT)
-                            .ifPresent(claim -> items.merge(target.fold(claim.table()), item, Math::max)));
-            for (ObjectName table : journal.writtenLater(session, items.keySet())) {
-                Event.Omission omission = new Event.Omission(
-                        table.toString(),
-                        "it was written to after the import was interrupted, so it may differ from the dump");
-                JournalEntry.omitted(Objects.requireNonNull(items.get(table)), List.of(omission))
-                        .forEach(mark -> found.put(mark.item(), mark));
+    public void noteWritesOfOthers(Session session, boolean compares) {
+        Map<ObjectName, Integer> items = new HashMap<>();
+        Multiset<ObjectName> loads = HashMultiset.create();
+        own.items()
+                .forEach((item, marks) -> Claim.of(marks).ifPresent(claim -> {
+                    loads.add(target.fold(claim.table()));
+                    if (claim.placement() == TableTask.Placement.DIRECT) {
+                        items.merge(target.fold(claim.table()), item, Math::max);
+                    }
+                }));
+        Map<ObjectName, Writes> later = own.journal() instanceof ServerJournal journal
+                ? journal.laterWrites(session, items.keySet())
+                : Map.of();
+        items.forEach((table, item) -> {
+            Writes writes = later.getOrDefault(table, Writes.UNKNOWN);
+            if (writes == Writes.SOME) {
+                name(item, table, "it was written to after the import was interrupted, so it may differ from the dump");
+            } else if (writes != Writes.NONE
+                    && loads.count(table) == 1
+                    && !marks(item).has(JournalEntry.SETTLED)) {
+                if (compares && !marks(item).awaitsComparison()) {
+                    int part = marks(item).parts(JournalEntry.UNDATED).size();
+                    found.put(item, new JournalEntry(item, JournalEntry.UNDATED, part, 0, ""));
+                }
+            } else if (writes == Writes.UNKNOWN_AFTER_STOP) {
+                name(
+                        item,
+                        table,
+                        "the server no longer shows whether others wrote to it after the import was interrupted");
             }
+        });
+    }
+
+    private void name(int item, ObjectName table, String reason) {
+        JournalEntry.omitted(item, List.of(new Event.Omission(table.toString(), reason)))
+                .forEach(mark -> found.put(item, mark));
+    }
+
+    /** Notes that the server outlasted this attempt, so that others could write before any restart. */
+    public void recordStop(Session session) {
+        if (onServer) {
+            int part = ThreadLocalRandom.current().nextInt(Integer.MAX_VALUE);
+            own.journal().record(session, new JournalEntry(JournalEntry.RUN, JournalEntry.STOPPED, part, 0, ""));
         }
     }
 
@@ -193,5 +228,13 @@ public final class Journals {
         // The journal first, or a resume could take a shadow that is gone for one that was swapped in.
         earlier.journal().delete(connection.session());
         TableSwap.discard(connection, shadowed, target, job);
+        for (Claim claim : earlier.claims()) {
+            // A resume may have been loading it again.
+            if (claim.placement() == TableTask.Placement.DIRECT) {
+                connection.retry(
+                        "drop the shadow of " + claim.table(),
+                        (session, inDoubt) -> TableSwap.drop(session, TableSwap.incoming(claim.table())));
+            }
+        }
     }
 }

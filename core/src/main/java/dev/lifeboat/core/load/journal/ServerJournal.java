@@ -3,6 +3,7 @@ package dev.lifeboat.core.load.journal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Maps;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.Row;
@@ -14,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * A journal in a schema of its own on the target. The sessions that write rows write it too, so it is in the binlog
@@ -51,44 +53,53 @@ public final class ServerJournal implements Journal {
                 .map(ServerJournal::mark);
     }
 
-    /**
-     * Those of these tables that were written to after the journal, which the restore writes with or after all its rows.
-     * It goes by InnoDB's UPDATE_TIME, which counts whole seconds, and which a restart forgets.
-     */
-    List<ObjectName> writtenLater(Session session, Collection<ObjectName> tables) {
+    /** What a table's UPDATE_TIME says of writes after the journal's last. It counts whole seconds. */
+    enum Writes {
+        NONE,
+        SOME,
+        /** It has no time, as after a crash, or a rebuild by the restore itself. */
+        UNKNOWN,
+        /** Its time is lost or inexact, and the server ran on without the restore. */
+        UNKNOWN_AFTER_STOP
+    }
+
+    /** The restore writes the journal with or after all its rows. */
+    Map<ObjectName, Writes> laterWrites(Session session, Collection<ObjectName> tables) {
         if (session.globalVariable("information_schema_stats_expiry").isPresent()) {
             session.execute("SET SESSION information_schema_stats_expiry = 0");
         }
-        Map<ObjectName, Long> times = new HashMap<>();
-        tables.stream()
-                .map(ObjectName::schema)
-                .distinct()
-                .forEach(home -> updateTimes(session, home)
-                        .forEach((each, time) -> times.put(new ObjectName(home, each), time)));
+        Row marks;
         try {
-            // MySQL dates a table by a transaction's commit. MariaDB dates it by the start, which a mark never
-            // precedes.
-            long own = Math.max(
-                    updateTimes(session, name).getOrDefault("progress", 0L),
-                    session.number("SELECT COALESCE(UNIX_TIMESTAMP(MAX(written)), 0) FROM " + table));
-            return tables.stream()
-                    .filter(each -> times.getOrDefault(each, 0L) > own)
-                    .toList();
+            marks = session.row(
+                    "SELECT COALESCE(UNIX_TIMESTAMP(MAX(written)), 0), MAX(IF(step = %d, written, NULL)) <=> MAX(written) FROM %s"
+                            .formatted(JournalEntry.STOPPED, table));
         } catch (SqlError e) {
             if (e.errorCode() == ErrorCode.NO_SUCH_COLUMN) {
-                return List.of(); // Release 1.0.0 dated no marks.
+                return Map.of(); // Release 1.0.0 dated no marks.
             }
             throw e;
         }
-    }
-
-    private static Map<String, Long> updateTimes(Session session, String home) {
-        Map<String, Long> times = new HashMap<>();
-        session.query(
-                        "SELECT TABLE_NAME, FLOOR(UNIX_TIMESTAMP(UPDATE_TIME)) FROM information_schema.TABLES WHERE TABLE_SCHEMA = %s AND ENGINE = 'InnoDB' AND UPDATE_TIME IS NOT NULL"
-                                .formatted(Sql.quoted(home)))
-                .forEach(row -> times.put(row.text(0), row.number(1)));
-        return times;
+        Map<ObjectName, Row> times = new HashMap<>();
+        Stream.concat(Stream.of(name), tables.stream().map(ObjectName::schema))
+                .distinct()
+                .forEach(home -> session.query(
+                                "SELECT TABLE_NAME, FLOOR(UNIX_TIMESTAMP(UPDATE_TIME)), ENGINE, FLOOR(UNIX_TIMESTAMP(CREATE_TIME)) FROM information_schema.TABLES WHERE TABLE_SCHEMA = %s"
+                                        .formatted(Sql.quoted(home)))
+                        .forEach(row -> times.put(new ObjectName(home, row.text(0)), row)));
+        Row journal = times.get(new ObjectName(name, "progress"));
+        boolean restarted = journal == null || journal.isNull(1);
+        // MySQL dates a table by a transaction's commit. MariaDB dates it by the start, which a mark never precedes.
+        long own = Math.max(journal == null ? 0 : journal.number(1), marks.number(0));
+        Writes unknown = marks.number(1) == 1 ? Writes.UNKNOWN_AFTER_STOP : Writes.UNKNOWN;
+        return Maps.toMap(tables, each -> {
+            Row time = times.get(each);
+            if (time == null || time.isNull(1)) {
+                boolean rebuilt = time != null && time.number(3) > own;
+                return rebuilt ? Writes.UNKNOWN_AFTER_STOP : restarted ? unknown : Writes.UNKNOWN;
+            }
+            // Other engines give their file's time, which a flush or a repair also sets.
+            return time.number(1) <= own ? Writes.NONE : time.text(2).equals("InnoDB") ? Writes.SOME : unknown;
+        });
     }
 
     @Override

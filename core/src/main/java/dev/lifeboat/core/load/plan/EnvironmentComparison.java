@@ -1,8 +1,6 @@
 package dev.lifeboat.core.load.plan;
 
 import com.google.common.base.Suppliers;
-import java.util.function.Supplier;
-import java.time.ZoneId;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.load.RestoreOptions;
@@ -17,12 +15,14 @@ import dev.lifeboat.core.server.environment.KnownSettings.Effect;
 import dev.lifeboat.core.server.environment.NamedZones;
 import dev.lifeboat.core.server.environment.ServerEnvironment;
 import dev.lifeboat.core.server.environment.SystemZone;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -187,7 +187,11 @@ public final class EnvironmentComparison {
         if (zones == null) {
             // The source had some, which its account could not read.
             Supplier<Boolean> any = Suppliers.memoize(() -> NamedZones.areOn(session));
-            nameConversions(sql -> !any.get() || !NamedZones.missingOn(session, zonesIn(sql)).isEmpty(), tables, code);
+            nameConversions(
+                    sql -> !any.get()
+                            || !NamedZones.missingOn(session, zonesIn(sql)).isEmpty(),
+                    tables,
+                    code);
             return;
         }
         List<String> missing = zones.names().isEmpty() ? List.of() : zones.missingOn(session);

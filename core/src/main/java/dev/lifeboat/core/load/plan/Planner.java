@@ -65,12 +65,13 @@ public final class Planner {
         this.target = new Target(session, Variables.read(session).before(Tuning.inForce(server, job)));
     }
 
-    public ExecutablePlan plan(RestoreOptions asked) {
+    /** {@code reconnected} says that this run has only lost the server for a moment, and goes on by itself */
+    public ExecutablePlan plan(RestoreOptions asked, boolean reconnected) {
         Renames renames = renames(asked);
         Journals journals = journals(asked);
         boolean resuming = asked.resume() && journals.wasInterrupted();
         if (resuming && source.isDump()) {
-            journals.noteWritesOfOthers(session);
+            journals.noteWritesOfOthers(session, !reconnected);
         }
         Optional<JournalEntry> choices =
                 resuming ? journals.marks(JournalEntry.RUN).get(JournalEntry.CHOICES) : Optional.empty();

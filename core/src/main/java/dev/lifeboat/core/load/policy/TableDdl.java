@@ -89,6 +89,20 @@ public final class TableDdl {
         return table.option("ENGINE").orElse("");
     }
 
+    public List<TablePart.Column> columns() {
+        return table.columns();
+    }
+
+    /** Those of a key that finds one row. Empty if there is none. */
+    public List<String> keyColumns() {
+        return table.clusteredIndex()
+                .map(TablePart.Index::columns)
+                .orElseGet(() -> columns().stream()
+                        .filter(column -> column.inlineKey() == TablePart.Index.Kind.PRIMARY)
+                        .map(TablePart.Column::name)
+                        .toList());
+    }
+
     public boolean isVersioned() {
         return table.systemVersioned();
     }

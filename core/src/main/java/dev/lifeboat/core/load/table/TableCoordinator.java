@@ -10,6 +10,7 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.load.AttemptContext;
 import dev.lifeboat.core.load.Batch;
+import dev.lifeboat.core.load.RestoreOptions;
 import dev.lifeboat.core.load.ServerErrors;
 import dev.lifeboat.core.load.SourceTable;
 import dev.lifeboat.core.load.Stage;
@@ -219,7 +220,7 @@ public final class TableCoordinator implements Stage {
         if (!shadows.isEmpty()) {
             shadows.stream()
                     .filter(table -> executable.policy().isConstrained(table.name))
-                    .forEach(table -> run.guards().raise(connection, table));
+                    .forEach(table -> run.guards().raise(connection, table, job));
             swapping = true;
             TableSwap.swap(connection, shadows, run);
         }
@@ -248,6 +249,9 @@ public final class TableCoordinator implements Stage {
                                 .map(TableTask::claim)
                                 .toList());
         some.forEach(loader::prepare);
+        some.forEach(table -> table.guarded = run.options().existing() == RestoreOptions.Existing.DROP_FIRST
+                && table.placement == TableTask.Placement.DIRECT
+                && executable.policy().isConstrained(table.name));
         Map<TableTask, LoadScheduler.Track> tracks = scheduler.open(some);
         for (TableTask table : some) {
             tables.add(table);

@@ -6,6 +6,7 @@ import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.job.Option;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.load.AttemptContext;
+import dev.lifeboat.core.load.ServerErrors;
 import dev.lifeboat.core.load.SourceTable;
 import dev.lifeboat.core.load.Target;
 import dev.lifeboat.core.load.journal.JournalEntry;
@@ -87,15 +88,26 @@ final class TableCreator {
             return;
         }
         describe(table, ddl);
-        if (table.isResumed() && takeUp(session, table, ddl)) {
-            table.deferredForeignKeys = true;
-            table.deferredChecks = true;
-            table.rows.set(table.past.rows());
-            return;
+        if (table.isResumed() && table.placement == TableTask.Placement.DIRECT) {
+            TableSwap.drop(session, TableSwap.incoming(table.name)); // Of a reload that was interrupted in its turn.
         }
-        if (table.isResumed()) {
-            beginAgain(session, table);
+        if (table.isResumed() && table.reload == null) {
+            boolean counted = takeUp(session, table, ddl);
+            if (mayHoldWritesOfOthers(session, table, ddl, counted) && mayReload(table)) {
+                table.reload = new Reload(table, ddl);
+                table.past = table.past.claimOnly();
+                table.place = TableSwap.incoming(table.name);
+                run.job().note("%s is loaded again, to see whether others have written to it.".formatted(table.name));
+            } else if (counted) {
+                table.deferredForeignKeys = true;
+                table.deferredChecks = true;
+                table.rows.set(table.past.rows());
+                return;
+            } else {
+                beginAgain(session, table);
+            }
         }
+        table.exact &= table.reload == null;
         if (table.isResumed() || table.placement == TableTask.Placement.SHADOW) {
             session.executeIn(table.place.schema(), "DROP TABLE IF EXISTS " + table.place.sql());
         }
@@ -106,6 +118,36 @@ final class TableCreator {
                 throw e;
             }
         }
+    }
+
+    /** {@code counted} says that the journal accounts for the rows, as far as {@link #takeUp} can tell. */
+    private boolean mayHoldWritesOfOthers(Session session, TableTask table, TableDdl ddl, boolean counted) {
+        // A script's table may have more rows than its own load gave it, and a MERGE table has none of its own.
+        boolean doubtful = table.past.awaitsComparison()
+                ? table.past.rows() > 0 || !counted || run.target().isInnoDb(ddl.engine())
+                : !counted && !(run.stopsAtFirstError() && table.past.has(JournalEntry.LOADED));
+        if (!doubtful || table.placement != TableTask.Placement.DIRECT || table.followsFreshStart) {
+            return false;
+        }
+        try {
+            return Target.hasRows(session, table.name);
+        } catch (SqlError e) {
+            if (ServerErrors.isPassing(e)) {
+                throw e;
+            }
+            return e.denied(); // Otherwise it is missing, or crashed and so took no writes.
+        }
+    }
+
+    private boolean mayReload(TableTask table) {
+        boolean allowed = Reload.isAllowed(table, run.target().grants());
+        if (!allowed) {
+            run.job()
+                    .omit(
+                            table.name.toString(),
+                            "to see whether others wrote to it after the interruption takes SELECT, INSERT, CREATE, ALTER and DROP on its schema");
+        }
+        return allowed;
     }
 
     /** Creates the table empty under another name and drops it again, to see whether the server takes its definition. */
@@ -119,10 +161,11 @@ final class TableCreator {
     }
 
     private void createLean(Session session, TableTask table, TableDdl ddl) {
-        boolean shadow = table.placement == TableTask.Placement.SHADOW;
+        boolean shadow = table.placement == TableTask.Placement.SHADOW || table.reload != null;
         // A foreign key locks its parent, which must not hold up the load of a large one. A shadow's would have the
         // same name as the old table's, and follow an old parent away.
-        table.deferredForeignKeys = !smallTables.contains(table.name)
+        table.deferredForeignKeys = shadow
+                || !smallTables.contains(table.name)
                 || !ddl.foreignKeys().stream().allMatch(key -> smallTables.contains(ddl.parent(key)));
         table.deferredChecks = shadow && session.version().has(Capability.SCHEMA_WIDE_CHECK_NAMES);
         if (session.version().has(Capability.CACHES_SCHEMA_DEFAULTS) && run.stopsAtFirstError()) {
@@ -179,14 +222,14 @@ final class TableCreator {
                     && session.number("SELECT COUNT(*) FROM " + rows) == table.past.rows();
         }
         boolean empty = session.first("SELECT 1 FROM " + rows + " LIMIT 1").isEmpty();
-        if (!empty && !run.stopsAtFirstError()) {
+        if (!empty && (!run.stopsAtFirstError() || table.past.awaitsComparison())) {
             long present = session.number("SELECT COUNT(*) FROM " + rows);
             if (present != table.past.rows()) {
                 throw Failure.failed(
                         Subject.SERVER,
                         "%s holds %s, but the interrupted restore loaded %,d."
                                 .formatted(table.place, Units.count(present, "row"), table.past.rows()),
-                        "Something else has written to it. Empty or rename it, and it is loaded again.");
+                        Reload.REMEDY);
             }
         }
         // A script may have altered a table that has no rows yet.

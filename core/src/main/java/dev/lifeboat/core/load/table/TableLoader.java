@@ -107,6 +107,9 @@ public final class TableLoader implements LoadScheduler.Steps {
                     "create " + table.name,
                     table.ddlSession(),
                     (session, inDoubt) -> creator.create(session, table, inDoubt));
+            if (table.guarded && !table.past.has(JournalEntry.SETTLED)) {
+                run.guards().raise(connection, table, job);
+            }
             table.report(Event.TableProgress.Step.ROWS, job);
         } catch (SqlError e) {
             if (run.stopsAtFirstError() || table.ddl == null || ServerErrors.endsRestore(e)) {
@@ -139,6 +142,7 @@ public final class TableLoader implements LoadScheduler.Steps {
         }
         String action = "load %s into %s".formatted(batch.name(), table.name);
         long started = System.nanoTime();
+        Optional.ofNullable(table.reload).ifPresent(reload -> reload.note(batch));
         try {
             Iterator<Batch.Rows> parts = batch.bytes() > run.splitAt()
                     ? rows.split(run.splitAt())
@@ -187,16 +191,23 @@ public final class TableLoader implements LoadScheduler.Steps {
                     "Check the source for missing or repeated parts.");
             fail(table, wrong, wrong);
         }
+        Reload reload = table.reload;
         if (!table.abandoned) {
-            if (!table.exact && !table.past.has(JournalEntry.LOADED) && !table.past.has(JournalEntry.SETTLED)) {
+            if (reload == null
+                    && !table.exact
+                    && !table.past.has(JournalEntry.LOADED)
+                    && !table.past.has(JournalEntry.SETTLED)) {
                 recordLoaded(connection.session(), table);
             }
             buildIndexes(connection, table);
-            if (versioned && run.stopsAtFirstError()) {
-                nameRowsThatEnded(connection, table);
+            if (reload != null && !table.abandoned) {
+                finishReload(connection, table, reload);
             }
         }
         if (!table.abandoned) {
+            if (versioned && run.stopsAtFirstError()) {
+                nameRowsThatEnded(connection, table);
+            }
             // InnoDB samples small tables by itself, soon enough.
             if (table.ddl != null && !TableCreator.isSmall(table.source) && !table.past.has(JournalEntry.SETTLED)) {
                 connection.retry("analyze " + table.name, (session, inDoubt) -> analyze(session, table));
@@ -267,6 +278,24 @@ public final class TableLoader implements LoadScheduler.Steps {
                         destination.session(),
                         JournalEntry.omitted(table.item, destination.job().omissions()));
         return count;
+    }
+
+    private void finishReload(TargetConnection connection, TableTask table, Reload reload) {
+        AtomicBoolean loses = new AtomicBoolean();
+        try {
+            connection.retry("compare " + table.name, (session, inDoubt) -> loses.set(reload.wouldLoseRows(session)));
+            if (!loses.get()) {
+                reload.replace(connection, run.journal(), () -> recordLoaded(connection.session(), table));
+                return;
+            }
+            connection.retry("drop " + table.place, (session, inDoubt) -> TableSwap.drop(session, table.place));
+        } catch (SqlError e) {
+            fail(table, e, e.failure("compare and replace " + table.name));
+            return;
+        }
+        Failure written = Failure.failed(
+                Subject.SERVER, "%s holds rows that the source does not have.".formatted(table.name), Reload.REMEDY);
+        fail(table, written, written);
     }
 
     private void recordLoaded(Session session, TableTask table) {

@@ -57,6 +57,12 @@ public final class TableTask {
     volatile long indexWork;
     /** Whether it was left out or has failed, so that nothing more is done to it. */
     public volatile boolean abandoned;
+    /** Set while it is loaded beside what an interrupted restore left. */
+    volatile @Nullable Reload reload;
+
+    /** Whether it refuses other clients' writes from the start, as the table that they were using is gone. */
+    volatile boolean guarded;
+
     /** Whether an interrupted restore had claimed it, and it was then created afresh. */
     volatile boolean begunAgain;
     /** Whether it is the same as an earlier task's table, which was {@link #begunAgain}. */

@@ -106,8 +106,7 @@ public final class EnvironmentReader {
                 part("components", components(session)).orElse(List.of()),
                 hasKeys(session).orElse(false),
                 SystemZone.read(session),
-                part("named time zones", NamedZones.readIfAllowed(session))
-                        .orElse(null),
+                part("named time zones", NamedZones.readIfAllowed(session)).orElse(null),
                 unread);
     }
 

@@ -56,7 +56,8 @@ public final class ServerOptionFile {
                         ? "The settings of the source, version %s, that differ from the defaults."
                                 .formatted(environment.version())
                         : "The backup does not record its server's settings. Add them here.");
-        if (environment.recorded() && !ServerVersion.parse(environment.version()).has(Capability.SETTING_ORIGINS)) {
+        if (environment.recorded()
+                && !ServerVersion.parse(environment.version()).has(Capability.SETTING_ORIGINS)) {
             comment("That version does not say which those are, so only the ones that Lifeboat compares are here.");
             comment("Add the others, such as the memory sizes, from its own option file.");
         }

@@ -216,6 +216,11 @@ final class DumpedTable {
         }
 
         @Override
+        public boolean fills(String column) {
+            return data.fills(column);
+        }
+
+        @Override
         public Rows fetch() {
             return this;
         }

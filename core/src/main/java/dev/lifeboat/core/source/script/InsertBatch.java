@@ -31,6 +31,13 @@ record InsertBatch(List<RowRange> ranges, InsertSender sender) implements Batch,
     }
 
     @Override
+    public boolean fills(String column) {
+        return ranges.stream()
+                .map(range -> range.insert().columns())
+                .allMatch(listed -> listed == null || listed.stream().anyMatch(column::equalsIgnoreCase));
+    }
+
+    @Override
     public Batch.Rows fetch() {
         return this;
     }
