@@ -105,11 +105,8 @@ public final class BackupCopier implements BackupCopy {
     /** The first beat comes first, so that the claim never looks like that of a writer who has died. */
     private void claim() {
         beat(target.transfer());
-        String key = Layout.started(backup.name());
-        if (!target.transfer().putIfAbsent(key, StoredJson.write(Started.of(backup)))
-                && target.find(backup.name())
-                        .filter(entry -> entry.id().equals(backup.id()))
-                        .isEmpty()) {
+        NameClaim claim = new NameClaim(target.transfer(), target.events(), backup.name(), Started.of(backup));
+        if (!claim.takeOrResume()) {
             throw nameTaken();
         }
         // A deletion that starts later removes the claim, and so stops this copy.

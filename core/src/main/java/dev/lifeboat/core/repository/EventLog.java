@@ -34,6 +34,7 @@ public final class EventLog {
     /** {@code verify} found none, after it had found one in the backup or an ancestor. */
     public static final String SOUND = "sound";
 
+    static final String CLAIMING = "claiming";
     static final String HEARTBEAT = "heartbeat";
     static final String ABANDONED = "abandoned";
     static final String COPYING = "copying";

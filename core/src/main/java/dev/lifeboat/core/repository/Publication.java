@@ -62,13 +62,10 @@ record Publication(Transfer transfer, String name, String id, Job job) {
     }
 
     private boolean hasClaim() {
-        String key = Layout.started(name);
-        return transfer.getIfPresent(key)
-                .filter(json -> StoredJson.read(json, Started.class, key).id().equals(id))
-                .isPresent();
+        return NameClaim.isStored(transfer, name, id);
     }
 
     private Failure deleted() {
-        return disturbed(name, "it was deleted while it ran", transfer);
+        return disturbed(name, "it was deleted while it ran, or another backup took its name", transfer);
     }
 }

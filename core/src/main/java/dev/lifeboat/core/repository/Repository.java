@@ -10,7 +10,6 @@ import dev.lifeboat.core.transfer.Transfer;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -242,14 +241,12 @@ public final class Repository implements AutoCloseable {
         }
         requireEncryptionAsBefore();
         Started claim = Started.now(series, kind, job.clock().instant());
-        refuseOverlap(claim, null, rival -> true);
+        refuseOverlap(claim, null);
         String claimed = name == null ? claimNewName(claim) : claimName(name, claim);
         BackupWriter writer = new BackupWriter(this, claimed, claim, job);
         try {
-            // Two runs may have looked at the same moment. The later one gives way.
-            Comparator<BackupEntry> order = BackupEntry.OLDEST_FIRST;
-            BackupEntry own = BackupEntry.unfinished(claimed, State.RUNNING, claim, claim.started(), null);
-            refuseOverlap(claim, claimed, rival -> order.compare(rival, own) < 0);
+            // Two runs may have looked at the same moment.
+            refuseOverlap(claim, BackupEntry.unfinished(claimed, State.RUNNING, claim, claim.started(), null));
         } catch (RuntimeException e) {
             writer.close();
             throw e;
@@ -273,14 +270,15 @@ public final class Repository implements AutoCloseable {
                 job);
     }
 
-    private void refuseOverlap(Started claim, @Nullable String own, Predicate<BackupEntry> takesPrecedence) {
+    /** Once it has a name, as {@code own}, a backup gives way only to one that began earlier. */
+    private void refuseOverlap(Started claim, @Nullable BackupEntry own) {
         if (claim.kind() == Manifest.Kind.STREAM) {
             return;
         }
-        for (BackupEntry rival : listUntimed(own)) {
+        for (BackupEntry rival : listUntimed(own == null ? null : own.name())) {
             if (rival.state() == State.RUNNING
                     && rival.series().equals(claim.series())
-                    && takesPrecedence.test(rival)
+                    && (own == null || BackupEntry.OLDEST_FIRST.compare(rival, own) < 0)
                     && !storageClock.hasPassed(Heartbeat.STALE_AFTER, rival.lastSignOfLife())) {
                 throw Failure.refused(
                         Subject.STORAGE,
@@ -324,6 +322,6 @@ public final class Repository implements AutoCloseable {
         boolean taken = near.objects().stream().anyMatch(object -> keys.contains(object.key()))
                 || (near.folders().contains(name + "/")
                         && !transfer.list(name + "/").isEmpty());
-        return !taken && transfer.putIfAbsent(Layout.started(name), StoredJson.write(claim));
+        return !taken && new NameClaim(transfer, events, name, claim).take();
     }
 }

@@ -34,6 +34,7 @@ public final class MemoryStorage {
 
     final NavigableMap<String, Item> objects = new ConcurrentSkipListMap<>();
     final Set<String> archived = new HashSet<>();
+    boolean ignoresConditions;
     private final Supplier<Instant> clock;
 
     public MemoryStorage(Supplier<Instant> clock) {
@@ -71,7 +72,9 @@ public final class MemoryStorage {
         @Override
         public void putIfAbsent(String key, Payload bytes, Md5 digest) throws StorageException {
             gate.pass("put", key);
-            if (objects.putIfAbsent(key, item(bytes)) != null) {
+            if (ignoresConditions) {
+                objects.put(key, item(bytes));
+            } else if (objects.putIfAbsent(key, item(bytes)) != null) {
                 throw StorageException.exists(null);
             }
         }
