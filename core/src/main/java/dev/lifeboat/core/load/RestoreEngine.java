@@ -152,7 +152,7 @@ public final class RestoreEngine {
 
     private ExecutablePlan prepare(RestoreOptions options, ServerLock lock, Job attempt) {
         try (Session session = server.open(attempt)) {
-            if (lock.isExclusive()) {
+            if (lock.isUserLock()) {
                 TargetConnections.fenceAll(session, attempt);
             }
             try {

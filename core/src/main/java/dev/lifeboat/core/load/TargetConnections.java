@@ -62,7 +62,7 @@ public final class TargetConnections {
     Session connect(int slot, Job job) {
         Session session = server.open(job);
         try {
-            if (lock.isExclusive()) {
+            if (lock.isUserLock()) {
                 fence(session, slot, job);
             } else {
                 endPredecessor(session, slot, job);

@@ -73,7 +73,7 @@ public final class UnfinishedRestore {
         try (Server server = Server.connect(settings, job);
                 ServerLock lock = ServerLock.acquire(server, job, job::cancel);
                 Session session = server.open(job)) {
-            if (lock.isExclusive()) {
+            if (lock.isUserLock()) {
                 TargetConnections.fenceAll(session, job);
             }
             Tuning.revert(server, job);

@@ -14,6 +14,7 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.recovery.RunningServer;
 import dev.lifeboat.core.repository.Identity;
 import dev.lifeboat.core.repository.Repository;
+import dev.lifeboat.core.repository.RepositorySettings;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.it.fixture.Command;
@@ -24,6 +25,7 @@ import dev.lifeboat.it.fixture.Lifeboat;
 import dev.lifeboat.it.fixture.Loopback;
 import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.Running;
+import dev.lifeboat.it.fixture.Scratch;
 import dev.lifeboat.it.fixture.Servers;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -222,6 +224,32 @@ class ArchiveIT {
                     .singleElement()
                     .asString()
                     .startsWith("old");
+        }
+    }
+
+    /** The lock goes by the repository's address, so a second address lets two run, as a server without GET_LOCK does. */
+    @Test
+    void twoArchiversAtOnceLoseAndRepeatNothing() throws IOException {
+        try (Shop shop = new Shop(Product.MARIADB)) {
+            Core.backUp(shop.server, shop.repo, "base", Clock.systemUTC());
+            Path alias = Files.createSymbolicLink(Scratch.folder().resolve("alias"), shop.repo.path());
+            Job job = Job.silent();
+            try (Server server = Server.connect(Core.root(shop.server), job);
+                    Repository first = Repository.open(shop.settings, job);
+                    Repository second = Repository.open(RepositorySettings.of(alias.toString()), job)) {
+                List<Archiver> both = Stream.of(first, second)
+                        .map(repository -> new Archiver(server, repository, Duration.ZERO, job))
+                        .toList();
+                for (int id = 2; id <= 9; id++) {
+                    shop.order(id);
+                    shop.server.execute(id == 5 ? "FLUSH BINARY LOGS" : "DO 0");
+                    both.get(id % 2).ship(true);
+                }
+            }
+
+            assertThat(job.omissions()).isEmpty();
+            assertThat(shop.summary("base", "end").transactions()).isEqualTo(8);
+            Lifeboat.succeed("check", shop.repo, "--max-binlog-age", "1h");
         }
     }
 

@@ -11,6 +11,7 @@ import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Lifeboat;
 import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.Repo;
+import dev.lifeboat.it.fixture.Result;
 import dev.lifeboat.it.fixture.Running;
 import dev.lifeboat.it.fixture.Scratch;
 import dev.lifeboat.it.fixture.Servers;
@@ -20,6 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterAll;
@@ -182,12 +184,37 @@ class ProxyIT {
         assertThat(two.number("SELECT @@innodb_flush_log_at_trx_commit")).isOne();
     }
 
+    private static void refuseUserLocks(StatementProxy.Query query) throws IOException {
+        if (query.sql().matches("(?s)(SELECT|DO) (GET|RELEASE)_LOCK.*")) {
+            query.fail(1105, "Percona-XtraDB-Cluster prohibits use of GET_LOCK with pxc_strict_mode = ENFORCING");
+        }
+    }
+
+    @Test
+    void withoutGetLockASecondRestoreIsStillRefused() throws IOException {
+        Core.backUp(one, repo, "b", Clock.systemUTC(), "front");
+        List<Result> second = new CopyOnWriteArrayList<>();
+        AtomicBoolean begun = new AtomicBoolean();
+        try (StatementProxy rival = new StatementProxy(two, ProxyIT::refuseUserLocks);
+                StatementProxy target = new StatementProxy(two, query -> {
+                    refuseUserLocks(query);
+                    if (query.sql().equals("COMMIT") && !begun.getAndSet(true)) {
+                        second.add(Lifeboat.run("restore", "b", repo, rival, "--overwrite"));
+                    }
+                })) {
+            Lifeboat.succeed("restore", "b", repo, target, "--overwrite");
+
+            assertThat(second.get(0).expectExit(5).stderr()).contains("Another restore is running");
+            assertThat(two.fingerprint("front")).isEqualTo(one.fingerprint("front"));
+            Lifeboat.succeed("restore", "b", repo, rival, "--overwrite");
+        }
+    }
+
     @Test
     void doesWithoutGetLockAndLoadDataWhereTheyAreRefused() throws IOException {
         StatementProxy.Rule refusing = query -> {
-            if (query.sql().matches("(?s)(SELECT|DO) (GET|RELEASE)_LOCK.*")) {
-                query.fail(1105, "Percona-XtraDB-Cluster prohibits use of GET_LOCK with pxc_strict_mode = ENFORCING");
-            } else if (query.sql().startsWith("LOAD DATA LOCAL INFILE")) {
+            refuseUserLocks(query);
+            if (query.sql().startsWith("LOAD DATA LOCAL INFILE")) {
                 query.fail(1047, "Unsupported 'LOAD DATA LOCAL INFILE' command");
             }
         };

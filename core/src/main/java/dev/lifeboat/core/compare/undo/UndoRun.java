@@ -19,6 +19,7 @@ import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerIdentity;
 import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.server.StatementLock;
 import dev.lifeboat.core.server.UserLock;
 import dev.lifeboat.core.sql.Sql;
 import java.nio.file.Path;
@@ -42,6 +43,7 @@ public final class UndoRun implements AutoCloseable {
     private final Job job;
     private final List<SortedRows> sorted = new ArrayList<>();
     private @Nullable Session lock;
+    private @Nullable StatementLock substitute;
 
     /** {@code recovery} goes through the transactions, and has not been planned yet. */
     public UndoRun(PrivateRecovery recovery, Server live, Job job) {
@@ -101,6 +103,9 @@ public final class UndoRun implements AutoCloseable {
     public void close() {
         if (lock != null) {
             lock.close();
+        }
+        if (substitute != null) {
+            substitute.close();
         }
         sorted.forEach(SortedRows::close);
     }
@@ -177,15 +182,22 @@ public final class UndoRun implements AutoCloseable {
         Session session = live.open(job.uncancellable());
         lock = session;
         session.execute("SET wait_timeout = " + Duration.ofDays(7).toSeconds());
-        if (UserLock.acquire(session, LOCK, LOCK_WAIT_SECONDS) == UserLock.TAKEN) {
-            throw Failure.refused(
-                    Subject.SERVER,
-                    "Another undo is being applied to %s. Nothing was changed."
-                            .formatted(live.settings().address()),
-                    "Wait for it to end. If its machine has died, end its connection with KILL %d."
-                            .formatted(
-                                    session.number("SELECT IFNULL(IS_USED_LOCK(%s), 0)".formatted(Sql.quoted(LOCK)))));
+        UserLock answer = UserLock.acquire(session, LOCK, LOCK_WAIT_SECONDS);
+        if (answer == UserLock.UNSUPPORTED) {
+            substitute =
+                    StatementLock.acquire(live, session, LOCK, job).orElseThrow(() -> taken("Wait for it to end."));
+        } else if (answer == UserLock.TAKEN) {
+            throw taken("Wait for it to end. If its machine has died, end its connection with KILL %d."
+                    .formatted(session.number("SELECT IFNULL(IS_USED_LOCK(%s), 0)".formatted(Sql.quoted(LOCK)))));
         }
+    }
+
+    private Failure taken(String remedy) {
+        return Failure.refused(
+                Subject.SERVER,
+                "Another undo is being applied to %s. Nothing was changed."
+                        .formatted(live.settings().address()),
+                remedy);
     }
 
     private SortedRows scratch() {

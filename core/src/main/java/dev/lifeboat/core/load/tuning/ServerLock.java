@@ -6,12 +6,14 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.Session;
 import dev.lifeboat.core.server.SqlError;
+import dev.lifeboat.core.server.StatementLock;
 import dev.lifeboat.core.server.UserLock;
 import dev.lifeboat.core.sql.Sql;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,12 +31,15 @@ public final class ServerLock implements AutoCloseable {
     private static final long PATIENCE_SECONDS = SILENCE.toSeconds() + 10;
 
     private final Session session;
-    private final boolean exclusive;
+
+    /** Null if the server has user locks. */
+    private final @Nullable StatementLock substitute;
+
     private final Runnable onLost;
     private final CountDownLatch closed = new CountDownLatch(1);
 
-    private ServerLock(Session session, boolean exclusive, Runnable onLost) {
-        this.exclusive = exclusive;
+    private ServerLock(Session session, @Nullable StatementLock substitute, Runnable onLost) {
+        this.substitute = substitute;
         this.session = session;
         this.onLost = onLost;
     }
@@ -47,33 +52,38 @@ public final class ServerLock implements AutoCloseable {
      */
     public static ServerLock acquire(Server server, Job job, Runnable onLost) {
         Session session = server.open(job.uncancellable());
-        boolean exclusive;
+        StatementLock substitute = null;
         try {
             session.readTimeout(SILENCE);
             session.execute("SET wait_timeout = " + SILENCE.toSeconds());
-            exclusive = await(session, server.settings().address(), job);
+            String address = server.settings().address();
+            if (!await(session, address, job)) {
+                job.note("The server has no GET_LOCK. Only with PROCESS can an account see another account's restore.");
+                substitute = StatementLock.acquire(server, session, LOCK, job).orElseThrow(() -> taken(address));
+            }
         } catch (RuntimeException e) {
             session.close();
             throw e;
         }
-        ServerLock lock = new ServerLock(session, exclusive, onLost);
+        ServerLock lock = new ServerLock(session, substitute, onLost);
         Thread heartbeat = new Thread(lock::beat, "restore-heartbeat");
         heartbeat.setDaemon(true);
         heartbeat.start();
         return lock;
     }
 
-    /** False on a server without user locks. There it only shows that the server has not restarted. */
-    public boolean isExclusive() {
-        return exclusive;
+    /** Whether the server has {@code GET_LOCK}. */
+    public boolean isUserLock() {
+        return substitute == null;
     }
 
     /** Asks the server. True also proves that it has not restarted, which could have lost recent commits. */
     public synchronized boolean isHeld() {
         try {
             return session.isUsable()
-                    && session.number(exclusive ? "SELECT IS_USED_LOCK(" + NAME + ") = CONNECTION_ID()" : "SELECT 1")
-                            == 1;
+                    && (substitute == null
+                            ? session.number("SELECT IS_USED_LOCK(" + NAME + ") = CONNECTION_ID()") == 1
+                            : substitute.isHeld() && session.number("SELECT 1") == 1);
         } catch (SqlError e) {
             LOG.debug("The connection that held the restore lock is gone", e);
             return false;
@@ -99,16 +109,18 @@ public final class ServerLock implements AutoCloseable {
     public synchronized void close() {
         closed.countDown();
         session.close();
+        if (substitute != null) {
+            substitute.close();
+        }
     }
 
+    /** False on a server without user locks. */
     private static boolean await(Session session, String address, Job job) {
         long idleBefore = 0;
         for (int second = 0; second < PATIENCE_SECONDS; second++) {
             job.checkCancelled();
             UserLock answer = UserLock.acquire(session, LOCK, 1);
-            if (answer == UserLock.UNSUPPORTED) {
-                job.note("The server has no GET_LOCK, so nothing keeps two restores from running at once.");
-            }
+
             if (answer != UserLock.TAKEN) {
                 return answer == UserLock.HELD;
             }
@@ -123,7 +135,11 @@ public final class ServerLock implements AutoCloseable {
             }
             idleBefore = idle;
         }
-        throw Failure.refused(
+        throw taken(address);
+    }
+
+    private static Failure taken(String address) {
+        return Failure.refused(
                 Subject.SERVER,
                 "Another restore is running on %s. Nothing was changed.".formatted(address),
                 "Wait for it to end; it puts its own settings back.");
