@@ -7,6 +7,7 @@ import dev.lifeboat.core.dump.Consistency;
 import dev.lifeboat.core.dump.Dump;
 import dev.lifeboat.core.dump.DumpOptions;
 import dev.lifeboat.core.dump.OmissionScope;
+import dev.lifeboat.core.dump.Positions;
 import dev.lifeboat.core.dump.ReplicaFilters;
 import dev.lifeboat.core.dump.ReplicaPosition;
 import dev.lifeboat.core.dump.StoredTable;
@@ -31,6 +32,7 @@ import dev.lifeboat.core.repository.Layout;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.Repository;
 import dev.lifeboat.core.repository.RepositorySettings;
+import dev.lifeboat.core.server.Capability;
 import dev.lifeboat.core.server.ReplicaLag;
 import dev.lifeboat.core.server.Server;
 import dev.lifeboat.core.server.ServerIdentity;
@@ -142,7 +144,7 @@ public final class Backup {
             String series;
             DataSample sample;
             try (Session session = server.open()) {
-                lag = lag(session, options.maxLag());
+                lag = lag(session, options.maxLag(), job);
                 Dump.check(session, selection);
                 identity = ServerIdentity.of(session);
                 sample = DataSample.take(session, selection, job);
@@ -199,7 +201,7 @@ public final class Backup {
         ReplicaFilters filters;
         try (Server connected = Server.connect(options.server(), job);
                 Session session = connected.open()) {
-            lag = lag(session, options.maxLag());
+            lag = lag(session, options.maxLag(), job);
             filters = ReplicaFilters.read(session);
         }
         int threads = options.threads()
@@ -257,15 +259,19 @@ public final class Backup {
         }
     }
 
-    private static Optional<ReplicaLag> lag(Session session, Optional<Duration> limit) {
+    private static Optional<ReplicaLag> lag(Session session, Optional<Duration> limit, Job job) {
         limit.ifPresent(most -> ReplicaLag.require(session, most));
-        return ReplicaLag.read(session);
+        Optional<ReplicaLag> lag = ReplicaLag.read(session);
+        if (lag.isEmpty() && session.version().has(Capability.DOMAIN_GTIDS) && Positions.isReplicating(session)) {
+            job.note("The server is a replica. Without SLAVE MONITOR, its lag is not recorded for `check`.");
+        }
+        return lag;
     }
 
     /** After the commit: the backup is whole, and the source's log can carry it on to the present. */
     private static void report(ReplicaLag lag, Manifest backup, Job job) {
         if (lag.fault() != null) {
-            job.omit("recent changes", "%s may lack them: %s. %s".formatted(backup.name(), lag, ReplicaLag.REMEDY));
+            job.omit("recent changes", "%s may lack them: %s. %s".formatted(backup.name(), lag, lag.remedy()));
         } else if (!Duration.ZERO.equals(lag.behind())) {
             job.note("When the backup began, %s.".formatted(lag));
         }

@@ -25,7 +25,7 @@ public enum Cluster {
                 .map(name -> GROUP_REPLICATION);
     }
 
-    /** Whether the server is known to get none of the others' writes. A Galera node then refuses queries by itself. */
+    /** Whether the server is known to have left its group. A Galera node then refuses writes by itself. */
     public boolean hasLost(Session session) {
         return this == GROUP_REPLICATION
                 && session

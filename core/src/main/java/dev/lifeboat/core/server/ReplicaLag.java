@@ -22,27 +22,31 @@ import org.jspecify.annotations.Nullable;
  *
  * @param behind null if that is unknown; where replication has stopped, the time since it last applied a transaction
  * @param fault why it gets no further, as a clause; null while it does
- * @param relayed whether its source is a replica too, so that {@code behind} is only the most that it can be
  */
 public record ReplicaLag(
-        @Nullable Duration behind, @Nullable String fault, boolean relayed) {
+        @Nullable Duration behind, @Nullable String fault, Kind kind) {
+    public enum Kind {
+        REPLICA,
+        /** Its source is a replica too, so that {@code behind} is only the most that it can be. */
+        RELAYED,
+        /** Of a cluster. */
+        NODE
+    }
+
     /** A chain that has passed on nothing for this long is more likely broken than idle. */
     private static final Duration LONGEST_SILENCE = Duration.ofHours(1);
 
-    public static final String REMEDY =
-            "Get replication going again. If the server is a replica no longer, run RESET REPLICA ALL on it.";
-
     ReplicaLag(@Nullable Duration behind, @Nullable String fault) {
-        this(behind, fault, false);
+        this(behind, fault, Kind.REPLICA);
     }
 
-    /** That of the source that it is furthest behind. Empty unless it is a replica, or seems to be one. */
+    /** That of the source that it is furthest behind. Empty unless it is or seems to be a replica, or trails its cluster. */
     public static Optional<ReplicaLag> read(Session session) {
-        if (Cluster.of(session).filter(cluster -> cluster.hasLost(session)).isPresent()) {
-            return Optional.of(new ReplicaLag(
-                    sinceLastApplied(session, "group_replication_applier"),
-                    "the server is not ONLINE in its replication group"));
-        }
+        return Stream.concat(NodeLag.read(session).stream(), ofReplica(session).stream())
+                .reduce(ReplicaLag::worse);
+    }
+
+    private static Optional<ReplicaLag> ofReplica(Session session) {
         List<Row> sources;
         try {
             sources = session.query(session.version().showReplicaStatus());
@@ -67,7 +71,7 @@ public record ReplicaLag(
         }
         read(session).ifPresent(lag -> {
             if (lag.fault != null) {
-                throw Failure.refused(Subject.SERVER, "No backup was taken: %s.".formatted(lag), REMEDY);
+                throw Failure.refused(Subject.SERVER, "No backup was taken: %s.".formatted(lag), lag.remedy());
             }
             if (lag.behind != null && lag.behind.compareTo(limit) > 0) {
                 throw Failure.refused(
@@ -76,6 +80,13 @@ public record ReplicaLag(
                         "Let it catch up, or back up another server.");
             }
         });
+    }
+
+    /** For its {@code fault}. */
+    public String remedy() {
+        return kind == Kind.NODE
+                ? "Let the server rejoin its cluster and catch up, or use another node."
+                : "Get replication going again. If the server is a replica no longer, run RESET REPLICA ALL on it.";
     }
 
     public Manifest.Lag stored() {
@@ -87,10 +98,13 @@ public record ReplicaLag(
     public String toString() {
         if (fault == null) {
             String time = Units.duration(Objects.requireNonNull(behind));
-            return relayed
-                    ? "the replica's source is a replica too, and the last transaction through it is %s old"
-                            .formatted(time)
-                    : "the replica is %s behind its source".formatted(time);
+            return switch (kind) {
+                case REPLICA -> "the replica is %s behind its source".formatted(time);
+                case RELAYED ->
+                    "the replica's source is a replica too, and the last transaction through it is %s old"
+                            .formatted(time);
+                case NODE -> "the server is %s behind its cluster".formatted(time);
+            };
         }
         return behind == null
                 ? fault + ", and the age of its data is unknown"
@@ -111,7 +125,7 @@ public record ReplicaLag(
                 silence.compareTo(LONGEST_SILENCE) > 0 && shown.isZero()
                         ? "the server's source is a replica too, which has either stopped or had nothing to pass on"
                         : null,
-                true);
+                Kind.RELAYED);
     }
 
     /** Whether the last transaction began on another server than the source. */
@@ -178,6 +192,6 @@ public record ReplicaLag(
         return new ReplicaLag(
                 behind == null || other.behind == null ? null : Comparators.max(behind, other.behind),
                 fault == null ? other.fault : fault,
-                relayed || other.relayed);
+                fault != null ? kind : other.fault != null ? other.kind : Comparators.max(kind, other.kind));
     }
 }

@@ -46,7 +46,7 @@ final class UnseenReplication {
     }
 
     /** The age of the oldest transaction that MySQL is applying. */
-    private static Duration applying(Session session, String channel) {
+    static Duration applying(Session session, String channel) {
         return !session.version().has(Capability.APPLIED_COMMIT_TIMES)
                 ? Duration.ZERO
                 : Duration.ofSeconds(session.queryIfAllowed("""
@@ -58,15 +58,23 @@ final class UnseenReplication {
 
     /**
      * What MariaDB shows to any account: it has a source, whose heartbeat is set, one of its two threads is down, and
-     * it has logged nothing of its own since it last applied anything.
+     * it has logged nothing of its own since it last applied anything. Of named connections it shows only how many
+     * apply, so there it takes {@code read_only} as the sign of a source.
      */
     private static boolean seemsStopped(Session session) {
         String status = "(SELECT VARIABLE_VALUE FROM information_schema.GLOBAL_STATUS WHERE VARIABLE_NAME = '%s')";
         Row facts = session.row(
-                "SELECT @@global.gtid_slave_pos, @@global.gtid_current_pos, COALESCE(%s > 0 AND %s = 'OFF', 0)"
-                        .formatted(status.formatted("SLAVE_HEARTBEAT_PERIOD"), status.formatted("SLAVE_RUNNING")));
+                "SELECT @@global.gtid_slave_pos, @@global.gtid_current_pos, COALESCE(%s > 0 AND %s = 'OFF', 0), %s = 0"
+                        .formatted(
+                                status.formatted("SLAVE_HEARTBEAT_PERIOD"),
+                                status.formatted("SLAVE_RUNNING"),
+                                status.formatted("SLAVES_RUNNING")));
+        boolean down = facts.number(2) == 1
+                || (facts.number(3) == 1
+                        && !session.globalVariable("read_only").orElse("OFF").equals("OFF")
+                        && Cluster.of(session).isEmpty());
         GtidSet replicated = GtidSet.parse(facts.text(0));
-        return facts.number(2) == 1 && !replicated.isEmpty() && replicated.containsAll(GtidSet.parse(facts.text(1)));
+        return down && !replicated.isEmpty() && replicated.containsAll(GtidSet.parse(facts.text(1)));
     }
 
     /**

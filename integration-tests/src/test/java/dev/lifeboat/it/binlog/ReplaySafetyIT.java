@@ -192,6 +192,24 @@ class ReplaySafetyIT {
         assertThat(orders()).containsExactly("1");
     }
 
+    @Test
+    void namesAFilterThatDropsWritesByTheirSessionsSchema() {
+        use(Product.MARIADB);
+        source.execute("CREATE DATABASE pitr_scratch", "SET GLOBAL binlog_format = MIXED");
+        try {
+            shop.backup("base", "--database", "pitr_shop");
+            source.execute("USE pitr_shop", "INSERT INTO orders (id) VALUES (1)");
+            source.execute("USE pitr_scratch", "INSERT INTO pitr_shop.orders (id) VALUES (2)");
+            shop.archive();
+        } finally {
+            source.execute("SET GLOBAL binlog_format = ROW");
+        }
+
+        assertThat(shop.restore("base", target, "--until", "end").expectExit(3).stderr())
+                .contains("binlog-ignore-db=pitr_scratch", "binlog_format=MIXED");
+        assertThat(orders()).containsExactly("1");
+    }
+
     @Tag("wide")
     @Test
     void refusesASchemaThatIsNotAmongThoseThatTheSourceLogs() {

@@ -18,6 +18,7 @@ import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Lifeboat;
+import dev.lifeboat.it.fixture.Loopback;
 import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.Repo;
 import dev.lifeboat.it.fixture.Scratch;
@@ -186,7 +187,7 @@ class ReplicaHealthIT {
                 "CREATE OR REPLACE USER blind IDENTIFIED BY 'x'",
                 "GRANT SELECT, SHOW VIEW, TRIGGER, EVENT, RELOAD, PROCESS, LOCK TABLES, BINLOG MONITOR ON *.* TO blind");
         Command.Target blind = pair.second.as("blind", "x");
-        Lifeboat.succeed("backup", pair.repo, blind);
+        assertThat(Lifeboat.succeed("backup", pair.repo, blind).stderr()).contains("lag is not recorded");
 
         pair.second.execute("STOP REPLICA SQL_THREAD");
         assertThat(Lifeboat.run("backup", pair.repo, blind).expectExit(3).stderr())
@@ -198,6 +199,19 @@ class ReplicaHealthIT {
                 .contains("seems to have stopped");
 
         pair.promote(pair.second);
+        pair.second.execute(
+                "CHANGE MASTER 'named' TO MASTER_HOST = '%s', MASTER_PORT = %d"
+                        .formatted(Loopback.HOST, pair.first.port()),
+                "SET GLOBAL read_only = ON");
+        try {
+            assertThat(omissions(Core.account(pair.second, "blind", "x"), Core.everything()))
+                    .singleElement()
+                    .asString()
+                    .contains("seems to have stopped");
+        } finally {
+            pair.second.execute("RESET REPLICA 'named' ALL", "SET GLOBAL read_only = OFF");
+        }
+
         pair.order(pair.second, 1);
         Lifeboat.succeed("backup", pair.repo, blind);
     }

@@ -1,9 +1,15 @@
 package dev.lifeboat.it.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.job.Workers;
+import dev.lifeboat.core.operations.Check;
+import dev.lifeboat.core.server.ReplicaLag;
+import dev.lifeboat.core.server.Server;
+import dev.lifeboat.core.server.ServerSettings;
+import dev.lifeboat.core.server.Session;
 import dev.lifeboat.it.fixture.Balancer;
 import dev.lifeboat.it.fixture.Core;
 import dev.lifeboat.it.fixture.Database;
@@ -15,10 +21,16 @@ import dev.lifeboat.it.fixture.Repo;
 import dev.lifeboat.it.fixture.Servers;
 import dev.lifeboat.it.fixture.StatementProxy;
 import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -228,15 +240,116 @@ class ClusterIT {
         assertThat(nodes.get(0).column("SHOW DATABASES")).doesNotContain("bank");
     }
 
+    /** The node cannot apply a write to a table that is locked on it. */
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL", "MARIADB"})
+    void aNodeThatTrailsItsClusterDoesNotPassForCurrent(Product product) throws SQLException {
+        Nodes nodes = cluster(product);
+        DatabaseServer node = nodes.get(1);
+        nodes.get(0).load("CREATE DATABASE bank; CREATE TABLE bank.held (id INT PRIMARY KEY)");
+        ServerSettings narrow = narrowAccount(nodes, node);
+        assertThat(lag(narrow)).isEmpty();
+        if (product.isMariaDb()) {
+            node.execute("SET GLOBAL wsrep_sync_wait = 0, wsrep_desync = ON");
+            node.execute("SET GLOBAL wsrep_provider_options = 'repl.causal_read_timeout=PT3S'");
+        }
+        Check.Options check = new Check.Options(Core.settings(repo), null, null, null, Duration.ofHours(1));
+
+        try (Connection holder = node.connect();
+                Statement lock = holder.createStatement()) {
+            Lifeboat.succeed("backup", repo, node, "--database", "bank", "--max-lag", "1s");
+            Core.archiveBinlogs(Core.root(node), Core.settings(repo), Job.silent());
+            lock.execute("FLUSH TABLES WITH READ LOCK");
+            nodes.get(0).execute("INSERT INTO bank.held VALUES (1)");
+            Instant lacking = Instant.now();
+            await().until(() -> Instant.now().isAfter(lacking.plusSeconds(3)));
+
+            assertThat(Lifeboat.run("backup", repo, node, "--database", "bank", "--max-lag", "1s")
+                            .expectExit(5)
+                            .stderr())
+                    .contains(product.isMariaDb() ? "has not caught up" : "behind its cluster");
+            assertThat(lag(narrow).orElseThrow().fault()).contains("has not caught up");
+            Core.archiveBinlogs(Core.root(node), Core.settings(repo), Job.silent());
+            assertThat(Check.run(check, Job.silent()).findings().get(0).time()).isBefore(lacking.plusSeconds(2));
+        } finally {
+            if (product.isMariaDb()) {
+                node.execute("SET GLOBAL wsrep_provider_options = 'repl.causal_read_timeout=PT30S'");
+                node.execute("SET GLOBAL wsrep_sync_wait = 15, wsrep_desync = OFF");
+            }
+        }
+
+        nodes.catchUp();
+        Instant caughtUp = Instant.now().minusMillis(10);
+        Core.archiveBinlogs(Core.root(node), Core.settings(repo), Job.silent());
+        assertThat(Check.run(check, Job.silent()).findings().get(0).time()).isAfter(caughtUp);
+    }
+
+    @Test
+    void aGaleraNodeThatIsCutOffIsNamedAlthoughItAnswers() {
+        DatabaseServer node = cluster(Product.MARIADB).get(1);
+        node.execute("CREATE DATABASE bank", "SET GLOBAL wsrep_sync_wait = 0, wsrep_dirty_reads = ON");
+        node.execute("SET GLOBAL wsrep_provider_options = 'gmcast.isolate=1'");
+        try {
+            await().atMost(Duration.ofMinutes(2)).until(() -> !isReady(node));
+            assertThat(Lifeboat.run("backup", repo, node, "--database", "bank", "--max-lag", "1h")
+                            .expectExit(5)
+                            .stderr())
+                    .contains("not in the primary component");
+        } finally {
+            node.execute("SET GLOBAL wsrep_provider_options = 'gmcast.isolate=0'");
+            await().atMost(Duration.ofMinutes(2)).until(() -> isReady(node));
+            node.execute("SET GLOBAL wsrep_sync_wait = 15, wsrep_dirty_reads = OFF");
+        }
+    }
+
+    private static boolean isReady(Database node) {
+        return node.rows("SHOW GLOBAL STATUS LIKE 'wsrep_ready'").get(0).contains("ON");
+    }
+
+    @Test
+    void aMemberThatReachesNoMajorityIsNamed() {
+        Nodes nodes = cluster(Product.MYSQL);
+        List<DatabaseServer> others = nodes.all().subList(0, 2);
+        others.forEach(other -> other.process().signal("STOP"));
+        try {
+            await().atMost(Duration.ofMinutes(1)).until(() -> unreachable(nodes.get(2)) == 2);
+            assertThat(lag(Core.root(nodes.get(2))).orElseThrow().fault()).contains("majority");
+        } finally {
+            others.forEach(other -> other.process().signal("CONT"));
+            nodes.all().forEach(node -> await().atMost(Duration.ofMinutes(1)).until(() -> unreachable(node) == 0));
+        }
+    }
+
+    private static long unreachable(Database node) {
+        return node.number(
+                "SELECT COUNT(*) FROM performance_schema.replication_group_members WHERE MEMBER_STATE = 'UNREACHABLE'");
+    }
+
+    /** It may not read {@code performance_schema}. */
+    private static ServerSettings narrowAccount(Nodes nodes, DatabaseServer node) {
+        nodes.get(0).execute("CREATE USER IF NOT EXISTS narrow", "GRANT ALL ON bank.* TO narrow");
+        nodes.catchUp();
+        node.value("SELECT COUNT(*) FROM mysql.user");
+        return Core.account(node, "narrow", "");
+    }
+
+    private static Optional<ReplicaLag> lag(ServerSettings account) {
+        try (Server server = Server.connect(account, Job.silent());
+                Session session = server.open()) {
+            return ReplicaLag.read(session);
+        }
+    }
+
     @Test
     void aMemberThatHasLeftItsGroupIsNamed() {
         Nodes nodes = cluster(Product.MYSQL);
         nodes.get(0).execute("CREATE DATABASE bank");
-        nodes.catchUp();
+        ServerSettings narrow = narrowAccount(nodes, nodes.get(2));
         nodes.get(2).execute("STOP GROUP_REPLICATION");
         try {
             assertThat(Lifeboat.run("backup", repo, nodes.get(2)).expectExit(3).stderr())
                     .contains("not ONLINE");
+            assertThat(lag(narrow).orElseThrow().fault()).isNotNull();
         } finally {
             nodes.get(2).execute("START GROUP_REPLICATION USER = 'root'");
         }

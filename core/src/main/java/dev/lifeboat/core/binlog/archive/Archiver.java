@@ -91,8 +91,8 @@ public final class Archiver {
         log.requireComplete(control);
         ReplicaLag lag = log.lag();
         boolean stopped = lag != null && lag.fault() != null;
-        if (stopped && !replicationStopped) {
-            job.warn("The archive gets no further than the server: %s. %s".formatted(lag, ReplicaLag.REMEDY));
+        if (lag != null && stopped && !replicationStopped) {
+            job.warn("The archive gets no further than the server: %s. %s".formatted(lag, lag.remedy()));
         }
         replicationStopped = stopped;
         Position reached = resume(log).orElseGet(() -> startAnew(log));

@@ -47,8 +47,9 @@ record ServerLog(
     static ServerLog read(Session session, Clock clock) {
         boolean mariaDb = session.version().has(Capability.DOMAIN_GTIDS);
         Instant ours = clock.instant();
-        Row facts = session.row("SELECT FLOOR(UNIX_TIMESTAMP(NOW(3)) * 1000), @@global.server_id, @@global."
-                + (mariaDb ? "gtid_slave_pos" : "gtid_executed"));
+        Row facts = session.row(
+                "SELECT FLOOR(UNIX_TIMESTAMP(NOW(3)) * 1000), @@global.server_id, @@global.binlog_format, @@global."
+                        + (mariaDb ? "gtid_slave_pos" : "gtid_executed"));
         Instant now = Instant.ofEpochMilli(facts.number(0));
         ReplicaLag lag = ReplicaLag.read(session).orElse(null);
         Row status = session.first(session.version().showBinlogStatus())
@@ -69,10 +70,14 @@ record ServerLog(
                 position(status.text(0), status.number(1)),
                 now,
                 Duration.between(now, ours),
-                new LogFilter(status.text(2), status.text(3), dropped.isEmpty() ? null : dropped),
+                new LogFilter(
+                        status.text(2),
+                        status.text(3),
+                        dropped.isEmpty() ? null : dropped,
+                        (status.text(2) + status.text(3)).isEmpty() ? null : facts.text(2)),
                 mariaDb,
                 facts.number(1),
-                GtidSet.parse(facts.text(2)),
+                GtidSet.parse(facts.text(3)),
                 logsReplicated.equals("ON"),
                 Positions.replicas(session),
                 lag);

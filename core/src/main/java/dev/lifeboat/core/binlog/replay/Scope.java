@@ -99,6 +99,15 @@ public record Scope(
                     "Recover the other schemas with %s, and restore these without %s."
                             .formatted(Option.DATABASE, Option.UNTIL));
         }
+        String unseen = "if their session's current schema was not a logged one, whichever tables they changed";
+        if (filter.judgesWritesBySession()) {
+            job.omit(
+                    "statements that %s dropped".formatted(filter),
+                    "with binlog_format=%s, the source did not log writes %s. Set binlog_format=ROW there, or remove the filter"
+                            .formatted(filter.format(), unseen));
+        } else {
+            job.note("The source ran with %s, so it did not log DDL statements %s.".formatted(filter, unseen));
+        }
         if (accounts && filter.leavesOut("mysql")) {
             job.omit("changes to accounts", "the source ran with %s, and may not have logged them".formatted(filter));
         }

@@ -32,7 +32,7 @@ final class TopologyChecks {
                 .ifPresent(lag -> findings.add(
                         lag.fault() == null
                                 ? Finding.ok("topology", "Now %s.".formatted(lag))
-                                : Finding.warning("topology", "Now %s.".formatted(lag), ReplicaLag.REMEDY)));
+                                : Finding.warning("topology", "Now %s.".formatted(lag), lag.remedy())));
         if (options.purposes().contains(Purpose.BINLOG) && session.number("SELECT @@log_bin") == 1) {
             archiving(session, job).or(() -> rdsRetention(session)).ifPresent(findings::add);
         }

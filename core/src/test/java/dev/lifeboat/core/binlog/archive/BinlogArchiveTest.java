@@ -401,7 +401,7 @@ class BinlogArchiveTest {
                 new Position(1, 500),
                 at(0),
                 Duration.ZERO,
-                new LogFilter("", "", null),
+                new LogFilter("", "", null, null),
                 false,
                 1,
                 new GtidSet(),
