@@ -43,9 +43,10 @@ public interface Batch {
      *
      * @param table its name on the target now, which may be a shadow name
      * @param canLoadData whether the server accepts LOAD DATA LOCAL; where it does not, send INSERT statements
+     * @param mayHaveTriggers false for a table that the restore has created, and has not guarded
      * @param job takes the omissions of these rows, so that they are committed along with them
      */
-    record Destination(Session session, ObjectName table, boolean canLoadData, Job job) {}
+    record Destination(Session session, ObjectName table, boolean canLoadData, boolean mayHaveTriggers, Job job) {}
 
     /** Rows in memory. */
     interface Rows {

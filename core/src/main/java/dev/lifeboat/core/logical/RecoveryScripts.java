@@ -81,7 +81,8 @@ final class RecoveryScripts {
             for (Chunk chunk : stored.chunks()) {
                 statement(format.loadData(
                         chunk.path().replaceFirst("\\.tsv[^/]*$", ".tsv"),
-                        stored.table().name()));
+                        stored.table().name(),
+                        false));
             }
             endPieceIfFull();
         }

@@ -119,7 +119,7 @@ public final class RowFormat {
     }
 
     /** The statement that loads stored rows into {@code target}. The name of the file is a label to a stream. */
-    public String loadData(String file, ObjectName target) {
+    public String loadData(String file, ObjectName target, boolean mayHaveTriggers) {
         List<LoadData.Field> fields = new ArrayList<>();
         for (Column column : columns) {
             ColumnCodec codec = ColumnCodec.of(column);
@@ -127,7 +127,7 @@ public final class RowFormat {
             fields.add(new LoadData.Field(
                     column.name(), fields.size() == rowEnd ? Versioning::loaded : conversion, column.autoIncrement()));
         }
-        return new LoadData("binary", fields).sql(file, target.sql());
+        return new LoadData("binary", fields).sql(file, target.sql(), mayHaveTriggers);
     }
 
     /** An INSERT up to and including VALUES, for rows written by {@link #appendValues}. */

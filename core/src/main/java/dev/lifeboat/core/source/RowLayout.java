@@ -1,6 +1,5 @@
 package dev.lifeboat.core.source;
 
-import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.job.Units;
 import dev.lifeboat.core.load.Batch;
 import dev.lifeboat.core.rows.RowDecoder;
@@ -75,7 +74,7 @@ public record RowLayout(String characterSet, List<Field> fields) {
             return insert(destination, rows);
         }
         Session session = destination.session();
-        StatementResult outcome = session.load(loadData(destination.table()), new ByteArrayInputStream(rows));
+        StatementResult outcome = session.load(loadData(destination), new ByteArrayInputStream(rows));
         return new Loaded(outcome.affectedRows(), warnings(session, outcome));
     }
 
@@ -93,11 +92,11 @@ public record RowLayout(String characterSet, List<Field> fields) {
                         .toList();
     }
 
-    private String loadData(ObjectName table) {
+    private String loadData(Batch.Destination destination) {
         return new LoadData(
                         Sql.name(characterSet),
                         fields.stream().map(Field::loaded).toList())
-                .sql("rows", table.sql());
+                .sql("rows", destination.table().sql(), destination.mayHaveTriggers());
     }
 
     private Loaded insert(Batch.Destination destination, byte[] rows) throws IOException {

@@ -17,16 +17,16 @@ public record LoadData(String characterSet, List<Field> fields) {
     public record Field(@Nullable String column, @Nullable UnaryOperator<String> conversion, boolean autoIncrement) {}
 
     /** The name of the file is only a label to a client that sends a stream. {@code table} is quoted already. */
-    public String sql(String file, String table) {
-        boolean converts = fields.stream().anyMatch(field -> field.conversion() != null);
+    public String sql(String file, String table, boolean mayHaveTriggers) {
+        // Given a BEFORE trigger or a SET clause, MariaDB renumbers an AUTO_INCREMENT 0 that is not assigned by SET.
+        boolean assignsCounter = mayHaveTriggers || fields.stream().anyMatch(field -> field.conversion() != null);
         StringJoiner targets = new StringJoiner(", ", "(", ")").setEmptyValue("(@unused)");
         StringJoiner assignments = new StringJoiner(", ", " SET ", "").setEmptyValue("");
         for (int i = 0; i < fields.size(); i++) {
             Field field = fields.get(i);
             String column = field.column();
             UnaryOperator<String> conversion = field.conversion();
-            // Once there is a SET clause, MariaDB renumbers an AUTO_INCREMENT 0 that is not assigned there too.
-            if (column != null && conversion == null && !(converts && field.autoIncrement())) {
+            if (column != null && conversion == null && !(assignsCounter && field.autoIncrement())) {
                 targets.add(Sql.name(column));
                 continue;
             }

@@ -13,10 +13,14 @@ import dev.lifeboat.it.fixture.Lifeboat;
 import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.Repo;
 import dev.lifeboat.it.fixture.Servers;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -52,6 +56,32 @@ class SilentChangesIT {
         store.command(target, "--table", "store_x.may").succeed();
         store.command(target, "--overwrite", "--database", "store_x").succeed();
         assertThat(target.column("SELECT n FROM store_x.months")).containsExactly("5", "6");
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL", "MARIADB"})
+    void anAutoIncrementZeroPassesGuardsAndTriggers(Product product, @TempDir Path folder) throws IOException {
+        Store store = take(Servers.source(product), """
+                SET sql_mode = 'NO_AUTO_VALUE_ON_ZERO';
+                CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, s TEXT NOT NULL);
+                INSERT INTO t VALUES (0, 'nobody'), (5, REPEAT('x', 65535));
+                CREATE TRIGGER touched BEFORE UPDATE ON t FOR EACH ROW SET @touched = 1;
+                """);
+        Database target = Servers.target(product);
+
+        store.command(target, "--drop-first").succeed();
+        assertThat(target.fingerprint("store_x")).isEqualTo(store.fingerprint());
+
+        Path script = Files.write(
+                folder.resolve("t.sql"),
+                target.client("mysqldump", "store_x").succeed().stdoutBytes());
+        Lifeboat.succeed("import", script, target, "--database", "store_x", "--drop-first");
+        assertThat(target.column("SELECT id FROM store_x.t ORDER BY id")).containsExactly("0", "5");
+
+        target.execute("DELETE FROM store_x.t");
+        Path csv = Files.writeString(folder.resolve("t.csv"), "id,s\n0,nobody\n");
+        Lifeboat.succeed("import", csv, target, "--table", "store_x.t");
+        assertThat(target.column("SELECT id FROM store_x.t")).containsExactly("0");
     }
 
     @ParameterizedTest

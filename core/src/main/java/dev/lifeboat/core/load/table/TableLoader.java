@@ -257,7 +257,11 @@ public final class TableLoader implements LoadScheduler.Steps {
 
     private long send(Batch.Rows rows, Session session, TableTask table) throws IOException {
         Batch.Destination destination = new Batch.Destination(
-                session, table.place, run.canLoadData() && !proxyRefusesLoadData.get(), job.uncancellable());
+                session,
+                table.place,
+                run.canLoadData() && !proxyRefusesLoadData.get(),
+                table.guarded || table.ddl == null,
+                job.uncancellable());
         long count;
         try {
             count = rows.load(destination);

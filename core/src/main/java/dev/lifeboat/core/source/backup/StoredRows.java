@@ -59,7 +59,11 @@ final class StoredRows implements Batch.Rows {
             loaded = loadsData
                     ? warnings.check(
                             destination.session(),
-                            destination.session().load(format.loadData("rows", destination.table()), in))
+                            destination
+                                    .session()
+                                    .load(
+                                            format.loadData("rows", destination.table(), destination.mayHaveTriggers()),
+                                            in))
                     : insert(destination, new RowDecoder(in));
         }
         if (loaded != rows) {

@@ -47,7 +47,8 @@ final class DelimitedRows {
     }
 
     /** The ranges list the same columns, and share their settings. */
-    static Optional<DelimitedRows> convert(List<RowRange> ranges, byte[] table, Session session) {
+    static Optional<DelimitedRows> convert(
+            List<RowRange> ranges, byte[] table, boolean mayHaveTriggers, Session session) {
         SessionSettings settings = ranges.get(0).statement().settings();
         String characterSet = settings.dialect().characterSet();
         if (!SINGLE_BYTE_ESCAPES.contains(characterSet)
@@ -63,11 +64,12 @@ final class DelimitedRows {
         LoadData load = new LoadData(
                 "binary",
                 columns.stream()
-                        .map(column -> new LoadData.Field(column.text("Field"), null, false))
+                        .map(column -> new LoadData.Field(
+                                column.text("Field"), null, column.text("Extra").contains("auto_increment")))
                         .toList());
         DelimitedRows rows = new DelimitedRows(
                 settings.encode(
-                        load.sql("rows", new String(table, settings.dialect().charset()))),
+                        load.sql("rows", new String(table, settings.dialect().charset()), mayHaveTriggers)),
                 columns.stream()
                         .map(column -> ColumnRule.of(column, characterSet))
                         .toArray(ColumnRule[]::new),

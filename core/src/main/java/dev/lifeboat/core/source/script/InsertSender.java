@@ -63,7 +63,10 @@ final class InsertSender {
         for (List<RowRange> alike : RowRange.pack(
                 ranges, Long.MAX_VALUE, (first, next) -> first.insert().hasSameColumnsAs(next.insert()))) {
             boolean large = alike.stream().mapToLong(RowRange::length).sum() >= LOAD_DATA_BYTES;
-            if (undoable && large && destination.canLoadData() && tryLoadData(alike, table, session)) {
+            if (undoable
+                    && large
+                    && destination.canLoadData()
+                    && tryLoadData(alike, table, destination.mayHaveTriggers(), session)) {
                 continue;
             }
             long mergedBytes = undoable ? Math.min(MERGED_BYTES, session.maxStatementBytes() - NAME_BYTES) : 0;
@@ -90,7 +93,7 @@ final class InsertSender {
                         && constant
                         && part.insert().isOrderFree()
                         && session.inTransaction()
-                        && tryLoadData(List.of(part), table, session);
+                        && tryLoadData(List.of(part), table, true, session);
                 if (loaded) {
                     rows++;
                 } else {
@@ -180,8 +183,8 @@ final class InsertSender {
                                 && column.text("Type").startsWith("enum"));
     }
 
-    private static boolean tryLoadData(List<RowRange> ranges, byte[] table, Session session) {
-        return DelimitedRows.convert(ranges, table, session)
+    private static boolean tryLoadData(List<RowRange> ranges, byte[] table, boolean mayHaveTriggers, Session session) {
+        return DelimitedRows.convert(ranges, table, mayHaveTriggers, session)
                 .map(rows -> attempt(session, ranges, () -> rows.load(session)))
                 .orElse(false);
     }
