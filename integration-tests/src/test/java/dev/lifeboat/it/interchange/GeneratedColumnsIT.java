@@ -205,6 +205,21 @@ class GeneratedColumnsIT {
                 .contains("did not store all", "column 'n'");
     }
 
+    @Test
+    void aLongInsertStillCountsAsOne() {
+        server = Servers.source(Product.MARIADB);
+        assertThat(omissions("""
+                ALTER TABLE t MODIFY id INT AUTO_INCREMENT; CREATE TABLE seen (id INT, count INT);
+                INSERT INTO t (n) VALUES %s(1);
+                INSERT INTO seen VALUES (LAST_INSERT_ID(), ROW_COUNT());
+                INSERT INTO t VALUES %s(NULL,1,2,0);
+                INSERT INTO seen VALUES (LAST_INSERT_ID(), 0);
+                """.formatted("(1),".repeat(19_999), "(NULL,1,2,0),".repeat(12_000))))
+                .isEmpty();
+        assertThat(server.rows("SELECT * FROM gen_to.seen ORDER BY id"))
+                .containsExactly(List.of("1", "20000"), List.of("20001", "0"));
+    }
+
     @ParameterizedTest
     @EnumSource(names = {"MYSQL", "MARIADB"})
     void theFieldsOfLoadDataAreNamed(Product product, @TempDir Path folder) throws IOException {

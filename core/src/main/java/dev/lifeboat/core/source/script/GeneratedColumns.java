@@ -58,8 +58,12 @@ final class GeneratedColumns {
     }
 
     /** The most bytes of rows that one INSERT should have. {@code table} is the statement's, as the target names it. */
-    long mostBytes(Statement statement, byte[] table, Session session) {
-        return droppedBy(statement, table, session).isEmpty() ? Long.MAX_VALUE : STATEMENT_BYTES;
+    long mostBytes(Insert insert, byte[] table, Session session) {
+        List<String> listed = insert.columns();
+        boolean givesAny = droppedBy(insert.statement(), table, session).stream()
+                .filter(TablePart.Column::generated)
+                .anyMatch(column -> listed == null || listed.stream().anyMatch(column.name()::equalsIgnoreCase));
+        return givesAny ? STATEMENT_BYTES : Long.MAX_VALUE;
     }
 
     /**

@@ -87,7 +87,8 @@ final class InsertSender {
         long room = (long) session.maxStatementBytes() - range.insert().overhead() - NAME_BYTES;
         long rows = 0;
         try {
-            for (RowRange part : range.cut(Math.min(room, generated.mostBytes(range.statement(), table, session)))) {
+            List<RowRange> parts = range.cut(Math.min(room, generated.mostBytes(range.insert(), table, session)));
+            for (RowRange part : parts) {
                 // A row beyond the packet limit can still go as a file, which has none.
                 boolean loaded = part.length() > room
                         && constant
@@ -99,6 +100,13 @@ final class InsertSender {
                 } else {
                     Predicate<ServerWarning> excused = constant ? excuses(part, table, session) : InsertSender::isNote;
                     rows += execute(range.statement(), statement(List.of(part), table), table, session, job, excused);
+                }
+                if (parts.size() > 1) {
+                    // The script may go on to ask for the first number that the whole statement drew.
+                    session.execute(
+                            part.from() == range.from()
+                                    ? "SET @lifeboat_first_id = LAST_INSERT_ID()"
+                                    : "DO LAST_INSERT_ID(@lifeboat_first_id)");
                 }
             }
             return rows;
