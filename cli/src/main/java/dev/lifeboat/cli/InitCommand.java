@@ -162,7 +162,7 @@ final class InitCommand extends Subcommand<Init.Result> {
         out.printf("- Keep a copy of %s elsewhere too.%n", result.recoverySheet());
         if (!result.onlyFolders().isEmpty()) {
             out.printf(
-                    "- The backups are only in %s. If that is this host's disk, they die with it. Schedule a copy with the profile:%n    lifeboat copy --all --to s3://BUCKET/PREFIX%n",
+                    "- The backups are only in %s. If that is this host's disk, they die with it. Schedule a copy to another place, with the profile:%n    lifeboat copy --all --to s3://BUCKET/PREFIX%n",
                     String.join(" and ", result.onlyFolders()));
         }
         if (!result.monitored()) {

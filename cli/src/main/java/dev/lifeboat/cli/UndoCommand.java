@@ -14,6 +14,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -181,18 +183,24 @@ final class UndoCommand extends Subcommand<Undo.Result> {
     }
 
     private static String detail(UndoReport.RowChange row) {
-        String cells = row.action() != UndoReport.Action.UPDATE
-                ? ""
-                : row.cells().stream()
-                        .map(cell -> row.reason() == null
-                                ? "%s: %s -> %s"
-                                        .formatted(cell.column(), Text.cell(cell.now()), Text.cell(cell.before()))
-                                : "%s was %s".formatted(cell.column(), Text.cell(cell.before())))
-                        .collect(Collectors.joining(", "));
-        return row.reason() == null
-                ? cells
-                : "left as it is: %s (%s%s)"
-                        .formatted(
-                                row.left(), row.reason(), cells.isEmpty() ? "" : "; before the transaction, " + cells);
+        List<UndoReport.Cell> cells = row.action() == UndoReport.Action.UPDATE ? row.cells() : List.of();
+        if (row.reason() == null) {
+            return join(
+                    cells,
+                    cell -> "%s: %s -> %s".formatted(cell.column(), Text.cell(cell.now()), Text.cell(cell.before())));
+        }
+        StringJoiner facts = new StringJoiner("; ").add(row.reason());
+        if (!cells.isEmpty()) {
+            if (!row.wholeRow()) {
+                facts.add("now " + join(cells, cell -> cell.column() + " is " + Text.cell(cell.now())));
+            }
+            facts.add("before the transaction, "
+                    + join(cells, cell -> cell.column() + " was " + Text.cell(cell.before())));
+        }
+        return "left as it is: %s (%s)".formatted(row.left(), facts);
+    }
+
+    private static String join(List<UndoReport.Cell> cells, Function<UndoReport.Cell, String> text) {
+        return cells.stream().map(text).collect(Collectors.joining(", "));
     }
 }

@@ -103,7 +103,9 @@ public final class Check {
             return Optional.of(Failure.damaged(
                     Failure.Subject.STORAGE,
                     problems,
-                    "Find out why that job fails or has stopped."
+                    (findings.stream().allMatch(finding -> finding.name() == null)
+                                    ? "Check that the repository is the right one and, if it is a folder, mounted. Then find out why the jobs fail."
+                                    : "Find out why that job fails or has stopped.")
                             + (several ? " To watch one series alone, add %s.".formatted(Option.SERIES) : "")));
         }
     }

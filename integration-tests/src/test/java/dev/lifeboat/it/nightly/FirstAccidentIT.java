@@ -95,7 +95,8 @@ class FirstAccidentIT {
                             "an update and a conflict: 1 row,")
                     .containsPattern("delete +shop.audit")
                     .containsPattern("id=7 +status: 'cancelled' -> 'paid'\n")
-                    .containsPattern("id=7 +left as it is: only updated_at ")
+                    .containsPattern(
+                            "id=7 +left as it is: only updated_at .*; now updated_at is '.*'; before the transaction, ")
                     .containsPattern("id=9 +left as it is: whole row ");
             withProfile(undo, "--apply").run().expectExit(3);
             assertThat(server.rows("SELECT status, note, YEAR(updated_at) > 2020 FROM shop.orders WHERE id = 7"))

@@ -55,6 +55,7 @@ final class UndoTally {
         boolean wholeRow = row.intent() != UndoReport.Action.UPDATE;
         changes.offer(
                 row.layout().name(),
+                List.of(),
                 () -> view(
                         row,
                         null,
@@ -77,7 +78,7 @@ final class UndoTally {
         if (counts.conflicts++ < NAMED) {
             counts.named.add("%s (%s)".formatted(view.key(), reason));
         }
-        conflicts.offer(row.layout().name(), () -> view);
+        conflicts.offer(row.layout().name(), concerned, () -> view);
         everyConflict.accept(view);
     }
 

@@ -14,6 +14,17 @@ class RowSampleTest {
     }
 
     @Test
+    void manyConflictsInOneColumnHideNoneInAnother() {
+        RowSample<Integer> sample = new RowSample<>(4);
+        for (int id = 0; id < 100; id++) {
+            int row = id;
+            sample.offer(new ObjectName("shop", "orders"), id == 1 || id == 70 ? List.of(id) : List.of(5), () -> row);
+        }
+
+        assertThat(sample.rows()).containsExactly(0, 1, 2, 70);
+    }
+
+    @Test
     void allRowsAreKeptIfTheyFit() {
         assertThat(sample(4, 3, 1)).containsExactly("a0", "a1", "a2", "b0");
     }
@@ -30,7 +41,7 @@ class RowSampleTest {
             String name = Character.toString('a' + table);
             for (int row = 0; row < rowsOfTables[table]; row++) {
                 String text = name + row;
-                sample.offer(new ObjectName("shop", name), () -> text);
+                sample.offer(new ObjectName("shop", name), List.of(), () -> text);
             }
         }
         return sample.rows();
