@@ -504,7 +504,7 @@ class ScriptSafetyIT {
         assertThat(Lifeboat.run("import", folder, server, "--database", "safe", "--allow-unfinished")
                         .expectExit(3)
                         .stderr())
-                .contains("a.sql: it lacks the closing line", "more in " + folder, "2 omissions");
+                .contains("a.sql: it lacks the closing line", "more in " + folder, "check the 2 items");
     }
 
     @Test
