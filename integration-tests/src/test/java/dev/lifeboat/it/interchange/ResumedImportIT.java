@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lifeboat.core.job.Event;
 import dev.lifeboat.core.job.Failure;
+import dev.lifeboat.core.load.journal.JournalEntry;
 import dev.lifeboat.it.fixture.Database;
 import dev.lifeboat.it.fixture.DatabaseServer;
 import dev.lifeboat.it.fixture.Product;
@@ -147,6 +148,47 @@ class ResumedImportIT {
         }
     }
 
+    @Test
+    void aWriteThatAriaStillHasInItsCacheIsKept() throws IOException {
+        Database server = Servers.source(Product.MARIADB);
+        write("CREATE TABLE cached (n INT) ENGINE = Aria; INSERT INTO cached VALUES (1);", "InnoDB");
+        try {
+            // On one connection, the small table is finished before the large one is under way.
+            interrupt(Imports.into(server).database("imp_aria").with(options -> options.threads(1)), file);
+            server.execute("INSERT INTO imp_aria.cached VALUES (2)");
+
+            assertThat(fails(
+                            Failure.Kind.FAILED,
+                            () -> resume(server, "imp_aria").file(file)))
+                    .contains("imp_aria.cached holds rows that the source does not have");
+            assertThat(server.column("SELECT n FROM imp_aria.cached")).contains("2");
+        } finally {
+            List.of("imp_aria", "\\_lifeboat%").forEach(server::dropSchemas);
+        }
+    }
+
+    @Test
+    void aLaterWriteToMyIsamIsNamedAfterAKill() throws IOException {
+        Database server = Servers.source(Product.MARIADB);
+        write("CREATE TABLE t (n INT) ENGINE = MyISAM; INSERT INTO t VALUES (1); UPDATE t SET n = 2;", "InnoDB");
+        try {
+            interrupt(server, "imp_killed");
+            // A killed import records no stop, and the server dates a table to the second.
+            server.execute(
+                    "DELETE FROM %s.progress WHERE step = %d"
+                            .formatted(
+                                    server.value("SHOW DATABASES LIKE '\\_lifeboat\\_restore%'"), JournalEntry.STOPPED),
+                    "DO SLEEP(1.1)",
+                    "UPDATE imp_killed.t SET n = 3");
+
+            Imports resumed = resume(server, "imp_killed");
+            resumed.file(file);
+            assertThat(resumed.omissions()).singleElement().asString().contains("imp_killed.t");
+        } finally {
+            List.of("imp_killed", "\\_lifeboat%").forEach(server::dropSchemas);
+        }
+    }
+
     private void write(String start, String engine) throws IOException {
         write(start, engine, file);
     }
@@ -166,7 +208,10 @@ class ResumedImportIT {
     }
 
     private static void interrupt(Database server, String schema, Path script) {
-        Imports imports = Imports.into(server).database(schema);
+        interrupt(Imports.into(server).database(schema), script);
+    }
+
+    private static void interrupt(Imports imports, Path script) {
         imports.watching(job -> {
             if (isUnderWay(imports)) {
                 new Thread(job::cancel).start();

@@ -97,8 +97,11 @@ public final class ServerJournal implements Journal {
                 boolean rebuilt = time != null && time.number(3) > own;
                 return rebuilt ? Writes.UNKNOWN_AFTER_STOP : restarted ? unknown : Writes.UNKNOWN;
             }
-            // Other engines give their file's time, which a flush or a repair also sets.
-            return time.number(1) <= own ? Writes.NONE : time.text(2).equals("InnoDB") ? Writes.SOME : unknown;
+            // Other engines give their file's time, which a flush or a repair also sets. Aria's trails its cache.
+            if (time.number(1) <= own) {
+                return time.text(2).equals("Aria") ? Writes.UNKNOWN : Writes.NONE;
+            }
+            return time.text(2).equals("InnoDB") ? Writes.SOME : restarted ? unknown : Writes.UNKNOWN_AFTER_STOP;
         });
     }
 
