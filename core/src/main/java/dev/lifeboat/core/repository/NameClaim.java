@@ -1,5 +1,6 @@
 package dev.lifeboat.core.repository;
 
+import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.transfer.Transfer;
 import java.time.Instant;
 import java.util.Comparator;
@@ -13,12 +14,12 @@ record NameClaim(Transfer transfer, EventLog events, String name, Started claim)
 
     /** Whether the name is ours now. The caller has just seen that it was free. */
     boolean take() {
-        return put() && isUndisputed();
+        return put(transfer) && isUndisputed();
     }
 
     /** The same for a copy, which an earlier run may have begun. */
     boolean takeOrResume() {
-        return (put() || isStored(transfer, name, claim.id())) && isUndisputed();
+        return (put(transfer) || isStored(transfer, name, claim.id())) && isUndisputed();
     }
 
     /** False once it has been deleted or replaced. */
@@ -29,13 +30,23 @@ record NameClaim(Transfer transfer, EventLog events, String name, Started claim)
                 .isPresent();
     }
 
-    private boolean put() {
-        return transfer.putIfAbsent(Layout.started(name), StoredJson.write(claim));
+    private boolean put(Transfer through) {
+        return through.putIfAbsent(Layout.started(name), StoredJson.write(claim));
     }
 
     /** A storage that takes the claim a second time would also have let it replace a rival's. */
     private boolean isUndisputed() {
-        return !put() || isAlone();
+        try {
+            if (!put(transfer.withRetriesAtMost(0))) {
+                return true;
+            }
+        } catch (Failure e) {
+            // A retention policy or a limit on writes to one name may answer before the condition is looked at.
+            if (e.kind() == Failure.Kind.CANCELLED) {
+                throw e;
+            }
+        }
+        return isAlone();
     }
 
     /**

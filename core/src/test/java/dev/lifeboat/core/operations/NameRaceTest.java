@@ -10,6 +10,7 @@ import dev.lifeboat.core.repository.BackupWriter;
 import dev.lifeboat.core.repository.Manifest;
 import dev.lifeboat.core.repository.ObjectRef;
 import dev.lifeboat.core.repository.Repository;
+import dev.lifeboat.core.storage.StorageException;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.time.Instant;
@@ -23,6 +24,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Two streams of one length want one name, on storage that may ignore {@code If-None-Match}. */
@@ -72,6 +74,26 @@ class NameRaceTest {
 
         assertThat(stored).isEmpty();
         assertThat(storage.objects.keySet()).noneMatch(key -> key.startsWith("one/stream/"));
+    }
+
+    /** As under a retention policy, or a limit of one write a second to a name. */
+    @ParameterizedTest
+    @EnumSource(names = {"DENIED", "RETRYABLE"})
+    void storageThatRejectsASecondWriteToANameTakesABackup(StorageException.Kind rejection) {
+        MemoryStorage storage = storage(false);
+        List<String> stored = new ArrayList<>();
+        AtomicInteger rejected = new AtomicInteger();
+
+        put(storage, FIRST, stored, (verb, key) -> {
+            if (verb.equals("put") && key.endsWith("/started.json") && storage.objects.containsKey(key)) {
+                assertThat(rejected.incrementAndGet())
+                        .as("no waiting for a retry")
+                        .isOne();
+                throw new StorageException(rejection, "it may not be written again", "", null);
+            }
+        });
+
+        assertThat(stored).containsExactly(content(storage));
     }
 
     private static MemoryStorage storage(boolean ignoresConditions) {
