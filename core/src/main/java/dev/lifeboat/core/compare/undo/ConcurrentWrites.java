@@ -85,11 +85,12 @@ final class ConcurrentWrites {
         });
         batches.forEach((table, places) -> {
             WatchedTable writes = watched.get(table.name());
-            // Without transactions, the undo's own rows are logged before their batch ends.
-            if (writes != null && (table.definition.transactional() || !others.sawUnknownAuthor)) {
+            if (writes != null) {
                 writes.findOverwriting(
                         Iterables.filter(table.edits(), edit -> !table.blocked.get(edit.number())),
                         edit -> places[edit.number()],
+                        // Without transactions, the undo's own rows are logged before their batch ends.
+                        !table.definition.transactional() && others.sawUnknownAuthor,
                         edit -> found.accept(table, edit));
             }
         });

@@ -194,7 +194,11 @@ final class UndoApplier {
             if (apart) {
                 session.execute(table.journal.entries(rows, 0, -1));
             }
-            session.execute("COMMIT");
+            if (batch.isJournaled()) {
+                table.journal.commit(session);
+            } else {
+                session.execute("COMMIT");
+            }
         });
         return left;
     }

@@ -10,10 +10,12 @@ import dev.lifeboat.core.compare.SortedRows;
 import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Failure.Subject;
 import dev.lifeboat.core.load.Fingerprints;
+import dev.lifeboat.core.server.ErrorCode;
 import dev.lifeboat.core.server.Privileges;
 import dev.lifeboat.core.server.Row;
 import dev.lifeboat.core.server.RowStream;
 import dev.lifeboat.core.server.Session;
+import dev.lifeboat.core.server.SqlError;
 import dev.lifeboat.core.sql.Sql;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -49,6 +51,9 @@ final class UndoJournal {
     private final ObjectName journal;
 
     private final boolean startsOver;
+
+    /** How many batches it has, as far as this undo knows. Each has an entry whose id is its number, negated. */
+    private long batches;
 
     /** {@code startsOver} if the table is to be created, so that nothing of an earlier undo is in it. */
     UndoJournal(TableDelta delta, boolean startsOver) {
@@ -88,6 +93,8 @@ final class UndoJournal {
         if (!journals.contains(journal.name())) {
             return;
         }
+        // First, so that a batch which another undo commits meanwhile is not counted without its entries.
+        batches = session.number("SELECT IFNULL(-MIN(id), 0) FROM " + journal.sql() + " WHERE id < 0");
         try (RowStream rows =
                 session.stream("SELECT row_key, copies, begun FROM " + journal.sql() + " WHERE " + OF_A_ROW)) {
             while (rows.next()) {
@@ -120,6 +127,20 @@ final class UndoJournal {
         sink.run(transactions.stream()
                 .map(transaction -> "('" + entryOf(transaction) + "', 0, 0)")
                 .collect(Collectors.joining(", ", insert() + "VALUES ", "")));
+    }
+
+    /** Commits a batch, unless an undo that no lock keeps out, as on another node of a cluster, has taken its number. */
+    void commit(Session session) {
+        try {
+            session.execute("INSERT INTO " + journal.sql() + " VALUES (" + (-1 - batches) + ", '', 0, 0)");
+        } catch (SqlError e) {
+            throw e.errorCode() == ErrorCode.DUPLICATE_ENTRY
+                    ? Failure.failed(
+                            Subject.SERVER, "Another undo is changing %s.".formatted(table), "Wait for it to end.")
+                    : e;
+        }
+        session.execute("COMMIT");
+        batches++;
     }
 
     /** The condition that no other run has touched the row since the plan was made. */

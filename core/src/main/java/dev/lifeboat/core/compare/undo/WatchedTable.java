@@ -193,25 +193,33 @@ final class WatchedTable {
         });
     }
 
-    /** Shows each edit that replaces a cell which was written no later than the edit's own step. They come in the order of their keys. */
+    /**
+     * Shows each edit that replaces a cell which was written no later than the edit's own step. They come in the order of their keys.
+     *
+     * @param withOwn whether one of those writes is the edit itself, if it is an update
+     */
     void findOverwriting(
-            Iterable<LiveTable.Edit> edits, ToIntFunction<LiveTable.Edit> step, Consumer<LiveTable.Edit> found) {
+            Iterable<LiveTable.Edit> edits,
+            ToIntFunction<LiveTable.Edit> step,
+            boolean withOwn,
+            Consumer<LiveTable.Edit> found) {
         if (writes.isEmpty()) {
             return;
         }
         KeyJoin.Alongside notes = new KeyJoin.Alongside(writes);
         for (LiveTable.Edit edit : edits) {
             Reversal row = edit.row();
-            BitSet written = new BitSet();
+            boolean updates = row.intent() == UndoReport.Action.UPDATE;
+            List<Integer> replaced = updates ? layout.differing(row.now(), row.wanted()) : layout.all();
+            int[] times = {0};
             notes.forEachUnder(row.identity(), note -> {
                 ByteBuffer fields = ByteBuffer.wrap(note);
-                if (fields.getInt() <= step.applyAsInt(edit)) {
-                    written.or(BitSet.valueOf(fields));
+                if (fields.getInt() <= step.applyAsInt(edit)
+                        && replaced.stream().anyMatch(BitSet.valueOf(fields)::get)) {
+                    times[0]++;
                 }
             });
-            List<Integer> replaced =
-                    row.intent() == UndoReport.Action.UPDATE ? layout.differing(row.now(), row.wanted()) : layout.all();
-            if (replaced.stream().anyMatch(written::get)) {
+            if (times[0] > (withOwn && updates ? 1 : 0)) {
                 found.accept(edit);
             }
         }
