@@ -335,6 +335,7 @@ final class RestoreAttempt {
         if (!lock.isHeld()) {
             throw connections.lockLost();
         }
+        executable.journals().requireNotTakenOver(session);
         journal.delete(session);
         resumable = false;
     }

@@ -18,6 +18,8 @@ import dev.lifeboat.it.fixture.Lifeboat;
 import dev.lifeboat.it.fixture.Nodes;
 import dev.lifeboat.it.fixture.Product;
 import dev.lifeboat.it.fixture.Repo;
+import dev.lifeboat.it.fixture.Result;
+import dev.lifeboat.it.fixture.Running;
 import dev.lifeboat.it.fixture.Servers;
 import dev.lifeboat.it.fixture.StatementProxy;
 import java.io.IOException;
@@ -33,13 +35,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Galera and Group Replication, each with three nodes. */
 @Tag("wide")
@@ -214,6 +219,60 @@ class ClusterIT {
             assertThat(node.column("SELECT id FROM bank.kept ORDER BY id")).containsExactly("1", "2");
             assertThat(node.column("SHOW DATABASES LIKE '_lifeboat%'")).isEmpty();
         }
+    }
+
+    /**
+     * The second starts the shadow table afresh while the first stands still, and then stands still itself. It either
+     * takes the first for interrupted, or is of another backup and had made its plan before the first began.
+     */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aRestoreThatAnotherNodesTakesOverReplacesNothing(boolean together) throws IOException {
+        Nodes nodes = cluster(Product.MARIADB);
+        nodes.get(0)
+                .load("CREATE DATABASE bank; USE bank; CREATE TABLE big (id INT PRIMARY KEY, pad CHAR(100))"
+                        + " SELECT seq id, REPEAT('x', 100) pad FROM seq_1_to_9000");
+        for (String name : together ? List.of("b", "c") : List.of("b")) {
+            Lifeboat.succeed("backup", repo, nodes.get(0), "--name", name, "--database", "bank", "--chunk-size", "64K");
+        }
+        List<Object> restore = List.of("restore", repo, "--overwrite", "--threads", 1);
+        AtomicInteger batches = new AtomicInteger();
+        CountDownLatch waiting = new CountDownLatch(1);
+        CountDownLatch stalled = new CountDownLatch(1);
+        CountDownLatch loading = new CountDownLatch(1);
+        CountDownLatch ended = new CountDownLatch(1);
+
+        try (StatementProxy one = new StatementProxy(nodes.get(0), query -> {
+                    if (query.sql().equals("START TRANSACTION") && batches.incrementAndGet() == 2) {
+                        stalled.countDown();
+                        loading.await();
+                    }
+                });
+                StatementProxy other = new StatementProxy(nodes.get(1), query -> {
+                    if (query.sql()
+                            .contains(together ? "CREATE DATABASE IF NOT EXISTS `_lifeboat_restore" : "GET_LOCK")) {
+                        waiting.countDown();
+                        stalled.await();
+                    } else if (query.sql().equals("START TRANSACTION")) {
+                        loading.countDown();
+                        ended.await();
+                    }
+                });
+                Running second = Lifeboat.command(restore, together ? "c" : "b", other)
+                        .start()
+                        .until(() -> waiting.getCount() == 0)) {
+            Result result = Lifeboat.run(restore, "b", one);
+            ended.countDown();
+            second.await();
+
+            assertThat(nodes.get(0).number("SELECT COUNT(*) FROM bank.big"))
+                    .as("after %s", result)
+                    .isEqualTo(9000);
+            assertThat(result.expectExit(1).stderr()).contains("another node");
+        }
+
+        Lifeboat.succeed(restore, together ? "c" : "b", nodes.get(0));
+        assertEqualOnAll(nodes);
     }
 
     @Test

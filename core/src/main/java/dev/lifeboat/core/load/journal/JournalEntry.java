@@ -54,6 +54,9 @@ public record JournalEntry(int item, int step, int part, long value, String note
     /** Of the run: it ended while the server went on. The part tells one such end from another. */
     public static final int STOPPED = -9;
 
+    /** Of the run, in a cluster: an attempt began. The part counts them, and the value tells whose it is. */
+    static final int OPENED = -10;
+
     /** The note on a batch's last part, and on a statement that has ended. */
     public static final String DONE = "done";
 

@@ -4,6 +4,7 @@ import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import dev.lifeboat.core.catalog.ObjectName;
 import dev.lifeboat.core.job.Event;
+import dev.lifeboat.core.job.Failure;
 import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.load.Fingerprints;
 import dev.lifeboat.core.load.Target;
@@ -16,12 +17,15 @@ import dev.lifeboat.core.load.tuning.Variables;
 import dev.lifeboat.core.server.Session;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
 
 /** The journals that interrupted restores left: this restore's own, and those of others. */
 public final class Journals {
@@ -49,9 +53,12 @@ public final class Journals {
     private final Target target;
     private final boolean onServer;
     private final Earlier own;
-    private final Map<ObjectName, Earlier> othersByTable = new HashMap<>();
+    private final Map<ObjectName, Earlier> othersByTable;
     /** What {@link #noteWritesOfOthers} found, until the journal is opened. */
     private final Map<Integer, JournalEntry> found = new HashMap<>();
+
+    /** Null until the journal is opened, and where the server's lock is enough to keep other restores out. */
+    private @Nullable JournalEntry opened;
 
     public Journals(Session session, Target target, String run, Path stateFolder) {
         this.run = run;
@@ -65,15 +72,21 @@ public final class Journals {
         boolean present =
                 !onServer || target.collationOf(ServerJournal.PREFIX + run).isPresent();
         this.own = new Earlier(journal, present ? JournalEntries.byItem(journal.read(session)) : Map.of());
-        for (String schema : target.schemas()) {
+        this.othersByTable = others(session, target.schemas());
+    }
+
+    private Map<ObjectName, Earlier> others(Session session, Collection<String> schemas) {
+        Map<ObjectName, Earlier> byTable = new HashMap<>();
+        for (String schema : schemas) {
             if (schema.startsWith(ServerJournal.PREFIX)
                     && !schema.endsWith(run)
                     && target.grants().mayKeepJournalIn(schema)) {
                 Journal other = new ServerJournal(schema.substring(ServerJournal.PREFIX.length()));
                 Earlier earlier = new Earlier(other, JournalEntries.byItem(other.read(session)));
-                earlier.claims().forEach(claim -> othersByTable.put(claim.table(), earlier));
+                earlier.claims().forEach(claim -> byTable.put(claim.table(), earlier));
             }
         }
+        return byTable;
     }
 
     public boolean isOnServer() {
@@ -161,12 +174,43 @@ public final class Journals {
         job.emit(new Event.Journal(run));
         if (resume) {
             own.journal().record(connection.session(), List.copyOf(found.values()));
-            return own.journal();
-        }
-        if (!own.items().isEmpty()) {
+        } else if (!own.items().isEmpty()) {
             discard(connection, own, job);
         }
-        return onServer ? ServerJournal.create(connection.session(), run) : own.journal();
+        Journal journal = onServer && !resume ? ServerJournal.create(connection.session(), run) : own.journal();
+        if (onServer && target.cluster().isPresent()) {
+            int earlier =
+                    resume ? marks(JournalEntry.RUN).parts(JournalEntry.OPENED).size() : 0;
+            opened = new JournalEntry(
+                    JournalEntry.RUN,
+                    JournalEntry.OPENED,
+                    earlier,
+                    ThreadLocalRandom.current().nextLong(),
+                    "");
+            journal.record(connection.session(), opened);
+        }
+        return journal;
+    }
+
+    /** A restore on another node of a cluster is not locked out, and may have emptied or filled these tables. */
+    public void requireNotTakenOver(Session session) {
+        JournalEntry mark = opened;
+        if (mark == null || !(own.journal() instanceof ServerJournal journal)) {
+            return;
+        }
+        Set<ObjectName> wanted =
+                others(session, session.column("SHOW DATABASES")).keySet();
+        if (!journal.find(session, mark.item(), mark.step(), mark.part()).equals(Optional.of(mark))
+                || journal.find(session, mark.item(), mark.step(), mark.part() + 1)
+                        .isPresent()
+                || (!wanted.isEmpty()
+                        && new Earlier(journal, JournalEntries.byItem(journal.read(session)))
+                                .claims().stream().anyMatch(claim -> wanted.contains(claim.table())))) {
+            throw Failure.failed(
+                    Failure.Subject.SERVER,
+                    "A restore on another node of the cluster has taken over these tables.",
+                    "Let it end, and run only one at a time.");
+        }
     }
 
     /** Empty unless this very restore was begun before. */

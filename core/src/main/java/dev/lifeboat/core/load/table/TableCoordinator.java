@@ -218,6 +218,7 @@ public final class TableCoordinator implements Stage {
             job.phase("Finishing", 0);
         }
         if (!shadows.isEmpty()) {
+            executable.journals().requireNotTakenOver(connection.session());
             shadows.stream()
                     .filter(table -> executable.policy().isConstrained(table.name))
                     .forEach(table -> run.guards().raise(connection, table, job));
