@@ -285,9 +285,7 @@ final class RestoreAttempt {
 
     private void liftGuards(TargetConnection connection) {
         if (options.existing() != RestoreOptions.Existing.REFUSE) {
-            Set<String> schemas = executable.policy().tables().stream()
-                    .map(ObjectName::schema)
-                    .collect(toSet());
+            Set<String> schemas = executable.policy().schemasOfTables();
             guards.lift(connection, schemas);
             WriteGuards.warnOfOthers(connection, schemas, job);
         }

@@ -56,6 +56,9 @@ public interface Stage {
     /** From {@link #settle()} until this call, a request to stop waits, so that the tables get their triggers. */
     void allowCancel();
 
+    /** Drops the triggers that keep other clients from replaced tables. Call it after {@link #settle()}. */
+    void liftGuards();
+
     /**
      * Runs statements alone, after a {@link #barrier()}, on the script's own connection, and records that they ran. They
      * get the target's names from the caller. A resume skips them, and is refused if a crash left it unknown whether

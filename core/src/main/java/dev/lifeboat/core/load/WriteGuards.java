@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Supplier;
 
 /**
  * Triggers that refuse other clients' writes to a replaced table from the swap, or from its creation if the old one was
@@ -35,6 +36,8 @@ public final class WriteGuards {
     private final Set<ObjectName> unguarded = ConcurrentHashMap.newKeySet();
     private String ownPrefix = PREFIX;
     private volatile boolean raised;
+    private boolean inherited;
+    private boolean liftedEarly;
 
     public static boolean isGuard(String trigger) {
         return trigger.startsWith(PREFIX);
@@ -42,6 +45,7 @@ public final class WriteGuards {
 
     /** Takes up the guards of the restore that is being resumed, or else a name for new ones, which it records. */
     void open(Session session, Journal journal, JournalEntries past) {
+        inherited = past.get(JournalEntry.GUARDS).isPresent();
         String tag = past.get(JournalEntry.GUARDS).map(JournalEntry::note).orElseGet(() -> {
             String fresh = "%08x".formatted(ThreadLocalRandom.current().nextInt());
             journal.record(session, JournalEntry.of(JournalEntry.RUN, JournalEntry.GUARDS, 0, fresh));
@@ -56,7 +60,7 @@ public final class WriteGuards {
 
     /** Whether the table has been without its guards, so that writes may have got in. */
     boolean missed(ObjectName table) {
-        return unguarded.contains(table);
+        return liftedEarly || unguarded.contains(table);
     }
 
     /** Call it before the swap, or before the first rows of a table that has none. Safe for many threads. */
@@ -114,6 +118,15 @@ public final class WriteGuards {
         } else if (table.exact && Target.hasRows(session, table.name)) {
             unguarded.add(table.name);
             job.omit(table.name.toString(), "another client wrote to it before it had its foreign keys and triggers");
+        }
+    }
+
+    /** Removes any that stand while a script is still running. */
+    public void liftEarly(TargetConnection connection, Supplier<Set<String>> schemas) {
+        if (raised || inherited) {
+            inherited = false;
+            liftedEarly = true;
+            lift(connection, schemas.get());
         }
     }
 

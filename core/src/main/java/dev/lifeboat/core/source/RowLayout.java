@@ -50,9 +50,11 @@ public record RowLayout(String characterSet, List<Field> fields) {
     public record Field(@Nullable String column, String expression, boolean autoIncrement) {
         public static final Field DISCARDED = new Field(null, VALUE, false);
 
-        LoadData.Field loaded() {
+        LoadData.Field loaded(List<String> counters) {
             return new LoadData.Field(
-                    column, expression.equals(VALUE) ? null : value -> expression.replace(VALUE, value), autoIncrement);
+                    column,
+                    expression.equals(VALUE) ? null : value -> expression.replace(VALUE, value),
+                    autoIncrement || counters.stream().anyMatch(counter -> counter.equalsIgnoreCase(column)));
         }
     }
 
@@ -93,9 +95,16 @@ public record RowLayout(String characterSet, List<Field> fields) {
     }
 
     private String loadData(Batch.Destination destination) {
+        // A dump of rows alone does not say which column it is.
+        List<String> counters = destination.mayHaveTriggers() && fields.stream().noneMatch(Field::autoIncrement)
+                ? destination
+                        .session()
+                        .column("SHOW COLUMNS FROM %s WHERE Extra LIKE '%%auto_increment%%'"
+                                .formatted(destination.table().sql()))
+                : List.of();
         return new LoadData(
                         Sql.name(characterSet),
-                        fields.stream().map(Field::loaded).toList())
+                        fields.stream().map(field -> field.loaded(counters)).toList())
                 .sql("rows", destination.table().sql(), destination.mayHaveTriggers());
     }
 

@@ -10,6 +10,7 @@ import dev.lifeboat.core.job.Job;
 import dev.lifeboat.core.load.RestoreOptions;
 import dev.lifeboat.core.load.tuning.TuningLevel;
 import dev.lifeboat.core.operations.Import;
+import dev.lifeboat.core.server.ServerSettings;
 import dev.lifeboat.core.source.ImportTarget;
 import dev.lifeboat.core.source.csv.CsvOptions;
 import dev.lifeboat.core.source.input.Input;
@@ -34,16 +35,23 @@ final class Imports {
     private final Database server;
     private final RestoreOptions.Builder restore =
             RestoreOptions.builder().threads(3).tuning(TuningLevel.SESSION);
+    private ServerSettings login;
     private ImportTarget destination = ImportTarget.UNSTATED;
     private CsvOptions csv = CsvOptions.DEFAULTS;
     private Consumer<Job> watcher = job -> {};
 
     private Imports(Database server) {
         this.server = server;
+        this.login = Core.root(server);
     }
 
     static Imports into(Database server) {
         return new Imports(server);
+    }
+
+    Imports as(String user, String password) {
+        login = Core.account(server, user, password);
+        return this;
     }
 
     Imports database(String name) {
@@ -126,7 +134,7 @@ final class Imports {
                         ScriptOptions.DEFAULTS,
                         csv,
                         128 * Core.KIB,
-                        Core.root(server),
+                        login,
                         restore.build()),
                 plan -> {},
                 job.get());

@@ -17,10 +17,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** What others write to an interrupted import's tables is neither lost nor missed, even where the server has forgotten it. */
@@ -76,7 +78,7 @@ class ResumedImportIT {
             altered.file(file.resolveSibling("altered.sql"));
             assertThat(altered.omissions())
                     .hasSize(2)
-                    .allMatch(omission -> omission.matches(".*altered.(done|child).*no longer shows.*"));
+                    .allMatch(omission -> omission.matches(".*altered.(done|child).*does not show.*"));
         }
     }
 
@@ -164,6 +166,32 @@ class ResumedImportIT {
             assertThat(server.column("SELECT n FROM imp_aria.cached")).contains("2");
         } finally {
             List.of("imp_aria", "\\_lifeboat%").forEach(server::dropSchemas);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"Aria, *.*", "InnoDB, imp_blind.*"})
+    void aTableThatCanBeNeitherDatedNorLoadedAgainIsNamed(String engine, String granted) throws IOException {
+        Database server = Servers.source(Product.MARIADB);
+        write(
+                "CREATE TABLE t (n INT) ENGINE = %s; INSERT INTO t VALUES (1); UPDATE t SET n = 2;".formatted(engine),
+                "InnoDB");
+        server.execute("CREATE USER imp_blind IDENTIFIED BY 'pw'", "GRANT ALL ON %s TO imp_blind".formatted(granted));
+        Path state = Scratch.folder();
+        Supplier<Imports> imports = () -> Imports.into(server)
+                .as("imp_blind", "pw")
+                .database("imp_blind")
+                .with(options -> options.stateFolder(state));
+        try {
+            interrupt(imports.get(), file);
+            server.execute("UPDATE imp_blind.t SET n = 3");
+
+            Imports resumed = imports.get().with(options -> options.resume(true));
+            resumed.file(file);
+            assertThat(resumed.omissions()).singleElement().asString().contains("imp_blind.t");
+        } finally {
+            server.execute("DROP USER imp_blind");
+            List.of("imp_blind", "\\_lifeboat%").forEach(server::dropSchemas);
         }
     }
 

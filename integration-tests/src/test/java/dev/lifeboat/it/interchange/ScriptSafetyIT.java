@@ -294,6 +294,27 @@ class ScriptSafetyIT {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "LOAD DATA LOCAL INFILE 'zero.tsv' INTO TABLE child; CREATE TABLE safe2.child SELECT * FROM child;",
+                "BEGIN; UPDATE t SET id = 1; LOAD DATA LOCAL INFILE 'zero.tsv' INTO TABLE child; COMMIT; CREATE TABLE safe2.child SELECT * FROM child;",
+                "INSERT INTO child VALUES (0, 1); RENAME TABLE child TO safe2.child;"
+            })
+    void theGuardsOfAReplacedTableDoNotDisturbTheScript(String rest) throws IOException {
+        server.execute(LIVE + "CREATE TABLE safe.child (n INT); CREATE DATABASE safe2");
+        Files.writeString(folder.resolve("zero.tsv"), "0\t1\n");
+        Path file = Files.writeString(folder.resolve("seed.sql"), """
+                USE safe;
+                SET sql_mode = NO_AUTO_VALUE_ON_ZERO;
+                CREATE TABLE child (id INT AUTO_INCREMENT PRIMARY KEY, parent INT, FOREIGN KEY (parent) REFERENCES t (id));
+                """ + rest);
+
+        Imports.into(server).overwrite().file(file);
+
+        assertThat(server.column("SELECT id FROM safe2.child")).containsExactly("0");
+    }
+
     @Test
     void aRenameOrAnAlteredViewInACopyLeavesTheOriginal() {
         server.execute(

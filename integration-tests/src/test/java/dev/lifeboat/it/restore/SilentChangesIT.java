@@ -82,6 +82,20 @@ class SilentChangesIT {
         Path csv = Files.writeString(folder.resolve("t.csv"), "id,s\n0,nobody\n");
         Lifeboat.succeed("import", csv, target, "--table", "store_x.t");
         assertThat(target.column("SELECT id FROM store_x.t")).containsExactly("0");
+
+        target.execute("DELETE FROM store_x.t");
+        Path rows = Files.createDirectory(folder.resolve("mydumper"));
+        Files.writeString(
+                rows.resolve("metadata"),
+                "# Started dump at: 2026-03-01 01:00:00\n# Finished dump at: 2026-03-01 01:00:01\n");
+        Files.writeString(rows.resolve("store_x.t.00000.dat"), "0\tnobody\n");
+        Files.writeString(rows.resolve("store_x.t.00000.sql"), """
+                /*!40101 SET NAMES binary*/;
+                /*!40103 SET TIME_ZONE='+00:00' */;
+                LOAD DATA LOCAL INFILE 'store_x.t.00000.dat' INTO TABLE `t` FIELDS TERMINATED BY '\\t' (`id`,`s`);
+                """);
+        Lifeboat.succeed("import", rows, target);
+        assertThat(target.column("SELECT id FROM store_x.t")).containsExactly("0");
     }
 
     @ParameterizedTest

@@ -124,7 +124,7 @@ public final class Journals {
                 ? journal.laterWrites(session, items.keySet())
                 : Map.of();
         items.forEach((table, item) -> {
-            Writes writes = later.getOrDefault(table, Writes.UNKNOWN);
+            Writes writes = later.getOrDefault(table, Writes.UNDATED);
             if (writes == Writes.SOME) {
                 name(item, table, "it was written to after the import was interrupted, so it may differ from the dump");
             } else if (writes != Writes.NONE
@@ -134,11 +134,11 @@ public final class Journals {
                     int part = marks(item).parts(JournalEntry.UNDATED).size();
                     found.put(item, new JournalEntry(item, JournalEntry.UNDATED, part, 0, ""));
                 }
-            } else if (writes == Writes.UNKNOWN_AFTER_STOP) {
+            } else if (writes == Writes.UNKNOWN_AFTER_STOP || (writes == Writes.UNDATED && compares)) {
                 name(
                         item,
                         table,
-                        "the server no longer shows whether others wrote to it after the import was interrupted");
+                        "the server does not show whether others wrote to it after the import was interrupted");
             }
         });
     }

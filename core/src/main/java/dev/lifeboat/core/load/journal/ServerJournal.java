@@ -60,7 +60,9 @@ public final class ServerJournal implements Journal {
         /** It has no time, as after a crash, or a rebuild by the restore itself. */
         UNKNOWN,
         /** Its time is lost or inexact, and the server ran on without the restore. */
-        UNKNOWN_AFTER_STOP
+        UNKNOWN_AFTER_STOP,
+        /** Its engine or the journal gives no time to go by. */
+        UNDATED
     }
 
     /** The restore writes the journal with or after all its rows. */
@@ -99,7 +101,7 @@ public final class ServerJournal implements Journal {
             }
             // Other engines give their file's time, which a flush or a repair also sets. Aria's trails its cache.
             if (time.number(1) <= own) {
-                return time.text(2).equals("Aria") ? Writes.UNKNOWN : Writes.NONE;
+                return time.text(2).equals("Aria") ? Writes.UNDATED : Writes.NONE;
             }
             return time.text(2).equals("InnoDB") ? Writes.SOME : restarted ? unknown : Writes.UNKNOWN_AFTER_STOP;
         });

@@ -30,6 +30,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -396,5 +397,10 @@ public final class Policy {
 
     private static RawSql raw(SqlText sql) {
         return RawSql.of(sql.bytes());
+    }
+
+    /** The schemas of {@link #tables()}. */
+    public Set<String> schemasOfTables() {
+        return tables().stream().map(ObjectName::schema).collect(Collectors.toSet());
     }
 }

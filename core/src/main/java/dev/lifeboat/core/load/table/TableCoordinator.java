@@ -170,6 +170,13 @@ public final class TableCoordinator implements Stage {
     }
 
     @Override
+    public void liftGuards() {
+        if (run.options().existing() != RestoreOptions.Existing.REFUSE) {
+            run.guards().liftEarly(connection, executable.policy()::schemasOfTables);
+        }
+    }
+
+    @Override
     public void once(String description, Work work) {
         barrier();
         int number = statements++;

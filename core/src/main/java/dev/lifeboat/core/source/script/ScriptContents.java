@@ -39,6 +39,15 @@ final class ScriptContents {
     private final Set<ObjectName> temporary = new HashSet<>();
     private final Set<String> unseen = new LinkedHashSet<>();
     private final NestedStatements nested = new NestedStatements();
+    private boolean mindsTriggers;
+
+    /**
+     * Whether it has a statement that any trigger on its table disturbs. MariaDB's LOAD DATA then renumbers an
+     * AUTO_INCREMENT 0, and the table cannot move to another schema.
+     */
+    boolean mindsTriggers() {
+        return mindsTriggers;
+    }
 
     /** The schemas in which statements run that cannot be seen into. The empty name stands for any. */
     Set<String> unseen() {
@@ -64,6 +73,7 @@ final class ScriptContents {
         if (verb == Verb.USE || verb == Verb.CREATE_SCHEMA) {
             schemas.add(statement.subjectSchema());
         }
+        mindsTriggers |= statement.noun().equals("LOAD");
         List<Entry> noted = new ArrayList<>();
         nested.in(statement)
                 .ifPresentOrElse(
@@ -84,6 +94,7 @@ final class ScriptContents {
             }
         }
         statement.forEachRename((from, to) -> {
+            mindsTriggers |= !from.schema().equals(to.schema());
             if (temporary.remove(from)) {
                 temporary.add(to);
             }

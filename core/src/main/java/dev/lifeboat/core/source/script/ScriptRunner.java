@@ -250,6 +250,12 @@ final class ScriptRunner {
     private void runAlone(Statement statement) {
         List<TouchedObject> touchedObjects = TouchedObject.of(statement);
         catchUp();
+        // Once a transaction is open, its locks keep the guards in place, and a pipe does not show what is to come.
+        if (scan == null
+                ? statements.contents().mindsTriggers() || state.inTransaction()
+                : scan.contents().mindsTriggers()) {
+            stage.liftGuards();
+        }
         if (statement.verb() != Verb.DROP) {
             schemas.provideFor(statement, touchedObjects);
         }
