@@ -306,7 +306,7 @@ class ScriptSafetyIT {
         Files.writeString(folder.resolve("zero.tsv"), "0\t1\n");
         Path file = Files.writeString(folder.resolve("seed.sql"), """
                 USE safe;
-                SET sql_mode = NO_AUTO_VALUE_ON_ZERO;
+                SET sql_mode = NO_AUTO_VALUE_ON_ZERO, foreign_key_checks = 0;
                 CREATE TABLE child (id INT AUTO_INCREMENT PRIMARY KEY, parent INT, FOREIGN KEY (parent) REFERENCES t (id));
                 """ + rest);
 
