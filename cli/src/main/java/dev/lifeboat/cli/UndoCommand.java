@@ -23,7 +23,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "undo", description = "Reverse transactions, and keep all that was written since.")
+@Command(name = "undo", description = "Reverse transactions, and keep later changes.")
 final class UndoCommand extends Subcommand<Undo.Result> {
     @Parameters(
             arity = "1..*",

@@ -43,8 +43,8 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Galera and Group Replication, each with three nodes. */
 @Tag("wide")
@@ -226,8 +226,8 @@ class ClusterIT {
      * takes the first for interrupted, or is of another backup and had made its plan before the first began.
      */
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void aRestoreThatAnotherNodesTakesOverReplacesNothing(boolean together) throws IOException {
+    @CsvSource({"false, root", "true, root", "false, owner"})
+    void aRestoreThatAnotherNodesTakesOverReplacesNothing(boolean together, String user) throws IOException {
         Nodes nodes = cluster(Product.MARIADB);
         nodes.get(0)
                 .load("CREATE DATABASE bank; USE bank; CREATE TABLE big (id INT PRIMARY KEY, pad CHAR(100))"
@@ -235,7 +235,10 @@ class ClusterIT {
         for (String name : together ? List.of("b", "c") : List.of("b")) {
             Lifeboat.succeed("backup", repo, nodes.get(0), "--name", name, "--database", "bank", "--chunk-size", "64K");
         }
-        List<Object> restore = List.of("restore", repo, "--overwrite", "--threads", 1);
+        // This account may not keep its journal on the server.
+        nodes.get(0).execute("CREATE OR REPLACE USER owner", "GRANT ALL ON bank.* TO owner");
+        nodes.catchUp();
+        List<Object> restore = List.of("restore", repo, "--overwrite", "--threads", 1, "--ssl-mode=DISABLED");
         AtomicInteger batches = new AtomicInteger();
         CountDownLatch waiting = new CountDownLatch(1);
         CountDownLatch stalled = new CountDownLatch(1);
@@ -258,10 +261,11 @@ class ClusterIT {
                         ended.await();
                     }
                 });
-                Running second = Lifeboat.command(restore, together ? "c" : "b", other)
+                Running second = Lifeboat.command(
+                                restore, together ? "c" : "b", other.database().as(user, ""))
                         .start()
                         .until(() -> waiting.getCount() == 0)) {
-            Result result = Lifeboat.run(restore, "b", one);
+            Result result = Lifeboat.run(restore, "b", one.database().as(user, ""));
             ended.countDown();
             second.await();
 
@@ -271,6 +275,7 @@ class ClusterIT {
             assertThat(result.expectExit(1).stderr()).contains("another node");
         }
 
+        nodes.get(0).execute("DROP USER owner");
         Lifeboat.succeed(restore, together ? "c" : "b", nodes.get(0));
         assertEqualOnAll(nodes);
     }

@@ -206,11 +206,15 @@ public final class Journals {
                 || (!wanted.isEmpty()
                         && new Earlier(journal, JournalEntries.byItem(journal.read(session)))
                                 .claims().stream().anyMatch(claim -> wanted.contains(claim.table())))) {
-            throw Failure.failed(
-                    Failure.Subject.SERVER,
-                    "A restore on another node of the cluster has taken over these tables.",
-                    "Let it end, and run only one at a time.");
+            throw takenOver();
         }
+    }
+
+    public static Failure takenOver() {
+        return Failure.failed(
+                Failure.Subject.SERVER,
+                "A restore on another node of the cluster has taken over these tables.",
+                "Let it end, and run only one at a time.");
     }
 
     /** Empty unless this very restore was begun before. */

@@ -17,6 +17,7 @@ import dev.lifeboat.core.load.Stage;
 import dev.lifeboat.core.load.Statements;
 import dev.lifeboat.core.load.TargetConnection;
 import dev.lifeboat.core.load.journal.JournalEntry;
+import dev.lifeboat.core.load.journal.Journals;
 import dev.lifeboat.core.load.plan.ExecutablePlan;
 import dev.lifeboat.core.load.plan.TargetMapping;
 import dev.lifeboat.core.load.policy.Policy;
@@ -226,6 +227,9 @@ public final class TableCoordinator implements Stage {
         }
         if (!shadows.isEmpty()) {
             executable.journals().requireNotTakenOver(connection.session());
+            if (run.target().cluster().isPresent() && !executable.journals().isOnServer()) {
+                shadows.forEach(this::requireAllRows);
+            }
             shadows.stream()
                     .filter(table -> executable.policy().isConstrained(table.name))
                     .forEach(table -> run.guards().raise(connection, table, job));
@@ -239,6 +243,17 @@ public final class TableCoordinator implements Stage {
         unsettled.clear();
         swapping = false;
         return whole;
+    }
+
+    /** A local journal cannot show that a restore on another node has emptied the shadow, but its rows can. */
+    private void requireAllRows(TableTask shadow) {
+        long expected = shadow.source.rows();
+        if (expected > 0
+                && shadow.ddl != null
+                && !shadow.ddl.isVersioned()
+                && connection.session().number("SELECT COUNT(*) FROM " + shadow.place.sql()) != expected) {
+            throw Journals.takenOver();
+        }
     }
 
     private List<LoadScheduler.Track> start(List<TableTask> some) {
